@@ -1,0 +1,27 @@
+"""Array types, and the arithmetic of runs laid end to end."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+def starts_of(lengths: ArrayLike) -> Ints:
+    """Offsets of runs of these lengths, with the total last: [2, 1] gives [0, 2, 3]."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]).astype(np.int64)
+
+
+def owners(starts: Ints) -> Ints:
+    """The run that each element belongs to: [0, 2, 3] gives [0, 0, 1]."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def take_runs(starts: Ints, runs: Ints) -> tuple[Ints, Ints]:
+    """The elements of the chosen runs, in that order, and the runs' new offsets."""
+    lengths = starts[runs + 1] - starts[runs]
+    taken = starts_of(lengths)
+    return np.arange(taken[-1]) + np.repeat(starts[runs] - taken[:-1], lengths), taken

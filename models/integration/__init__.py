@@ -1,0 +1,1 @@
+"""Ordinary opinions lined up with an expert review."""

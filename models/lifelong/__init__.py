@@ -1,0 +1,1 @@
+"""Topic models that learn from earlier domains."""

@@ -1,0 +1,1 @@
+"""Reviews matched to the objects they describe."""

@@ -1,0 +1,1 @@
+"""Aspect and sentiment models."""

@@ -1,0 +1,1 @@
+"""Aspects ranked by their weight in the overall verdict."""

@@ -1,0 +1,68 @@
+"""Tokenised reviews, and the views of them that the models read."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from topicloom.models.arrays import Ints, Mask, owners, take_runs
+from topicloom.models.corpus import Corpus
+
+
+class Section(IntEnum):
+    TITLE = 0
+    PROS = 1
+    CONS = 2
+    TEXT = 3
+
+
+CLAUSE = np.dtype([("sentence", "<i4"), ("section", "<i4"), ("start", "<i4"), ("end", "<i4")])
+
+
+@dataclass(frozen=True)
+class ReviewText:
+    """Every word of some reviews. A review is a document, and a clause is its "sentence"."""
+
+    words: Corpus  # in lower case, stop words included, "n't" spelled "not"
+    lemmas: Corpus  # token for token with `words`
+    content: Mask  # per token: not a stop word or a bare number
+    clauses: np.ndarray  # CLAUSE rows: sentence number in the review, Section, span in its text
+    texts: tuple[str, ...]  # each review's sections as plain text, a line each
+
+    def terms(self) -> Corpus:
+        """Lemmas without stop words, clause by clause."""
+        return self.lemmas.keep_tokens(self.content).compact()
+
+    def sentence_starts(self) -> Ints:
+        """Each whole sentence's first clause, with the number of clauses last."""
+        opens = np.ones(len(self.clauses) + 1, bool)
+        opens[1:-1] = np.diff(self.clauses["sentence"]) != 0
+        opens[self.words.document_starts] = True
+        return np.flatnonzero(opens)
+
+    def whole_sentences(self, view: Corpus) -> Corpus:
+        """A clause-by-clause view, such as `terms()`, with each sentence's clauses joined."""
+        starts = self.sentence_starts()
+        return replace(
+            view,
+            sentence_starts=view.sentence_starts[starts],
+            document_starts=np.searchsorted(starts, view.document_starts),
+        )
+
+    def clause_texts(self) -> list[str]:
+        reviews = owners(self.words.document_starts).tolist()
+        spans = self.clauses[["start", "end"]].tolist()
+        return [self.texts[i][start:end] for i, (start, end) in zip(reviews, spans, strict=True)]
+
+    def select(self, reviews: Ints) -> Self:
+        """These reviews, in this order, over the same vocabularies."""
+        clauses, _ = take_runs(self.words.document_starts, reviews)
+        tokens, _ = take_runs(self.words.token_starts, reviews)
+        return type(self)(
+            self.words.select(reviews),
+            self.lemmas.select(reviews),
+            self.content[tokens],
+            self.clauses[clauses],
+            tuple(self.texts[i] for i in reviews),
+        )

@@ -1,0 +1,107 @@
+"""Reviews become sentences, clauses and words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import sentencex
+
+from topicloom.models.arrays import owners
+from topicloom.models.corpus import Corpus
+from topicloom.models.text.language import Language, language_of
+from topicloom.models.text.markup import plain_text
+from topicloom.models.text.review_text import CLAUSE, ReviewText, Section
+
+_CONTRAST = re.compile(r"(?<=\s)(?:but|however|although|whereas|except)\b|(?<=;)\s", re.I)
+_IRREGULAR = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_NEGATED = re.compile(r"\b(\w+?) ?n ?['’] ?t\b|\b(can)not\b")
+_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
+
+Clause = tuple[int, Section, int, int]
+
+
+@dataclass(frozen=True)
+class RawReview:
+    title: str | None = None
+    pros: str | None = None
+    cons: str | None = None
+    text: str | None = None
+    language: str | None = None
+    tokens: Sequence[Sequence[str]] | None = None
+
+
+def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en") -> ReviewText:
+    texts, clauses, documents = [], [], []
+    languages: list[Language | None] = []
+    for review in reviews:
+        if review.tokens is None:
+            parts = (review.title, review.pros, review.cons, review.text)
+            sections = [plain_text(part or "").strip() for part in parts]
+            text = "\n".join(filter(None, sections))
+            language = language_of(text, review.language, default_language)
+            spans = list(_clauses(sections, language))
+            words = [_words(text[start:end], language) for *_, start, end in spans]
+            languages.append(language)
+        else:
+            words = [list(sentence) for sentence in review.tokens]
+            text, spans = _as_given(words)
+            languages.append(None)
+        texts.append(text)
+        clauses += [span for span, found in zip(spans, words, strict=True) if found]
+        documents.append([found for found in words if found])
+    corpus = Corpus.from_sentences(documents)
+    return ReviewText(corpus, *_lemmas(corpus, languages), np.array(clauses, CLAUSE), tuple(texts))
+
+
+def _as_given(sentences: list[list[str]]) -> tuple[str, list[Clause]]:
+    lines = [" ".join(words) for words in sentences]
+    spans, start = [], 0
+    for number, line in enumerate(lines):
+        spans.append((number, Section.TEXT, start, start + len(line)))
+        start += len(line) + 1
+    return "\n".join(lines), spans
+
+
+def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
+    offset = number = 0
+    for section, text in zip(Section, sections, strict=True):
+        for line in text.split("\n") if text else ():
+            for found in sentencex.get_sentence_boundaries(language.code, line):
+                sentence, start = found["text"], offset + found["start_index"]
+                cuts = [0, *(cut.start() for cut in _CONTRAST.finditer(sentence)), len(sentence)]
+                for left, right in pairwise(cuts):
+                    piece = sentence[left:right]
+                    first = start + right - len(piece.lstrip())
+                    yield number, section, first, first + len(piece.strip())
+                number += 1
+            offset += len(line) + 1
+
+
+def _words(clause: str, language: Language) -> list[str]:
+    clause = clause.lower()
+    if language.code == "en" and ("'" in clause or "’" in clause or "cannot" in clause):
+        clause = _CLITIC.sub("", _NEGATED.sub(_spell_out, clause))
+    return language.split(clause)
+
+
+def _spell_out(negated: re.Match[str]) -> str:
+    verb = negated[1] or negated[2]
+    return f"{_IRREGULAR.get(verb, verb)} not"
+
+
+def _lemmas(words: Corpus, languages: list[Language | None]) -> tuple[Corpus, np.ndarray]:
+    """Look each word up once per language; with no language it stands as given."""
+    distinct = list(dict.fromkeys(languages))
+    read_in = np.array([distinct.index(language) for language in languages], np.int64)
+    size = len(words.vocabulary)
+    forms = read_in[owners(words.token_starts)] * size + words.tokens
+    forms, tokens = np.unique(forms, return_inverse=True)
+    lemmas, content = [], []
+    for form in forms.tolist():
+        language, word = distinct[form // size], words.vocabulary[form % size]
+        lemmas.append(language.lemma(word) if language else word)
+        content.append(not language or language.is_content(word, lemmas[-1]))
+    unsorted = Corpus(tuple(lemmas), tokens, words.sentence_starts, words.document_starts)
+    return unsorted.respell(lemmas), np.array(content, bool)[tokens]

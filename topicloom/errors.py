@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user: they are shown without a traceback."""
+
+
+class TopicloomError(Exception):
+    """The work could not be done; the message names the cause."""
+
+
+class UsageError(TopicloomError, ValueError):
+    """An argument or a setting is wrong."""
+
+
+class NotFoundError(TopicloomError, LookupError):
+    """The store holds nothing under that name."""
