@@ -1,0 +1,70 @@
+"""Each command is one method. The command line and HTTP are made from its signature."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Annotated, Any, Literal, TypeVar, cast
+
+from topicloom.knowledge.database import Database
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+NOTHING_FITTED = "Nothing is fitted yet. Ingest records, then run `topicloom tick --flush`."
+
+
+@dataclass(frozen=True)
+class Help:
+    """Describes a parameter, as in `Annotated[str, Help("The domain")]`."""
+
+    text: str
+    from_file: bool = False  # the command line takes a path, and passes the file's text
+    local: bool = False  # not offered over HTTP
+
+
+Limit = Annotated[int | None, Help("List at most this many")]
+Offset = Annotated[int, Help("Skip this many first")]
+DomainName = Annotated[str, Help("The review domain")]
+
+
+@dataclass(frozen=True)
+class Command:
+    """A query is `GET /api/NAME`, a write is `POST /api/NAME`, and a local one has no route."""
+
+    name: str
+    access: Literal["query", "write", "local"]
+    when_empty: str = NOTHING_FITTED
+
+    def __call__(self, method: Method) -> Method:
+        @wraps(method)
+        def in_snapshot(commands: "Commands", /, *arguments: Any, **options: Any) -> Any:
+            with commands.db.snapshot():
+                return method(commands, *arguments, **options)
+
+        marked = in_snapshot if self.access == "query" else method
+        vars(marked)["command"] = self
+        return cast(Method, marked)
+
+
+def query(name: str, when_empty: str = NOTHING_FITTED) -> Command:
+    """Marks a method that only reads. It returns rows, a row that may hold rows, or text."""
+    return Command(name, "query", when_empty)
+
+
+def write(name: str) -> Command:
+    return Command(name, "write", "Nothing to do.")
+
+
+def local(name: str) -> Command:
+    """Marks a method that touches files on this machine, or runs for long."""
+    return Command(name, "local", "Nothing to do.")
+
+
+class Commands:
+    """A group of commands. `Store` inherits every group."""
+
+    db: Database
+
+    @classmethod
+    def commands(cls) -> dict[Command, Callable[..., Any]]:
+        members = [member for group in cls.__mro__ for member in vars(group).values()]
+        return {member.command: member for member in members if hasattr(member, "command")}

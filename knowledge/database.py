@@ -1,0 +1,78 @@
+"""A connection to the store."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from topicloom.errors import TopicloomError
+from topicloom.knowledge.migrations import migrate
+
+Row = dict[str, Any]
+
+LOCK_WAIT_SECONDS = 60
+
+
+class Database(sqlite3.Connection):
+    """Parameters are positional for `?`, or keywords for `:name`. For one thread at a time."""
+
+    def rows(self, sql: str, /, *values: object, **named: object) -> list[Row]:
+        cursor = self.execute(sql, named or values)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def row(self, sql: str, /, *values: object, **named: object) -> Row | None:
+        return next(iter(self.rows(sql, *values, **named)), None)
+
+    def column(self, sql: str, /, *values: object, **named: object) -> list[Any]:
+        return [row[0] for row in self.execute(sql, named or values)]
+
+    def value(self, sql: str, /, *values: object, **named: object) -> Any:
+        return next(iter(self.column(sql, *values, **named)), None)
+
+    def run(self, sql: str, /, *values: object, **named: object) -> int:
+        """Run a statement; return how many rows it changed."""
+        return self.execute(sql, named or values).rowcount
+
+    def fact(self, name: str, default: Any = None) -> Any:
+        """One of the store's few single values, such as the length of its slices."""
+        stored = self.value("SELECT value FROM facts WHERE name = ?", name)
+        return default if stored is None else json.loads(stored)
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
+        """All or nothing. Inside another transaction it is part of that one.
+
+        The write lock is taken at once: SQLite does not wait when a reader turns writer.
+        """
+        if self.in_transaction:
+            yield
+            return
+        self.execute(begin)
+        with self:
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads that all see one moment, and hold no writer up."""
+        with self.transaction("BEGIN"):
+            yield
+
+
+def connect(path: str | Path) -> Database:
+    """Open the store, creating or upgrading it if need be."""
+    try:
+        db = sqlite3.connect(
+            path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
+        )
+        migrate(db)
+    except sqlite3.Error as error:
+        raise TopicloomError(f"cannot open the store {path}: {error}") from error
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA cache_size = -65536")
+    return db

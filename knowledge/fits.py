@@ -1,0 +1,121 @@
+"""Which fit of each slice or domain is current, and how it was made."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from topicloom.knowledge.database import Database, Row
+
+Subject = Literal["slice", "domain", "store"]
+
+WHOLE_STORE = "all"  # the one target of a stage whose subject is the store
+_TABLES = {"slice": ("slices", "starts", "n_articles"), "domain": ("domains", "name", "n_reviews")}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A slice or domain, beside its current fit of one kind."""
+
+    target: str
+    n_records: int
+    arrived_at: float
+    waiting_since: float
+    fit: int | None
+    n_fitted: int  # records that the fit saw
+    n_changes: int  # records added or removed since
+
+
+def standings(db: Database, subject: Subject, kind: str) -> list[Standing]:
+    """Each slice or domain that has changed since its fit of this kind, or has none."""
+    table, name, size = _TABLES[subject]
+    rows = db.execute(
+        f"""SELECT {name}, {size}, ifnull(arrived_at, 0), coalesce(waiting_since, arrived_at, 0),
+            fits.id, ifnull(fits.n_records, 0), {table}.changes - ifnull(fits.changes, 0) AS pending
+        FROM {table} LEFT JOIN fits ON current AND kind = ? AND target = {name}
+        WHERE NOT frozen AND pending > 0 ORDER BY {name}""",
+        [kind],
+    )
+    return [Standing(*row) for row in rows]
+
+
+def behind(db: Database, kind: str, upstream: str) -> list[str]:
+    """The domains whose fit of one kind is missing, or older than their fit of another."""
+    return db.column(
+        """SELECT name FROM domains
+        JOIN fits AS first ON first.current AND first.kind = ? AND first.target = name
+        LEFT JOIN fits AS second ON second.current AND second.kind = ? AND second.target = name
+        WHERE NOT frozen AND first.id > ifnull(second.id, 0) ORDER BY name""",
+        upstream,
+        kind,
+    )
+
+
+def targets(db: Database, subject: Subject) -> dict[str, bool]:
+    """Every target that has records, and whether it is frozen."""
+    if subject == "store":
+        return {WHOLE_STORE: False}
+    table, name, size = _TABLES[subject]
+    return dict(db.execute(f"SELECT {name}, frozen FROM {table} WHERE {size} OR frozen ORDER BY 1"))
+
+
+def changes(db: Database, subject: Subject, target: str) -> int | None:
+    """The target's change number; None if it was forgotten or frozen, and cannot be fitted."""
+    if subject == "store":
+        return 0
+    table, name, _ = _TABLES[subject]
+    found: int | None = db.value(
+        f"SELECT changes FROM {table} WHERE {name} = ? AND NOT frozen", target
+    )
+    return found
+
+
+def stop_waiting(db: Database, subject: Subject, target: str) -> None:
+    if subject != "store":
+        table, name, _ = _TABLES[subject]
+        db.run(f"UPDATE {table} SET waiting_since = NULL WHERE {name} = ?", target)
+
+
+def current_fit(db: Database, kind: str, target: str) -> int | None:
+    found: int | None = db.value(
+        "SELECT id FROM fits WHERE current AND kind = ? AND target = ?", kind, target
+    )
+    return found
+
+
+def describe_fit(db: Database, fit: int) -> Row:
+    (row,) = db.rows("SELECT * FROM fits WHERE id = ?", fit)
+    return row | {"settings": json.loads(row["settings"])}
+
+
+def chosen_model(db: Database, kind: str, target: str) -> str | None:
+    found: str | None = db.value(
+        "SELECT model FROM fits WHERE current AND chosen AND kind = ? AND target = ?", kind, target
+    )
+    return found
+
+
+def add_fit(db: Database, **columns: object) -> int:
+    """Record a fit that is not yet current."""
+    names = ", ".join(columns)
+    places = ", ".join(f":{name}" for name in columns)
+    return int(db.value(f"INSERT INTO fits ({names}) VALUES ({places}) RETURNING id", **columns))
+
+
+def make_current(db: Database, kind: str, target: str, fit: int | None) -> None:
+    db.run("UPDATE fits SET current = 0 WHERE current AND kind = ? AND target = ?", kind, target)
+    db.run("UPDATE fits SET current = 1 WHERE id = ?", fit)
+
+
+def drop_fits(db: Database, kind: str, target: str, *, keep: tuple[int | None, ...] = ()) -> None:
+    """Delete a target's fits, and with them their results."""
+    db.run(
+        """DELETE FROM fits WHERE kind = ? AND target = ?
+        AND id NOT IN (SELECT value FROM json_each(?) WHERE value IS NOT NULL)""",
+        kind,
+        target,
+        json.dumps(keep),
+    )
+
+
+def fitted_targets(db: Database, kind: str) -> list[str]:
+    return db.column("SELECT DISTINCT target FROM fits WHERE kind = ?", kind)

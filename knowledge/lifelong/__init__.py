@@ -1,0 +1,1 @@
+"""Domains' topics, their evidence, and the links derived from it."""

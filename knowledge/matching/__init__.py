@@ -1,0 +1,1 @@
+"""Which object each review is about."""

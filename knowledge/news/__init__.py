@@ -1,0 +1,1 @@
+"""Slices, their topics, and the chains that link them."""

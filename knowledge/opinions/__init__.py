@@ -1,0 +1,1 @@
+"""Seeds, aspects, opinions and learned polarity."""

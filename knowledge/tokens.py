@@ -1,0 +1,133 @@
+"""Records on their way to the tokeniser, and their tokens on the way to the models."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.vocabulary import INT32, from_blobs, localise, to_blobs, word_ids
+from topicloom.models.arrays import Floats, Ints, starts_of
+from topicloom.models.corpus import Corpus
+from topicloom.models.text.review_text import CLAUSE, ReviewText
+
+Table = Literal["articles", "reviews"]
+
+# Keys per tokenising job: enough to be worth a worker, few enough to share out and to publish
+# without holding intake up.
+BATCH = {"articles": 2000, "reviews": 5000}
+_TEXT_COLUMNS = {"articles": "title, text", "reviews": "title, pros, cons, text"}
+
+
+@dataclass(frozen=True)
+class Articles:
+    keys: Ints
+    corpus: Corpus  # each document has two sentences: its title and its body
+
+
+@dataclass(frozen=True)
+class Reviews:
+    keys: Ints
+    ids: tuple[str, ...]
+    items: tuple[str | None, ...]
+    ratings: Floats  # NaN where there is none
+    text: ReviewText
+
+
+def untokenised_batches(db: Database, table: Table) -> list[int]:
+    return db.column(f"SELECT DISTINCT key / ? FROM untokenised_{table}", BATCH[table])
+
+
+def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
+    """The fields that the tokeniser reads, by key."""
+    rows = db.rows(
+        f"""SELECT key, {_TEXT_COLUMNS[table]}, language, tokens
+        FROM untokenised_{table} JOIN {table} USING (key) WHERE key >= ? AND key < ?""",
+        batch * BATCH[table],
+        (batch + 1) * BATCH[table],
+    )
+    for row in rows:
+        row["tokens"] = row["tokens"] and json.loads(row["tokens"])
+    return {row.pop("key"): row for row in rows}
+
+
+def save_article_tokens(db: Database, keys: list[int], corpus: Corpus) -> None:
+    words = to_blobs(word_ids(db, corpus.vocabulary)[corpus.tokens], corpus.token_starts)
+    title_lengths = np.diff(corpus.sentence_starts)[::2].tolist()
+    db.executemany(
+        "INSERT INTO article_tokens SELECT key, ?, ? FROM untokenised_articles WHERE key = ?",
+        zip(title_lengths, words, keys, strict=True),
+    )
+
+
+def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
+    words = word_ids(db, text.words.vocabulary)[text.words.tokens]
+    lemmas = word_ids(db, text.lemmas.vocabulary)[text.lemmas.tokens]
+    clause_starts, token_starts = text.words.document_starts, text.words.token_starts
+    db.executemany(
+        """INSERT INTO review_tokens
+        SELECT key, ?, ?, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
+        zip(
+            text.texts,
+            to_blobs(text.clauses, clause_starts, CLAUSE),
+            to_blobs(np.diff(text.words.sentence_starts), clause_starts),
+            to_blobs(words, token_starts),
+            to_blobs(np.where(text.content, lemmas, -lemmas), token_starts),
+            keys,
+            strict=True,
+        ),
+    )
+
+
+def load_articles(db: Database, where: str, *values: object) -> Articles:
+    """The tokenised articles that meet an SQL condition, in order of id."""
+    keys, titles, blobs = _columns(
+        db,
+        f"""SELECT key, title_length, words FROM articles JOIN article_tokens ON article = key
+        WHERE {where} ORDER BY id""",
+        values,
+    )
+    vocabulary, tokens = localise(db, from_blobs(blobs))
+    bodies = [len(blob) // INT32.itemsize - n for blob, n in zip(blobs, titles, strict=True)]
+    sentence_starts = starts_of(np.column_stack([titles, bodies]).ravel())
+    corpus = Corpus(vocabulary, tokens, sentence_starts, np.arange(len(keys) + 1) * 2)
+    return Articles(np.array(keys, np.int64), corpus)
+
+
+def load_reviews(db: Database, where: str, *values: object) -> Reviews:
+    """The tokenised reviews that meet an SQL condition, in order of domain and id."""
+    keys, ids, items, ratings, texts, clauses, lengths, words, lemmas = _columns(
+        db,
+        f"""SELECT key, id, item, rating, plain, clauses, lengths, words, lemmas
+        FROM reviews JOIN review_tokens ON review = key WHERE {where} ORDER BY domain, id""",
+        values,
+    )
+    offsets = (
+        starts_of(from_blobs(lengths)),
+        starts_of([len(blob) // INT32.itemsize for blob in lengths]),
+    )
+    signed = from_blobs(lemmas)
+    text = ReviewText(
+        Corpus(*localise(db, from_blobs(words)), *offsets),
+        Corpus(*localise(db, np.abs(signed)), *offsets),
+        signed > 0,
+        from_blobs(clauses, CLAUSE),
+        texts,
+    )
+    return Reviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
+
+
+def forget_tokens(db: Database) -> None:
+    """Have every record that is not frozen tokenised again."""
+    for table, record, thawed in (
+        ("articles", "article", "slice IN (SELECT starts FROM slices WHERE NOT frozen)"),
+        ("reviews", "review", "domain IN (SELECT name FROM domains WHERE NOT frozen)"),
+    ):
+        db.run(f"INSERT OR IGNORE INTO untokenised_{table} SELECT key FROM {table} WHERE {thawed}")
+        db.run(f"DELETE FROM {record}_tokens WHERE {record} IN untokenised_{table}")
+
+
+def _columns(db: Database, sql: str, values: tuple[object, ...]) -> list[tuple[Any, ...]]:
+    cursor = db.execute(sql, values)
+    return list(zip(*cursor, strict=True)) or [()] * len(cursor.description)

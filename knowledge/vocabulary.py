@@ -1,0 +1,60 @@
+"""The store's vocabulary, and arrays of its ids. It is never held in memory whole."""
+
+import json
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from topicloom.knowledge.database import Database
+from topicloom.models.arrays import Ints
+
+INT32 = np.dtype("<i4")
+FLOAT32 = np.dtype("<f4")
+
+
+def to_blob(values: ArrayLike, dtype: DTypeLike = INT32) -> bytes:
+    return np.ascontiguousarray(values, dtype).tobytes()
+
+
+def to_blobs(values: np.ndarray, starts: Ints, dtype: DTypeLike = INT32) -> list[bytes]:
+    """One blob for each run."""
+    whole = to_blob(values, dtype)
+    return [whole[a:b] for a, b in pairwise((starts * np.dtype(dtype).itemsize).tolist())]
+
+
+def from_blobs(blobs: Iterable[bytes], dtype: DTypeLike = INT32) -> np.ndarray:
+    """The blobs' values end to end, writable: numba compiles anew for a read-only array."""
+    return np.frombuffer(bytearray().join(blobs), dtype)
+
+
+def known_ids(db: Database, words: Sequence[str]) -> Ints:
+    """Each word's id, or 0 if the store has never seen it."""
+    sql = "SELECT ifnull((SELECT id FROM words WHERE spelling = value), 0) FROM json_each(?)"
+    return np.array(db.column(sql, json.dumps(list(words))), np.int32)
+
+
+def word_ids(db: Database, words: Sequence[str]) -> Ints:
+    """Each word's id, adding those that are new."""
+    ids = known_ids(db, words)
+    if new := [words[i] for i in np.flatnonzero(ids == 0).tolist()]:
+        db.executemany("INSERT OR IGNORE INTO words (spelling) VALUES (?)", zip(new))
+        ids[ids == 0] = known_ids(db, new)
+    return ids
+
+
+def spellings(db: Database, ids: Ints) -> list[str]:
+    sql = "SELECT (SELECT spelling FROM words WHERE id = value) FROM json_each(?)"
+    return db.column(sql, json.dumps(ids.tolist()))
+
+
+def localise(db: Database, ids: Ints) -> tuple[tuple[str, ...], Ints]:
+    """A vocabulary of these words alone, in order of spelling, and the ids as indices into it."""
+    local = np.zeros(int(ids.max(initial=0)) + 1, np.int32)
+    local[ids] = 1
+    used = np.flatnonzero(local)
+    words = spellings(db, used)
+    order = sorted(range(len(words)), key=words.__getitem__)
+    local[used[order]] = np.arange(len(words))
+    return tuple(words[i] for i in order), local[ids]
