@@ -1,0 +1,1 @@
+"""Commands that need settings, a clock or a model; plain queries are in `knowledge`."""

@@ -1,0 +1,107 @@
+"""Commands that make the runner work."""
+
+import time
+from datetime import date
+from typing import Annotated
+
+from topicloom.daemon.commands.session import Session
+from topicloom.errors import TopicloomError, UsageError
+from topicloom.knowledge import fits, queue
+from topicloom.knowledge.commands import Help, local, write
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.domains import find_domain
+from topicloom.knowledge.slicing import find_slice
+
+
+class WorkCommands(Session):
+    @local("tick")
+    def tick(
+        self, *, flush: Annotated[bool, Help("Wait for no quiet period or minimum size")] = False
+    ) -> list[Row]:
+        """Do all work that is due, then exit. Beside a daemon, wait for it to do so."""
+        from topicloom.daemon.jobs.one_off import tick_once
+
+        return tick_once(self.db, self.path, self.configured, flush=flush)
+
+    @write("refit")
+    def refit(
+        self,
+        what: Annotated[str, Help("slice, domain, chains or all")],
+        name: Annotated[str | None, Help("A day in the slice, or the domain's name")] = None,
+        *,
+        model: Annotated[str | None, Help("A model in place of the configured one")] = None,
+        wait: Annotated[bool, Help("Wait for a running daemon to finish", local=True)] = False,
+        dry_run: Annotated[bool, Help("Only list what would be fitted")] = False,
+        rebuild: Annotated[bool, Help("With all: slice and tokenise anew", local=True)] = False,
+    ) -> list[Row]:
+        """Queue re-fits for the running daemon; with no daemon, do them."""
+        from topicloom.daemon.jobs.one_off import tick_once
+
+        if rebuild and what != "all":
+            raise UsageError("--rebuild goes with `refit all`")
+        plan = self._plan(what, name, model)
+        if dry_run:
+            return plan
+        if rebuild:
+            self._rebuild()
+            plan = self._plan(what, name, model)
+        with self.db.transaction():
+            for row in plan:
+                if row["state"] != "frozen":
+                    row["job"] = queue.request_job(
+                        self.db, row["kind"], row["target"], time.time(), row["model"]
+                    )
+        tick_once(self.db, self.path, self.configured, wait=wait)
+        states = queue.job_states(self.db, [row["job"] for row in plan])
+        return [row | {"state": states.get(row["job"], row["state"])} for row in plan]
+
+    def _plan(self, what: str, name: str | None, model: str | None) -> list[Row]:
+        from topicloom.daemon.jobs.pipeline import STAGES
+
+        only = self._target(what, name)
+        stages = [s for s in STAGES if s.subject and what in ("all", s.subject, s.kind)]
+        if model is not None:
+            known = [choice for stage in stages for choice in stage.models]
+            if model not in known:
+                choices = f"choose from {', '.join(known)}" if known else "it takes none"
+                raise UsageError(f"{model!r} is not a model for `refit {what}`: {choices}")
+            stages = [stage for stage in stages if model in stage.models]
+        return [
+            {
+                "job": None,
+                "kind": stage.kind,
+                "target": target,
+                "model": model,
+                "state": "frozen" if frozen else "would be fitted",
+            }
+            for stage in stages
+            for target, frozen in fits.targets(self.db, stage.subject or "store").items()
+            if only in (None, target)
+        ]
+
+    def _target(self, what: str, name: str | None) -> str | None:
+        match what, name:
+            case "all" | "chains", None:
+                return None
+            case "domain", str():
+                return find_domain(self.db, name)
+            case "slice", str():
+                try:
+                    return find_slice(self.db, date.fromisoformat(name))
+                except ValueError:
+                    raise UsageError(f"{name!r} is not a date such as 2025-06-30") from None
+        raise UsageError(
+            "say `refit slice DATE`, `refit domain NAME`, `refit chains` or `refit all`"
+        )
+
+    def _rebuild(self) -> None:
+        from topicloom.daemon.jobs.layout import adopt_layout
+        from topicloom.daemon.jobs.locks import lock_for, try_lock
+
+        lock = lock_for(self.path, "runner")
+        if not try_lock(lock):
+            raise TopicloomError("stop the daemon first: --rebuild needs the store to itself")
+        try:
+            adopt_layout(self.db, self.configured, rebuild=True)
+        finally:
+            lock.release()

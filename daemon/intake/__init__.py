@@ -1,0 +1,1 @@
+"""Kafka messages, files and HTTP bodies become validated records, by one path."""

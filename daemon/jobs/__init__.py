@@ -1,0 +1,1 @@
+"""What is due, and running it: gather inputs, fit, publish."""

@@ -1,0 +1,7 @@
+"""Matching reviews to objects."""
+
+from topicloom.daemon.settings.section import Section
+
+
+class MatchingSettings(Section):
+    pass

@@ -1,0 +1,29 @@
+"""The Python interface. The command line and HTTP are made from these same methods."""
+
+from topicloom.daemon.commands.intake import IntakeCommands
+from topicloom.daemon.commands.integration import IntegrationCommands
+from topicloom.daemon.commands.lifelong import LifelongCommands
+from topicloom.daemon.commands.matching import MatchingCommands
+from topicloom.daemon.commands.news import NewsCommands
+from topicloom.daemon.commands.operations import OperationsCommands
+from topicloom.daemon.commands.opinion_studies import OpinionStudyCommands
+from topicloom.daemon.commands.opinions import OpinionCommands
+from topicloom.daemon.commands.ranking import RankingCommands
+from topicloom.daemon.commands.upkeep import UpkeepCommands
+from topicloom.daemon.commands.work import WorkCommands
+
+
+class Store(
+    IntakeCommands,
+    WorkCommands,
+    OperationsCommands,
+    NewsCommands,
+    LifelongCommands,
+    OpinionCommands,
+    OpinionStudyCommands,
+    IntegrationCommands,
+    MatchingCommands,
+    RankingCommands,
+    UpkeepCommands,
+):
+    """A store, with each command as a method. Use it from one thread at a time."""

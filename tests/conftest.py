@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import topicloom
+from topicloom.daemon.cli import main
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_outside_settings():
+    for name in list(os.environ):
+        if name.startswith("TOPICLOOM_") and not name.startswith("TOPICLOOM_TEST_"):
+            del os.environ[name]
+
+
+@pytest.fixture
+def store_path(tmp_path):
+    return tmp_path / "store.db"
+
+
+@pytest.fixture
+def store(store_path):
+    """An empty store. It reads TOPICLOOM_* variables when it first needs its settings."""
+    with topicloom.open(store_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(store_path, capsys):
+    """Runs a command on the test's store, in this process, and checks its exit code."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exited:
+            main(["--db", str(store_path), *map(str, arguments)])
+        out, err = capsys.readouterr()
+        assert (exited.value.code or 0) == code, err
+        return SimpleNamespace(out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def spawn(store_path, tmp_path):
+    """Starts a command as a process of its own, with settings as `section__key=value`."""
+    started = []
+
+    def start(*arguments, **overrides):
+        env = {f"TOPICLOOM_{name.upper()}": str(value) for name, value in overrides.items()}
+        env = os.environ | {"TOPICLOOM_DB": str(store_path), "TOPICLOOM_HTTP__PORT": "0"} | env
+        log = tmp_path / f"process-{len(started)}.log"
+        with log.open("wb") as output:
+            command = [sys.executable, "-m", "topicloom.daemon", *map(str, arguments)]
+            process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
+        process.log = log
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            process.kill()
+        process.wait()
