@@ -1,0 +1,36 @@
+"""Links between words: a must-link says that two share a topic, a cannot-link that they do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints
+
+Kind = Literal["must", "cannot"]
+KINDS: tuple[Kind, ...] = ("must", "cannot")
+
+
+@dataclass(frozen=True)
+class Link:
+    word_a: str  # a lemma, before `word_b` in order of spelling
+    word_b: str
+    score: float  # from 0 to 1: how well the domain bears the link out; 1 for a pin
+    pinned: bool = False
+
+
+@dataclass(frozen=True)
+class VerifiedLinks:
+    """The links that hold in one domain, the surest first."""
+
+    must: tuple[Link, ...] = ()
+    cannot: tuple[Link, ...] = ()
+
+
+def link_arrays(links: Sequence[Link], vocabulary: Sequence[str]) -> tuple[Ints, Floats]:
+    """The (n, 2) word indices and the n scores of the links whose words are both known."""
+    index = {word: i for i, word in enumerate(vocabulary)}
+    known = [link for link in links if link.word_a in index and link.word_b in index]
+    pairs = np.array([(index[link.word_a], index[link.word_b]) for link in known], np.int32)
+    return pairs.reshape(-1, 2), np.array([link.score for link in known], np.float64)
