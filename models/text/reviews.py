@@ -42,7 +42,7 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
             text = "\n".join(filter(None, sections))
             language = language_of(text, review.language, default_language)
             spans = list(_clauses(sections, language))
-            words = [_words(text[start:end], language) for *_, start, end in spans]
+            words = [clause_words(text[start:end], language) for *_, start, end in spans]
             languages.append(language)
         else:
             words = [list(sentence) for sentence in review.tokens]
@@ -79,7 +79,7 @@ def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
             offset += len(line) + 1
 
 
-def _words(clause: str, language: Language) -> list[str]:
+def clause_words(clause: str, language: Language) -> list[str]:
     clause = clause.lower()
     if language.code == "en" and ("'" in clause or "’" in clause or "cannot" in clause):
         clause = _CLITIC.sub("", _NEGATED.sub(_spell_out, clause))

@@ -1,0 +1,98 @@
+"""Seeds as people write them become terms of a domain, widened by verified links."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicloom.models.corpus import Corpus
+from topicloom.models.opinions.terms import NEGATED, NEGATORS, opinion_terms
+from topicloom.models.opinions.types import Link, OpinionInputs
+from topicloom.models.text.language import language_named
+from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.reviews import clause_words
+
+
+@dataclass(frozen=True)
+class SeededTerms:
+    """Every seed here is a term of the corpus, and no term is in two aspects."""
+
+    corpus: Corpus  # clause by clause
+    aspects: Mapping[str, tuple[str, ...]]  # the person's seeds, then those from links
+    from_knowledge: Mapping[str, frozenset[str]]
+    sentiment: Mapping[str, int]
+    absent: tuple[str, ...]  # as they were written
+
+
+def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
+    """Spells a word or phrase as a term: "Not working" is `not_work`."""
+    language = language_named(language_code)
+    lemma_of = np.full(len(text.words.vocabulary), -1)
+    lemma_of[text.words.tokens] = text.lemmas.tokens
+    pairs = zip(text.words.vocabulary, lemma_of.tolist(), strict=True)
+    in_text = {word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0}
+
+    def spell(seed: str) -> str:
+        if seed in in_text:  # records that bring their own tokens keep case and punctuation
+            return in_text[seed]
+        words = clause_words(seed, language)
+        denied = len(words) > 1 and words[0] in NEGATORS
+        lemmas = (in_text.get(word) or language.lemma(word) for word in words[denied:])
+        return NEGATED * denied + "_".join(lemmas)
+
+    return spell
+
+
+def seeded_terms(
+    inputs: OpinionInputs,
+    default_sentiment: Mapping[str, int] | None = None,
+    *,
+    negate: bool = True,
+) -> SeededTerms:
+    """The domain's terms and seeds. The person's sentiment seeds replace `default_sentiment`."""
+    spell = speller(inputs.text, inputs.language)
+    sentiment = inputs.sentiment_seeds or default_sentiment or {}
+    written = [*(seed for seeds in inputs.aspect_seeds.values() for seed in seeds), *sentiment]
+    spelled = {seed: spell(seed) for seed in written}
+    corpus = opinion_terms(inputs.text, set(spelled.values()), negate=negate)
+    present = set(corpus.vocabulary)
+    owner: dict[str, str] = {}
+    for name, seeds in inputs.aspect_seeds.items():
+        for seed in seeds:
+            if spelled[seed] in present:
+                owner.setdefault(spelled[seed], name)
+    added = widen(owner, inputs.must_links, inputs.cannot_links)
+    added = {word: name for word, name in added.items() if word in present}
+    return SeededTerms(
+        corpus,
+        {name: _owned(owner | added, name) for name in inputs.aspect_seeds},
+        {name: frozenset(_owned(added, name)) for name in inputs.aspect_seeds},
+        {spelled[seed]: sign for seed, sign in sentiment.items() if spelled[seed] in present},
+        tuple(seed for seed in spelled if spelled[seed] not in present),
+    )
+
+
+def widen(owner: Mapping[str, str], must: Sequence[Link], cannot: Sequence[Link]) -> dict[str, str]:
+    """The words that join an aspect, given each seed's aspect.
+
+    A word joins if it is must-linked to the seeds of that aspect alone, and cannot-linked to none
+    of them. Where a person pinned one of its links, only pinned links count.
+    """
+
+    def reached(links: Sequence[Link]) -> dict[str, set[str]]:
+        aspects = defaultdict(set)
+        for a, b, _ in links:
+            for seed, word in ((a, b), (b, a)):
+                if seed in owner and word not in owner:
+                    aspects[word].add(owner[seed])
+        return aspects
+
+    barred = reached(cannot)
+    open_to = {word: names - barred.get(word, set()) for word, names in reached(must).items()}
+    open_to |= reached([link for link in must if link.pinned])
+    return {word: min(names) for word, names in sorted(open_to.items()) if len(names) == 1}
+
+
+def _owned(owner: Mapping[str, str], name: str) -> tuple[str, ...]:
+    return tuple(word for word, aspect in owner.items() if aspect == name)

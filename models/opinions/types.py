@@ -1,0 +1,90 @@
+"""What every opinion model takes and gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints
+from topicloom.models.text.review_text import ReviewText
+
+NO_ASPECT = -1
+TOP_WORDS = 30
+
+Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
+Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz
+
+
+class Link(NamedTuple):
+    """A verified link between two lemmas."""
+
+    word_a: str
+    word_b: str
+    pinned: bool = False  # by a person, so it holds whatever the text says
+
+
+@dataclass(frozen=True)
+class LearnedPolarity:
+    """What other domains' ratings, pros and cons say of words and phrases."""
+
+    features: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # hashes, ascending
+    weights: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+
+
+@dataclass(frozen=True)
+class OpinionInputs:
+    """One domain. Seeds are as a person wrote them: `seeded_terms` spells and widens them."""
+
+    text: ReviewText
+    n_aspects: int  # in all: the seeded ones come first
+    aspect_seeds: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    sentiment_seeds: Mapping[str, int] = field(default_factory=dict)  # 1 or -1; empty: the model's
+    must_links: Sequence[Link] = ()
+    cannot_links: Sequence[Link] = ()
+    polarity: LearnedPolarity = field(default_factory=LearnedPolarity)
+    ratings: Floats | None = None  # NaN where there is none; none may decide its own review
+    language: str = "en"  # of the seeds
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The first three are per clause of the text. A model of sentences repeats its verdict."""
+
+    aspects: Ints  # into the fit's aspects, or NO_ASPECT
+    confidence: Floats  # 0 to 1, in the aspect
+    polarity: Floats  # -1 to 1
+    review_polarity: Floats  # -1 to 1, per review
+
+
+@dataclass(frozen=True)
+class Aspect:
+    words: Weighted  # what it is about
+    praise: Weighted = ()
+    complaint: Weighted = ()
+    sentiment: Weighted = ()  # from a model whose sentiment words have no polarity
+    name: str | None = None  # if it was seeded
+    from_knowledge: frozenset[str] = frozenset()  # words that links brought in
+
+
+@dataclass(frozen=True)
+class OpinionFit:
+    labels: Labels
+    aspects: tuple[Aspect, ...]
+    parameters: Parameters  # all that the model's `label` needs
+    transitions: Floats | None = None  # (from, to) expected counts; None: counted from the labels
+
+
+@dataclass(frozen=True)
+class OpinionModel:
+    """Both functions are pure, and cope with text that has no usable word."""
+
+    fit: Callable[[OpinionInputs], OpinionFit]
+    label: Callable[[Parameters, ReviewText], Labels]  # for reviews that arrive after the fit
+
+
+def heaviest(vocabulary: Sequence[str], weights: Floats, n: int = TOP_WORDS) -> Weighted:
+    """The terms of greatest positive weight; ties go by spelling."""
+    best = np.argsort(-weights, kind="stable")[:n].tolist()
+    return tuple((vocabulary[i], float(weights[i])) for i in best if weights[i] > 0)
