@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong.links import Link, VerifiedLinks
 from topicloom.models.opinions.terms import NEGATED, NEGATORS, opinion_terms
-from topicloom.models.opinions.types import Link, OpinionInputs
+from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.language import language_named
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import clause_words
@@ -62,7 +63,7 @@ def seeded_terms(
         for seed in seeds:
             if spelled[seed] in present:
                 owner.setdefault(spelled[seed], name)
-    added = widen(owner, inputs.must_links, inputs.cannot_links)
+    added = widen(owner, inputs.links)
     added = {word: name for word, name in added.items() if word in present}
     return SeededTerms(
         corpus,
@@ -73,24 +74,24 @@ def seeded_terms(
     )
 
 
-def widen(owner: Mapping[str, str], must: Sequence[Link], cannot: Sequence[Link]) -> dict[str, str]:
+def widen(owner: Mapping[str, str], links: VerifiedLinks) -> dict[str, str]:
     """The words that join an aspect, given each seed's aspect.
 
     A word joins if it is must-linked to the seeds of that aspect alone, and cannot-linked to none
     of them. Where a person pinned one of its links, only pinned links count.
     """
 
-    def reached(links: Sequence[Link]) -> dict[str, set[str]]:
+    def reached(some: Sequence[Link]) -> dict[str, set[str]]:
         aspects = defaultdict(set)
-        for a, b, _ in links:
-            for seed, word in ((a, b), (b, a)):
+        for link in some:
+            for seed, word in ((link.word_a, link.word_b), (link.word_b, link.word_a)):
                 if seed in owner and word not in owner:
                     aspects[word].add(owner[seed])
         return aspects
 
-    barred = reached(cannot)
-    open_to = {word: names - barred.get(word, set()) for word, names in reached(must).items()}
-    open_to |= reached([link for link in must if link.pinned])
+    barred = reached(links.cannot)
+    open_to = {word: names - barred.get(word, set()) for word, names in reached(links.must).items()}
+    open_to |= reached([link for link in links.must if link.pinned])
     return {word: min(names) for word, names in sorted(open_to.items()) if len(names) == 1}
 
 

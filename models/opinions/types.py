@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
+from topicloom.models.lifelong.links import VerifiedLinks
 from topicloom.models.text.review_text import ReviewText
 
 NO_ASPECT = -1
@@ -14,14 +14,6 @@ TOP_WORDS = 30
 
 Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
 Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz
-
-
-class Link(NamedTuple):
-    """A verified link between two lemmas."""
-
-    word_a: str
-    word_b: str
-    pinned: bool = False  # by a person, so it holds whatever the text says
 
 
 @dataclass(frozen=True)
@@ -40,8 +32,8 @@ class OpinionInputs:
     n_aspects: int  # in all: the seeded ones come first
     aspect_seeds: Mapping[str, Sequence[str]] = field(default_factory=dict)
     sentiment_seeds: Mapping[str, int] = field(default_factory=dict)  # 1 or -1; empty: the model's
-    must_links: Sequence[Link] = ()
-    cannot_links: Sequence[Link] = ()
+    seed_list: str = "paradigm+"  # the published models' sentiment seeds, if the person set none
+    links: VerifiedLinks = field(default_factory=VerifiedLinks)
     polarity: LearnedPolarity = field(default_factory=LearnedPolarity)
     ratings: Floats | None = None  # NaN where there is none; none may decide its own review
     language: str = "en"  # of the seeds
