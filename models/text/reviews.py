@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import sentencex
 
 from topicloom.models.arrays import owners
 from topicloom.models.corpus import Corpus
+from topicloom.models.text.clauses import clause_cuts, sentences
 from topicloom.models.text.language import Language, language_of
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.review_text import CLAUSE, ReviewText, Section
 
-_CONTRAST = re.compile(r"(?<=\s)(?:but|however|although|whereas|except)\b|(?<=;)\s", re.I)
-_IRREGULAR = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
-_NEGATED = re.compile(r"\b(\w+?) ?n ?['’] ?t\b|\b(can)not\b")
-_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
+_AUXILIARIES = "do does did is was were are has have had could would should ca wo ai"
+_UNMARKED = "|".join(rf"(?<=\b{verb}nt)|(?<=\b{verb}n t)" for verb in _AUXILIARIES.split())
+_NOT = re.compile(rf"n(?: ?' ?t\b| ?t\b(?:{_UNMARKED})|ot\b(?<=\bcannot))")
+_CLIPPED = re.compile(r"\b(ca|wo|sha|ai) +not\b")
+_WHOLE = {"ca": "can not", "wo": "will not", "sha": "shall not", "ai": "is not"}
+_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)\b")
 
 Clause = tuple[int, Section, int, int]
 
@@ -55,8 +57,8 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
     return ReviewText(corpus, *_lemmas(corpus, languages), np.array(clauses, CLAUSE), tuple(texts))
 
 
-def _as_given(sentences: list[list[str]]) -> tuple[str, list[Clause]]:
-    lines = [" ".join(words) for words in sentences]
+def _as_given(given: list[list[str]]) -> tuple[str, list[Clause]]:
+    lines = [" ".join(words) for words in given]
     spans, start = [], 0
     for number, line in enumerate(lines):
         spans.append((number, Section.TEXT, start, start + len(line)))
@@ -67,28 +69,29 @@ def _as_given(sentences: list[list[str]]) -> tuple[str, list[Clause]]:
 def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
     offset = number = 0
     for section, text in zip(Section, sections, strict=True):
+        listed = section in (Section.PROS, Section.CONS)
         for line in text.split("\n") if text else ():
-            for found in sentencex.get_sentence_boundaries(language.code, line):
-                sentence, start = found["text"], offset + found["start_index"]
-                cuts = [0, *(cut.start() for cut in _CONTRAST.finditer(sentence)), len(sentence)]
-                for left, right in pairwise(cuts):
-                    piece = sentence[left:right]
-                    first = start + right - len(piece.lstrip())
-                    yield number, section, first, first + len(piece.strip())
+            for start, end in sentences(line, language.code):
+                sentence = line[start:end]
+                for left, right in pairwise(clause_cuts(sentence, language.code, listed=listed)):
+                    piece = sentence[left:right].lstrip()
+                    first = offset + start + right - len(piece)
+                    yield number, section, first, first + len(piece.rstrip())
                 number += 1
             offset += len(line) + 1
 
 
 def clause_words(clause: str, language: Language) -> list[str]:
+    """In lower case, with "doesn't", "doesnt" and "does n't" all spelled "does not"."""
     clause = clause.lower()
-    if language.code == "en" and ("'" in clause or "’" in clause or "cannot" in clause):
-        clause = _CLITIC.sub("", _NEGATED.sub(_spell_out, clause))
+    if language.code == "en":
+        clause = clause.replace("’", "'").replace("´", "'").replace("`", "'")
+        clause, negations = _NOT.subn(" not", clause)
+        if negations:
+            clause = _CLIPPED.sub(lambda clipped: _WHOLE[clipped[1]], clause)
+        if "'" in clause:
+            clause = _CLITIC.sub("", clause)
     return language.split(clause)
-
-
-def _spell_out(negated: re.Match[str]) -> str:
-    verb = negated[1] or negated[2]
-    return f"{_IRREGULAR.get(verb, verb)} not"
 
 
 def _lemmas(words: Corpus, languages: list[Language | None]) -> tuple[Corpus, np.ndarray]:
