@@ -1,7 +1,72 @@
 """Commands that match reviews to objects."""
 
+from typing import Annotated
+
 from topicloom.daemon.commands.session import Session
+from topicloom.errors import TopicloomError, UsageError
+from topicloom.knowledge.commands import Help, local, query
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.domains import fold
+from topicloom.knowledge.matching.matches import describe_objects
+
+_NO_MATCH = (
+    "No object matches. If nothing is fitted yet, run `topicloom ingest objects FILE`, "
+    "then `topicloom tick --flush`."
+)
 
 
 class MatchingCommands(Session):
-    pass
+    @query("match", when_empty=_NO_MATCH)
+    def match(
+        self,
+        text: Annotated[str, Help("A review")],
+        *,
+        domain: Annotated[str | None, Help("Leave out the objects of other domains")] = None,
+        top: Annotated[int, Help("List this many candidates, up to 30")] = 5,
+    ) -> list[Row]:
+        """Which object a text is about: the likeliest, each with its chance of being right."""
+        from topicloom.knowledge.matching.matchers import current_matcher
+        from topicloom.models.matching.inputs import UNKNOWN
+        from topicloom.models.matching.matcher import CANDIDATES
+
+        if not text.strip():
+            raise UsageError("the text to match is empty")
+        if not 1 <= top <= CANDIDATES:
+            raise UsageError(f"--top must be from 1 to {CANDIDATES}")
+        stored = current_matcher(self.db)
+        if stored is None:
+            return []
+        found = stored.matcher.match([text], [fold(domain or "")])
+        real = found.objects[0] != UNKNOWN
+        keys = stored.keys[found.objects[0, real]][:top].tolist()
+        objects = describe_objects(self.db, keys)
+        return [
+            {
+                "object_id": objects[key]["id"],
+                "name": objects[key]["name"],
+                "confidence": confidence,
+                "sure": confidence >= stored.sure_at,
+                "attributes": objects[key]["attributes"],
+            }
+            for key, confidence in zip(keys, found.confidence[0, real].tolist(), strict=False)
+            if key in objects
+        ]
+
+    @local("evaluate matching")
+    def evaluate_matching(self) -> Row:
+        """Compare the ways of matching, on half of the reviews whose item is an object's id."""
+        from topicloom.knowledge.matching.inputs import load_inputs
+        from topicloom.models.matching.evaluation import compare_matchers
+        from topicloom.models.matching.inputs import UNKNOWN
+        from topicloom.models.text.language import language_named
+
+        with self.db.snapshot():
+            _, catalogue, examples = load_inputs(self.db)
+        if (examples.objects != UNKNOWN).sum() < 2:
+            raise TopicloomError(
+                "This needs objects, and reviews whose `item` is an object's id. "
+                "Ingest both, then run `topicloom tick --flush`."
+            )
+        stop_words = language_named(self.configured.reviews.language).stop_words
+        scores = compare_matchers(catalogue, examples, stop_words, self.configured.schedule.seed)
+        return {"objects": len(catalogue), **scores}

@@ -1,0 +1,131 @@
+"""Texts become terms: words, and pairs of adjacent words.
+
+Names are matched as spelled, so there are no lemmas and no stop words here. A term is a hash,
+which spares the index a vocabulary of millions of strings.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain, pairwise
+from typing import Self
+
+import numpy as np
+
+from topicloom.models.arrays import Ints, owners, starts_of, take_runs
+
+# A hash and the number of a text share one int64, so that one plain sort groups them.
+_HASH_BITS, _TEXT_BITS = 40, 23
+_HASH_MASK = (1 << _HASH_BITS) - 1
+_CHUNK = 2000  # texts whose words are held as Python strings at one time
+_BREAK = 0  # a line break, which no pair spans
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han and Hangul: a character a word
+# Digits part from letters, so that "W710", "w-710" and "W 710" agree.
+_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]|\n")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|\n")
+_IGNORED = re.compile("[\u0300-\u036f'’]")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms of some texts, end to end."""
+
+    hashes: Ints  # int64; odd for a pair
+    starts: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def each(self) -> list[Ints]:
+        return [self.hashes[a:b] for a, b in pairwise(self.starts.tolist())]
+
+    def select(self, texts: Ints) -> Self:
+        taken, starts = take_runs(self.starts, texts)
+        return type(self)(self.hashes[taken], starts)
+
+    def tally(self, groups: Ints) -> "Tally":
+        """Count each term in each group, given each text's group."""
+        cells = self.hashes << _TEXT_BITS | groups[owners(self.starts)]
+        cells.sort()
+        starts = runs_of(cells)
+        return Tally(cells[starts[:-1]], np.diff(starts).astype(np.float32))
+
+
+class Tally:
+    """Counts of (term, object), in that order."""
+
+    def __init__(self, cells: Ints, counts: np.ndarray) -> None:
+        self.cells, self.counts = cells, counts
+        self.objects = (cells & (1 << _TEXT_BITS) - 1).astype(np.int32)
+        hashes = cells >> _TEXT_BITS
+        starts = runs_of(hashes)
+        self.terms: Ints = hashes[starts[:-1]]  # distinct
+        self.term: Ints = owners(starts)  # per cell, into `terms`
+        self.spread: Ints = np.diff(starts)  # per term, how many objects have it
+
+    def per_term(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.term, values, len(self.terms))
+
+    def total(self, terms: Ints) -> np.ndarray:
+        """Each of these terms' count over all objects."""
+        return look_up(self.terms, self.per_term(self.counts), terms)
+
+
+def runs_of(ordered: Ints) -> Ints:
+    """Where each run of equal values starts, with the length last."""
+    opens = np.ones(len(ordered) + 1, bool)
+    opens[1:-1] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(opens)
+
+
+def look_up(keys: Ints, values: np.ndarray, wanted: Ints) -> np.ndarray:
+    """The value of each wanted key among sorted keys, or 0."""
+    if not len(keys):
+        return np.zeros(len(wanted), values.dtype)
+    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return np.where(keys[at] == wanted, values[at], 0)
+
+
+def words_of(text: str) -> list[str]:
+    """Without case, accents or apostrophes: "Café d'Or" gives "cafe" and "dor"."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower().replace("'", ""))
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return _WORD.findall(unicodedata.normalize("NFC", bare))
+
+
+class _Hashes(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        digest = blake2b(word.encode(), digest_size=_HASH_BITS // 8).digest()
+        self[word] = int.from_bytes(digest, "little") & ~1
+        return self[word]
+
+    def read(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """Every word and line break in order, and the text that each is from."""
+        split = list(map(words_of, texts))
+        starts = starts_of(list(map(len, split)))
+        hashes = map(self.__getitem__, chain.from_iterable(split))
+        return np.fromiter(hashes, np.int64, starts[-1]), owners(starts).astype(np.int64)
+
+
+def terms_of(texts: Sequence[str], *, pairs: bool = True, repeats: bool = False) -> Terms:
+    known = _Hashes({"\n": _BREAK})
+    found, lengths = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    for first in range(0, len(texts), _CHUNK):
+        chunk = texts[first : first + _CHUNK]
+        words, text = known.read(chunk)
+        real = words != _BREAK
+        cells = (text << _HASH_BITS | words)[real]
+        if pairs:
+            mixed = (words[:-1] * 0x5851F42D4C957F2D + words[1:]) & _HASH_MASK | 1
+            joined = real[:-1] & real[1:] & (text[:-1] == text[1:])
+            cells = np.concatenate([cells, (text[1:] << _HASH_BITS | mixed)[joined]])
+        cells.sort()
+        if not repeats:
+            cells = cells[runs_of(cells)[:-1]]
+        found.append(cells & _HASH_MASK)
+        lengths.append(np.bincount(cells >> _HASH_BITS, minlength=len(chunk)))
+    return Terms(np.concatenate(found), starts_of(np.concatenate(lengths)))
