@@ -1,0 +1,31 @@
+"""The demo: the sample goes through the same commands that a user would type."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from topicloom.daemon.demo.sample import SEEDED_DOMAIN, write_sample
+from topicloom.errors import UsageError
+
+STORE_NAME = "topicloom.db"
+
+SETUP = (
+    "ingest news {folder}/news.jsonl",
+    "ingest objects {folder}/objects.jsonl",
+    "ingest reviews {folder}/reviews.jsonl",
+    "tick --flush",
+)
+SIGHTS = ("status",)
+
+
+def run_demo(folder: Path, run: Callable[[list[str]], None]) -> Path:
+    """Make the sample and its store in a new or empty folder, and return the store's path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty; give the demo a new or empty folder")
+    write_sample(folder)
+    print("This sample is synthetic: its people, products and events are invented.")
+    for line in (*SETUP, *SIGHTS):
+        print(f"\n$ topicloom {line.format(folder='.', domain=SEEDED_DOMAIN)}", flush=True)
+        words = [word.format(folder=folder, domain=SEEDED_DOMAIN) for word in line.split()]
+        run([*words, "--db", str(folder / STORE_NAME)])
+    return folder / STORE_NAME
