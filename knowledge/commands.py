@@ -1,9 +1,10 @@
 """Each command is one method. The command line and HTTP are made from its signature."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
-from typing import Annotated, Any, Literal, TypeVar, cast
+from inspect import Parameter, signature
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
 from topicloom.knowledge.database import Database
 
@@ -57,6 +58,14 @@ def write(name: str) -> Command:
 def local(name: str) -> Command:
     """Marks a method that touches files on this machine, or runs for long."""
     return Command(name, "local", "Nothing to do.")
+
+
+def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, Help]]:
+    """Each parameter after `self`, with its type and description."""
+    _, *parameters = signature(method, eval_str=True).parameters.values()
+    for parameter in parameters:
+        kind, described = get_args(parameter.annotation)
+        yield parameter, kind, described
 
 
 class Commands:

@@ -1,6 +1,7 @@
 """A connection to the store."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,6 +65,12 @@ class Database(sqlite3.Connection):
             yield
 
 
+def store_is_unavailable(error: BaseException) -> bool:
+    """Whether the store is locked, full or failing, so that the same work may succeed later."""
+    passing = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in passing
+
+
 def connect(path: str | Path) -> Database:
     """Open the store, creating or upgrading it if need be."""
     try:
@@ -72,7 +79,15 @@ def connect(path: str | Path) -> Database:
         )
         migrate(db)
     except sqlite3.Error as error:
+        folder = Path(path).resolve().parent
+        if Path(path).exists() and not os.access(folder, os.W_OK):
+            raise TopicloomError(
+                f"cannot open the store {path}: it uses a write-ahead log (WAL), so even a reader "
+                f"must be allowed to create its -wal and -shm files in {folder}. Allow that, ask "
+                "over HTTP, or read a copy made by `topicloom backup`, which needs neither file."
+            ) from error
         raise TopicloomError(f"cannot open the store {path}: {error}") from error
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA cache_size = -65536")
+    db.execute("PRAGMA journal_size_limit = 67108864")  # else the log keeps its largest size
     return db

@@ -119,3 +119,28 @@ def drop_fits(db: Database, kind: str, target: str, *, keep: tuple[int | None, .
 
 def fitted_targets(db: Database, kind: str) -> list[str]:
     return db.column("SELECT DISTINCT target FROM fits WHERE kind = ?", kind)
+
+
+def fits_since(db: Database, kind: str, target: str, tick: int) -> tuple[Row | None, Row | None]:
+    """The current fit if it is from this tick or later, and the last fit from before the tick."""
+    sql = "SELECT * FROM fits WHERE kind = ? AND target = ? AND {} ORDER BY id DESC LIMIT 1"
+    return (
+        db.row(sql.format("current AND tick >= ?"), kind, target, tick),
+        db.row(sql.format("tick < ?"), kind, target, tick),
+    )
+
+
+def fit_of_job(db: Database, job: Row) -> Row | None:
+    sql = "SELECT * FROM fits WHERE current AND kind = :kind AND target = :target AND job = :id"
+    return db.row(sql, **job)
+
+
+def fits_of_tick(db: Database, tick: int) -> list[Row]:
+    return db.rows("SELECT * FROM fits WHERE current AND tick = ? ORDER BY id", tick)
+
+
+def withdraw(db: Database, fit: Row, restored: int | None) -> None:
+    """Delete a rolled-back fit. The same changes must not make its successor due at once."""
+    db.run("UPDATE fits SET changes = ? WHERE id = ?", fit["changes"], restored)
+    db.run("UPDATE jobs SET state = 'rolled back' WHERE id = ?", fit["job"])
+    db.run("DELETE FROM fits WHERE id = ?", fit["id"])

@@ -9,7 +9,7 @@ SCRIPTS = sorted((Path(__file__).parent / "schema").glob("*.sql"))
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    if _is_current(connection):
+    if is_current(connection):
         return
     # Imported only now: it loads numpy, and pandas if present, which would slow every query.
     from sqlite_utils import Database, Migrations
@@ -28,7 +28,8 @@ def migrate(connection: sqlite3.Connection) -> None:
         migrations.apply(db)
 
 
-def _is_current(connection: sqlite3.Connection) -> bool:
+def is_current(connection: sqlite3.Connection) -> bool:
+    """Whether no migration is due. Refuses a file that this release must not touch."""
     tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
     if not tables:
         return False

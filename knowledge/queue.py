@@ -78,6 +78,7 @@ def finish_job(db: Database, job: Job, now: float) -> bool:
 
 
 def fail_job(db: Database, job: Job, error: str, now: float, retry_at: float | None) -> None:
+    add_to_totals(db, job.kind, None)
     db.run(
         """UPDATE jobs SET state = iif(:retry_at IS NULL, 'parked', 'queued'), error = :error,
             attempts = attempts + 1, not_before = ifnull(:retry_at, 0), finished_at = :now
@@ -86,6 +87,18 @@ def fail_job(db: Database, job: Job, error: str, now: float, retry_at: float | N
         error=error,
         now=now,
         retry_at=retry_at,
+    )
+
+
+def add_to_totals(db: Database, kind: str, seconds: float | None) -> None:
+    """Count a run and its time, or with None a failure."""
+    db.run(
+        """INSERT INTO job_totals
+        VALUES (:kind, :seconds IS NOT NULL, ifnull(:seconds, 0), :seconds IS NULL)
+        ON CONFLICT DO UPDATE SET runs = runs + excluded.runs,
+            seconds = seconds + excluded.seconds, failures = failures + excluded.failures""",
+        kind=kind,
+        seconds=seconds,
     )
 
 
@@ -122,6 +135,16 @@ def request_tick(db: Database, flush: bool) -> int:
 def tick_requests(db: Database) -> dict[int, bool]:
     """Whether each waiting request wants a flush."""
     return dict(db.execute("SELECT id, flush FROM tick_requests"))
+
+
+def someone_waits(db: Database) -> bool:
+    """Whether a person has asked for work that has not been tried yet."""
+    return bool(
+        db.value(
+            """SELECT EXISTS (SELECT 1 FROM tick_requests)
+            OR EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND requested AND NOT attempts)"""
+        )
+    )
 
 
 def answer_tick_requests(db: Database, through: int) -> None:

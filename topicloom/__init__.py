@@ -15,4 +15,6 @@ def open(path: str | Path = "topicloom.db", *, config: str | Path | None = None)
     """Open a store, creating it if need be. Each command is a method of the result."""
     from topicloom.daemon.store import Store  # so that the models import without the store
 
-    return Store(path, config=config)
+    store = Store(path, config=config)
+    store.db.execute("SELECT 1")  # a store that cannot be opened fails here, not at the first query
+    return store

@@ -27,7 +27,7 @@ def build(only: str | None = None) -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback()(lambda: None)
-    add_services(app)
+    add_services(app, _run_nested)
     commands = Store.commands()
     for command in [command for command in commands if command.name == only] or commands:
         app.command(command.name)(adapt(command, commands[command]))
@@ -44,6 +44,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (TopicloomError, sqlite3.Error, OSError) as error:
         print(f"topicloom: {for_terminal(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _run_nested(arguments: list[str]) -> None:
+    words = _command_first(arguments)
+    build(words[0])(words, standalone_mode=False)
 
 
 def _command_first(words: list[str]) -> list[str]:

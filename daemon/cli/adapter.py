@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable
 from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
 from topicloom.daemon import output
 from topicloom.daemon.store import Store
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED, Command, Help
+from topicloom.knowledge.commands import NOTHING_FITTED, Command, Help, parameters_of
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ DEFAULT_DB = Path("topicloom.db")
 
 def adapt(command: Command, method: Callable[..., Any]) -> Callable[..., None]:
     """Positional parameters become arguments, and keyword-only ones options."""
-    _, *parameters = inspect.signature(method, eval_str=True).parameters.values()
-    from_file = [p.name for p in parameters if get_args(p.annotation)[1].from_file]
+    parameters = list(parameters_of(method))
+    from_file = [parameter.name for parameter, _, described in parameters if described.from_file]
 
     def run(
         *,
@@ -40,6 +40,8 @@ def adapt(command: Command, method: Callable[..., Any]) -> Callable[..., None]:
         if as_json and as_csv:
             raise UsageError("choose one of --json and --csv")
         arguments |= {name: _read(arguments[name]) for name in from_file if arguments[name]}
+        if any((arguments.get(name) or 0) < 0 for name in ("limit", "offset")):
+            raise UsageError("--limit and --offset cannot be negative")
         capped = not (as_json or as_csv) and arguments.get("limit", 0) is None
         if capped:
             arguments["limit"] = TABLE_ROWS
@@ -60,16 +62,14 @@ def adapt(command: Command, method: Callable[..., Any]) -> Callable[..., None]:
             log.info("These are the first %d. For more, use --limit, --json or --csv.", TABLE_ROWS)
 
     *shared, _ = inspect.signature(run).parameters.values()
-    own = [_for_typer(parameter) for parameter in parameters]
+    own = [_for_typer(*parameter) for parameter in parameters]
     vars(run)["__signature__"] = inspect.Signature([*own, *shared])
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     run.__doc__ = method.__doc__
     return run
 
 
-def _for_typer(parameter: Parameter) -> Parameter:
-    described: Help
-    kind, described = get_args(parameter.annotation)
+def _for_typer(parameter: Parameter, kind: Any, described: Help) -> Parameter:
     if described.from_file:
         kind = Path if parameter.default is Parameter.empty else Path | None
     if parameter.kind is Parameter.KEYWORD_ONLY:

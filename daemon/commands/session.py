@@ -1,11 +1,13 @@
 """What the daemon's commands have beside the connection."""
 
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from topicloom.errors import UsageError
 from topicloom.knowledge.commands import Commands
-from topicloom.knowledge.database import connect
+from topicloom.knowledge.database import Database, connect
 
 if TYPE_CHECKING:
     from topicloom.daemon.settings import Settings
@@ -16,7 +18,11 @@ class Session(Commands):
 
     def __init__(self, path: str | Path, *, config: str | Path | None = None) -> None:
         self.path, self.config = Path(path), config
-        self.db = connect(path)
+
+    @cached_property
+    def db(self) -> Database:  # type: ignore[override]
+        """Opened on first use, so that `restore` can replace a store that no longer opens."""
+        return connect(self.path)
 
     @cached_property
     def configured(self) -> "Settings":
@@ -25,11 +31,25 @@ class Session(Commands):
 
         return load_settings(self.config)
 
+    def _see_to_queue(self, *, wait: bool = False) -> None:
+        """Have queued jobs done: by the daemon if there is one, or else here and now."""
+        from topicloom.daemon.jobs.one_off import tick_once
+
+        tick_once(self.db, self.path, self.configured, wait=wait)
+
     def close(self) -> None:
-        self.db.close()
+        if "db" in vars(self):
+            self.db.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def parse_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise UsageError(f"{text!r} is not a date such as 2025-06-30") from None

@@ -1,7 +1,118 @@
 """Commands that copy and trim the store."""
 
-from topicloom.daemon.commands.session import Session
+import time
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from topicloom.daemon.commands.session import Session, parse_day
+from topicloom.errors import NotFoundError, UsageError
+from topicloom.knowledge import upkeep
+from topicloom.knowledge.commands import DomainName, Help, local, write
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.domains import find_domain
+
+RecordId = Annotated[str, Help("The record's id")]
 
 
 class UpkeepCommands(Session):
-    pass
+    @local("backup")
+    def backup(
+        self,
+        file: Annotated[Path, Help("Where to write the copy")],
+        *,
+        replace: Annotated[bool, Help("Overwrite the file if it exists")] = False,
+    ) -> Row:
+        """Write a consistent copy of the store, also while the daemon runs."""
+        from topicloom.knowledge.backups import back_up
+
+        file = Path(file)
+        if not self.path.exists():
+            raise NotFoundError(f"there is no store at {self.path}; name one with --db")
+        if file.exists() and file.samefile(self.path):
+            raise UsageError(f"{file} is the store itself")
+        if file.exists() and not replace:
+            raise UsageError(f"{file} exists; choose another name, or add --replace")
+        back_up(self.db, self.path, file)
+        return {"backup": str(file), "bytes": file.stat().st_size}
+
+    @local("restore")
+    def restore(self, file: Annotated[Path, Help("A copy made by `backup`")]) -> Row:
+        """Replace the store with a backup. What it held is kept in a file beside it."""
+        from topicloom.daemon.jobs.locks import sole_runner
+        from topicloom.knowledge.backups import restore
+
+        file = Path(file)
+        if file.exists() and self.path.exists() and file.samefile(self.path):
+            raise UsageError(f"{file} is the store itself")
+        set_aside = Path(f"{self.path}.before-restore-{time.time_ns()}")
+        with sole_runner(self.path, "restore"):
+            restore(self.path, file, set_aside)
+        return {
+            "restored": str(file),
+            "former_store": str(set_aside) if set_aside.exists() else None,
+        }
+
+    @write("prune")
+    def prune(
+        self,
+        *,
+        before: Annotated[str | None, Help("Slices that ended by this day")] = None,
+        idle_domains: Annotated[bool, Help("Also domains with no arrival since that day")] = False,
+        domain: Annotated[str | None, Help("This review domain")] = None,
+        dry_run: Annotated[bool, Help("Only list what would be pruned")] = False,
+    ) -> list[Row]:
+        """Drop old text for good. Topics, chains, headlines and knowledge stay, frozen."""
+        if not (before or domain) or (idle_domains and not before):
+            raise UsageError("say what to prune: --before DATE, or --domain NAME")
+        day = parse_day(before) if before else None
+        if day and day > date.today():
+            raise UsageError(f"--before {day} is in the future")
+        name = domain and find_domain(self.db, domain)
+        found = upkeep.old_slices(self.db, day) if day else []
+        found += upkeep.idle_domains(self.db, day if idle_domains else None, name)
+        for row in found:
+            if not row.pop("fitted"):
+                row["state"] = "kept: run `tick --flush` first"
+            elif dry_run:
+                row["state"] = "would be pruned"
+            else:
+                prune = upkeep.prune_slice if row["kind"] == "slice" else upkeep.prune_domain
+                with upkeep.erasing(self.db):
+                    prune(self.db, row["target"])
+                row["state"] = "pruned"
+        return found
+
+    @write("forget article")
+    def forget_article(self, id: RecordId) -> Row:
+        """Erase an article, its earlier versions, and its place in search and in chains."""
+        return self._forget("news", id)
+
+    @write("forget review")
+    def forget_review(self, domain: DomainName, id: RecordId) -> Row:
+        """Erase a review, its earlier versions, and its opinions and quotations."""
+        return self._forget("reviews", id, find_domain(self.db, domain))
+
+    @write("forget object")
+    def forget_object(self, id: RecordId) -> Row:
+        """Erase an object from the catalogue."""
+        return self._forget("objects", id)
+
+    @write("forget domain")
+    def forget_domain(self, domain: DomainName) -> Row:
+        """Erase a domain: its reviews, seeds and fits, and the evidence that it gave."""
+        from topicloom.daemon.jobs.pipeline import stages_of
+
+        stages = stages_of("domain")
+        with upkeep.erasing(self.db):
+            name = find_domain(self.db, domain)
+            for stage in stages:
+                stage.discard(self.db, name)
+            upkeep.delete_domain(self.db, name)
+        return {"forgotten": name}
+
+    def _forget(self, kind: str, id: str, domain: str | None = None) -> Row:
+        with upkeep.erasing(self.db):
+            if not upkeep.delete_record(self.db, kind, id, domain):
+                raise NotFoundError(f"There is no record {id!r} in {domain or kind}.")
+        return {"forgotten": id}

@@ -1,11 +1,10 @@
 """Commands that make the runner work."""
 
 import time
-from datetime import date
 from typing import Annotated
 
-from topicloom.daemon.commands.session import Session
-from topicloom.errors import TopicloomError, UsageError
+from topicloom.daemon.commands.session import Session, parse_day
+from topicloom.errors import UsageError
 from topicloom.knowledge import fits, queue
 from topicloom.knowledge.commands import Help, local, write
 from topicloom.knowledge.database import Row
@@ -35,8 +34,6 @@ class WorkCommands(Session):
         rebuild: Annotated[bool, Help("With all: slice and tokenise anew", local=True)] = False,
     ) -> list[Row]:
         """Queue re-fits for the running daemon; with no daemon, do them."""
-        from topicloom.daemon.jobs.one_off import tick_once
-
         if rebuild and what != "all":
             raise UsageError("--rebuild goes with `refit all`")
         plan = self._plan(what, name, model)
@@ -51,7 +48,7 @@ class WorkCommands(Session):
                     row["job"] = queue.request_job(
                         self.db, row["kind"], row["target"], time.time(), row["model"]
                     )
-        tick_once(self.db, self.path, self.configured, wait=wait)
+        self._see_to_queue(wait=wait)
         states = queue.job_states(self.db, [row["job"] for row in plan])
         return [row | {"state": states.get(row["job"], row["state"])} for row in plan]
 
@@ -86,22 +83,14 @@ class WorkCommands(Session):
             case "domain", str():
                 return find_domain(self.db, name)
             case "slice", str():
-                try:
-                    return find_slice(self.db, date.fromisoformat(name))
-                except ValueError:
-                    raise UsageError(f"{name!r} is not a date such as 2025-06-30") from None
+                return find_slice(self.db, parse_day(name))
         raise UsageError(
             "say `refit slice DATE`, `refit domain NAME`, `refit chains` or `refit all`"
         )
 
     def _rebuild(self) -> None:
         from topicloom.daemon.jobs.layout import adopt_layout
-        from topicloom.daemon.jobs.locks import lock_for, try_lock
+        from topicloom.daemon.jobs.locks import sole_runner
 
-        lock = lock_for(self.path, "runner")
-        if not try_lock(lock):
-            raise TopicloomError("stop the daemon first: --rebuild needs the store to itself")
-        try:
+        with sole_runner(self.path, "--rebuild"):
             adopt_layout(self.db, self.configured, rebuild=True)
-        finally:
-            lock.release()

@@ -1,6 +1,6 @@
 """The slice length and the tokeniser shape all that is stored, so they change only on request."""
 
-from topicloom.daemon.jobs.pipeline import STAGES
+from topicloom.daemon.jobs.pipeline import STAGES, stages_of
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import fits, slicing, tokens
@@ -46,8 +46,7 @@ def _reslice(db: Database, days: int) -> None:
             f"news.slice_days cannot change: {len(frozen)} slices, from {frozen[0]}, were pruned "
             "and have no text to fit again"
         )
-    for stage in reversed(STAGES):
-        if stage.subject == "slice":
-            for target in fits.fitted_targets(db, stage.kind):
-                stage.discard(db, target)
+    for stage in stages_of("slice"):
+        for target in fits.fitted_targets(db, stage.kind):
+            stage.discard(db, target)
     slicing.reslice(db, days)

@@ -41,6 +41,7 @@ def tick_once(
             except BaseException:
                 runner.workers.stop()
                 raise
+            runner.workers.release()
         finally:
             lock.release()
     if failed := queue.failures_since(db, began):

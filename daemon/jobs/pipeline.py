@@ -1,8 +1,10 @@
 """The stages of a tick, in order."""
 
 from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking
+from topicloom.daemon.jobs.retention import Retention
 from topicloom.daemon.jobs.stage import Stage
 from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
+from topicloom.knowledge.fits import Subject
 
 STAGES: tuple[Stage, ...] = (
     TokeniseArticles(),
@@ -12,4 +14,10 @@ STAGES: tuple[Stage, ...] = (
     *opinions.STAGES,
     *matching.STAGES,
     *ranking.STAGES,
+    Retention(),
 )
+
+
+def stages_of(subject: Subject) -> list[Stage]:
+    """The stages that fit a slice or a domain, latest first: the order in which to undo them."""
+    return [stage for stage in reversed(STAGES) if stage.subject == subject]

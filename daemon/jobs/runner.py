@@ -12,13 +12,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from topicloom.daemon.jobs.stage import Fitting, Stage, Tick, Work
-from topicloom.daemon.jobs.workers import Workers
+from topicloom.daemon.jobs.stage import Direct, Fitting, Stage, Tick, Work
+from topicloom.daemon.jobs.workers import workers_for
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import fits, queue
-from topicloom.knowledge.database import Database
+from topicloom.knowledge.database import Database, store_is_unavailable
 from topicloom.knowledge.queue import Job
 
 log = logging.getLogger(__name__)
@@ -36,13 +36,14 @@ class Runner:
 
     def __init__(self, db: Database, settings: Settings, stages: Sequence[Stage]) -> None:
         self.db, self.settings, self.stages = db, settings, stages
-        self.workers = Workers(settings.schedule)
+        self.workers = workers_for(settings.schedule)
         self.stopping = threading.Event()
         self._number = 0
 
     def announce(self) -> None:
         """Note the settings in force, for commands that run without them."""
         used = {stage.kind: stage.settings_used(self.settings) for stage in self.stages}
+        self.db.run("PRAGMA journal_mode = WAL")  # a backup, opened as it is, has none
         with self.db.transaction():
             self.db.set_fact("settings", self.settings.flat())
             self.db.set_fact("settings_used", used)
@@ -56,9 +57,7 @@ class Runner:
         for stage in self.stages:
             self._queue_due(tick, stage)
             if jobs := queue.ready_jobs(self.db, stage.kind, math.inf if tick.flush else tick.now):
-                self._run(
-                    replace(tick, threads=max(1, self.workers.count // len(jobs))), stage, jobs
-                )
+                self._run(replace(tick, threads=self.workers.threads(len(jobs))), stage, jobs)
             if self.stopping.is_set():
                 return
         if requests:
@@ -93,7 +92,7 @@ class Runner:
         with progress_bar(stage.kind, len(jobs)) as advance:
             while (waiting or running) and not self.stopping.is_set():
                 # One job more than the workers keeps them busy, and bounds the inputs in memory.
-                if waiting and len(running) <= self.workers.count:
+                if waiting and len(running) <= self.workers.count():
                     job = waiting.popleft()
                     with self._blaming(job):
                         if started := self._gather(tick, stage, job):
@@ -116,9 +115,10 @@ class Runner:
         with self.db.snapshot():
             changes = self._changes(stage, job.target)
             work = None if changes is None else stage.gather(tick, job)
-        if work is None or changes is None:
+        if work is None or changes is None or isinstance(work, Direct):
             with self.db.transaction():
-                self._finish(job, keep=False)
+                if self._finish(job, keep=False) and isinstance(work, Direct):
+                    work.publish()
             return None
         return _Started(job, work, changes)
 
@@ -130,6 +130,7 @@ class Runner:
             cancelled = not self._finish(job, keep=isinstance(work, Fitting))
             if cancelled or self._changes(stage, job.target) is None:
                 return
+            queue.add_to_totals(self.db, job.kind, seconds)
             if isinstance(work, Work):
                 work.publish(result)
                 return
@@ -168,12 +169,13 @@ class Runner:
         try:
             yield
         except Exception as error:
-            if self.stopping.is_set():
-                return
+            if self.stopping.is_set() or store_is_unavailable(error):
+                raise  # no fault of the job's: the next tick queues it again
             schedule, now = self.settings.schedule, time.time()
             expected = isinstance(error, TopicloomError)
             reason = str(error) if expected else f"{type(error).__name__}: {error}"
             log.error("%s %s failed: %s", job.kind, job.target, reason, exc_info=not expected)
             last_try = job.attempts + 1 >= schedule.attempts
             retry_at = None if last_try else now + schedule.retry_seconds * 4**job.attempts
-            queue.fail_job(self.db, job, reason, now, retry_at)
+            with self.db.transaction():
+                queue.fail_job(self.db, job, reason, now, retry_at)

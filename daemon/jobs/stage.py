@@ -49,6 +49,13 @@ class Tick:
 
 
 @dataclass(frozen=True)
+class Direct:
+    """A job that is all SQL, and needs no worker."""
+
+    publish: Callable[[], None]  # runs in the runner, inside one transaction
+
+
+@dataclass(frozen=True)
 class Work(Generic[Result]):
     """One job's inputs, gathered."""
 
@@ -80,7 +87,7 @@ class Stage(ABC):
         """The targets that need work. Asked at every tick, so it must not scan records."""
 
     @abstractmethod
-    def gather(self, tick: Tick, job: Job) -> Work[Any] | Fitting[Any] | None:
+    def gather(self, tick: Tick, job: Job) -> Direct | Work[Any] | Fitting[Any] | None:
         """Read the inputs, in one snapshot; None if there is nothing left to do.
 
         Records may be deleted before `publish` runs, which must then leave them out.

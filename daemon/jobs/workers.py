@@ -1,4 +1,4 @@
-"""The processes that fits run in."""
+"""Where fits run: processes on this machine, or a Dask cluster."""
 
 import os
 import signal
@@ -6,11 +6,12 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import loky
 
 from topicloom.daemon.settings.schedule import ScheduleSettings
+from topicloom.errors import TopicloomError
 
 Result = TypeVar("Result")
 
@@ -20,32 +21,80 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 class Workers:
-    """Spawned on first use, and again after one dies."""
+    """Processes, spawned on first use and again after one dies."""
 
     def __init__(self, schedule: ScheduleSettings) -> None:
-        self.count: int = schedule.workers or loky.cpu_count()
-        self._pool: loky.ProcessPoolExecutor | None = None
+        self._schedule = schedule
+        self._pool: Any = None
+
+    def count(self) -> int:
+        """How many jobs can run at once."""
+        return int(self._schedule.workers or loky.cpu_count())
+
+    def threads(self, n_jobs: int) -> int:
+        """The cores that each of so many jobs may use."""
+        return max(1, self.count() // n_jobs)
 
     def submit(self, compute: Callable[[], Result]) -> Future[tuple[Result, float]]:
         """The result, and the seconds that it took."""
         return self._executor().submit(_timed, compute)
 
     def stop(self) -> None:
-        """End the workers now; what they were computing is lost."""
+        """End the work now; what was being computed is lost."""
         if self._pool:
             self._pool.shutdown(kill_workers=True)
-        self._pool = None
+
+    def release(self) -> None:
+        """After a one-off tick. Idle processes stay, ready for the program's next one."""
 
     def _executor(self) -> Executor:
-        self._pool = loky.get_reusable_executor(
-            self.count,
+        executor: Executor = loky.get_reusable_executor(
+            self.count(),
             timeout=IDLE_SECONDS,
             initializer=_follow_parent,
             initargs=(os.getpid(),),
             env=_ONE_THREAD,
         )
-        executor: Executor = self._pool
+        self._pool = executor
         return executor
+
+
+class Cluster(Workers):
+    """Dask's workers. It runs a dead worker's job again by itself."""
+
+    def count(self) -> int:
+        return self._schedule.workers or max(1, sum(self._client().nthreads().values()))
+
+    def threads(self, n_jobs: int) -> int:
+        return 1
+
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.close(timeout=2)
+
+    def release(self) -> None:
+        self.stop()
+
+    def _executor(self) -> Executor:
+        executor: Executor = self._client().get_executor(pure=False)
+        return executor
+
+    def _client(self) -> Any:
+        if self._pool is None or self._pool.status != "running":
+            address = self._schedule.dask_scheduler
+            try:
+                from distributed import Client
+
+                self._pool = Client(address, timeout=10, set_as_default=False)
+            except ImportError:
+                raise TopicloomError("schedule.dask_scheduler needs the `dask` extra") from None
+            except OSError as error:
+                raise TopicloomError(f"cannot reach the Dask scheduler: {error}") from None
+        return self._pool
+
+
+def workers_for(schedule: ScheduleSettings) -> Workers:
+    return (Cluster if schedule.dask_scheduler else Workers)(schedule)
 
 
 def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:

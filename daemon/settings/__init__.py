@@ -73,3 +73,19 @@ def load_settings(config: str | Path | None = None) -> Settings:
         raise UsageError(f"bad settings: {error}") from None
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read the settings in {config}: {error}") from None
+
+
+def describe_settings() -> list[dict[str, Any]]:
+    """Each setting's dotted name, default and meaning."""
+    defaults = Settings.model_construct()
+    values = defaults.flat()
+    return [
+        {
+            "setting": f"{name}.{key}",
+            "value": None,
+            "default": values[f"{name}.{key}"],
+            "meaning": field.description,
+        }
+        for name, section in defaults
+        for key, field in type(section).model_fields.items()
+    ]

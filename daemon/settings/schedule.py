@@ -14,6 +14,9 @@ class ScheduleSettings(Section):
         3600, ge=0, description="One that never goes quiet is fitted after this long"
     )
     workers: int | None = Field(None, ge=1, description="Processes for fits; default: one a core")
+    dask_scheduler: str | None = Field(
+        None, description="A Dask scheduler's address, to run fits on its cluster instead"
+    )
     attempts: int = Field(4, ge=1, description="Tries before a failing job is parked")
     retry_seconds: float = Field(10, ge=0, description="The wait after one failure; it quadruples")
     seed: int = Field(0, ge=0, description="Each slice's and domain's seed derives from this")

@@ -15,6 +15,7 @@ CREATE TABLE jobs (
     finished_at REAL
 ) STRICT;
 CREATE INDEX jobs_by_state ON jobs (state, kind, target);
+CREATE INDEX jobs_by_end ON jobs (finished_at);
 CREATE INDEX jobs_by_target ON jobs (kind, target);
 
 -- Results reference their fit with ON DELETE CASCADE, and views show those of current fits.
@@ -37,6 +38,14 @@ CREATE TABLE fits (
 ) STRICT;
 CREATE UNIQUE INDEX one_current_fit ON fits (kind, target) WHERE current;
 CREATE INDEX fits_by_target ON fits (target, kind);
+
+-- Totals that outlive the rows above, for metrics.
+CREATE TABLE job_totals (
+    kind TEXT PRIMARY KEY,
+    runs INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    failures INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
 
 -- Commands waiting for whoever holds the runner's lock to complete a tick.
 CREATE TABLE tick_requests (id INTEGER PRIMARY KEY AUTOINCREMENT, flush INTEGER NOT NULL) STRICT;

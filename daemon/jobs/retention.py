@@ -1,0 +1,26 @@
+"""Rejections, finished jobs and superseded fits expire."""
+
+from topicloom.daemon.jobs.stage import Direct, Stage, Tick
+from topicloom.knowledge import upkeep
+from topicloom.knowledge.fits import WHOLE_STORE
+from topicloom.knowledge.queue import Job
+
+DAY = 86400
+EVERY_SECONDS = 3600
+
+
+class Retention(Stage):
+    kind = "retention"
+
+    def due(self, tick: Tick) -> list[str]:
+        return [WHOLE_STORE] if tick.now - tick.db.fact("expired_at", 0) >= EVERY_SECONDS else []
+
+    def gather(self, tick: Tick, job: Job) -> Direct:
+        kept = tick.settings.retention
+
+        def expire() -> None:
+            upkeep.expire_rejections(tick.db, tick.now - kept.rejection_days * DAY)
+            upkeep.expire_jobs(tick.db, tick.now - kept.job_days * DAY)
+            tick.db.set_fact("expired_at", tick.now)
+
+        return Direct(expire)

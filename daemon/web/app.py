@@ -1,0 +1,68 @@
+"""The HTTP application."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from topicloom.daemon.settings import Settings
+from topicloom.daemon.store import Store
+from topicloom.daemon.web.access import Access, Guard
+from topicloom.daemon.web.api import command_routes, route_of
+from topicloom.daemon.web.health import health_routes
+from topicloom.daemon.web.pages import page_routes
+from topicloom.daemon.web.stores import Stores
+from topicloom.errors import NotFoundError, TopicloomError, UsageError
+
+MAX_BODY_BYTES = 64 * 2**20
+
+_STATUS = {
+    UsageError: 400,
+    OverflowError: 400,
+    UnicodeEncodeError: 400,
+    NotFoundError: 404,
+    TopicloomError: 409,
+    sqlite3.OperationalError: 503,
+}
+
+
+def create_app(
+    path: Path,
+    settings: Settings,
+    wake: Callable[[], object] = lambda: None,
+    faults: Callable[[], list[str]] = list,
+) -> FastAPI:
+    """`wake` is called when a request queues work; `faults` says why the daemon is not ready."""
+    # No /docs: that page loads its scripts from other hosts.
+    app = FastAPI(title="topicloom", docs_url=None, redoc_url=None)
+    stores, access = Stores(path, settings, wake), Access.of(path, settings.http)
+    app.include_router(command_routes(stores))
+    app.include_router(health_routes(stores, access, faults))
+    app.include_router(page_routes(stores), include_in_schema=False)
+    for kind in _STATUS:
+        app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(RequestValidationError, _explain_parameters)
+    queries = frozenset(
+        route_of(command) for command in Store.commands() if command.access == "query"
+    )
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(Guard, access=access, reads_by_post=queries)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
+    return JSONResponse({"error": str(error).encode(errors="replace").decode()}, status)
+
+
+def _explain_parameters(request: Request, error: Exception) -> Response:
+    assert isinstance(error, RequestValidationError)
+    problems = (
+        f"{'.'.join(map(str, problem['loc'][1:])) or 'body'}: {problem['msg']}"
+        for problem in error.errors()
+    )
+    return _explain(request, UsageError("; ".join(problems)))

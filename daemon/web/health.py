@@ -1,0 +1,91 @@
+"""Liveness, readiness and Prometheus metrics."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    Metric,
+    SummaryMetricFamily,
+)
+from prometheus_client.registry import Collector
+
+from topicloom.daemon.web.access import Access
+from topicloom.daemon.web.stores import Stores
+from topicloom.knowledge import status
+from topicloom.knowledge.database import Database
+
+
+def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]]) -> APIRouter:
+    router = APIRouter()
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_StoreCollector(stores))
+
+    @router.get("/healthz")
+    async def healthz() -> Response:
+        """200 while the process answers."""
+        return JSONResponse({"alive": True})
+
+    @router.get("/readyz")
+    def readyz(request: Request) -> Response:
+        """200 if intake and the runner are working, else 503 with the reasons."""
+        problems = faults()
+        trusted = access.may_read(request.headers) and access.knows(str(request.url))
+        body = {"ready": not problems} | ({"problems": problems} if trusted else {})
+        return JSONResponse(body, 503 if problems else 200)
+
+    @router.get("/metrics")
+    def metrics() -> Response:
+        """Metrics in Prometheus's text format."""
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+class _StoreCollector(Collector):
+    """Every figure comes from the store, so none is lost at a restart."""
+
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+
+    def collect(self) -> list[Metric]:
+        with self._stores.borrow() as store, store.db.snapshot():
+            return [*_store_metrics(store.db), *_job_metrics(store.db)]
+
+
+def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Metric:
+    gauge = GaugeMetricFamily(f"topicloom_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge
+
+
+def _store_metrics(db: Database) -> Iterator[Metric]:
+    counts = status.counts(db)
+    records = {kind: counts[kind] for kind in ("articles", "reviews", "objects")}
+    yield _gauge("records", "Records in the store", "kind", records)
+    yield GaugeMetricFamily("topicloom_rejections", "Rejected records kept", counts["rejections"])
+    for name in ("slices", "domains", "jobs"):
+        yield _gauge(name, f"{name.capitalize()} by state", "state", counts[name])
+    if ticked := status.last_tick(db):
+        meaning = "Time since a tick began or a job ended"
+        yield GaugeMetricFamily("topicloom_last_tick_age_seconds", meaning, time.time() - ticked)
+
+
+def _job_metrics(db: Database) -> Iterator[Metric]:
+    seconds = SummaryMetricFamily("topicloom_fit_seconds", "Time in workers", labels=["kind"])
+    failures = CounterMetricFamily("topicloom_job_failures", "Failed tries", labels=["kind"])
+    for row in status.job_totals(db):
+        seconds.add_metric([row["kind"]], row["runs"], row["seconds"])
+        failures.add_metric([row["kind"]], row["failures"])
+    yield from (seconds, failures)

@@ -1,0 +1,60 @@
+"""The state of a store at a glance."""
+
+import json
+from datetime import UTC, datetime
+
+from topicloom.knowledge.database import Database, Row
+
+
+def counts(db: Database) -> Row:
+    def by_state(table: str, state: str = "state") -> dict[str, int]:
+        return dict(db.execute(f"SELECT {state}, count(*) FROM {table} GROUP BY 1"))
+
+    return {
+        "articles": db.value("SELECT ifnull(sum(n_articles), 0) FROM slices"),
+        "reviews": db.value("SELECT ifnull(sum(n_reviews), 0) FROM domains"),
+        "objects": db.value("SELECT count(*) FROM objects"),
+        "rejections": db.value("SELECT count(*) FROM rejections"),
+        "slices": by_state("slices", "iif(frozen, 'frozen', state)"),
+        "domains": by_state("domains", "iif(frozen, 'frozen', state)"),
+        "jobs": by_state("jobs"),
+    }
+
+
+def last_tick(db: Database) -> float | None:
+    """When the runner last began a tick or, during a long one, finished a job."""
+    began = db.fact("last_tick", {}).get("at")
+    finished = db.value("SELECT max(finished_at) FROM jobs")
+    return float(max(began, finished or 0)) if began else None
+
+
+def timestamp(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parked_jobs(db: Database) -> list[str]:
+    rows = db.rows("SELECT id, kind, target, error FROM jobs WHERE state = 'parked' ORDER BY id")
+    return ["job {id} ({kind} {target}) is parked: {error}".format_map(row) for row in rows]
+
+
+def job_totals(db: Database) -> list[Row]:
+    return db.rows("SELECT * FROM job_totals")
+
+
+def fits_under_other_settings(db: Database) -> list[Row]:
+    in_force = db.fact("settings_used", {})
+    groups = db.execute(
+        """SELECT kind, settings, json_group_array(target)
+        FROM (SELECT * FROM fits WHERE current ORDER BY target) GROUP BY kind, settings"""
+    )
+    return [
+        {"kind": kind, "made_with": differing, "targets": json.loads(targets)}
+        for kind, settings, targets in groups
+        if (
+            differing := {
+                name: "automatic" if value is None else value
+                for name, value in json.loads(settings).items()
+                if value != in_force.get(kind, {}).get(name)
+            }
+        )
+    ]

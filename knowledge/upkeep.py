@@ -1,0 +1,95 @@
+"""Dropping what is old or unwanted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+
+from topicloom.knowledge.database import Database, Row
+
+# A slice or domain keeps its text until it has been fitted.
+_FITTED = "EXISTS (SELECT 1 FROM fits WHERE current AND target = {name})"
+
+
+def expire_rejections(db: Database, before: float) -> None:
+    db.run("DELETE FROM rejections WHERE rejected_at < ?", before)
+
+
+def expire_jobs(db: Database, before: float) -> None:
+    ended = "state IN ('done', 'cancelled', 'rolled back')"
+    db.run(f"DELETE FROM jobs WHERE {ended} AND finished_at < ?", before)
+    db.run(
+        """DELETE FROM fits WHERE NOT current AND ? > (SELECT fitted_at FROM fits AS successor
+            WHERE successor.current AND successor.kind = fits.kind
+                AND successor.target = fits.target)""",
+        before,
+    )
+
+
+def old_slices(db: Database, before: date) -> list[Row]:
+    """The slices that ended by this day and still hold text."""
+    return db.rows(
+        f"""SELECT 'slice' AS kind, starts AS target, n_articles AS records,
+            frozen OR {_FITTED.format(name="starts")} AND state != 'provisional' AS fitted
+        FROM slices WHERE ends <= ? AND EXISTS (
+            SELECT 1 FROM articles WHERE slice = starts AND (text NOTNULL OR tokens NOTNULL
+                OR key IN (SELECT article FROM article_tokens)))
+        ORDER BY starts""",
+        before.isoformat(),
+    )
+
+
+def idle_domains(db: Database, before: date | None, name: str | None) -> list[Row]:
+    """The named domain, or those where nothing has arrived since this day, if they hold text."""
+    moment = before and datetime(before.year, before.month, before.day, tzinfo=UTC).timestamp()
+    return db.rows(
+        f"""SELECT 'domain' AS kind, name AS target, n_reviews AS records,
+            frozen OR {_FITTED.format(name="name")} AS fitted
+        FROM domains WHERE (name = ? OR arrived_at < ?) AND EXISTS (
+            SELECT 1 FROM reviews WHERE domain = name
+                AND coalesce(title, text, pros, cons, tokens) NOTNULL)
+        ORDER BY name""",
+        name,
+        moment,
+    )
+
+
+def prune_slice(db: Database, starts: str) -> None:
+    """Headlines stay, so that chains can still be read."""
+    keys = "(SELECT key FROM articles WHERE slice = :starts)"
+    db.run("UPDATE slices SET frozen = 1 WHERE starts = :starts", starts=starts)
+    db.run(f"DELETE FROM untokenised_articles WHERE key IN {keys}", starts=starts)
+    db.run(f"DELETE FROM article_tokens WHERE article IN {keys}", starts=starts)
+    db.run(
+        "UPDATE articles SET text = NULL, tokens = NULL, metadata = NULL WHERE slice = ?", starts
+    )
+
+
+def prune_domain(db: Database, name: str) -> None:
+    keys = "(SELECT key FROM reviews WHERE domain = :name)"
+    db.run("UPDATE domains SET frozen = 1 WHERE name = :name", name=name)
+    db.run(f"DELETE FROM untokenised_reviews WHERE key IN {keys}", name=name)
+    db.run(f"DELETE FROM review_tokens WHERE review IN {keys}", name=name)
+    db.run(
+        """UPDATE reviews SET title = NULL, text = NULL, pros = NULL, cons = NULL, tokens = NULL,
+            metadata = NULL WHERE domain = ?""",
+        name,
+    )
+
+
+def delete_domain(db: Database, name: str) -> None:
+    db.run("DELETE FROM domains WHERE name = ?", name)
+
+
+def delete_record(db: Database, kind: str, id: str, domain: str | None) -> bool:
+    table = "articles" if kind == "news" else kind
+    match = "id = :id AND domain = :domain" if domain else "id = :id"
+    return bool(db.run(f"DELETE FROM {table} WHERE {match}", id=id, domain=domain))
+
+
+@contextmanager
+def erasing(db: Database) -> Iterator[None]:
+    """A transaction whose deletions are overwritten in the file, not just marked as free."""
+    db.run("PRAGMA secure_delete = ON")
+    with db.transaction():
+        yield
+    db.run("PRAGMA wal_checkpoint(PASSIVE)")

@@ -1,0 +1,87 @@
+"""SQL from users: it reads, and only this store, for a limited time."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Annotated
+
+from topicloom.errors import UsageError
+from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query
+from topicloom.knowledge.database import Database, Row
+
+MAX_VALUE_BYTES = 32 * 2**20
+MAX_RESULT_BYTES = 256 * 2**20
+_CELL_BYTES = 50  # about what Python spends on a value beside its content
+
+_REFUSED = {
+    sqlite3.SQLITE_ATTACH,
+    sqlite3.SQLITE_DETACH,
+    sqlite3.SQLITE_TRANSACTION,
+    sqlite3.SQLITE_SAVEPOINT,
+}
+# FTS5 asks for data_version itself. For the same reason writes are stopped by query_only, not by
+# the authoriser: opening a virtual table looks to it like an update of the schema.
+_PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list", "index_list", "index_info"}
+
+
+class UserSql(Commands):
+    @query("sql", when_empty="No rows.")
+    def sql(
+        self,
+        query: Annotated[str, Help("One SELECT statement")],
+        *,
+        seconds: Annotated[float, Help("Give up after this long", local=True)] = 10,
+        limit: Limit = None,
+        offset: Offset = 0,
+    ) -> list[Row]:
+        """Run read-only SQL on the store."""
+        try:
+            with _confined(self.db, time.monotonic() + seconds):
+                return _fetch(self.db.execute(query), offset, limit)
+        except (sqlite3.Error, sqlite3.Warning) as error:
+            code = getattr(error, "sqlite_errorcode", None)
+            if code == sqlite3.SQLITE_INTERRUPT:
+                raise UsageError(f"the query was stopped at its limit of {seconds:g} s") from None
+            if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
+                raise UsageError("SQL here is read-only, and sees this store alone") from None
+            raise UsageError(f"bad SQL: {error}") from None
+
+
+@contextmanager
+def _confined(db: Database, deadline: float) -> Iterator[None]:
+    db.execute("PRAGMA query_only = ON")
+    longest = db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+    db.set_authorizer(_authorise)
+    db.set_progress_handler(lambda: time.monotonic() > deadline, 200)
+    try:
+        yield
+    finally:
+        db.set_progress_handler(None, 0)
+        db.set_authorizer(None)
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest)
+        db.execute("PRAGMA query_only = OFF")
+
+
+def _authorise(action: int, name: str | None, *_: str | None) -> int:
+    pragma = action == sqlite3.SQLITE_PRAGMA and (name or "").lower() not in _PRAGMAS
+    return sqlite3.SQLITE_DENY if pragma or action in _REFUSED else sqlite3.SQLITE_OK
+
+
+def _fetch(cursor: sqlite3.Cursor, offset: int, limit: int | None) -> list[Row]:
+    names: list[str] = []
+    for name, *_ in cursor.description or ():
+        while name in names:  # as in SELECT a.id, b.id
+            name += "_"
+        names.append(name)
+    rows, size = [], 0
+    with closing(cursor):
+        for values in islice(cursor, offset, None if limit is None else offset + limit):
+            size += sum(_CELL_BYTES + (len(v) if isinstance(v, str | bytes) else 0) for v in values)
+            if size > MAX_RESULT_BYTES:
+                raise UsageError(
+                    f"the result passes {MAX_RESULT_BYTES >> 20} MB; page it with limit and offset"
+                )
+            rows.append(dict(zip(names, values, strict=True)))
+    return rows
