@@ -1,8 +1,143 @@
-"""How far intake has read."""
+"""How far intake has read in Kafka, and what stands in its way."""
 
-from topicloom.knowledge.database import Database
+import math
+import time
+from collections.abc import Mapping
+
+from topicloom.knowledge.database import Database, Row
+
+RECENT_MESSAGES = 200  # "mostly rejected" looks back about this far
+SILENCE_SECONDS = 120  # a running reader reports every few seconds
+
+Partition = tuple[str, int]
 
 
 def read_through(db: Database, kind: str) -> float:
-    """The latest time by which intake had stored all that this stream's partitions held."""
-    return float(db.fact(f"read_through.{kind}", 0.0))
+    """The latest time by which intake had stored all that this stream's partitions held.
+
+    Infinite for a stream that does not come from Kafka.
+    """
+    return float(db.fact("kafka_read_through", {}).get(kind, math.inf))
+
+
+def lag(db: Database) -> list[Row]:
+    """For each partition being read, how many offsets it held beyond the store at the last look."""
+    topics = db.fact("kafka_topics", {})
+    rows = db.rows(
+        """SELECT topic, partition, next_offset, max(end_offset, next_offset) AS end_offset,
+            max(end_offset - next_offset, 0) AS lag
+        FROM kafka_offsets ORDER BY topic, partition"""
+    )
+    return [{"kind": topics[row["topic"]]["kind"]} | row for row in rows if row["topic"] in topics]
+
+
+def gaps(db: Database) -> list[Row]:
+    """Each time that reading could not go on from the saved offset, newest first."""
+    return db.rows(
+        """SELECT strftime('%Y-%m-%dT%H:%M:%SZ', found_at, 'unixepoch') AS found_at,
+            topic, partition, expected, resumed, cause
+        FROM kafka_gaps ORDER BY id DESC"""
+    )
+
+
+def problems(db: Database, now: float | None = None) -> list[str]:
+    """What is wrong with intake from Kafka now, in words."""
+    topics = db.fact("kafka_topics", {})
+    if not topics:
+        return []
+    report = db.fact("kafka_report")
+    found: list[str] = report["problems"]
+    if (silence := (now or time.time()) - report["at"]) > SILENCE_SECONDS:
+        found = [
+            f"Kafka has not been read for {silence / 60:.0f} minutes: "
+            "the daemon is not running, or cannot write to the store"
+        ]
+    for row in db.rows(
+        """SELECT topic, recent_rejections / recent_messages AS share,
+            (SELECT reason FROM rejections WHERE source = 'topic ' || topic
+             ORDER BY id DESC LIMIT 1) AS reason
+        FROM kafka_topics WHERE recent_rejections > max(2.5, recent_messages / 2)"""
+    ):
+        if row["topic"] in topics and row["reason"]:
+            found.append(
+                "{share:.0%} of recent messages in topic {topic} were rejected, the last with "
+                '"{reason}". Fix kafka.fields, then run `topicloom rejections retry`'.format_map(
+                    row
+                )
+            )
+    return found
+
+
+def follow(db: Database, topics: Mapping[str, Row], now: float) -> None:
+    """Note the topics that are read from now on, each with its `kind` and `rules`."""
+    known = db.fact("kafka_read_through", {})
+    kinds = {topic["kind"] for topic in topics.values()}
+    db.set_fact("kafka_topics", topics)
+    db.set_fact("kafka_read_through", {kind: known.get(kind, 0.0) for kind in kinds})
+    report(db, ["Kafka has not answered yet"], now)
+
+
+def followed(db: Database) -> dict[str, Row]:
+    return dict(db.fact("kafka_topics", {}))
+
+
+def report(db: Database, problems: list[str], now: float) -> None:
+    db.set_fact("kafka_report", {"problems": problems, "at": now})
+
+
+def note_read_through(db: Database, times: Mapping[str, float]) -> None:
+    db.set_fact("kafka_read_through", db.fact("kafka_read_through", {}) | times)
+
+
+def identities(db: Database) -> dict[str, str | None]:
+    """The topics that this store has looked for, and the broker's id of each."""
+    return dict(db.execute("SELECT topic, identity FROM kafka_topics"))
+
+
+def note_topic(db: Database, topic: str, identity: str | None) -> None:
+    db.run(
+        """INSERT INTO kafka_topics (topic, identity) VALUES (?, ?)
+        ON CONFLICT DO UPDATE SET identity = coalesce(excluded.identity, identity)""",
+        topic,
+        identity,
+    )
+
+
+def next_offsets(db: Database) -> dict[Partition, int]:
+    rows = db.execute("SELECT topic, partition, next_offset FROM kafka_offsets")
+    return {(topic, number): offset for topic, number, offset in rows}
+
+
+def note_offsets(db: Database, partition: Partition, next_offset: int, end_offset: int) -> None:
+    sql = "INSERT OR REPLACE INTO kafka_offsets VALUES (?, ?, ?, ?)"
+    db.run(sql, *partition, next_offset, end_offset)
+
+
+def drop_partition(db: Database, partition: Partition) -> None:
+    db.run("DELETE FROM kafka_offsets WHERE topic = ? AND partition = ?", *partition)
+
+
+def add_gap(
+    db: Database, partition: Partition, expected: int, resumed: int, cause: str, now: float
+) -> None:
+    sql = "INSERT INTO kafka_gaps VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+    db.run(sql, *partition, expected, resumed, cause, now)
+
+
+def count_messages(db: Database, topic: str, messages: int, rejected: int) -> None:
+    db.run(
+        """UPDATE kafka_topics SET recent_messages = recent_messages * :kept + :messages,
+            recent_rejections = recent_rejections * :kept + :rejected
+        WHERE topic = :topic""",
+        kept=math.exp(-messages / RECENT_MESSAGES),
+        topic=topic,
+        messages=messages,
+        rejected=rejected,
+    )
+
+
+def count_recovered(db: Database, topic: str, recovered: int) -> None:
+    sql = (
+        "UPDATE kafka_topics SET recent_rejections = max(recent_rejections - ?, 0) WHERE topic = ?"
+    )
+    db.run(sql, recovered, topic)

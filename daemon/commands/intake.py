@@ -1,34 +1,122 @@
 """Commands that store records, and show what was refused."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from topicloom.daemon.commands.session import Session
+from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.commands import Help, local
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.rejections import RejectionQueries
+
+if TYPE_CHECKING:
+    from topicloom.daemon.intake.records import Rules
+
+Map = Annotated[
+    list[str] | None, Help("FIELD=COLUMN; repeat it for more. FIELD= takes it from no column")
+]
+Domain = Annotated[str | None, Help("Put every review or object in this domain")]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, Help("How to read a date such as 03/04/2025")]
+RatingScale = Annotated[str | None, Help("The ratings' scale, such as 1-10; default: 1-5")]
+Replace = Annotated[bool, Help("Correct stored records whose content differs")]
 
 
-class IntakeCommands(Session):
+class IntakeCommands(Session, RejectionQueries):
     @local("ingest")
     def ingest(
         self,
         kind: Annotated[str, Help("news, reviews or objects")],
-        files: Annotated[list[Path], Help("Files of JSON lines")],
+        files: Annotated[list[Path], Help("CSV, TSV, xlsx or JSON, gzipped or not; - is stdin")],
+        *,
+        map: Map = None,
+        domain: Domain = None,
+        date_order: DateOrder = None,
+        rating_scale: RatingScale = None,
+        encoding: Annotated[str | None, Help("The files' encoding; default: UTF-8")] = None,
+        replace: Replace = False,
+        fit: Annotated[bool, Help("Then fit, as `tick --flush` does")] = False,
     ) -> Row:
         """Store records from files, by the same path as Kafka."""
-        import gzip
-        import json
+        from topicloom.daemon.intake.files import Ingestion
 
-        from topicloom.daemon.intake.records import store_records
+        rules = _rules(map, domain, date_order, rating_scale)
+        ingestion = Ingestion(self.db, self.configured, kind, rules, replace=replace)
+        paths = [files] if isinstance(files, str | Path) else files
+        ingestion.read_files([Path(path) for path in paths], encoding)
+        report = ingestion.report()
+        if not report["stored"] + report["unchanged"] + report["corrected"]:
+            reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
+            raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
+        if not fit:
+            return report | {"next": "topicloom tick --flush"}
+        from topicloom.daemon.jobs.one_off import tick_once
 
-        stored = 0
-        for file in files:
-            with (gzip.open if file.suffix == ".gz" else open)(file, "rb") as lines:
-                stored += store_records(self.db, kind, map(json.loads, lines))
-        return {"stored": stored}
+        jobs = tick_once(self.db, self.path, self.configured, flush=True)
+        return report | {
+            "next": f"topicloom {'chains' if kind == 'news' else 'domains'}",
+            "jobs": jobs,
+        }
 
-    def add(self, kind: str, records: list[Row]) -> Row:
-        """Store records given as dictionaries."""
-        from topicloom.daemon.intake.records import store_records
+    def add(
+        self,
+        kind: str,
+        records: Iterable[Mapping[str, object]],
+        *,
+        map: Map = None,
+        domain: Domain = None,
+        date_order: DateOrder = None,
+        rating_scale: RatingScale = None,
+    ) -> Row:
+        """Store records given as dictionaries. New content under a known id is a correction."""
+        from topicloom.daemon.intake.admission import Intake
+        from topicloom.daemon.intake.entries import Entry
 
-        return {"stored": store_records(self.db, kind, records)}
+        if isinstance(records, Mapping):
+            raise UsageError("give a list of records, not one record")
+        rules = _rules(map, domain, date_order, rating_scale)
+        intake = Intake(kind, "Python", rules, self.configured)
+        entries = (
+            Entry(f"Python, item {n}", dict(record) if isinstance(record, Mapping) else record)
+            for n, record in enumerate(records, 1)
+        )
+        intake.admit(self.db, entries)
+        return intake.tally.report()
+
+    def add_body(
+        self,
+        kind: str,
+        body: bytes,
+        *,
+        map: Map = None,
+        domain: Domain = None,
+        date_order: DateOrder = None,
+        rating_scale: RatingScale = None,
+        encoding: str | None = None,
+    ) -> Row:
+        """Store the records in a request's body, which may be in any format that a file may."""
+        from topicloom.daemon.intake.files import Ingestion
+
+        rules = _rules(map, domain, date_order, rating_scale)
+        ingestion = Ingestion(self.db, self.configured, kind, rules, replace=True)
+        try:
+            ingestion.read_body(body, encoding)
+        except TopicloomError as error:
+            raise UsageError(str(error)) from None
+        return ingestion.report()
+
+
+def _rules(
+    pairs: Sequence[str] | None, domain: Domain, date_order: DateOrder, rating_scale: RatingScale
+) -> "Rules":
+    from topicloom.daemon.intake.records import Rules
+
+    fields = {}
+    for pair in pairs or ():
+        field, equals, column = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--map takes FIELD=COLUMN, such as text=body, not {pair!r}")
+        fields[field.strip().lower()] = column.strip()
+    if date_order not in (None, "dmy", "mdy"):
+        raise UsageError(f"the order of dates is dmy or mdy, not {date_order!r}")
+    return Rules(fields, domain and domain.strip(), date_order, rating_scale)

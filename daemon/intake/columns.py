@@ -1,0 +1,106 @@
+"""Which of a record's columns gives which field."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from topicloom.daemon.intake.entries import fold_name
+from topicloom.errors import UsageError
+
+_DATES = (
+    "publishedat publisheddate publishdate publicationdate datepublished pubdate"
+    " webpublicationdate date datetime timestamp createdat created time"
+)
+# Per field, the folded names that exports give it, best first. Its own name always comes first.
+_OTHER_NAMES = {
+    "news": {
+        "id": "articleid guid uuid",
+        "published": _DATES,
+        "title": "headline webtitle articletitle",
+        "text": "body bodytext articlebody articletext fulltext maintext content article story"
+        " description shortdescription abstract summary",
+        "source": "publisher publication sourcename outlet",
+        "url": "link weburl",
+        "language": "lang",
+        "tokens": "",
+    },
+    "reviews": {
+        "id": "reviewid",
+        "domain": "productcategory category",
+        "item": "itemid productid asin parentasin sku businessid hotelid listingid product"
+        " productname hotelname",
+        "rating": "overall stars starrating overallrating reviewrating reviews.rating score",
+        "published": f"unixreviewtime reviewdate reviews.date {_DATES} reviewtime",
+        "title": "reviewtitle reviewheadline reviews.title headline summary",
+        "text": "reviewtext reviewbody reviewcontent reviews.text review body content comment"
+        " comments feedback",
+        "pros": "positivereview",
+        "cons": "negativereview",
+        "language": "lang",
+        "tokens": "",
+    },
+    "objects": {
+        "id": "itemid productid asin sku businessid hotelid listingid",
+        "name": "productname hotelname title",
+        "domain": "productcategory",
+        "attributes": "",
+    },
+}
+NAMES = {
+    kind: {field: (field, *others.split()) for field, others in fields.items()}
+    for kind, fields in _OTHER_NAMES.items()
+}
+# A record needs one field of each group.
+REQUIRED = {
+    "news": (("title", "text"), ("published",)),
+    "reviews": (("text", "title", "pros", "cons"), ("domain",)),
+    "objects": (("id",), ("name",)),
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    fields: dict[str, str]  # to columns
+    unused: dict[str, str]  # columns to their folded names
+
+
+def check_kind(kind: str) -> None:
+    if kind not in NAMES:
+        raise UsageError(f"{kind!r} is not a kind of record: choose from {', '.join(NAMES)}")
+
+
+def check_fields(kind: str, mapping: Mapping[str, str]) -> None:
+    check_kind(kind)
+    for field in mapping:
+        if field not in NAMES[kind]:
+            raise UsageError(f"{field!r} is not a field of {kind}: {', '.join(NAMES[kind])}")
+
+
+def known_names(kind: str, mapping: Mapping[str, str]) -> set[str]:
+    usual = {name for names in NAMES[kind].values() for name in names}
+    return usual | {fold_name(column) for column in mapping.values() if column}
+
+
+def plan_for(kind: str, columns: Sequence[str], mapping: Mapping[str, str]) -> Plan:
+    """`mapping` overrides the usual names; a field mapped to "" is given by no column."""
+    fields = {}
+    free = {column: fold_name(column) for column in sorted(columns)}
+    for field, wanted in mapping.items():
+        matches = [c for c in columns if c == wanted] or [
+            column for column in columns if wanted and fold_name(column) == fold_name(wanted)
+        ]
+        if matches:
+            fields[field] = matches[0]
+            free.pop(matches[0], None)
+    for field, names in NAMES[kind].items():
+        matches = [column for column, folded in free.items() if folded in names]
+        if matches and field not in mapping:
+            fields[field] = min(matches, key=lambda c: (c != field, names.index(free[c])))
+            del free[fields[field]]
+    return Plan(fields, free)
+
+
+def is_prose(value: object) -> bool:
+    """Whether a value is long enough, in words, to be what a record is about."""
+    if not isinstance(value, str) or len(value) < 80:
+        return False
+    return value.count(" ", 0, 400) >= 10 or not value.isascii()

@@ -1,0 +1,128 @@
+"""Dates as people and programs write them."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy"]
+
+YEARS = range(1600, 3000)  # outside them are placeholders, such as 0001-01-01 and 9999-12-31
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])")
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([^()]*\)$")
+_ZONE_HOURS = {  # those of RFC 2822, and the European ones that mean one thing
+    "UT": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "Z": 0,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+
+
+def parse_date(value: object, order: DateOrder | None = None) -> str:
+    """ISO 8601 in UTC, to the second. No zone means UTC."""
+    try:
+        moment = _moment(value, order)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except OverflowError:
+        moment = datetime.max
+    if moment.year not in YEARS:
+        raise ValueError(f"is not within the years {YEARS[0]} to {YEARS[-1]}")
+    return moment.isoformat()[:19] + "Z"
+
+
+def possible_orders(value: object) -> set[DateOrder]:
+    """The orders in which a date such as 03/04/2025 can be read; both for any other value."""
+    found = _DAY_AND_MONTH.search(value[:100]) if isinstance(value, str) else None
+    months: dict[DateOrder, int] = {"dmy": 3, "mdy": 1}
+    return {order for order, group in months.items() if not found or int(found[group]) <= 12}
+
+
+def is_ambiguous(value: object) -> bool:
+    found = _DAY_AND_MONTH.search(value[:100]) if isinstance(value, str) else None
+    if not found or found[2] == ".":  # nobody writes the month first with dots
+        return False
+    return int(found[1]) != int(found[3]) and len(possible_orders(value)) == 2
+
+
+def _moment(value: object, order: DateOrder | None) -> datetime:
+    match value:
+        case str() if len(value) <= 100:
+            if _NUMBER.fullmatch(value):
+                return _from_number(float(value))
+            try:
+                return datetime.fromisoformat(value)
+            except ValueError:
+                return _from_words(value, order)
+        case int() | float() if not isinstance(value, bool):
+            return _from_number(float(value))
+        case datetime():
+            return value
+        case date():
+            return datetime(value.year, value.month, value.day)
+    raise ValueError("is not a date")
+
+
+def _from_number(number: float) -> datetime:
+    if 1000 <= number < 80_000:
+        raise ValueError("looks like a year or a spreadsheet's day number; write it as 2025-03-04")
+    for layout, digits in (("%Y%m%d", 8), ("%Y%m%d%H%M%S", 14)):
+        if 19 <= number / 10 ** (digits - 2) < 21:
+            try:
+                return datetime.strptime(f"{number:.0f}", layout)
+            except ValueError:
+                break
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if abs(number) < 1e11 * per_second:
+            return _EPOCH + timedelta(seconds=number // per_second)
+    raise OverflowError
+
+
+@lru_cache(4096)
+def _from_words(text: str, order: DateOrder | None) -> datetime:
+    from dateutil import parser
+
+    if found := _DAY_AND_MONTH.search(text):
+        if order is None and is_ambiguous(text):
+            raise ValueError("may have the day or the month first; give --date-order dmy or mdy")
+        order = order or min(possible_orders(text), default="dmy")
+        day, month = (found[1], found[3]) if order == "dmy" else (found[3], found[1])
+        if not 1 <= int(month) <= 12:
+            raise ValueError(f"is not a date in the order {order}")
+        text = f"{text[: found.start()]}{month}/{day}/{found[4]}{text[found.end() :]}"
+    text = _ZONE_BEFORE_OFFSET.sub("", text)
+    try:  # dateutil fills in what is missing, which two different defaults give away
+        first, second = (
+            parser.parse(text, default=default, tzinfos=_zone)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
+    except (parser.ParserError, ArithmeticError):
+        raise ValueError("is not a date such as 2025-03-04T09:30:00Z") from None
+    if first != second:
+        raise ValueError("lacks a day, a month or a year")
+    return first
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name is None or offset is not None:
+        return offset
+    if name not in _ZONE_HOURS:
+        raise ValueError(f"has the unknown time zone {name}; write an offset such as +05:30")
+    return _ZONE_HOURS[name] * 3600

@@ -1,0 +1,68 @@
+"""What intake refused, kept so that it can be tried again."""
+
+from collections.abc import Iterable
+from typing import Annotated, NamedTuple
+
+from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query
+from topicloom.knowledge.database import Database, Row
+
+
+class Rejection(NamedTuple):
+    kind: str
+    source: str
+    origin: str
+    reason: str
+    rejected_at: float
+    record_id: str | None
+    digest: bytes
+    context: str
+    payload: str | bytes | None
+
+
+def add_rejections(db: Database, rejections: Iterable[Rejection]) -> None:
+    db.executemany(
+        f"""INSERT INTO rejections ({", ".join(Rejection._fields)})
+        VALUES ({", ".join("?" * len(Rejection._fields))})
+        ON CONFLICT (digest) DO UPDATE SET reason = excluded.reason, context = excluded.context,
+            record_id = excluded.record_id""",
+        rejections,
+    )
+
+
+def has_rejections(db: Database, source: str) -> bool:
+    return bool(db.value("SELECT 1 FROM rejections WHERE source = ? LIMIT 1", source))
+
+
+def drop_rejections(db: Database, digests: Iterable[bytes]) -> None:
+    db.executemany("DELETE FROM rejections WHERE digest = ?", zip(digests))
+
+
+def rejection_ids(db: Database, origin: str) -> list[int]:
+    """Oldest first, those whose origin holds this text."""
+    return db.column("SELECT id FROM rejections WHERE instr(origin, ?) ORDER BY id", origin)
+
+
+def find_rejection(db: Database, id_: int) -> Rejection | None:
+    row = db.row(f"SELECT {', '.join(Rejection._fields)} FROM rejections WHERE id = ?", id_)
+    return Rejection(**row) if row else None
+
+
+Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]
+
+
+class RejectionQueries(Commands):
+    @query("rejections", when_empty="Nothing was rejected.")
+    def rejections(
+        self, *, origin: Origin = "", limit: Limit = None, offset: Offset = 0
+    ) -> list[Row]:
+        """What was refused and why, newest first."""
+        rows = self.db.rows(
+            """SELECT id, strftime('%Y-%m-%dT%H:%M:%SZ', rejected_at, 'unixepoch') AS rejected_at,
+                kind, origin, reason, payload
+            FROM rejections WHERE instr(origin, ?) ORDER BY id DESC LIMIT ? OFFSET ?""",
+            *(origin, -1 if limit is None else limit, offset),
+        )
+        for row in rows:
+            if isinstance(row["payload"], bytes):
+                row["payload"] = row["payload"].decode("utf-8", "backslashreplace")
+        return rows
