@@ -92,7 +92,7 @@ def check_free(sheet: Path) -> Path:
 
 
 def read_answers(
-    key_path: Path, sheets: Sequence[Path], studies: Sequence[str]
+    key_path: Path, sheets: Sequence[Path], studies: Sequence[str], encoding: str | None = None
 ) -> tuple[str, list[Answer]]:
     """Which of these studies the key is for, and the answers given. Each sheet is one judge's."""
     try:
@@ -101,13 +101,13 @@ def read_answers(
         raise UsageError(f"{key_path} is not a key: give the .key.json file first") from None
     if key.study not in studies:
         raise UsageError(f"{key_path} is for the {key.study} study, not {' or '.join(studies)}")
-    answers = [answer for sheet in dict.fromkeys(sheets) for answer in _read_sheet(sheet, key)]
-    return key.study, answers
+    read = (_read_sheet(sheet, key, encoding) for sheet in dict.fromkeys(sheets))
+    return key.study, [answer for answers in read for answer in answers]
 
 
-def _read_sheet(sheet: Path, key: _Key) -> list[Answer]:
+def _read_sheet(sheet: Path, key: _Key, encoding: str | None) -> list[Answer]:
     answers: dict[str, Answer] = {}
-    for row in read_rows(sheet, ["id", "answer"]):
+    for row in read_rows(sheet, ["id", "answer"], encoding=encoding):
         if not {"id", "answer"} <= row.keys():
             raise TopicloomError(f"{sheet} needs the columns id and answer")
         id_, text = (

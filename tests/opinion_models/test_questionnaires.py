@@ -40,7 +40,8 @@ def test_judges_see_no_key_and_no_formula(sheet):
 )
 def test_answers_come_back_however_they_were_saved(sheet, saved):
     copy = filled(sheet, ["Yes", "", " 0 "], **saved)
-    study, answers = read_answers(sheet.with_suffix(".key.json"), [copy], ["taste"])
+    key = sheet.with_suffix(".key.json")
+    study, answers = read_answers(key, [copy], ["taste"], saved.get("encoding"))
     assert study == "taste" and [answer.yes() for answer in answers] == [True, False]
 
 
