@@ -11,6 +11,8 @@ from typing import Any, TypeGuard
 
 from topicloom.knowledge.database import Row
 
+CELL_CHARACTERS = 600  # in a terminal; JSON and CSV hold the whole text
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -107,7 +109,8 @@ def _cell(value: object) -> str:
         case list() | tuple():
             long = _is_table(value) or any(len(str(inner)) > 40 for inner in value)
             return ("\n" if long else ", ").join(map(_cell, value))
-    return for_terminal(str(plain(value)))
+    text = str(plain(value))
+    return for_terminal(text if len(text) <= CELL_CHARACTERS else f"{text[:CELL_CHARACTERS]}…")
 
 
 def _csv_cell(value: object) -> object:

@@ -33,7 +33,7 @@ STOP_SECONDS = 8
 WATCH_SECONDS = 0.1
 
 
-def run_daemon(store: Path, settings: Settings, *, kafka: bool = True) -> None:
+def run_daemon(store: Path, settings: Settings) -> None:
     """Run until SIGTERM or SIGINT."""
     stopping = _stop_on_signal()
     only_daemon, runner_lock = lock_for(store, "daemon"), lock_for(store, "runner")

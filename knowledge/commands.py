@@ -34,6 +34,13 @@ class Command:
     name: str
     access: Literal["query", "write", "local"]
     when_empty: str = NOTHING_FITTED
+    as_rows: Callable[[Any, bool], Any] | None = None  # flattens a nested result; briefly, if told
+
+    def tabulate(self, result: Any, *, brief: bool) -> Any:
+        """The result as a table should show it: briefly for a terminal, whole for CSV."""
+        return (
+            self.as_rows(result, brief) if self.as_rows and not isinstance(result, str) else result
+        )
 
     def __call__(self, method: Method) -> Method:
         @wraps(method)
@@ -46,9 +53,11 @@ class Command:
         return cast(Method, marked)
 
 
-def query(name: str, when_empty: str = NOTHING_FITTED) -> Command:
+def query(
+    name: str, when_empty: str = NOTHING_FITTED, as_rows: Callable[[Any, bool], Any] | None = None
+) -> Command:
     """Marks a method that only reads. It returns rows, a row that may hold rows, or text."""
-    return Command(name, "query", when_empty)
+    return Command(name, "query", when_empty, as_rows)
 
 
 def write(name: str) -> Command:

@@ -57,6 +57,11 @@ def prune_slice(db: Database, starts: str) -> None:
     """Headlines stay, so that chains can still be read."""
     keys = "(SELECT key FROM articles WHERE slice = :starts)"
     db.run("UPDATE slices SET frozen = 1 WHERE starts = :starts", starts=starts)
+    db.run(
+        """DELETE FROM record_versions WHERE kind = 'news'
+        AND id IN (SELECT id FROM articles WHERE slice = ?)""",
+        starts,
+    )
     db.run(f"DELETE FROM untokenised_articles WHERE key IN {keys}", starts=starts)
     db.run(f"DELETE FROM article_tokens WHERE article IN {keys}", starts=starts)
     db.run(
@@ -67,6 +72,7 @@ def prune_slice(db: Database, starts: str) -> None:
 def prune_domain(db: Database, name: str) -> None:
     keys = "(SELECT key FROM reviews WHERE domain = :name)"
     db.run("UPDATE domains SET frozen = 1 WHERE name = :name", name=name)
+    db.run("DELETE FROM record_versions WHERE domain = ?", name)
     db.run(f"DELETE FROM untokenised_reviews WHERE key IN {keys}", name=name)
     db.run(f"DELETE FROM review_tokens WHERE review IN {keys}", name=name)
     db.run(
@@ -78,12 +84,6 @@ def prune_domain(db: Database, name: str) -> None:
 
 def delete_domain(db: Database, name: str) -> None:
     db.run("DELETE FROM domains WHERE name = ?", name)
-
-
-def delete_record(db: Database, kind: str, id: str, domain: str | None) -> bool:
-    table = "articles" if kind == "news" else kind
-    match = "id = :id AND domain = :domain" if domain else "id = :id"
-    return bool(db.run(f"DELETE FROM {table} WHERE {match}", id=id, domain=domain))
 
 
 @contextmanager

@@ -1,10 +1,14 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import topicloom
@@ -48,8 +52,43 @@ def cli(store_path, capsys):
     return run
 
 
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """The demo's files, store and output, made once for all tests. Leave it unchanged."""
+    run = tmp_path_factory.getbasetemp()
+    folder = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "demo"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            command = [sys.executable, "-m", "topicloom.daemon", "demo", "--no-serve", "--folder"]
+            output = subprocess.check_output([*command, folder], text=True)
+            (folder / "output.txt").write_text(output)
+    return folder
+
+
 @pytest.fixture
-def spawn(store_path, tmp_path):
+def demo_store(demo_folder, store_path):
+    """A copy of the demo's store, as the test's store."""
+    shutil.copy(demo_folder / "topicloom.db", store_path)
+    with topicloom.open(store_path) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Waits for a function to return something true, and returns that."""
+
+    def wait(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "gave up waiting"
+            time.sleep(0.05)
+        return result
+
+    return wait
+
+
+@pytest.fixture
+def spawn(store_path, tmp_path, until):
     """Starts a command as a process of its own, with settings as `section__key=value`."""
     started = []
 
@@ -61,6 +100,9 @@ def spawn(store_path, tmp_path):
             command = [sys.executable, "-m", "topicloom.daemon", *map(str, arguments)]
             process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
         process.log = log
+        process.address = lambda: until(
+            lambda: re.search(r"serving (\S+?)\"?}?\n", log.read_text())
+        )[1]
         started.append(process)
         return process
 

@@ -1,14 +1,14 @@
 """Turns one of the store's methods into a command-line command."""
 
-import inspect
 import logging
 import sys
 from collections.abc import Callable
 from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Any
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-import typer
+import click
 
 from topicloom.daemon import output
 from topicloom.daemon.store import Store
@@ -19,30 +19,39 @@ log = logging.getLogger(__name__)
 
 TABLE_ROWS = 100  # shown when no --limit is given; JSON and CSV are never cut
 
-Db = Annotated[Path, typer.Option(envvar="TOPICLOOM_DB", help="The store")]
-Config = Annotated[Path | None, typer.Option(envvar="TOPICLOOM_CONFIG", help="Settings, in TOML")]
-DEFAULT_DB = Path("topicloom.db")
+_PATH = click.Path(path_type=Path, readable=False)
+db_option = click.option(
+    "--db", type=_PATH, default="topicloom.db", envvar="TOPICLOOM_DB", help="The store"
+)
+config_option = click.option(
+    "--config", type=_PATH, envvar="TOPICLOOM_CONFIG", help="Settings, in TOML"
+)
 
 
-def adapt(command: Command, method: Callable[..., Any]) -> Callable[..., None]:
+def adapt(command: Command, method: Callable[..., Any]) -> click.Command:
     """Positional parameters become arguments, and keyword-only ones options."""
     parameters = list(parameters_of(method))
     from_file = [parameter.name for parameter, _, described in parameters if described.from_file]
 
-    def run(
-        *,
-        as_json: Annotated[bool, typer.Option("--json", help="Print JSON")] = False,
-        as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV")] = False,
-        db: Db = DEFAULT_DB,
-        config: Config = None,
-        **arguments: Any,
-    ) -> None:
+    @click.command(
+        command.name, params=[_for_click(*each) for each in parameters], help=method.__doc__
+    )
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON")
+    @click.option("--csv", "as_csv", is_flag=True, help="Print CSV")
+    @db_option
+    @config_option
+    def run(as_json: bool, as_csv: bool, db: Path, config: Path | None, **given: Any) -> None:
         if as_json and as_csv:
             raise UsageError("choose one of --json and --csv")
-        arguments |= {name: _read(arguments[name]) for name in from_file if arguments[name]}
-        if any((arguments.get(name) or 0) < 0 for name in ("limit", "offset")):
+        arguments: dict[str, Any] = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in given.items()
+            if value not in (None, ())
+        }
+        arguments |= {name: _read(arguments[name]) for name in from_file if name in arguments}
+        if min(arguments.get("limit", 0), arguments.get("offset", 0)) < 0:
             raise UsageError("--limit and --offset cannot be negative")
-        capped = not (as_json or as_csv) and arguments.get("limit", 0) is None
+        capped = not (as_json or as_csv) and given.get("limit", 0) is None
         if capped:
             arguments["limit"] = TABLE_ROWS
         missing = command.access == "query" and not db.exists()
@@ -53,32 +62,39 @@ def adapt(command: Command, method: Callable[..., Any]) -> Callable[..., None]:
         if as_json:
             output.print_json(result)
         elif as_csv:
-            output.write_csv(result, sys.stdout)
+            output.write_csv(command.tabulate(result, brief=False), sys.stdout)
         else:
-            output.print_text(result)
+            output.print_text(command.tabulate(result, brief=True))
         if result == [] and not missing:
             log.info(command.when_empty)
         if capped and isinstance(result, list) and len(result) == TABLE_ROWS:
             log.info("These are the first %d. For more, use --limit, --json or --csv.", TABLE_ROWS)
 
-    *shared, _ = inspect.signature(run).parameters.values()
-    own = [_for_typer(*parameter) for parameter in parameters]
-    vars(run)["__signature__"] = inspect.Signature([*own, *shared])
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-    run.__doc__ = method.__doc__
+    arguments = [(p.name, d.text) for p, _, d in parameters if p.kind is not p.KEYWORD_ONLY]
+    lines = "\n".join(f"{name.upper()}: {text}" for name, text in arguments)
+    run.epilog = f"\b\n{lines}" if lines else None
     return run
 
 
-def _for_typer(parameter: Parameter, kind: Any, described: Help) -> Parameter:
-    if described.from_file:
-        kind = Path if parameter.default is Parameter.empty else Path | None
-    if parameter.kind is Parameter.KEYWORD_ONLY:
-        flag = "--" + parameter.name.strip("_").replace("_", "-")
-        flag += f"/--no-{flag[2:]}" if parameter.default is True else ""
-        marker = typer.Option(flag, help=described.text)
-    else:
-        marker = typer.Argument(help=described.text)
-    return parameter.replace(annotation=Annotated[kind, marker])
+def _for_click(parameter: Parameter, kind: Any, described: Help) -> click.Parameter:
+    if get_origin(kind) in (Union, UnionType):
+        kind = next(choice for choice in get_args(kind) if choice is not NoneType)
+    many = get_origin(kind) is list
+    kind = get_args(kind)[0] if many else kind
+    if get_origin(kind) is Literal:
+        kind = click.Choice(get_args(kind))
+    elif kind is Path or described.from_file:
+        kind = _PATH
+    required = parameter.default is Parameter.empty
+    shared: dict[str, Any] = {"type": kind, "required": required}
+    if not required and parameter.default is not None:
+        shared["default"] = parameter.default
+    if parameter.kind is not Parameter.KEYWORD_ONLY:
+        return click.Argument([parameter.name], nargs=-1 if many else 1, **shared)
+    flag = "--" + parameter.name.strip("_").replace("_", "-")
+    flag += f"/--no-{flag[2:]}" if parameter.default is True else ""
+    shared |= {"is_flag": True} if kind is bool else {"show_default": True, "multiple": many}
+    return click.Option([flag, parameter.name], help=described.text, **shared)
 
 
 def _read(path: Path) -> str:

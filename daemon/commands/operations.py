@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from topicloom.daemon.commands.session import Session
-from topicloom.knowledge import status
+from topicloom.knowledge import offsets, status
 from topicloom.knowledge.commands import NOTHING_FITTED, Help, query, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.job_queries import JobId, JobQueries
@@ -21,7 +21,9 @@ class OperationsCommands(Session, JobQueries, UserSql):
             "last_tick": ticked and status.timestamp(ticked),
             **status.counts(self.db),
             "note": None if fitted else NOTHING_FITTED,
-            "problems": status.parked_jobs(self.db),
+            "problems": [*offsets.problems(self.db), *status.parked_jobs(self.db)],
+            "kafka_partitions": offsets.lag(self.db),
+            "kafka_gaps": offsets.gaps(self.db),
             "fits_under_other_settings": status.fits_under_other_settings(self.db),
         }
 

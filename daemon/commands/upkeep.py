@@ -112,7 +112,10 @@ class UpkeepCommands(Session):
         return {"forgotten": name}
 
     def _forget(self, kind: str, id: str, domain: str | None = None) -> Row:
+        from topicloom.knowledge.records import delete_record
+
         with upkeep.erasing(self.db):
-            if not upkeep.delete_record(self.db, kind, id, domain):
-                raise NotFoundError(f"There is no record {id!r} in {domain or kind}.")
+            stored = delete_record(self.db, kind, id, domain)
+        if not stored:
+            raise NotFoundError(f"There is no record {id!r} in {domain or kind}.")
         return {"forgotten": id}

@@ -49,6 +49,9 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
 
+    def without_kafka(self) -> "Settings":
+        return self.model_copy(update={"kafka": KafkaSettings.model_validate({})})
+
     def flat(self) -> dict[str, Any]:
         """Values by dotted name, as JSON would hold them, with secrets masked."""
         sections = self.model_dump(mode="json").items()

@@ -35,6 +35,16 @@ class _Paged(_Strict):
     format: Literal["json", "csv"] = "json"
 
 
+class _Reading(_Strict):
+    """As the options of `topicloom ingest`."""
+
+    map: list[str] | None = None
+    domain: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    rating_scale: str | None = None
+    encoding: str | None = None
+
+
 def route_of(command: Command) -> str:
     return "/api/" + command.name.replace(" ", "/")
 
@@ -45,11 +55,17 @@ def command_routes(stores: Stores) -> APIRouter:
         if command.access != "local":
             _add_routes(router, stores, command, method)
 
-    @router.post("/api/ingest/{kind}", summary="Store records: a JSON array, or JSON lines")
-    async def ingest(kind: Literal["news", "reviews", "objects"], request: Request) -> Response:
+    @router.post("/api/ingest/{kind}", summary="Store records: the body is what a file would hold")
+    async def ingest(
+        kind: Literal["news", "reviews", "objects"],
+        options: Annotated[_Reading, Query()],
+        request: Request,
+    ) -> Response:
         def store_body(body: bytes) -> Response:
             with stores.borrow() as store:
-                return _json(store.add(kind, json.loads(body)))
+                report = store.add_body(kind, body, **options.model_dump())
+            usable = report["stored"] + report["unchanged"] + report["corrected"]
+            return _json(report, 200 if usable else 422)
 
         return await run_in_threadpool(store_body, await request.body())
 
@@ -107,7 +123,7 @@ def _page(request: Request, command: Command, call: partial[Any], paged: _Paged)
         result = call(limit=wanted and wanted + paged.offset) if own_limit else call()
         result = result[paged.offset :][:wanted] if gives_rows else result
     if paged.format == "csv":
-        return _csv(result, command.name)
+        return _csv(command.tabulate(result, brief=False), command.name)
     if not gives_rows or not limit:
         return _json(result)
     following = request.url.include_query_params(offset=paged.offset + limit)
@@ -123,8 +139,10 @@ def _page(request: Request, command: Command, call: partial[Any], paged: _Paged)
     )
 
 
-def _json(result: object) -> Response:
-    return Response(json.dumps(output.plain(result), default=str), media_type="application/json")
+def _json(result: object, status: int = 200) -> Response:
+    return Response(
+        json.dumps(output.plain(result), default=str), status, media_type="application/json"
+    )
 
 
 def _csv(result: object, name: str) -> Response:

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from topicloom.daemon.intake.entries import MAX_BODY_BYTES
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.access import Access, Guard
@@ -17,8 +18,6 @@ from topicloom.daemon.web.health import health_routes
 from topicloom.daemon.web.pages import page_routes
 from topicloom.daemon.web.stores import Stores
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
-
-MAX_BODY_BYTES = 64 * 2**20
 
 _STATUS = {
     UsageError: 400,

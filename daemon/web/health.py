@@ -21,7 +21,7 @@ from prometheus_client.registry import Collector
 
 from topicloom.daemon.web.access import Access
 from topicloom.daemon.web.stores import Stores
-from topicloom.knowledge import status
+from topicloom.knowledge import offsets, status
 from topicloom.knowledge.database import Database
 
 
@@ -39,7 +39,8 @@ def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]
     @router.get("/readyz")
     def readyz(request: Request) -> Response:
         """200 if intake and the runner are working, else 503 with the reasons."""
-        problems = faults()
+        with stores.borrow() as store, store.db.snapshot():
+            problems = [*faults(), *offsets.problems(store.db)]
         trusted = access.may_read(request.headers) and access.knows(str(request.url))
         body = {"ready": not problems} | ({"problems": problems} if trusted else {})
         return JSONResponse(body, 503 if problems else 200)
@@ -60,7 +61,7 @@ class _StoreCollector(Collector):
 
     def collect(self) -> list[Metric]:
         with self._stores.borrow() as store, store.db.snapshot():
-            return [*_store_metrics(store.db), *_job_metrics(store.db)]
+            return [*_store_metrics(store.db), *_job_metrics(store.db), *_kafka_metrics(store.db)]
 
 
 def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Metric:
@@ -89,3 +90,13 @@ def _job_metrics(db: Database) -> Iterator[Metric]:
         seconds.add_metric([row["kind"]], row["runs"], row["seconds"])
         failures.add_metric([row["kind"]], row["failures"])
     yield from (seconds, failures)
+
+
+def _kafka_metrics(db: Database) -> Iterator[Metric]:
+    lag = GaugeMetricFamily("topicloom_kafka_lag", "Offsets unread", labels=["topic", "partition"])
+    for row in offsets.lag(db):
+        lag.add_metric([row["topic"], str(row["partition"])], row["lag"])
+    yield lag
+    yield CounterMetricFamily("topicloom_kafka_gaps", "Saved offsets lost", len(offsets.gaps(db)))
+    problems = len(offsets.problems(db))
+    yield GaugeMetricFamily("topicloom_intake_problems", "Problems that status lists", problems)

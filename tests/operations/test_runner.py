@@ -1,0 +1,159 @@
+"""The runner's promises, shown with a stage whose fits are trivial."""
+
+import os
+import time
+from functools import partial
+
+import pytest
+
+import topicloom
+from topicloom.daemon.jobs.runner import Runner
+from topicloom.daemon.jobs.stage import Fitting, Stage
+from topicloom.daemon.jobs.tokenise import TokeniseReviews
+from topicloom.daemon.settings import Settings
+from topicloom.knowledge import fits, queue
+
+LATER = 1000  # seconds: past the quiet period and any back-off
+
+
+class Counting(Stage):
+    kind, subject = "count", "domain"
+
+    def __init__(self):
+        self.computes, self.meanwhile, self.published = {}, lambda: None, []
+
+    def due(self, tick):
+        return tick.domains_due(self.kind)
+
+    def gather(self, tick, job):
+        size = tick.db.value("SELECT count(*) FROM reviews WHERE domain = ?", job.target)
+        self.meanwhile()
+        return Fitting(
+            self.computes.get(job.target, partial(int, size)),
+            lambda fit, result: self.publish(tick.db, job.target, result),
+            "counter",
+            size,
+        )
+
+    def publish(self, db, target, result):
+        db.set_fact(f"count of {target}", result)
+        if result == "half":
+            raise RuntimeError("stopped half way")
+        self.published.append((target, result))
+
+
+@pytest.fixture
+def stage():
+    return Counting()
+
+
+@pytest.fixture
+def tick(store, stage):
+    settings = Settings(schedule={"attempts": 2, "workers": 2}, reviews={"min_reviews": 5})
+    runner = Runner(store.db, settings, [TokeniseReviews(), stage])
+    return lambda ahead=LATER: runner.tick(time.time() + ahead)
+
+
+def add(store, domain, numbers):
+    store.add("reviews", [{"domain": domain, "id": str(n), "text": "fine"} for n in numbers])
+
+
+def test_a_domain_waits_for_size_and_quiet_then_for_a_share_of_growth(store, stage, tick):
+    add(store, "pots", range(4))
+    tick()
+    add(store, "pots", range(4, 20))
+    tick(ahead=1)
+    assert stage.published == []
+    tick()
+    add(store, "pots", range(20, 23))
+    tick()
+    add(store, "pots", [23])
+    tick()
+    tick()
+    assert stage.published == [("pots", 20), ("pots", 24)]
+
+
+def test_a_domain_that_never_goes_quiet_is_fitted_in_the_end(store, stage, tick):
+    add(store, "pots", range(9))
+    store.db.run("UPDATE domains SET waiting_since = waiting_since - 3600")
+    tick(ahead=1)
+    assert stage.published == [("pots", 9)]
+
+
+def test_a_failing_job_backs_off_then_parks_and_blocks_nothing(store, stage, tick):
+    stage.computes["pans"] = partial(int, "no number")
+    add(store, "pans", range(5))
+    add(store, "pots", range(5))
+    store.db.run("UPDATE domains SET arrived_at = 0")
+    tick(ahead=0)
+    tick(ahead=1)
+    (job,) = store.jobs(state="queued")
+    assert job["failures"] == 1
+    assert stage.published == [("pots", 5)]
+    tick()
+    tick()
+    assert [(j["id"], j["failures"]) for j in store.jobs(state="parked")] == [(job["id"], 2)]
+    assert "no number" in store.status()["problems"][0]
+
+    del stage.computes["pans"]
+    add(store, "pans", [5])
+    tick()
+    assert stage.published[-1] == ("pans", 6)
+    assert store.status()["problems"] == []
+
+
+def test_a_dead_worker_is_replaced(store, stage, tick):
+    stage.computes["pots"] = partial(os._exit, 1)
+    add(store, "pots", range(5))
+    tick()
+    del stage.computes["pots"]
+    tick()
+    assert stage.published == [("pots", 5)]
+
+
+def test_a_publish_that_fails_leaves_nothing(store, stage, tick):
+    stage.computes["pots"] = partial(str, "half")
+    add(store, "pots", range(5))
+    tick()
+    assert store.db.fact("count of pots") is None
+    assert fits.current_fit(store.db, "count", "pots") is None
+
+
+def test_work_stays_due_if_its_inputs_changed_during_the_fit(store, store_path, stage, tick):
+    add(store, "pots", range(5))
+    with topicloom.open(store_path) as other:
+        stage.meanwhile = lambda: add(other, "pots", range(9))
+        tick()
+        tick()
+    assert stage.published == [("pots", 5), ("pots", 9)]
+
+
+@pytest.mark.parametrize("how", ["cancelled", "forgotten"])
+def test_a_fit_that_is_no_longer_wanted_is_not_published(store, store_path, stage, tick, how):
+    add(store, "pots", range(5))
+    with topicloom.open(store_path) as other:
+        stage.meanwhile = {
+            "cancelled": lambda: other.cancel_job(other.jobs(state="running")[0]["id"]),
+            "forgotten": lambda: other.forget_domain("pots"),
+        }[how]
+        tick()
+        tick()
+    assert stage.published == []
+    assert store.jobs(state="queued") == store.jobs(state="running") == []
+
+
+def test_a_job_left_running_by_a_crash_is_done_once(store, stage, tick):
+    add(store, "pots", range(5))
+    job = queue.request_job(store.db, "count", "pots", 0)
+    store.db.run("UPDATE jobs SET state = 'running'")
+    tick()
+    assert stage.published == [("pots", 5)]
+    assert [row["id"] for row in store.jobs(state="done")] == [job]
+
+
+def test_one_superseded_fit_is_kept(store, tick):
+    add(store, "pots", range(5))
+    for _ in range(4):
+        queue.request_job(store.db, "count", "pots", 0)
+        tick()
+    assert store.db.column("SELECT current FROM fits ORDER BY id") == [0, 1]
