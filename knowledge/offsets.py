@@ -2,14 +2,23 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from topicloom.knowledge.database import Database, Row
 
 RECENT_MESSAGES = 200  # "mostly rejected" looks back about this far
 SILENCE_SECONDS = 120  # a running reader reports every few seconds
 
+EXPIRED = "the broker deleted messages before they were read"
+RECREATED = "the topic was recreated or cut back, so it is read again from its start"
+
 Partition = tuple[str, int]
+
+
+class Landmark(NamedTuple):
+    offset: int
+    digest: bytes
 
 
 def read_through(db: Database, kind: str) -> float:
@@ -86,21 +95,17 @@ def report(db: Database, problems: list[str], now: float) -> None:
 
 
 def note_read_through(db: Database, times: Mapping[str, float]) -> None:
-    db.set_fact("kafka_read_through", db.fact("kafka_read_through", {}) | times)
+    if times:
+        db.set_fact("kafka_read_through", db.fact("kafka_read_through", {}) | times)
 
 
-def identities(db: Database) -> dict[str, str | None]:
-    """The topics that this store has looked for, and the broker's id of each."""
-    return dict(db.execute("SELECT topic, identity FROM kafka_topics"))
+def wait_briefly_for_locks(db: Database) -> None:
+    """The reader tries again by itself, and must notice a request to stop in between."""
+    db.run("PRAGMA busy_timeout = 2000")
 
 
-def note_topic(db: Database, topic: str, identity: str | None) -> None:
-    db.run(
-        """INSERT INTO kafka_topics (topic, identity) VALUES (?, ?)
-        ON CONFLICT DO UPDATE SET identity = coalesce(excluded.identity, identity)""",
-        topic,
-        identity,
-    )
+def topics_looked_for(db: Database) -> list[str]:
+    return db.column("SELECT topic FROM kafka_topics")
 
 
 def next_offsets(db: Database) -> dict[Partition, int]:
@@ -108,18 +113,53 @@ def next_offsets(db: Database) -> dict[Partition, int]:
     return {(topic, number): offset for topic, number, offset in rows}
 
 
-def note_offsets(db: Database, partition: Partition, next_offset: int, end_offset: int) -> None:
-    sql = "INSERT OR REPLACE INTO kafka_offsets VALUES (?, ?, ?, ?)"
-    db.run(sql, *partition, next_offset, end_offset)
-
-
-def drop_partition(db: Database, partition: Partition) -> None:
-    db.run("DELETE FROM kafka_offsets WHERE topic = ? AND partition = ?", *partition)
-
-
-def add_gap(
-    db: Database, partition: Partition, expected: int, resumed: int, cause: str, now: float
+def note_partitions(
+    db: Database,
+    topics: Iterable[str],
+    positions: Mapping[Partition, int],
+    ends: Mapping[Partition, int],
 ) -> None:
+    """A partition that is gone keeps its offset, in case it comes back, and has no lag."""
+    db.executemany("INSERT OR IGNORE INTO kafka_topics (topic) VALUES (?)", zip(topics))
+    db.run("UPDATE kafka_offsets SET end_offset = next_offset")
+    db.executemany(
+        """INSERT INTO kafka_offsets (topic, partition, next_offset, end_offset) VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE
+        SET next_offset = excluded.next_offset, end_offset = excluded.end_offset""",
+        [(*partition, offset, ends[partition]) for partition, offset in positions.items()],
+    )
+
+
+def advance(db: Database, positions: Mapping[Partition, int]) -> None:
+    db.executemany(
+        "UPDATE kafka_offsets SET next_offset = ? WHERE topic = ? AND partition = ?",
+        [(offset, *partition) for partition, offset in positions.items()],
+    )
+
+
+def landmarks(db: Database) -> dict[Partition, Landmark]:
+    rows = db.execute(
+        """SELECT topic, partition, landmark, landmark_digest FROM kafka_offsets
+        WHERE landmark IS NOT NULL"""
+    )
+    return {(topic, number): Landmark(*landmark) for topic, number, *landmark in rows}
+
+
+def set_landmarks(db: Database, marks: Mapping[Partition, Landmark], *, replace: bool) -> None:
+    db.executemany(
+        """UPDATE kafka_offsets SET landmark = ?, landmark_digest = ?
+        WHERE topic = ? AND partition = ? AND (? OR landmark IS NULL)""",
+        [(*landmark, *partition, replace) for partition, landmark in marks.items()],
+    )
+
+
+def add_gap(db: Database, partition: Partition, expected: int, cause: str, now: float) -> None:
+    """Once the partition's offset is where reading resumes."""
+    resumed = db.value(
+        """UPDATE kafka_offsets SET landmark = NULL, landmark_digest = NULL
+        WHERE topic = ? AND partition = ? RETURNING next_offset""",
+        *partition,
+    )
     sql = "INSERT INTO kafka_gaps VALUES (NULL, ?, ?, ?, ?, ?, ?)"
     db.run(sql, *partition, expected, resumed, cause, now)
 

@@ -1,6 +1,7 @@
 """What intake refused, kept so that it can be tried again."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query
@@ -42,9 +43,17 @@ def rejection_ids(db: Database, origin: str) -> list[int]:
     return db.column("SELECT id FROM rejections WHERE instr(origin, ?) ORDER BY id", origin)
 
 
-def find_rejection(db: Database, id_: int) -> Rejection | None:
-    row = db.row(f"SELECT {', '.join(Rejection._fields)} FROM rejections WHERE id = ?", id_)
-    return Rejection(**row) if row else None
+def load_rejections(db: Database, ids: Sequence[int]) -> list[Rejection]:
+    rows = db.execute(
+        f"""SELECT {", ".join(Rejection._fields)} FROM rejections
+        WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        [json.dumps(ids)],
+    )
+    return [Rejection(*row) for row in rows]
+
+
+def reword(db: Database, reasons: Mapping[bytes, str]) -> None:
+    db.executemany("UPDATE rejections SET reason = ?2 WHERE digest = ?1", reasons.items())
 
 
 Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]

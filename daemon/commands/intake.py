@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import Help, local
+from topicloom.knowledge.commands import Help, local, write
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.rejections import RejectionQueries
+from topicloom.knowledge.rejections import Origin, RejectionQueries
 
 if TYPE_CHECKING:
     from topicloom.daemon.intake.records import Rules
@@ -57,6 +57,23 @@ class IntakeCommands(Session, RejectionQueries):
             "next": f"topicloom {'chains' if kind == 'news' else 'domains'}",
             "jobs": jobs,
         }
+
+    @write("rejections retry")
+    def rejections_retry(
+        self,
+        *,
+        origin: Origin = "",
+        map: Map = None,
+        domain: Domain = None,
+        date_order: DateOrder = None,
+        rating_scale: RatingScale = None,
+        replace: Replace = False,
+    ) -> Row:
+        """Try rejected records again, under their topic's present settings and these options."""
+        from topicloom.daemon.intake.retry import retry
+
+        changes = _rules(map, domain, date_order, rating_scale)
+        return retry(self.db, self.configured, origin, changes, force=replace)
 
     def add(
         self,

@@ -5,8 +5,10 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
+from typing import Self
 
 from xxhash import xxh3_128_digest
 
@@ -39,6 +41,30 @@ class Tally:
     def report(self) -> Row:
         counts = {n: self.counts[n] for n in ("stored", "unchanged", "corrected", "rejected")}
         return counts | {"reasons": sorted(self.reasons.values(), key=lambda r: -r["count"])}
+
+
+class Writer:
+    """Stores one batch, mostly outside Python's lock, while the next is read and checked."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "intake writer")
+        self._writing: Future[None] | None = None
+
+    def submit(self, write: Callable[[], None]) -> None:
+        """Raises what the last write raised, so that none is ever done after one that failed."""
+        self.wait()
+        self._writing = self._thread.submit(write)
+
+    def wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._thread.shutdown()
+        self.wait()
 
 
 class Intake:
@@ -89,8 +115,10 @@ class Intake:
         checked: Checked,
         now: float,
         may_replace: Callable[[Entry, float], bool] | None = None,
-    ) -> int:
-        """Store or reject each entry, in order and in one transaction. Returns the rejected."""
+        *,
+        noting: bool = True,
+    ) -> list[tuple[Entry, str]]:
+        """Store each entry in order, in one transaction. Returns those refused, and why."""
         counts: Counter[str] = Counter()
         refused: list[tuple[Entry, str]] = []
         with db.transaction():
@@ -101,12 +129,13 @@ class Intake:
                     if deleting
                     else self._save(db, run, now, may_replace, counts)
                 )
-                rejections.add_rejections(db, [self._rejection(*fault, now) for fault in faults])
+                if noting and faults:
+                    rejections.add_rejections(db, [self._rejection(*f, now) for f in faults])
                 refused += faults
         self.tally.counts += counts
         for entry, reason in refused:
             self.tally.reject(entry.origin, reason)
-        return len(refused)
+        return refused
 
     def clear_rejections(self, db: Database, checked: Checked) -> None:
         """Before entries are stored that may have been rejected once."""

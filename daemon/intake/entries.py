@@ -31,7 +31,7 @@ class Entry:
     fault: str | None = None  # why it could not be read
     size: int = 0
     key: bytes | None = None  # the Kafka key, where it is the id
-    timestamp: float | None = None  # Kafka's
+    timestamp: int | None = None  # Kafka's, in seconds
     deletes: bool = False
 
 

@@ -1,17 +1,18 @@
 """Files and request bodies: what their first records say about the rest, then the one path."""
 
 import io
+import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from topicloom.daemon.intake import columns
-from topicloom.daemon.intake.admission import Checked, Intake, Tally
+from topicloom.daemon.intake.admission import Checked, Intake, Tally, Writer
 from topicloom.daemon.intake.dates import is_ambiguous, possible_orders
 from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, batches
 from topicloom.daemon.intake.ratings import STARS, written_rating
@@ -22,6 +23,8 @@ from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge import rejections
 from topicloom.knowledge.database import Database, Row
+
+log = logging.getLogger(__name__)
 
 COLUMNS_SHOWN = 50
 
@@ -55,16 +58,8 @@ class Ingestion:
         for path in paths:
             size = path.stat().st_size if path.is_file() else None
             with open_source(path) as (name, file), progress_bar(name, size) as advance:
-                done = 0
-
-                def progress(
-                    file: IO[bytes] = file, advance: Callable[[float], None] = advance
-                ) -> None:
-                    nonlocal done
-                    advance(file.tell() - done)
-                    done = file.tell()
-
-                self._read(file, name, encoding, progress if size else lambda: None)
+                progress = _following(file, advance) if size else lambda: None
+                self._read(file, name, encoding, progress)
 
     def read_body(self, body: bytes, encoding: str | None) -> None:
         if len(body) > MAX_BODY_BYTES:
@@ -90,7 +85,6 @@ class Ingestion:
     def _store(
         self, intake: Intake, unchecked: Iterator[list[Entry]], progress: Callable[[], None]
     ) -> None:
-        """One batch is written, outside Python's lock, while the next is read and checked."""
         seen_before = rejections.has_rejections(self.db, intake.source)
 
         def write(checked: Checked) -> None:
@@ -99,17 +93,11 @@ class Ingestion:
                     intake.clear_rejections(self.db, checked)
                 intake.store(self.db, checked, time.time())
 
-        writing: Future[None] | None = None
-        with ThreadPoolExecutor(1) as writer:
+        with Writer() as writer:
             for batch in unchecked:
-                checked = intake.check(batch)
+                writer.submit(partial(write, intake.check(batch)))
                 self._note_columns(intake.validator, batch)
-                if writing:
-                    writing.result()
-                writing = writer.submit(write, checked)
                 progress()
-            if writing:
-                writing.result()
 
     def _note_columns(self, validator: Validator, batch: list[Entry]) -> None:
         shapes = {tuple(e.content): e.content for e in batch if isinstance(e.content, dict)}
@@ -138,9 +126,11 @@ class Ingestion:
             return rules
         given = {field for _, plan, _ in planned for field in plan.fields}
         for field, column in rules.fields.items():
-            if column and field not in given and rules.from_cells:
-                present = ", ".join(map(repr, planned[0][2]))
-                raise UsageError(f"{name} has no column {column!r}; it has {present}")
+            if column and field not in given:
+                absent = f"{name} has no column {column!r}; it has {list(planned[0][2])}"
+                if rules.from_cells:
+                    raise UsageError(absent)
+                log.warning("%s", absent)  # in JSON, a later record may have it
         has_text = self.kind == "objects" or "text" in rules.fields or "text" in given
         if not has_text and (prose := _prose_column(name, planned)):
             rules = replace(rules, fields={**rules.fields, "text": prose})
@@ -156,6 +146,17 @@ class Ingestion:
         if rules.rating_scale is None:
             _check_scale(name, list(values("rating").values()))
         return rules if rules.date_order else _with_date_order(rules, values("published"))
+
+
+def _following(file: IO[bytes], advance: Callable[[float], None]) -> Callable[[], None]:
+    shown = 0
+
+    def progress() -> None:
+        nonlocal shown
+        advance(file.tell() - shown)
+        shown = file.tell()
+
+    return progress
 
 
 def _prose_column(name: str, planned: list[tuple[str, columns.Plan, Row]]) -> str | None:

@@ -16,6 +16,7 @@ from topicloom.daemon.intake import columns
 from topicloom.daemon.intake.dates import DateOrder, parse_date
 from topicloom.daemon.intake.entries import MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, Entry
 from topicloom.daemon.intake.ratings import STARS, parse_rating, parse_scale
+from topicloom.daemon.settings.kafka import KafkaSettings
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import fold
@@ -25,6 +26,7 @@ _NO_VALUE = {"-", "–", "—", "#n/a", "n/a", "na", "nan", "nat", "none", "null
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
 _TEXT_FIELDS = ("title", "pros", "cons", "text")
 _fold_domain = lru_cache(4096)(fold)
+_from_timestamp = lru_cache(4096)(parse_date)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ class Rules:
     date_order: DateOrder | None = None
     rating_scale: str | None = None
     from_cells: bool = False  # a table cannot nest, so an object's other columns are attributes
+
+
+def topic_rules(kafka: KafkaSettings, topic: str) -> Rules:
+    return Rules(
+        kafka.fields.get(topic, {}),
+        kafka.domains.get(topic),
+        kafka.date_orders.get(topic),
+        kafka.rating_scales.get(topic),
+    )
 
 
 def _whole(value: object) -> object:
@@ -121,7 +132,7 @@ class Validator:
             raise ValueError(_reason(error, plan)) from None
         self._seal(record, plan, content)
         if "published" not in record and entry.timestamp is not None and self.kind != "objects":
-            record["published"] = parse_date(entry.timestamp)
+            record["published"] = _from_timestamp(entry.timestamp)
         for group in columns.REQUIRED[self.kind]:
             if record.keys().isdisjoint(group):
                 raise ValueError(missing(group, plan))

@@ -1,11 +1,131 @@
 """Where records come from."""
 
-from pydantic import Field
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
+from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
+
+from topicloom.daemon.intake.columns import check_fields
+from topicloom.daemon.intake.ratings import parse_scale
 from topicloom.daemon.settings.section import Section
+
+_SERVER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?")
+_TOPIC = re.compile(r"[A-Za-z0-9._-]{1,249}")
+
+# In TOML also a list.
+Names = Annotated[
+    str, BeforeValidator(lambda names: ",".join(map(str, names)) if type(names) is list else names)
+]
+
+
+def _split(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
 
 
 class KafkaSettings(Section):
-    servers: str = Field("", description="`host:port[,host:port]`; with none, Kafka is not read")
-    news_topic: str = Field("news", description="The topic of articles")
-    reviews_topic: str = Field("reviews", description="The topic of reviews")
+    servers: Names = Field("", description="`host:port[,host:port]`; with none, Kafka is not read")
+    news_topic: Names = Field("news", description="The topics of articles, separated by commas")
+    reviews_topic: Names = Field("reviews", description="The topics of reviews")
+    objects_topic: Names = Field("", description="The topics of objects")
+    fields: dict[str, dict[str, str]] = Field(
+        {}, description="Per topic, the key of a message that gives each field; dots reach inside"
+    )
+    domains: dict[str, str] = Field({}, description="Per topic, the domain of all its records")
+    date_orders: dict[str, Literal["dmy", "mdy"]] = Field(
+        {}, description="Per topic, how to read a date such as 03/04/2025"
+    )
+    rating_scales: dict[str, str] = Field({}, description="Per topic, a scale such as `1-10`")
+    start: Literal["earliest", "latest"] = Field(
+        "earliest", description="Where a store starts in a topic that it has not looked for before"
+    )
+    key_is_id: bool = Field(
+        False, description="A message's key is the record's id, and a tombstone deletes the record"
+    )
+    group: str = Field(
+        "topicloom", description="Offsets are also committed to this group, for lag monitors"
+    )
+    check_seconds: float = Field(
+        5, gt=0, le=60, description="How often to look for new topics, partitions and end offsets"
+    )
+    api_version: str | None = Field(
+        None, pattern=r"^\d+(\.\d+){1,2}$", description="Such as `2.3`; default: ask the broker"
+    )
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = Field(
+        "PLAINTEXT", description="`PLAINTEXT`, `SSL`, `SASL_PLAINTEXT` or `SASL_SSL`"
+    )
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
+        "PLAIN", description="`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`"
+    )
+    username: SecretStr | None = Field(None, description="The SASL user, or API key")
+    password: SecretStr | None = Field(None, description="The SASL password")
+    ca_file: Path | None = Field(None, description="Authorities to trust; default: the system's")
+    cert_file: Path | None = Field(None, description="The client's certificate, for mutual TLS")
+    key_file: Path | None = Field(None, description="Its private key, if not in the same file")
+    key_password: SecretStr | None = Field(None, description="The private key's password")
+
+    @property
+    def addresses(self) -> list[str]:
+        return _split(self.servers)
+
+    @property
+    def topics(self) -> dict[str, str]:
+        """The kind of record in each topic."""
+        return dict(self._named_topics())
+
+    def is_named(self, topic: str) -> bool:
+        """Whether someone asked for this topic, as against its being a default."""
+        return f"{self.topics[topic]}_topic" in self.model_fields_set
+
+    def _named_topics(self) -> list[tuple[str, str]]:
+        """A default gives way where its name was asked for as another kind."""
+        named = [
+            (topic, kind, f"{kind}_topic" in self.model_fields_set)
+            for kind in ("news", "reviews", "objects")
+            for topic in _split(getattr(self, f"{kind}_topic"))
+        ]
+        asked = {topic for topic, _, is_set in named if is_set}
+        return [(topic, kind) for topic, kind, is_set in named if is_set or topic not in asked]
+
+    @field_validator("servers")
+    @classmethod
+    def _check_servers(cls, servers: str) -> str:
+        if not all(_SERVER.fullmatch(server) for server in _split(servers)):
+            raise ValueError("expected host:port[,host:port], with no scheme, user or password")
+        return servers
+
+    @model_validator(mode="after")
+    def _check_topics(self) -> Self:
+        topics = self.topics
+        if self.servers and not topics:
+            raise ValueError("servers are named, but no topic")
+        for topic, kind in self._named_topics():
+            if not _TOPIC.fullmatch(topic):
+                raise ValueError(f"{topic!r} cannot be the name of a Kafka topic")
+            if topics[topic] != kind:
+                raise ValueError(f"the topic {topic} cannot hold both {kind} and {topics[topic]}")
+        for setting in ("fields", "domains", "date_orders", "rating_scales"):
+            for topic in getattr(self, setting).keys() - topics.keys():
+                raise ValueError(f"{setting} names {topic!r}; the topics are {', '.join(topics)}")
+        for topic, mapping in self.fields.items():
+            check_fields(topics[topic], mapping)
+        for topic, domain in self.domains.items():
+            if topics[topic] == "news" or not domain.strip():
+                raise ValueError(f"domains.{topic} needs a name, and a topic of reviews or objects")
+        for scale in self.rating_scales.values():
+            parse_scale(scale)
+        return self
+
+    @model_validator(mode="after")
+    def _check_security(self) -> Self:
+        """A half-made set-up would otherwise connect with less protection than was meant."""
+        sasl, tls = "SASL" in self.security_protocol, "SSL" in self.security_protocol
+        if sasl and not (self.username and self.password):
+            raise ValueError(f"{self.security_protocol} needs a username and a password")
+        if not sasl and (self.username or self.password):
+            raise ValueError("a username or password needs security_protocol = SASL_SSL")
+        if not tls and (self.ca_file or self.cert_file):
+            raise ValueError("certificates need security_protocol = SSL or SASL_SSL")
+        if not self.cert_file and (self.key_file or self.key_password):
+            raise ValueError("a private key needs its cert_file")
+        return self

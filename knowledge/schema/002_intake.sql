@@ -27,7 +27,6 @@ CREATE INDEX versions_by_domain ON record_versions (domain);
 
 CREATE TABLE kafka_topics (
     topic TEXT PRIMARY KEY,
-    identity TEXT,  -- the broker's id of the topic, which changes when it is recreated
     recent_messages REAL NOT NULL DEFAULT 0,  -- both counts fade as newer messages come
     recent_rejections REAL NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
@@ -37,6 +36,8 @@ CREATE TABLE kafka_offsets (
     partition INTEGER NOT NULL,
     next_offset INTEGER NOT NULL,
     end_offset INTEGER NOT NULL,
+    landmark INTEGER,  -- the offset of a message that was read, to tell a recreated topic by
+    landmark_digest BLOB,
     PRIMARY KEY (topic, partition)
 ) STRICT, WITHOUT ROWID;
 

@@ -1,0 +1,311 @@
+import json
+import math
+import sqlite3
+import threading
+import time
+from contextlib import closing
+
+import pytest
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+
+from topicloom import UsageError
+from topicloom.daemon.intake import kafka
+from topicloom.daemon.settings import load_settings
+from topicloom.knowledge import offsets
+
+
+def articles(first, last, word="Story"):
+    return [
+        {"id": f"{word}-{n}", "published": "2025-03-04", "title": f"{word} {n}"}
+        for n in range(first, last)
+    ]
+
+
+def count(store, table="articles"):
+    return store.db.value(f"SELECT count(*) FROM {table}")
+
+
+@pytest.fixture
+def caught_up(store, wait_until):
+    """Waits until all that was produced before the call is in the store."""
+
+    def wait(kind="news"):
+        now = time.time()
+        wait_until(lambda: offsets.read_through(store.db, kind) >= now)
+
+    return wait
+
+
+def test_all_three_kinds_from_several_topics(store, broker, read_kafka, caught_up):
+    wire, local, reviews, objects = (broker.create() for _ in range(4))
+    broker.produce(wire, articles(0, 30))
+    broker.produce(local, [{"doc": {"head": "No date"}}], timestamp_ms=1_741_080_600_000)
+    broker.produce(reviews, [{"id": 1, "said": "Sharp lens", "rating": 10}])
+    broker.produce(objects, [{"id": "x1", "name": "Lumo X1"}])
+    read_kafka(
+        broker,
+        news_topic=[wire, local],
+        reviews_topic=reviews,
+        objects_topic=objects,
+        fields={local: {"title": "doc.head"}, reviews: {"text": "said"}},
+        domains={reviews: "camera"},
+        rating_scales={reviews: "1-10"},
+    )
+    for kind in ("news", "reviews", "objects"):
+        caught_up(kind)
+    assert (count(store), count(store, "objects"), count(store, "rejections")) == (31, 1, 0)
+    stamped = store.db.value("SELECT published FROM articles WHERE title = 'No date'")
+    assert stamped == "2025-03-04T09:30:00Z"
+    assert store.db.rows("SELECT domain, id, text, rating FROM reviews") == [
+        {"domain": "camera", "id": "1", "text": "Sharp lens", "rating": 5}
+    ]
+    assert offsets.problems(store.db) == []
+
+
+def test_four_codecs(store, broker, read_kafka, caught_up):
+    topic = broker.create()
+    for codec in ("gzip", "snappy", "lz4", "zstd"):
+        broker.produce(topic, articles(0, 20, codec), compression_type=codec, linger_ms=50)
+    read_kafka(broker, news_topic=topic)
+    caught_up()
+    assert count(store) == 80
+
+
+def test_bad_messages_are_rejected_with_their_place(store, broker, read_kafka, caught_up):
+    topic = broker.create()
+    bad = [b"\xff\xfe not JSON", b"", b"[1]", b"\0\0\0\0\x01avro", b"[" * 5000]
+    broker.produce(topic, [*articles(0, 1), *bad, *articles(1, 9)], partition=1)
+    read_kafka(broker, news_topic=topic)
+    caught_up()
+    rows = store.db.rows("SELECT origin, reason, payload FROM rejections ORDER BY id")
+    assert count(store) == 9
+    assert [row["origin"] for row in rows] == [
+        f"topic {topic}, partition 1, offset {offset}" for offset in range(1, 6)
+    ]
+    assert rows[0]["payload"] == bad[0]
+    for row, cause in zip(rows, ["not JSON", "not JSON", "object", "Avro", "nested"], strict=True):
+        assert cause in row["reason"]
+
+
+def test_restarts_change_nothing_and_offsets_are_committed(store, broker, read_kafka, caught_up):
+    topic = broker.create()
+    broker.produce(topic, [*articles(0, 5), b"?", articles(0, 1)[0] | {"text": "new"}], partition=0)
+    states = []
+    for _ in range(2):
+        read_kafka(broker, news_topic=topic, group=topic)
+        caught_up()
+        read_kafka.stop()
+        tables = ("articles", "rejections", "record_versions", "kafka_gaps", "slices")
+        states.append([store.db.rows(f"SELECT * FROM {table}") for table in tables])
+    assert states[0] == states[1]
+    assert [len(rows) for rows in states[0]] == [5, 1, 1, 0, 1]
+    with KafkaConsumer(**broker.client_options, group_id=topic) as monitor:
+        assert monitor.committed(TopicPartition(topic, 0)) == 7
+
+
+@pytest.mark.parametrize("key_is_id", [False, True])
+def test_tombstones_delete_only_where_the_key_is_the_id(
+    store, full_broker, read_kafka, caught_up, key_is_id
+):
+    topic = full_broker.create()
+    values = [{"title": "One"}, {"title": "Two"}, {"title": "Three"}, b"?", None, None]
+    full_broker.produce(topic, values, keys="abaaaz", partition=0)
+    read_kafka(full_broker, news_topic=topic, key_is_id=key_is_id)
+    caught_up()
+    titles = store.db.column("SELECT title FROM articles ORDER BY key")
+    assert titles == (["Two"] if key_is_id else ["One", "Two", "Three"])
+    assert count(store, "record_versions") == 0
+    assert count(store, "rejections") == (0 if key_is_id else 1)
+    assert [row["lag"] for row in offsets.lag(store.db)] == [0, 0]
+
+
+def test_a_tombstone_does_not_guess_among_domains(store, full_broker, read_kafka, caught_up):
+    places = [("a", "1"), ("b", "1"), ("a", "2")]
+    store.add("reviews", [{"domain": d, "id": id_, "text": "Fine"} for d, id_ in places])
+    topic = full_broker.create()
+    full_broker.produce(topic, [None, None], keys="12")
+    read_kafka(full_broker, reviews_topic=topic, key_is_id=True)
+    caught_up("reviews")
+    assert store.db.column("SELECT id FROM reviews") == ["1", "1"]
+    assert "several" in store.rejections()[0]["reason"]
+
+
+def test_aborted_transactions_and_markers_leave_no_lag(store, full_broker, read_kafka, caught_up):
+    topic = full_broker.create(partitions=1)
+    with closing(KafkaProducer(**full_broker.client_options, transactional_id=topic)) as producer:
+        producer.init_transactions()
+        ends = (producer.commit_transaction, producer.abort_transaction)
+        for article, end in zip(articles(0, 2), ends, strict=True):
+            producer.begin_transaction()
+            producer.send(topic, json.dumps(article).encode()).get()
+            end()
+    read_kafka(full_broker, news_topic=topic)
+    caught_up()
+    assert store.db.column("SELECT id FROM articles") == ["Story-0"]
+    assert [(row["next_offset"], row["lag"]) for row in offsets.lag(store.db)] == [(4, 0)]
+
+
+def test_start_at_latest_still_reads_all_that_comes_later(store, noida, read_kafka, caught_up):
+    noida.produce(noida.create("old", partitions=1), articles(0, 5))
+    read_kafka(noida, news_topic="old,new", start="latest")
+    caught_up()
+    read_kafka.stop()
+    noida.produce(noida.create("new"), articles(5, 7))
+    read_kafka(noida, news_topic="old,new", start="latest")
+    caught_up()
+    with noida.admin() as admin:
+        admin.create_partitions({"old": 2})
+    noida.produce("old", articles(7, 8), partition=1)
+    caught_up()
+    assert sorted(store.db.column("SELECT id FROM articles")) == ["Story-5", "Story-6", "Story-7"]
+
+
+def test_expired_offsets_are_recorded_as_a_gap(store, full_broker, read_kafka, caught_up):
+    topic = full_broker.create(partitions=1)
+    full_broker.produce(topic, articles(0, 3))
+    read_kafka(full_broker, news_topic=topic)
+    caught_up()
+    read_kafka.stop()
+    full_broker.produce(topic, articles(3, 7))
+    full_broker.produce(topic, articles(7, 9))
+    with full_broker.admin() as admin:
+        admin.delete_records({TopicPartition(topic, 0): 7})
+    read_kafka(full_broker, news_topic=topic)
+    caught_up()
+    (gap,) = offsets.gaps(store.db)
+    assert (gap["expected"], gap["resumed"], gap["cause"]) == (3, 7, offsets.EXPIRED)
+    assert count(store) == 5
+
+
+@pytest.mark.parametrize(("regrown", "running"), [(2, False), (9, False), (5, True), (9, True)])
+def test_a_recreated_topic_is_read_from_its_start(
+    store, noida, read_kafka, caught_up, wait_until, regrown, running
+):
+    noida.produce(noida.create("news", partitions=1), articles(0, 5))
+    read_kafka(noida)
+    caught_up()
+    if not running:
+        read_kafka.stop()
+    with noida.admin() as admin:
+        admin.delete_topics(["news"])
+        admin.create_topics({"news": {"num_partitions": 1, "replication_factor": 1}})
+    noida.produce("news", articles(0, regrown, "Other"))
+    if not running:
+        read_kafka(noida)
+    wait_until(lambda: count(store) == 5 + regrown)
+    assert [(gap["resumed"], gap["cause"]) for gap in offsets.gaps(store.db)] == [
+        (0, offsets.RECREATED)
+    ]
+
+
+def test_a_missing_default_topic_is_no_problem_and_blocks_nothing(
+    store, noida, read_kafka, caught_up
+):
+    noida.produce(noida.create("reviews"), [{"domain": "camera", "text": "Sharp"}])
+    read_kafka(noida)
+    caught_up("news")
+    caught_up("reviews")
+    assert (count(store, "reviews"), offsets.problems(store.db)) == (1, [])
+
+
+def test_a_wrong_topic_name_is_shown_and_creates_nothing(store, noida, read_kafka, caught_up):
+    noida.create("newswire")
+    noida.create("reviews")
+    read_kafka(noida, news_topic="newswrie")
+    caught_up()
+    (problem,) = offsets.problems(store.db)
+    assert "newswrie does not exist" in problem
+    assert "is it newswire?" in problem
+    with noida.admin() as admin:
+        assert "newswrie" not in admin.list_topics()
+
+
+def test_a_dead_broker_is_shown_and_outlived(store, noida, read_kafka, caught_up, wait_until):
+    noida.produce(noida.create("news"), articles(0, 5))
+    threads = threading.active_count()
+    read_kafka(noida, patience=1)
+    caught_up()
+    noida.stop()
+    wait_until(lambda: "cannot read Kafka at" in str(offsets.problems(store.db)))
+    died = time.time()
+    wait_until(lambda: store.db.fact("kafka_report")["at"] > died)
+    assert offsets.read_through(store.db, "news") < died
+    noida.start()
+    noida.produce("news", articles(5, 9))
+    caught_up()
+    assert (count(store), offsets.problems(store.db), offsets.gaps(store.db)) == (9, [], [])
+    noida.stop()
+    read_kafka.stop()
+    wait_until(lambda: threading.active_count() <= threads)
+    assert "has not been read" in offsets.problems(store.db, time.time() + 600)[0]
+
+
+@pytest.mark.parametrize("fault", ["locked", "full"])
+def test_a_store_that_refuses_writes_loses_nothing(
+    store, store_path, noida, read_kafka, caught_up, wait_until, caplog, monkeypatch, fault
+):
+    connections, connect = [], kafka.connect
+    monkeypatch.setattr(
+        kafka, "connect", lambda p: connections.append(connect(p)) or connections[-1]
+    )
+    noida.create("news")
+    read_kafka(noida)
+    caught_up()
+    with closing(sqlite3.connect(store_path, 60, isolation_level=None)) as other:
+        if fault == "locked":
+            other.execute("BEGIN IMMEDIATE")
+        else:
+            connections[-1].execute("PRAGMA max_page_count = 1")
+        noida.produce("news", [article | {"text": "word " * 900} for article in articles(0, 50)])
+        wait_until(lambda: fault in caplog.text)
+        assert count(store) < 50
+    connections[-1].execute("PRAGMA max_page_count = 1000000")
+    caught_up()
+    assert (count(store), count(store, "record_versions")) == (50, 0)
+
+
+def test_a_fixed_mapping_recovers_rejected_messages_in_order(store, noida, read_kafka, caught_up):
+    versions = [("a", "Draft"), ("b", "Outdated"), ("a", "Final"), ("c", "Third")]
+    noida.produce(noida.create("news"), [{"id": i, "kop": t} for i, t in versions], partition=0)
+    read_kafka(noida)
+    caught_up()
+    (problem,) = offsets.problems(store.db)
+    assert "100% of recent messages in topic news" in problem
+    assert "'kop'" in problem
+    read_kafka(noida, fields={"news": {"title": "kop"}})
+    noida.produce("news", [{"id": "b", "kop": "Newer"}])
+    caught_up()
+    report = store.rejections_retry()
+    assert (report["stored"], report["corrected"], report["rejected"]) == (2, 1, 1)
+    titles = store.db.column("SELECT title FROM articles ORDER BY id")
+    assert titles == ["Final", "Newer", "Third"]
+    assert offsets.problems(store.db) == []
+
+
+def test_without_servers_nothing_waits_for_kafka(store, store_path, noida, read_kafka):
+    noida.stop()
+    read_kafka(noida)
+    assert offsets.read_through(store.db, "news") == 0
+    read_kafka(noida, servers="")
+    assert offsets.read_through(store.db, "news") == math.inf
+    assert offsets.problems(store.db) == []
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ('servers = "me:hunter2@host:9092"', "no scheme, user or password"),
+        ('password = "hunter2"', "needs security_protocol"),
+        ('security_protocol = "SASL_SSL"\npassword = "hunter2"', "needs a username"),
+        ('ca_file = "ca.pem"', "need security_protocol"),
+        ('news_topic = "a"\nreviews_topic = "a"', "cannot hold both"),
+        ('news_topic = "a b"', "cannot be the name"),
+        ('fields.nwes.title = "x"', "the topics are news, reviews"),
+        ('fields.news.rating = "x"', "not a field of news"),
+        ('rating_scales.reviews = "ten"', "not a rating scale"),
+    ],
+)
+def test_wrong_settings_are_named_without_their_secrets(write, toml, cause):
+    with pytest.raises(UsageError, match=cause) as raised:
+        load_settings(write("settings.toml", f"[kafka]\n{toml}"))
+    assert "hunter2" not in str(raised.value)
