@@ -1,8 +1,8 @@
 """Links between words: a must-link says that two share a topic, a cannot-link that they do not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,21 @@ from topicloom.models.arrays import Floats, Ints
 
 Kind = Literal["must", "cannot"]
 KINDS: tuple[Kind, ...] = ("must", "cannot")
+
+# What people ruled on a link: True is a pin, and False a veto.
+Rules = Mapping[tuple[Kind, str, str], bool]
+
+
+class Check(NamedTuple):
+    """A model's verdict on one link that it was offered."""
+
+    kind: Kind
+    word_a: str
+    word_b: str
+    support: int
+    score: float
+    accepted: bool
+    reason: str
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""A domain's evidence comes from a fit without knowledge, or links would confirm themselves."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from topicloom.daemon.jobs.stage import Fitting, Stage, Tick
+from topicloom.daemon.settings import Settings
+from topicloom.knowledge import fits
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.lifelong import evidence, topics
+from topicloom.knowledge.lifelong.verified import rules_in_force
+from topicloom.knowledge.queue import Job
+from topicloom.knowledge.tokens import load_reviews
+from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
+from topicloom.models.lifelong.evidence import Evidence
+from topicloom.models.lifelong.fitting import find_evidence, fit_topics
+from topicloom.models.lifelong.task import DomainTopics
+
+
+def review_terms(db: Database, domain: str) -> Corpus:
+    """A document for each review, in whole sentences of lemmas without stop words."""
+    text = load_reviews(db, "domain = ?", domain).text
+    return text.whole_sentences(text.terms())
+
+
+class FindEvidence(Stage):
+    kind = "evidence"
+    subject = "domain"
+
+    def due(self, tick: Tick) -> list[str]:
+        return tick.domains_due(self.kind)
+
+    def gather(self, tick: Tick, job: Job) -> Fitting[Evidence]:
+        reviews = review_terms(tick.db, job.target)
+        return Fitting(
+            partial(find_evidence, reviews, tick.settings.reviews.topics, tick.seed(job.target)),
+            partial(evidence.save_evidence, tick.db, job.target),
+            WITHOUT_KNOWLEDGE,
+            reviews.n_documents,
+        )
+
+    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+        return {"reviews.topics": settings.reviews.topics}
+
+    def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
+        evidence.activate_evidence(db, target, new)
+
+
+class FitTopics(Stage):
+    kind = "topics"
+    subject = "domain"
+    models = TOPIC_MODELS
+
+    def due(self, tick: Tick) -> list[str]:
+        behind = fits.behind(tick.db, self.kind, FindEvidence.kind)
+        return sorted({*behind, *topics.outdated_domains(tick.db)})
+
+    def gather(self, tick: Tick, job: Job) -> Fitting[DomainTopics | None]:
+        db, domain, settings = tick.db, job.target, tick.settings.reviews
+        model, reviews = job.model or settings.topic_model, review_terms(db, domain)
+        learns = model != WITHOUT_KNOWLEDGE
+        earlier = evidence.earlier_domains(db, domain, reviews) if learns else []
+        rules, version = rules_in_force(db, domain), topics.knowledge_version(db)
+        return Fitting(
+            partial(fit_topics, model, reviews, settings.topics, tick.seed(domain), earlier, rules),
+            partial(topics.save_topics, db, domain, version, earlier),
+            model,
+            reviews.n_documents,
+            version,
+        )
+
+    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+        reviews = settings.reviews
+        return {"reviews.topics": reviews.topics, "reviews.topic_model": reviews.topic_model}
+
+    def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
+        topics.activate_topics(db, target, new)

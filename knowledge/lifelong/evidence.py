@@ -1,0 +1,94 @@
+"""Each domain's evidence, and the earlier domains that a fit learns from."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.vocabulary import to_blob
+from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong.evidence import (
+    COUNT,
+    PROFILE,
+    Evidence,
+    Source,
+    likenesses,
+    profile_of,
+)
+
+# A fit reads only the most alike domains, so its cost does not grow with the knowledge base.
+MOST_SOURCES = 50
+MOST_WITH_PAIRS = 24
+
+_CONTENT = "n_reviews, n_sentences, topics, words, frequencies, links"
+
+
+def digest_of(evidence: Evidence) -> bytes:
+    counts = to_blob(evidence.frequencies, COUNT) + to_blob(evidence.pairs, COUNT)
+    return hashlib.sha256(json.dumps(list(evidence.words)).encode() + counts).digest()
+
+
+def save_evidence(db: Database, domain: str, fit: int | None, evidence: Evidence) -> None:
+    """It counts for nothing until `activate_evidence`. Without a fit, it is imported."""
+    words = list(evidence.words)
+    key = db.value(
+        f"""INSERT INTO evidence (domain, fit, digest, profile, {_CONTENT}, pairs)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        domain,
+        fit,
+        digest_of(evidence),
+        profile_of(words, evidence.frequencies).tobytes(),
+        evidence.n_reviews,
+        evidence.n_sentences,
+        json.dumps(evidence.topics),
+        json.dumps(words),
+        *(to_blob(part, COUNT) for part in (evidence.frequencies, evidence.links, evidence.pairs)),
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO evidence_links VALUES (?, ?, ?, ?)",
+        sorted((key, words[a], words[b], topic) for a, b, topic in evidence.links.tolist()),
+    )
+
+
+def activate_evidence(db: Database, domain: str, fit: int | None) -> None:
+    """That fit's evidence speaks for the domain; with none, what was imported, if anything."""
+    db.run("UPDATE evidence SET active = 0 WHERE domain = ? AND active", domain)
+    db.run("UPDATE evidence SET active = 1 WHERE domain = ? AND fit IS ?", domain, fit)
+
+
+def load_evidence(db: Database, domain: str, *, pairs: bool = True) -> Evidence:
+    n_reviews, n_sentences, topics, words, frequencies, *rows = db.execute(
+        f"SELECT {_CONTENT}, iif(?, pairs, x'') FROM evidence WHERE domain = ? AND active",
+        [pairs, domain],
+    ).fetchone()
+    return Evidence(
+        n_reviews,
+        n_sentences,
+        json.loads(topics),
+        json.loads(words),
+        np.frombuffer(frequencies, COUNT),
+        *(np.frombuffer(blob, COUNT).reshape(-1, 3) for blob in rows),
+    )
+
+
+def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[Source]:
+    """The other domains that are most like these reviews, the most alike first."""
+    others = db.execute(
+        """SELECT name, profile FROM domains JOIN evidence ON domain = name AND active
+        WHERE name != ? ORDER BY folded""",
+        [domain],
+    ).fetchall()
+    alike = likenesses(
+        profile_of(reviews.vocabulary, reviews.word_counts()),
+        [np.frombuffer(profile, PROFILE) for _, profile in others],
+    )
+    nearest = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
+    return [
+        Source(
+            others[i][0],
+            float(alike[i]),
+            load_evidence(db, others[i][0], pairs=place < MOST_WITH_PAIRS),
+        )
+        for place, i in enumerate(nearest)
+    ]

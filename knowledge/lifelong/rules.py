@@ -1,0 +1,58 @@
+"""People's pins and vetoes."""
+
+import json
+from collections.abc import Sequence
+
+from topicloom.knowledge.database import Database
+
+_SCOPE = "word_a = :a AND word_b = :b AND domain IS :domain"
+
+
+def in_evidence(db: Database, word: str, domain: str | None) -> bool:
+    """Whether the word is among the commonest of that domain, or of any."""
+    return bool(
+        db.value(
+            """SELECT 1 FROM evidence WHERE active AND ifnull(domain = ?, 1) AND instr(words, ?)
+            LIMIT 1""",
+            domain,
+            json.dumps(word),
+        )
+    )
+
+
+def set_rule(
+    db: Database, rule: str, kinds: Sequence[str], a: str, b: str, domain: str | None
+) -> None:
+    """It replaces an earlier rule on the same link, and a pin replaces one of the other kind."""
+    for kind in kinds:
+        db.run(
+            f"""DELETE FROM link_rules
+            WHERE {_SCOPE} AND (kind = :kind OR (rule, :rule) = ('pin', 'pin'))""",
+            a=a,
+            b=b,
+            domain=domain,
+            kind=kind,
+            rule=rule,
+        )
+        db.run("INSERT INTO link_rules VALUES (?, ?, ?, ?, ?)", domain, rule, kind, a, b)
+
+
+def clear_rules(db: Database, a: str, b: str, domain: str | None) -> int:
+    return db.run(f"DELETE FROM link_rules WHERE {_SCOPE}", a=a, b=b, domain=domain)
+
+
+def outdate_topics(db: Database, a: str, b: str, domain: str | None) -> list[str]:
+    """Make the domain due, or every one that uses both words often; name those that can re-fit."""
+    db.run("UPDATE knowledge_version SET version = version + 1")
+    return sorted(
+        db.column(
+            """INSERT OR REPLACE INTO outdated_topics
+            SELECT name, version FROM domains JOIN evidence ON domain = name AND active,
+                knowledge_version
+            WHERE fit AND NOT frozen AND ifnull(name = ?, instr(words, ?) AND instr(words, ?))
+            RETURNING domain""",
+            domain,
+            json.dumps(a),
+            json.dumps(b),
+        )
+    )

@@ -1,0 +1,65 @@
+"""Storing a domain's topics, with the links and earlier domains behind them."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from topicloom.knowledge.database import Database
+from topicloom.models.lifelong.evidence import Source
+from topicloom.models.lifelong.task import DomainTopics
+
+
+def knowledge_version(db: Database) -> int:
+    return int(db.value("SELECT version FROM knowledge_version"))
+
+
+def outdated_domains(db: Database) -> list[str]:
+    """Those whose topics predate a rule that concerns them, or the forgetting of a source."""
+    return db.column(
+        """SELECT name FROM outdated_topics JOIN domains ON name = domain
+        JOIN fits ON current AND kind = 'topics' AND target = name WHERE NOT frozen"""
+    )
+
+
+def save_topics(
+    db: Database,
+    domain: str,
+    version: int,
+    earlier: Sequence[Source],
+    fit: int,
+    fitted: DomainTopics | None,
+) -> None:
+    """Topics are numbered from the largest down."""
+    shares = fitted.shares.tolist() if fitted else []
+    topics, checks = (fitted.topic_words(), fitted.checks) if fitted else ([], [])
+    order = sorted(range(len(shares)), key=lambda topic: -shares[topic])
+    verdicts = Counter(check.kind if check.accepted else "rejected" for check in checks)
+    db.run(
+        "INSERT INTO topic_fits VALUES (?, ?, 0, ?, ?, ?, ?)",
+        fit,
+        domain,
+        json.dumps([round(shares[topic], 4) for topic in order]),
+        *(verdicts[verdict] for verdict in ("must", "cannot", "rejected")),
+    )
+    db.executemany(
+        "INSERT INTO fit_topic_words VALUES (?, ?, ?, ?, ?)",
+        (
+            (fit, number, rank, word, weight)
+            for number, topic in enumerate(order)
+            for rank, (word, weight) in enumerate(topics[topic], 1)
+        ),
+    )
+    db.executemany(f"INSERT INTO fit_links VALUES ({fit:d}, ?, ?, ?, ?, ?, ?, ?)", checks)
+    kept = db.executemany(
+        "INSERT INTO fit_sources SELECT ?, name, ? FROM domains WHERE name = ?",
+        [(fit, source.likeness, source.name) for source in earlier],
+    ).rowcount
+    db.run("DELETE FROM outdated_topics WHERE domain = ? AND version <= ?", domain, version)
+    if kept < len(earlier):  # a source was forgotten during the fit
+        db.run("INSERT OR IGNORE INTO outdated_topics VALUES (?, ?)", domain, version)
+
+
+def activate_topics(db: Database, domain: str, fit: int | None) -> None:
+    db.run("UPDATE topic_fits SET active = 0 WHERE domain = ? AND active", domain)
+    db.run("UPDATE topic_fits SET active = 1 WHERE fit = ?", fit)
+    db.run("UPDATE domains SET state = ? WHERE name = ?", "learned" if fit else "waiting", domain)

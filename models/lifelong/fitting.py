@@ -1,0 +1,95 @@
+"""From a domain's reviews to its evidence, and to its topics. No kernel loads before it is used."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from topicloom.models.arrays import Ints
+from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
+from topicloom.models.lifelong.evidence import (
+    COUNT,
+    MOST_SENTENCES,
+    MOST_WORDS,
+    Evidence,
+    Source,
+    TopicWords,
+)
+from topicloom.models.lifelong.links import Rules
+from topicloom.models.lifelong.pairs import PairCounts, commonest
+from topicloom.models.lifelong.task import DomainTopics, Task, as_sentences, ruled_words
+from topicloom.models.topics.result import top_indices
+
+FEWEST_TOPICS, MOST_TOPICS = 5, 30
+FEWEST_REVIEWS = 3  # a word of fewer could give a review away, and teaches nothing
+LINK_WORDS = 20  # of each topic
+LINK_LIFT, LINK_SENTENCES = 2.0, 3
+
+
+def fit_topics(
+    model: str,
+    reviews: Corpus,
+    n_topics: int | None,
+    seed: int,
+    earlier: Sequence[Source],
+    rules: Rules,
+) -> DomainTopics | None:
+    """None if the reviews hold no word to make a topic of."""
+    sentences = as_sentences(reviews, ruled_words(rules))
+    if not len(sentences.tokens):
+        return None
+    n_topics = n_topics or choose_topic_count(sentences)
+    return TOPIC_MODELS[model](Task(sentences, n_topics, seed, earlier, rules))
+
+
+def choose_topic_count(sentences: Corpus) -> int:
+    """One more than the directions in which words' pairing stands clear of noise, size allowing.
+
+    Noise spreads the eigenvalues over a semicircle, whose edge is 2.5 times its lower quartile.
+    """
+    counts = PairCounts.count(sentences, commonest(sentences, 300))
+    excess = (counts.together - counts.by_chance) / np.sqrt(np.outer(counts.mass, counts.mass))
+    spectrum = np.linalg.eigvalsh(excess.astype(np.float64))
+    clear = int(np.count_nonzero(spectrum > 2.5 * abs(np.quantile(spectrum, 0.25))))
+    most = min(round(1.4 * len(sentences.tokens) ** 0.25), MOST_TOPICS, len(counts.words) // 5)
+    return max(min(max(clear + 1, FEWEST_TOPICS), most), 1)
+
+
+def find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
+    """`reviews` has a document for each review, cut into sentences."""
+    sentences = as_sentences(reviews)
+    if sentences.n_documents > MOST_SENTENCES:
+        drawn = np.random.default_rng(seed).choice(sentences.n_documents, MOST_SENTENCES, False)
+        sentences = sentences.select(np.sort(drawn))
+    spread = np.bincount(
+        reviews.onto(sentences.vocabulary).counts().indices, minlength=len(sentences.vocabulary)
+    )
+    shared = sentences.keep_tokens(spread[sentences.tokens] >= FEWEST_REVIEWS)
+    chosen = np.intersect1d(commonest(shared, MOST_WORDS), shared.tokens)
+    counts = PairCounts.count(sentences, chosen)
+    first, second = np.nonzero(np.triu(counts.together))
+    pairs = np.column_stack([first, second, counts.together[first, second]]).astype(COUNT)
+    topics: TopicWords = []
+    links: Ints = np.zeros((0, 3), COUNT)
+    if len(sentences.tokens):
+        task = Task(sentences, n_topics or choose_topic_count(sentences), seed)
+        fitted = TOPIC_MODELS[WITHOUT_KNOWLEDGE](task)
+        topics, links = fitted.topic_words(), _links(fitted, chosen, counts)
+    frequencies = counts.frequencies.astype(COUNT)
+    return Evidence(
+        reviews.n_documents, sentences.n_documents, topics, counts.words, frequencies, links, pairs
+    )
+
+
+def _links(fitted: DomainTopics, chosen: Ints, counts: PairCounts) -> Ints:
+    """Pairs that are typical of one topic, and share far more sentences than chance would give."""
+    joint = fitted.topic_word[:, chosen] * fitted.shares[:, None]
+    close = counts.together >= np.maximum(LINK_LIFT * counts.by_chance, LINK_SENTENCES)
+    links = [
+        (a, b, topic)
+        for topic, words in enumerate(top_indices(joint / np.sqrt(joint.sum(axis=0)), LINK_WORDS))
+        for a, b in combinations(sorted(words), 2)
+        if close[a, b]
+    ]
+    return np.array(links, COUNT).reshape(-1, 3)

@@ -1,0 +1,59 @@
+"""What every topic model of reviews is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong.evidence import Source, TopicWords
+from topicloom.models.lifelong.links import Check, Rules
+
+LISTED = 30  # words kept for each topic
+LONGEST_SENTENCE = 40  # a longer one is cut up, so that its pairs stay few
+FEWEST_WORDS, MOST_WORDS = 100, 20_000
+
+
+@dataclass(frozen=True)
+class Task:
+    sentences: Corpus  # from `as_sentences`
+    n_topics: int
+    seed: int = 0
+    earlier: Sequence[Source] = ()  # the most alike first
+    rules: Rules = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DomainTopics:
+    vocabulary: tuple[str, ...]
+    topic_word: Floats  # (topics, words); rows sum to 1
+    shares: Floats  # of the domain's words, those that each topic accounts for
+    listed: Ints  # (topics, at most LISTED): the words that stand for each, best first
+    checks: Sequence[Check] = ()
+
+    def topic_words(self) -> TopicWords:
+        return [
+            [(self.vocabulary[word], float(weights[word])) for word in row]
+            for row, weights in zip(self.listed, self.topic_word, strict=True)
+        ]
+
+
+TopicModel = Callable[[Task], DomainTopics]
+
+
+def as_sentences(reviews: Corpus, keep: Sequence[str] = ()) -> Corpus:
+    """Each sentence as a document, without empty ones or, text allowing, words seen once."""
+    counts = reviews.word_counts()
+    kept = counts >= (2 if np.count_nonzero(counts >= 2) >= FEWEST_WORDS else 1)
+    kept[np.argsort(-counts, kind="stable")[MOST_WORDS:]] = False
+    wanted = set(keep)
+    kept[[i for i, word in enumerate(reviews.vocabulary) if word in wanted and counts[i]]] = True
+    text = reviews.keep_words(kept)
+    place = np.arange(len(text.tokens)) - text.sentence_starts[owners(text.sentence_starts)]
+    starts = np.append(np.flatnonzero(place % LONGEST_SENTENCE == 0), len(text.tokens))
+    return replace(text, sentence_starts=starts).by_sentence()
+
+
+def ruled_words(rules: Rules) -> list[str]:
+    return sorted({word for _, *words in rules for word in words})
