@@ -33,6 +33,7 @@ Lanes = Any  # exists only inside kernels
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(_INT, LANES)
+_STORED = {types.float32: _FLOATS, types.uint8: ir.VectorType(ir.IntType(8), LANES)}
 
 
 def padded(size: int) -> int:
@@ -116,21 +117,25 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _holds_lanes(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+    return isinstance(array, types.Array) and array.dtype in _STORED and array.layout == "C"
 
 
 def _load(_context: Any, array: Any, place: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=4, typ=_FLOATS)
+        address, stored = _address(context, builder, signature, arguments), _STORED[array.dtype]
+        values = builder.load(builder.bitcast(address, stored.as_pointer()), align=1, typ=stored)
+        return values if stored == _FLOATS else builder.uitofp(values, _FLOATS)
 
     return (_lanes(array, place), generate) if _holds_lanes(array) else None
 
 
 def _store(_context: Any, array: Any, place: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments)
-        builder.store(arguments[2], builder.bitcast(address, _FLOATS.as_pointer()), align=4)
+        address, stored = _address(context, builder, signature, arguments), _STORED[array.dtype]
+        values = arguments[2]
+        if stored != _FLOATS:
+            values = builder.trunc(builder.fptosi(values, _INTS), stored)
+        builder.store(values, builder.bitcast(address, stored.as_pointer()), align=1)
 
     return (types.void(array, place, _lanes), generate) if _holds_lanes(array) else None
 
@@ -166,6 +171,12 @@ _define_operator([operator.truediv, operator.itruediv], "fdiv")
 def splat(builder: Any, number: Any) -> Any:
     """splat(number): the number in every lane."""
     return number
+
+
+@_operation(_lanes, _lanes)
+def whole(builder: Any, lanes: Any) -> Any:
+    """whole(lanes): each without its fraction; they must be under 2**31."""
+    return builder.sitofp(builder.fptosi(lanes, _INTS), _FLOATS)
 
 
 def _larger(builder: Any, left: Any, right: Any) -> Any:

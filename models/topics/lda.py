@@ -1,43 +1,84 @@
 """Latent Dirichlet allocation: the estimator, and the function over a corpus beneath it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.errors import UsageError
+from topicloom.models.arrays import Floats
 from topicloom.models.corpus import Corpus
-from topicloom.models.jit import kernel
+from topicloom.models.topics.cvb0 import WHOLE, Resources, Update
 from topicloom.models.topics.fold_in import fold_in
 from topicloom.models.topics.result import Topics
-from topicloom.models.vectors import LANES, aligned_copy, aligned_zeros, load, splat, store, total
+from topicloom.models.topics.shards import Counts, infer
+
+MOST_TOPICS = 5000
+LEAST_PRIOR, MOST_PRIOR = 1e-9, 1e6  # beyond these, float32 weights vanish or swamp the counts
 
 
-@dataclass
+@dataclass(eq=False)
 class LDA:
+    """Topics of documents that are lists of words. The fit stops by itself when it has converged.
+
+    `alpha` is the prior count of each topic in a document, and `beta` of each word in a topic.
+    A seed gives the same topics whatever the number of `threads`.
+
+    >>> model = LDA(n_topics=2).fit([["tea", "pot", "tea"], ["goal", "net", "goal"]] * 20)
+    >>> sorted(model.topics.top_words(2))
+    [['goal', 'net'], ['tea', 'pot']]
+    >>> model.transform([["tea", "and", "pot"]]).shape
+    (1, 2)
+    """
+
     n_topics: int = 50
     alpha: float = 0.1
     beta: float = 0.01
     seed: int = 0
     threads: int = 1
+    _topics: Topics | None = field(default=None, init=False, repr=False)
 
     def fit(self, documents: Iterable[Sequence[str]]) -> Self:
-        self.topics = fit_lda(
-            Corpus.from_documents(documents),
+        corpus = _corpus_of(documents)
+        if not corpus.vocabulary:
+            raise UsageError("the documents hold no words to fit topics to")
+        self._topics = fit_lda(
+            corpus,
             self.n_topics,
             alpha=self.alpha,
             beta=self.beta,
             seed=self.seed,
             threads=self.threads,
         )
-        self.vocabulary = self.topics.vocabulary
-        self.topic_word, self.doc_topic = self.topics.topic_word, self.topics.doc_topic
         return self
 
     def transform(self, documents: Iterable[Sequence[str]]) -> Floats:
-        corpus = Corpus.from_documents(documents).onto(self.vocabulary)
-        return fold_in(corpus, self.topic_word, self.alpha)
+        """(documents, n_topics) proportions of new documents; unknown words are left out."""
+        return fold_in(_corpus_of(documents).onto(self.vocabulary), self.topic_word, self.alpha)
+
+    @property
+    def topics(self) -> Topics:
+        if self._topics is None:
+            raise UsageError("the model is not fitted yet: call fit(documents) first")
+        return self._topics
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        """In order of spelling."""
+        return self.topics.vocabulary
+
+    @property
+    def topic_word(self) -> Floats:
+        """(n_topics, words); rows sum to 1."""
+        return self.topics.topic_word
+
+    @property
+    def doc_topic(self) -> Floats:
+        """(documents, n_topics); rows sum to 1."""
+        return self.topics.doc_topic
 
 
 def fit_lda(
@@ -50,75 +91,50 @@ def fit_lda(
     threads: int = 1,
     start: Floats | None = None,
 ) -> Topics:
-    """`start` holds weights over the corpus's words for the first topics to begin from."""
-    counts, prior = corpus.counts(), aligned_copy(np.full(n_topics, alpha))
-    starts, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
-    (n_documents, n_words), width, passes = counts.shape, len(prior), 60
-    drawn = np.random.default_rng(seed).integers(n_topics, size=len(words))
-    if start is not None and len(start):
-        best = fold_in(corpus, start, alpha)[owners(starts)] * start.T[words]
-        kept = (drawn < len(start)) & (best.max(axis=1) > 0)
-        drawn[kept] = best.argmax(axis=1)[kept]
-    shares, by_word, by_document = (
-        aligned_zeros(n, width) for n in (len(words), n_words, n_documents)
-    )
-    shares[np.arange(len(words)), drawn] = 1
-    np.add.at(by_word, (words, drawn), counts.data)
-    np.add.at(by_document, (owners(starts), drawn), counts.data)
-    for _ in range(passes):
-        inverse = 1 / (by_word.sum(axis=0) + np.float32(beta * max(n_words, 1)))
-        _sweep(
-            starts,
-            words,
-            counts.data,
-            shares,
-            by_word,
-            by_document,
-            inverse,
-            prior,
-            beta,
-            aligned_zeros(width),
-        )
-    by_topic = np.maximum(by_word[:, :n_topics].T, 0, order="C")
-    topic_word, mixes = (
-        by_topic + np.float32(beta),
-        np.maximum(by_document[:, :n_topics], 0) + prior[0],
-    )
-    return Topics(
-        corpus.vocabulary,
-        topic_word / topic_word.sum(axis=1, keepdims=True),
-        mixes / mixes.sum(axis=1, keepdims=True),
-        by_topic.sum(axis=1),
-        passes,
-    )
+    """`start` holds weights over the corpus's words for the first topics to begin from.
+
+    A corpus without tokens gives uniform topics of size 0.
+    """
+    n_words = len(corpus.vocabulary)
+    start = np.zeros((0, n_words), np.float32) if start is None else np.asarray(start, np.float32)
+    _check("n_topics", n_topics, Integral, 1, MOST_TOPICS)
+    _check("alpha", alpha, Real, LEAST_PRIOR, MOST_PRIOR)
+    _check("beta", beta, Real, LEAST_PRIOR, MOST_PRIOR)
+    _check("seed", seed, Integral, 0)
+    _check("threads", threads, Integral, 1)
+    if start.shape[1:] != (n_words,) or len(start) > n_topics:
+        raise UsageError(f"start must be at most {n_topics} rows of {n_words}, not {start.shape}")
+    if not (np.isfinite(start) & (start >= 0)).all():
+        raise UsageError("start's weights must be finite and not negative")
+
+    if len(corpus.tokens):
+        with ThreadPoolExecutor(threads) as pool:
+            resources = Resources(np.random.default_rng(seed), pool, threads)
+            counts = infer(corpus, int(n_topics), Update(alpha, beta), start, resources)
+    else:
+        counts = Counts(np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0)
+    sizes = np.maximum(counts.by_document.sum(axis=0, dtype=np.float64), 0) / WHOLE
+    topic_word, doc_topic = _smoothed(counts.by_word.T, beta), _smoothed(counts.by_document, alpha)
+    return Topics(corpus.vocabulary, topic_word, doc_topic, sizes, counts.passes)
 
 
-@kernel
-def _sweep(
-    starts: Ints,
-    words: Ints,
-    counts: Floats,
-    shares: Floats,
-    by_word: Floats,
-    by_document: Floats,
-    inverse: Floats,
-    prior: Floats,
-    beta: float,
-    weights: Floats,
-) -> None:
-    for document in range(len(by_document)):
-        for pair in range(starts[document], starts[document + 1]):
-            word, sums = words[pair], splat(0)
-            for k in range(0, len(prior), LANES):
-                own = load(shares, (pair, k))
-                weight = (load(by_word, (word, k)) - own + beta) * load(inverse, k)
-                weight *= load(by_document, (document, k)) - own + load(prior, k)
-                store(weights, k, weight)
-                sums += weight
-            scale = np.float32(1) / total(sums)
-            for k in range(0, len(prior), LANES):
-                share = load(weights, k) * scale
-                change = (share - load(shares, (pair, k))) * counts[pair]
-                store(shares, (pair, k), share)
-                store(by_word, (word, k), load(by_word, (word, k)) + change)
-                store(by_document, (document, k), load(by_document, (document, k)) + change)
+def _smoothed(counts: Floats, prior: float) -> Floats:
+    """Each row with its prior added, summing to 1."""
+    rows: Floats = np.maximum(counts, 0, order="C", dtype=np.float32)
+    rows += np.float32(prior * WHOLE)
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows
+
+
+def _check(name: str, value: float, kind: type, least: float, most: float = np.inf) -> None:
+    if not (isinstance(value, kind) and least <= value <= most):
+        noun = "a whole number" if kind is Integral else "a number"
+        bounds = f"from {least:g} to {most:g}" if most < np.inf else f"of at least {least:g}"
+        raise UsageError(f"{name} must be {noun} {bounds}, not {value!r}")
+
+
+def _corpus_of(documents: Iterable[Sequence[str]]) -> Corpus:
+    listed = list(documents)
+    if any(isinstance(document, str | bytes) for document in listed):
+        raise UsageError("each document must be a list of words, not a string: split it first")
+    return Corpus.from_documents(listed)
