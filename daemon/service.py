@@ -4,10 +4,11 @@ import logging
 import os
 import signal
 import socket
+import sqlite3
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import uvicorn
 from apscheduler.schedulers.background import BackgroundScheduler
 from fastapi import FastAPI
 
+from topicloom.daemon.intake.kafka import KafkaReader
 from topicloom.daemon.jobs.layout import adopt_layout
 from topicloom.daemon.jobs.locks import lock_for, try_lock
 from topicloom.daemon.jobs.one_off import tick_once
@@ -46,13 +48,17 @@ def run_daemon(store: Path, settings: Settings) -> None:
             if stopping.is_set():
                 return
         adopt_layout(db, settings)
+        reader = threading.Thread(target=KafkaReader(store, settings, stopping).run, daemon=True)
         ticker = _Ticker(Runner(connect(store), settings, STAGES))
         app = create_app(store, settings, ticker.wake, ticker.faults)
         with ticker.running(), _serving(app, listener):
+            reader.start()
             while not stopping.wait(WATCH_SECONDS):
-                if queue.someone_waits(db) and not ticker.faults():
-                    ticker.wake()
+                with suppress(sqlite3.OperationalError):  # the next tick will report it
+                    if queue.someone_waits(db) and not ticker.faults():
+                        ticker.wake()
             _exit_within(STOP_SECONDS)
+        reader.join()
     log.info("stopped")
 
 

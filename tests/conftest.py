@@ -3,7 +3,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -73,22 +72,8 @@ def demo_store(demo_folder, store_path):
         yield opened
 
 
-@pytest.fixture(scope="session")
-def until():
-    """Waits for a function to return something true, and returns that."""
-
-    def wait(condition, seconds=120):
-        deadline = time.monotonic() + seconds
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "gave up waiting"
-            time.sleep(0.05)
-        return result
-
-    return wait
-
-
 @pytest.fixture
-def spawn(store_path, tmp_path, until):
+def spawn(store_path, tmp_path, wait_until):
     """Starts a command as a process of its own, with settings as `section__key=value`."""
     started = []
 
@@ -100,7 +85,7 @@ def spawn(store_path, tmp_path, until):
             command = [sys.executable, "-m", "topicloom.daemon", *map(str, arguments)]
             process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
         process.log = log
-        process.address = lambda: until(
+        process.address = lambda: wait_until(
             lambda: re.search(r"serving (\S+?)\"?}?\n", log.read_text())
         )[1]
         started.append(process)
@@ -111,3 +96,15 @@ def spawn(store_path, tmp_path, until):
         with suppress(ProcessLookupError):
             process.kill()
         process.wait()
+
+
+@pytest.fixture
+def unprivileged():
+    """Runs a command that file permissions bind, which as root takes dropping its capabilities."""
+    drop = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+
+    def run(*arguments, **options):
+        command = [*drop, sys.executable, "-m", "topicloom.daemon", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, **options)
+
+    return run
