@@ -1,7 +1,290 @@
 """Commands about slices and chains."""
 
-from topicloom.daemon.commands.session import Session
+from datetime import date
+from itertools import pairwise
+from typing import Annotated
+
+from topicloom.daemon.commands.session import Session, parse_day
+from topicloom.errors import TopicloomError, UsageError
+from topicloom.knowledge.commands import NOTHING_FITTED, Help, Limit, Offset, local, query, write
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.news import index, summaries, views
+from topicloom.knowledge.slicing import find_slice
+
+KINDS = ("perennial subject", "long-running issue", "short event", "incoherent")
+TRENDS = ("new", "rising", "fading")
+COUNTED = 5000  # of a search's newest matches, to rank chains by
+MOST_SEARCH_WORDS = 50
+SHOWN_SLICES = 40  # of a chain, in a terminal
+
+ChainId = Annotated[int, Help("The chain's id; one that was merged leads to its chain")]
+Since = Annotated[str | None, Help("From this day, such as 2025-06-01")]
+Until = Annotated[str | None, Help("Up to and including this day")]
+Kind = Annotated[str | None, Help("Only perennial, long-running, short or incoherent chains")]
+
+
+def _chains_table(rows: list[Row], brief: bool) -> list[Row]:
+    if not brief:
+        return rows
+    return [
+        {name: value for name, value in row.items() if name != "provisional"}
+        | {"trend": " ".join(filter(None, [row["trend"], row["provisional"] and "(provisional)"]))}
+        for row in rows
+    ]
+
+
+def _chain_tables(chain: Row, brief: bool) -> Row:
+    if not brief:
+        return {"articles": chain["articles"]} | chain
+    shifts = [
+        {
+            "slice": f"{shift['starts']} #{shift['topic']}",
+            "from": f"{shift['earlier_starts']} #{shift['earlier_topic']}",
+            "rising_names": shift["names"],
+            "headline": next((article["title"] for article in shift["headlines"]), None),
+        }
+        for shift in chain["shifts"]
+    ]
+    hidden = {"automatic_label": None} if chain["label"] == chain["automatic_label"] else {}
+    return chain | hidden | {"shifts": shifts, "articles": _without_links(chain["articles"])}
+
+
+def _search_tables(found: Row, brief: bool) -> Row:
+    if not brief:
+        return {"articles": found["articles"]} | found
+    articles = _without_links(found["articles"])
+    return found | {"chains": _chains_table(found["chains"], brief), "articles": articles}
+
+
+def _timeline_table(timeline: Row, brief: bool) -> list[Row]:
+    if not brief:
+        return [
+            {"chain_id": chain["id"], "label": chain["label"]} | volume
+            for chain in timeline["chains"]
+            for volume in chain["volumes"]
+        ]
+    days = [row["starts"] for row in timeline["slices"]][-SHOWN_SLICES:]
+    rows = []
+    for chain in timeline["chains"]:
+        counts = {volume["starts"]: volume["n_articles"] for volume in chain["volumes"]}
+        most = max(1, *counts.values())
+        bars = "".join("·▁▂▃▄▅▆▇█"[-(-8 * counts.get(day, 0) // most)] for day in days)
+        shown = {name: chain[name] for name in ("id", "label", "kind", "n_in_range")}
+        rows.append(shown | {f"{days[0]} to {days[-1]}": bars})
+    return rows
+
+
+def _without_links(articles: list[Row]) -> list[Row]:
+    return [{k: v for k, v in row.items() if k not in ("url", "source")} for row in articles]
 
 
 class NewsCommands(Session):
-    pass
+    @query("slices", "There are no articles yet, and nothing is fitted yet.")
+    def slices(
+        self, *, since: Since = None, until: Until = None, limit: Limit = None, offset: Offset = 0
+    ) -> list[Row]:
+        """List the slices of time, newest first."""
+        return views.slices(self.db, *_days(since, until), *_page(limit, offset))
+
+    @query("slice", "This slice has no topics: it is thin, or not fitted yet.")
+    def slice(self, day: Annotated[str, Help("A day in the slice")]) -> list[Row]:
+        """List one slice's topics, and the chain that each belongs to."""
+        return views.slice_topics(self.db, find_slice(self.db, parse_day(day)))
+
+    @query("chains", f"No chain matches, or: {NOTHING_FITTED}", _chains_table)
+    def chains(
+        self,
+        *,
+        trend: Annotated[
+            str | None, Help("Only those new, rising or fading in the latest slice")
+        ] = None,
+        kind: Kind = None,
+        since: Since = None,
+        until: Until = None,
+        limit: Limit = None,
+        offset: Offset = 0,
+    ) -> list[Row]:
+        """List the stories, largest first."""
+        days = _days(since, until) if since or until else None
+        limit, offset = _page(limit, offset)
+        kind, trend = _choice("kind", kind, KINDS), _choice("trend", trend, TRENDS)
+        return views.chains(self.db, days, kind=kind, trend=trend, limit=limit, offset=offset)
+
+    @query("timeline", as_rows=_timeline_table)
+    def timeline(
+        self,
+        *,
+        kind: Kind = None,
+        since: Since = None,
+        until: Until = None,
+        limit: Annotated[int, Help("This many chains")] = 30,
+        offset: Offset = 0,
+    ) -> Row:
+        """Show the largest chains of a period, with their volume in each slice."""
+        days = _days(since, until)
+        chains = self.chains(kind=kind, since=days[0], until=days[1], limit=limit, offset=offset)
+        return {
+            "slices": views.slices(self.db, *days, -1, 0)[::-1],
+            "chains": [
+                row | {"volumes": views.volumes(self.db, row["id"], *days)} for row in chains
+            ],
+        }
+
+    @query("chain", as_rows=_chain_tables)
+    def chain(
+        self,
+        id: ChainId,
+        *,
+        since: Since = None,
+        until: Until = None,
+        links: Annotated[
+            bool, Help("Show every topic and link, not each slice's main one")
+        ] = False,
+        limit: Annotated[int, Help("This many articles, from the newest slice back")] = 20,
+        offset: Offset = 0,
+        label: Annotated[str | None, Help("First give it this label", local=True)] = None,
+    ) -> Row:
+        """Show a story: its timeline, its words, how its focus shifted, and its articles."""
+        db, days = self.db, _days(since, until)
+        if label is not None:
+            db.commit()  # leave the query's snapshot, which cannot write
+            self.label_chain(id, label)
+        found = summaries.find_chain(db, id)
+        topics = views.chain_topics(db, found, *days, every=links)
+        words = {topic["starts"]: topic["words"] for topic in reversed(topics)}
+        shown = ("starts", "topic", "n_articles", "words")
+        return views.chain(db, found) | {
+            "redirected_from": None if found == id else id,
+            "timeline": [
+                row | {"words": words[row["starts"]]} for row in views.volumes(db, found, *days)
+            ],
+            "topics": [{name: topic[name] for name in shown} for topic in topics if links],
+            "shifts": views.shifts(db, topics, every=links),
+            "articles": views.chain_articles(db, found, *days, *_page(limit, offset)),
+        }
+
+    @write("chain label")
+    def label_chain(
+        self, id: ChainId, label: Annotated[str, Help("The label; empty for the automatic one")]
+    ) -> Row:
+        """Name a chain. The label outlives late articles, re-fits and merges."""
+        with self.db.transaction():
+            found = summaries.find_chain(self.db, id)
+            summaries.set_label(self.db, found, label)
+            return views.chains_among(self.db, [found])[0]
+
+    @query("search", as_rows=_search_tables)
+    def search(
+        self,
+        words: Annotated[str, Help("Words that must all occur, in any inflection")],
+        *,
+        since: Since = None,
+        until: Until = None,
+        language: Annotated[str | None, Help("Of the words; default: news.language")] = None,
+        limit: Annotated[int, Help("This many articles, newest first")] = 20,
+        offset: Offset = 0,
+    ) -> Row:
+        """Find chains and articles by their words and dates."""
+        from topicloom.models.text.article_words import search_terms
+
+        db, days, (limit, offset) = self.db, _days(since, until), _page(limit, offset)
+        written = views.label_words(words)
+        if not 0 < len(written) <= MOST_SEARCH_WORDS or len(words) > 50 * MOST_SEARCH_WORDS:
+            raise UsageError(f"give from 1 to {MOST_SEARCH_WORDS} words to search for")
+        try:
+            terms = search_terms(words, language, db.fact("layout", {}).get("news.language", "en"))
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        first, last = map(date.fromisoformat, days)
+        keys = index.matches(db, terms, first, last, max(COUNTED, offset + limit))
+        hits = views.search_hits(db, keys, limit, offset)
+        labelled = views.chains_labelled(db, written, *days)
+        scores = {id_: 2 * hits["chains"][id_] + 1.5 for id_ in labelled}
+        best = sorted((dict(hits["chains"]) | scores).items(), key=lambda item: (-item[1], item[0]))
+        chains = {row["id"]: row for row in views.chains_among(db, [id_ for id_, _ in best[:10]])}
+        return {
+            "n_matches": len(keys),
+            "more_matches": len(keys) >= COUNTED,
+            "chains": [
+                chains[i] | {"n_matches": hits["chains"][i]} for i, _ in best if i in chains
+            ],
+            "articles": hits["articles"],
+        }
+
+    @local("evaluate similarity")
+    def evaluate_similarity(
+        self, *, slices: Annotated[int, Help("Use this many of the latest slices")] = 28
+    ) -> list[Row]:
+        """Compare the six measures by the replace-five-topics test; a smaller rise is better."""
+        from topicloom.daemon.progress import progress_bar
+        from topicloom.knowledge.news import linking
+        from topicloom.knowledge.news import slices as stored
+        from topicloom.models.chains.evaluation import compare_measures, replace_five
+
+        db, trials = self.db, []
+        with db.snapshot():
+            span = linking.latest_span(db, _at_least_two(slices))
+            pairs = list(zip(span.starts, pairwise(span.fits), strict=False))
+            with progress_bar("slices", len(pairs)) as advance:
+                for starts, fits in pairs:
+                    articles = stored.sample(db, starts).corpus
+                    earlier, later = (stored.load_model(db, fit) for fit in fits)
+                    if earlier and later and len(articles.tokens):
+                        trials.append(replace_five(articles, earlier, later))
+                    advance(1)
+        if not trials:
+            raise TopicloomError(_TOO_FEW)
+        return [row | {"slice_pairs": len(trials)} for row in compare_measures(trials)]
+
+    @local("evaluate window")
+    def evaluate_window(
+        self,
+        *,
+        similarity: Annotated[str | None, Help("Try the published rule with this measure")] = None,
+        slices: Annotated[int, Help("Use this many of the latest slices")] = 28,
+    ) -> list[Row]:
+        """Show how windows of 1 to 6 slices would shape the chains. Nothing is changed."""
+        from topicloom.knowledge.news import linking
+        from topicloom.models.chains.evaluation import window_effect
+        from topicloom.models.chains.linking import Rule
+        from topicloom.models.chains.registry import MEASURES
+
+        news = self.configured.news
+        measure = _choice("similarity", similarity, tuple(MEASURES)) or news.similarity
+        rule = Rule(measure, threshold=news.threshold if measure == news.similarity else None)
+        with self.db.snapshot():
+            span = linking.latest_span(self.db, _at_least_two(slices))
+            topics = linking.load_span(self.db, span, by_words=bool(measure))
+        if len(topics) < 2:
+            raise TopicloomError(_TOO_FEW)
+        return [window_effect(topics, rule, window) for window in range(1, 7)]
+
+
+_TOO_FEW = "This needs two fitted slices. Ingest more news, then run `topicloom tick --flush`."
+
+
+def _at_least_two(slices: int) -> int:
+    if not 2 <= slices < 2**31:
+        raise UsageError("--slices must be at least 2")
+    return slices
+
+
+def _days(since: str | None, until: str | None) -> tuple[str, str]:
+    first, last = parse_day(since) if since else date.min, parse_day(until) if until else date.max
+    if first > last:
+        raise UsageError(f"--since {first} is after --until {last}")
+    return first.isoformat(), last.isoformat()
+
+
+def _page(limit: int | None, offset: int) -> tuple[int, int]:
+    if min(limit or 0, offset) < 0:
+        raise UsageError("--limit and --offset cannot be negative")
+    return 2**40 if limit is None else min(limit, 2**40), min(offset, 2**40)
+
+
+def _choice(name: str, given: str | None, choices: tuple[str, ...]) -> str | None:
+    """The choice that begins as given."""
+    found = [choice for choice in choices if choice.startswith(given or "")]
+    if given and len(found) != 1:
+        raise UsageError(f"--{name} {given!r} is not one of {', '.join(choices)}")
+    return found[0] if given else None

@@ -1,28 +1,49 @@
 """What the tokenisers need to know about a language."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
+from typing import Any
 
-import simplemma
-import stopwordsiso
+_HAN, _KANA, _HANGUL = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u30ff", "\uac00-\ud7a3"
+_OTHER_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
+_UNSPACED = f"{_HAN}{_KANA}{_OTHER_UNSPACED}"
+_NEEDS_SEGMENTING = re.compile(f"[{_UNSPACED}{_HANGUL}]+")
+_SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}{_HANGUL}]+")
+# Combining accents and the vowel signs of Hebrew, Arabic and Indic scripts, which \w leaves out.
+_SIGNS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
+# A quotation in an unspaced script is passed over, as it would make one sentence-long word.
+_LETTERS = rf"[^\W_{_UNSPACED}]+(?:[{_SIGNS}]+[^\W_{_UNSPACED}]*)*"
+WORD = re.compile(f"{_LETTERS}(?:'{_LETTERS})*")
 
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_ALIASES = {"nb": "no", "cmn": "zh"}
+_DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+_STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
+_OWN_TOKENS = "send its words in the `tokens` field"
 
 
 @dataclass(frozen=True)
 class Language:
     code: str
     stop_words: frozenset[str]
+    dictionary: str | None = None  # simplemma's name for it
 
     def split(self, text: str) -> list[str]:
         """The words of a text, as written."""
-        return _WORD.findall(text.replace("’", "'"))
+        return WORD.findall(normal_form(text))
 
     def lemma(self, word: str) -> str:
         """The dictionary form of a lower-case word. Slow: ask once per distinct word."""
-        return simplemma.lemmatize(word, self.code).lower()
+        if self.dictionary is None or not word:
+            return word
+        import simplemma
+
+        return simplemma.lemmatize(word, self.dictionary).lower()
 
     def is_content(self, word: str, lemma: str) -> bool:
         """Whether a lower-case word can say what a text is about."""
@@ -30,14 +51,105 @@ class Language:
         return not stopped and len(lemma) > 1 and not lemma.isdigit()
 
 
+class Segmented(Language):
+    """A language whose words spaces do not mark, read by a library from an optional extra."""
+
+    library: str
+    content_tags: tuple[str, ...]  # how the parts of speech that can name a subject begin
+    name_tags: tuple[str, ...]
+
+    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
+        """Each word or mark of punctuation, and its part of speech."""
+        raise NotImplementedError
+
+    def split(self, text: str) -> list[str]:
+        return [word for word, _ in self.tagged(text) if word[0].isalnum()]
+
+    def is_content(self, word: str, lemma: str) -> bool:
+        return word not in self.stop_words and not word.isdigit()
+
+
+class Chinese(Segmented):
+    library = "rjieba"
+    content_tags = ("n", "v", "j", "l", "i", "an", "eng", "x")
+    name_tags = ("nr", "ns", "nt")
+
+    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
+        return iter(import_module(self.library).tag(text))
+
+
+class Korean(Segmented):
+    library = "kiwipiepy"
+    content_tags = ("NNG", "NNP", "SL", "SH", "XR")
+    name_tags = ("NNP",)
+
+    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
+        return ((token.form, token.tag) for token in _kiwi().tokenize(text))
+
+
+_SEGMENTED: dict[str, type[Segmented]] = {"zh": Chinese, "ko": Korean}
+
+
 @cache
-def language_named(code: str) -> Language:
+def _kiwi() -> Any:
+    return import_module("kiwipiepy").Kiwi(num_workers=1)
+
+
+def normal_form(text: str) -> str:
+    """One apostrophe, one code for each accented letter, and no soft hyphens."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.replace("’", "'").replace("\xad", ""))
+
+
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(files("topicloom.models.text").joinpath(name).read_text("utf-8").split())
+
+
+@cache
+def language_named(tag: str) -> Language:
+    """From a tag such as `en`, `en-GB` or `pt_BR`. Raises ValueError with the remedy."""
+    code = re.split("[-_]", tag.strip().lower())[0]
+    code = _ALIASES.get(code, code)
+    if code != tag:
+        return language_named(code)
     if code == "en":  # the usual lists drop "good", "problem" and "world"
-        words = files("topicloom.models.text").joinpath("stop_words_en.txt").read_text().split()
-        return Language(code, frozenset(words))
-    return Language(code, frozenset(stopwordsiso.stopwords(code)))
+        return Language(code, word_list("stop_words_en.txt"), code)
+    import stopwordsiso
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    stop_words = frozenset(stopwordsiso.stopwords(_STOP_LISTS.get(code, code)))
+    if segmented := _SEGMENTED.get(code):
+        if not find_spec(segmented.library):
+            raise ValueError(
+                f"{segmented.__name__} text needs a segmenter: "
+                f"run `pip install 'topicloom[{segmented.__name__.lower()}]'`, or {_OWN_TOKENS}"
+            )
+        return segmented(code, stop_words)
+    if code in ("ja", "th"):
+        raise ValueError(f"text in {code!r} cannot be segmented into words: {_OWN_TOKENS}")
+    dictionary = _DICTIONARIES.get(code, code)
+    if not stop_words and dictionary not in SUPPORTED_LANGUAGES:
+        raise ValueError(
+            f"the language {code!r} is not known: give an ISO 639-1 code such as 'en' or 'de', "
+            f"or {_OWN_TOKENS}"
+        )
+    return Language(code, stop_words, dictionary if dictionary in SUPPORTED_LANGUAGES else None)
 
 
 def language_of(text: str, declared: str | None, default: str) -> Language:
-    """The language to read a record in. Raises ValueError, with the remedy, if none can."""
-    return language_named(declared or default)
+    """The language to read a record in. Raises ValueError, with the remedy, if none can.
+
+    Text that is mostly in a script that needs segmenting is read by its script, whatever it says.
+    """
+    letters = "" if text.isascii() else "".join(_NEEDS_SEGMENTING.findall(text))
+    if not letters or len(letters) <= len(_SPACED_WORD.findall(text)):
+        return language_named(declared or default)
+
+    def share(script: str) -> float:
+        return 1 - len(re.sub(f"[{script}]+", "", letters)) / len(letters)
+
+    if share(_KANA + _OTHER_UNSPACED) > 0.1:
+        script = "Japanese" if share(_KANA) else "text in this script"
+        raise ValueError(f"{script} cannot be segmented into words: {_OWN_TOKENS}")
+    return language_named("ko" if share(_HANGUL) > 0.3 else "zh")

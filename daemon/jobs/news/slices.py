@@ -1,0 +1,104 @@
+"""Slices are closed and fitted, and articles that a fit did not see are placed in it."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import partial
+
+from topicloom.daemon.jobs.stage import Fitting, Stage, Tick, Work
+from topicloom.daemon.settings import Settings
+from topicloom.knowledge import fits
+from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.news import slices
+from topicloom.knowledge.offsets import read_through
+from topicloom.knowledge.queue import Job
+from topicloom.knowledge.slicing import EPOCH
+from topicloom.models.chains.fitting import fit_slice
+from topicloom.models.chains.placing import place_articles
+from topicloom.models.chains.registry import SLICE_MODELS
+from topicloom.models.chains.results import Placement, SliceFit
+
+
+class FitSlice(Stage):
+    kind = "slice"
+    subject = "slice"
+    models = SLICE_MODELS
+
+    def due(self, tick: Tick) -> list[str]:
+        return [row["starts"] for row in slices.unsettled(tick.db) if _due(tick, row)]
+
+    def gather(self, tick: Tick, job: Job) -> Fitting[SliceFit] | None:
+        db, news, starts = tick.db, tick.settings.news, job.target
+        row = slices.slice_row(db, starts)
+        if not _begun(tick, row):
+            return None
+        articles, closing = slices.sample(db, starts), _over(tick, row)
+        keys, model = articles.keys.tolist(), job.model or news.topic_model
+
+        def publish(fit: int, result: SliceFit) -> None:
+            slices.save_fit(db, fit, starts, keys, result)
+            if closing:
+                slices.close(db, starts)
+
+        seed = tick.seed(starts)
+        compute = partial(fit_slice, articles.corpus, model, news.topics, seed, tick.threads)
+        return Fitting(compute, publish, model, row["n_articles"])
+
+    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+        return {"news.topic_model": settings.news.topic_model, "news.topics": settings.news.topics}
+
+    def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
+        slices.adopt_fit(db, target, new)
+
+
+class PlaceArticles(Stage):
+    kind = "place articles"
+
+    def due(self, tick: Tick) -> list[str]:
+        return [f"{starts} {batch}" for starts, batch in slices.unplaced_batches(tick.db)]
+
+    def gather(self, tick: Tick, job: Job) -> Work[list[Placement]] | None:
+        db, (starts, batch) = tick.db, job.target.split()
+        fit = fits.current_fit(db, FitSlice.kind, starts)
+        waiting = slices.unplaced(db, starts, int(batch))
+        if fit is None or not waiting:
+            return None
+        articles = slices.articles_keyed(db, waiting)
+        keys = articles.keys.tolist()
+
+        def publish(placements: list[Placement]) -> None:
+            if fits.current_fit(db, FitSlice.kind, starts) == fit:
+                slices.save_placements(db, fit, keys, placements)
+                slices.mark_placed(db, waiting)
+
+        return Work(partial(place_articles, articles.corpus, slices.load_model(db, fit)), publish)
+
+
+def _due(tick: Tick, row: Row) -> bool:
+    standing = fits.Standing(
+        row["starts"], **{name: row[name] for name in fits.Standing.__match_args__[1:]}
+    )
+    if not (_begun(tick, row) and tick.settled(standing)):
+        return False
+    if row["open"] and _over(tick, row):
+        return True
+    at_any_change = not row["n_topics"] or (row["open"] and tick.flush)
+    share = 0 if at_any_change else tick.settings.news.refit_share
+    return standing.n_changes >= max(1, share * standing.n_fitted)
+
+
+def _begun(tick: Tick, row: Row) -> bool:
+    """Articles dated in the future wait for their days, or they would be the latest news."""
+    return _midnight(row["starts"]) <= tick.now
+
+
+def _over(tick: Tick, row: Row) -> bool:
+    """Whether the clock, and intake's reading of Kafka, have passed the slice's end and grace."""
+    ends = _midnight(row["ends"])
+    if tick.flush:
+        return ends <= tick.now
+    read = read_through(tick.db, "news") if tick.settings.kafka.servers else tick.now
+    return ends + 3600 * tick.settings.news.grace_hours <= min(tick.now, read)
+
+
+def _midnight(day: str) -> int:
+    return 86400 * (date.fromisoformat(day) - EPOCH).days

@@ -1,0 +1,189 @@
+"""What linking reads, and how its result is stored under permanent ids."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.news.slices import unpacked
+from topicloom.knowledge.slicing import EPOCH, slice_days
+from topicloom.models.chains.identity import inherit_ids, roots
+from topicloom.models.chains.results import Linking, SliceTopics
+
+ANCHORS = 8  # articles of each topic
+EVER = "0000"
+
+_WITH_TOPICS = """SELECT target, id FROM fits JOIN slice_fits ON fit = id
+    WHERE current AND kind = 'slice' AND n_topics"""
+
+
+@dataclass(frozen=True)
+class Span:
+    """The slices to link, from `since` on, after the window that leads up to them."""
+
+    since: str
+    reach: int
+    starts: list[str]
+    fits: list[int]
+
+
+def first_unlinked(db: Database) -> str | None:
+    found: str | None = db.value("SELECT min(starts) FROM unlinked_slices")
+    return found
+
+
+def span_from(db: Database, since: str, reach: int) -> Span:
+    before = db.execute(f"{_WITH_TOPICS} AND target < ? ORDER BY 1 DESC LIMIT ?", [since, reach])
+    after = db.execute(f"{_WITH_TOPICS} AND target >= ? ORDER BY 1", [since])
+    fits = dict([*reversed(before.fetchall()), *after])
+    return Span(since, reach, list(fits), list(fits.values()))
+
+
+def latest_span(db: Database, n_slices: int) -> Span:
+    latest = db.column(f"{_WITH_TOPICS} ORDER BY 1 DESC LIMIT ?", n_slices)
+    return span_from(db, min(latest, default=EVER), 0)
+
+
+def load_span(db: Database, span: Span, *, by_words: bool) -> list[SliceTopics]:
+    """Topics by their word counts or their signatures; the window's with their chains."""
+    column, days, slices = "word_counts" if by_words else "signatures", slice_days(db), []
+    merged = dict(
+        db.execute(
+            "SELECT id, leads_to FROM chain_ids WHERE merged_at >= ? AND merged_at < ?",
+            [min(span.starts, default=span.since), span.since],
+        )
+    )
+    ends = roots(merged)
+    for starts, fit in zip(span.starts, span.fits, strict=True):
+        rows = unpacked(db.value(f"SELECT {column} FROM slice_models WHERE fit = ?", fit))
+        sql = "SELECT n_distinct, ifnull(strand, 0) FROM slice_topics WHERE fit = ? ORDER BY topic"
+        sizes, strands = zip(*db.execute(sql, [fit]), strict=True)
+        chains = np.array([ends.get(s, s) for s in strands]) if starts < span.since else None
+        time = (date.fromisoformat(starts) - EPOCH).days // days
+        slices.append(SliceTopics(time, rows, np.array(sizes), chains))
+    return slices
+
+
+def save_linking(db: Database, span: Span, linking: Linking) -> None:
+    """Replace all that linking had decided from `span.since` on, unless a fit has changed."""
+    if span != span_from(db, span.since, span.reach):
+        db.run("INSERT OR IGNORE INTO unlinked_slices VALUES (?)", span.since)
+        return
+    strands = {
+        (fit, topic): strand
+        for starts, fit, found in zip(span.starts, span.fits, linking.strands, strict=True)
+        for topic, strand in enumerate(found.tolist())
+        if strand and starts >= span.since
+    }
+    ids, leads = _assign_ids(db, span.since, strands, linking)
+    undone = _unlink(db, span.since)
+    merges = [
+        (ids.get(into, into), span.starts[at], ids.get(absorbed, absorbed))
+        for at, absorbed, into in linking.merges
+    ]
+    redirects = [(ids.get(strand, strand), None, old) for old, strand in leads.items()]
+    db.executemany(
+        "UPDATE chain_ids SET leads_to = ?, merged_at = ? WHERE id = ?", merges + redirects
+    )
+    _follow_leads(db, {*undone, *ids.values(), *(id_ for *_, id_ in merges)})
+    db.executemany(
+        """UPDATE slice_topics SET (strand, chain) = (SELECT id, chain FROM chain_ids WHERE id = ?)
+        WHERE fit = ? AND topic = ?""",
+        [(ids.get(strand, strand), *topic) for topic, strand in strands.items()],
+    )
+    db.executemany(
+        "INSERT INTO topic_links VALUES (?, ?, ?, ?, ?)",
+        [(span.fits[a], b, span.fits[c], d, round(far, 4)) for a, b, c, d, far in linking.links],
+    )
+    _anchor(db, span.since, ids.values())
+    db.run("DELETE FROM unlinked_slices WHERE starts >= ?", span.since)
+    db.set_fact("linked_slices", db.value(f"SELECT count(*) FROM ({_WITH_TOPICS})"))
+
+
+def _assign_ids(
+    db: Database, since: str, strands: dict[tuple[int, int], int], linking: Linking
+) -> tuple[dict[int, int], dict[int, int]]:
+    """The id of each new strand, and the strand that each id left over now leads to."""
+    anchors = db.execute(
+        """SELECT id, fit, topic, count(*) FROM chain_ids
+        CROSS JOIN chain_anchors ON strand = id CROSS JOIN placements USING (article)
+        WHERE born >= ? GROUP BY 1, 2, 3""",
+        [since],
+    )
+    votes = [(id_, strands[fit, k], n) for id_, fit, k, n in anchors if (fit, k) in strands]
+    listed = db.column(
+        "SELECT id FROM chain_ids JOIN chain_summaries USING (id) WHERE born >= ?", since
+    )
+    ends = roots({merge.absorbed: merge.into for merge in linking.merges})
+    ids, leads = inherit_ids(votes, set(listed), ends)
+    for strand in dict.fromkeys(strands.values()):
+        if strand < 0 and strand not in ids:
+            ids[strand] = db.value("INSERT INTO chain_ids (born) VALUES (?) RETURNING id", since)
+    return ids, leads
+
+
+def _unlink(db: Database, since: str) -> list[int]:
+    """Undo linking from this slice on; the ids that were born or merged since."""
+    db.run(
+        "UPDATE slice_topics SET strand = NULL, chain = NULL WHERE starts >= ? AND chain NOTNULL",
+        since,
+    )
+    db.run(
+        """DELETE FROM topic_links
+        WHERE fit IN (SELECT id FROM fits WHERE kind = 'slice' AND target >= ?)""",
+        since,
+    )
+    return db.column(
+        """UPDATE chain_ids SET leads_to = NULL, merged_at = NULL
+        WHERE born >= :since OR merged_at >= :since RETURNING id""",
+        since=since,
+    )
+
+
+def _follow_leads(db: Database, changed: Iterable[int]) -> None:
+    """Set `chain` for these ids, and for all that lead to them."""
+    leads = db.execute(
+        """WITH RECURSIVE below (id) AS (
+            SELECT value FROM json_each(?)
+            UNION SELECT chain_ids.id FROM below JOIN chain_ids ON leads_to = below.id
+        ), above (id) AS (
+            SELECT id FROM below
+            UNION SELECT leads_to FROM above JOIN chain_ids USING (id) WHERE leads_to NOTNULL
+        )
+        SELECT id, leads_to FROM above JOIN chain_ids USING (id)""",
+        [json.dumps(list(changed))],
+    ).fetchall()
+    ends = roots({id_: lead for id_, lead in leads if lead})
+    db.executemany(
+        "UPDATE chain_ids SET chain = :chain WHERE id = :id AND chain IS NOT :chain",
+        [{"id": id_, "chain": ends.get(id_, id_)} for id_, _ in leads],
+    )
+
+
+def _anchor(db: Database, since: str, born: Iterable[int]) -> None:
+    """Ids left without topics keep their old anchors, so that a rollback can revive them."""
+    linked = "slice_topics WHERE starts >= :since AND chain NOTNULL"
+    db.run(
+        f"""DELETE FROM chain_anchors
+        WHERE strand IN (SELECT strand FROM {linked}) AND day >= :since""",
+        since=since,
+    )
+    db.run(
+        f"""INSERT INTO chain_anchors SELECT strand, key, substr(published, 1, 10)
+        FROM (SELECT strand, fit, topic FROM {linked}) AS linked CROSS JOIN articles ON key IN (
+            SELECT article FROM placements WHERE fit = linked.fit AND topic = linked.topic
+            ORDER BY centrality DESC LIMIT :anchors)""",
+        since=since,
+        anchors=ANCHORS,
+    )
+    db.executemany(
+        """UPDATE chain_ids SET born = (
+            SELECT iif(min(day) < date(first, :length), min(day), first)
+            FROM (SELECT min(starts) AS first FROM slice_topics WHERE strand = :id)
+            LEFT JOIN chain_anchors ON strand = :id)
+        WHERE id = :id""",
+        [{"id": id_, "length": f"+{slice_days(db)} days"} for id_ in born],
+    )

@@ -1,0 +1,171 @@
+"""Slices' states, their fits, and where each article was placed."""
+
+import io
+import json
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.tokens import Articles, load_articles
+from topicloom.knowledge.vocabulary import FLOAT32, from_blobs, to_blob
+from topicloom.models.chains.results import NO_TOPIC, Placement, SliceFit, SliceModel
+from topicloom.models.chains.term_rows import TermRows
+
+# The most that one fit reads, which bounds its memory. The other articles are placed afterwards.
+MOST_ARTICLES, MOST_TOKENS = 6000, 6_000_000
+BATCH = 2000  # keys per job that places articles
+
+
+def unsettled(db: Database) -> list[Row]:
+    """The slices that are open, or have changed since their fit."""
+    return db.rows(
+        """SELECT starts, ends, closed_key ISNULL AS open, n_topics, fits.id AS fit,
+            n_articles AS n_records, ifnull(fits.n_records, 0) AS n_fitted,
+            slices.changes - ifnull(fits.changes, 0) AS n_changes,
+            ifnull(arrived_at, 0) AS arrived_at,
+            coalesce(waiting_since, arrived_at, 0) AS waiting_since
+        FROM slices LEFT JOIN fits ON current AND kind = 'slice' AND target = starts
+        LEFT JOIN slice_fits ON fit = fits.id
+        WHERE NOT frozen AND (n_changes > 0 OR open AND fits.id NOTNULL) ORDER BY starts"""
+    )
+
+
+def slice_row(db: Database, starts: str) -> Row:
+    (row,) = db.rows("SELECT * FROM slices WHERE starts = ?", starts)
+    return row
+
+
+def sample(db: Database, starts: str) -> Articles:
+    """The slice's articles or, of too many, a sample that depends only on their content."""
+    return load_articles(
+        db,
+        """key IN (SELECT key FROM (
+            SELECT key, sum(length(words)) OVER (ORDER BY digest, id) - length(words) AS before
+            FROM articles JOIN article_tokens ON article = key WHERE slice = ?
+            ORDER BY digest, id LIMIT ?) WHERE before < ?)""",
+        starts,
+        MOST_ARTICLES,
+        4 * MOST_TOKENS,
+    )
+
+
+def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: SliceFit) -> None:
+    db.run("INSERT INTO slice_fits (fit, n_topics) VALUES (?, ?)", fit, len(result.topics))
+    if model := result.model:
+        db.run(
+            "INSERT INTO slice_models VALUES (?, ?, ?, ?, ?, ?)",
+            fit,
+            model.anchored,
+            _packed(model.signatures),
+            to_blob(model.weights, FLOAT32),
+            json.dumps(model.phrases),
+            _packed(model.word_counts),
+        )
+    for number, topic in enumerate(result.topics):
+        db.run(
+            """INSERT INTO slice_topics (fit, topic, starts, n_distinct, coherence, incoherent)
+            VALUES (?, ?, ?, ?, ?, ?)""",
+            *(fit, number, starts, topic.n_distinct, topic.coherence, topic.incoherent),
+        )
+        names = [name._replace(article=keys[name.article]) for name in topic.names]
+        texts = map(_json, (topic.keywords, topic.words, names))
+        db.run("INSERT INTO topic_texts VALUES (?, ?, ?, ?, ?)", fit, number, *texts)
+    save_placements(db, fit, keys, result.placements)
+
+
+def save_placements(
+    db: Database, fit: int, keys: Sequence[int], placements: Iterable[Placement]
+) -> None:
+    db.executemany(
+        """INSERT OR IGNORE INTO placements
+        SELECT key, ?, nullif(?, ?), ?, (SELECT key FROM articles WHERE key = ?), ?, ?
+        FROM articles WHERE key = ?""",
+        (
+            (
+                *(fit, place.topic, NO_TOPIC, round(place.centrality, 4)),
+                None if place.original is None else keys[place.original],
+                *(place.empty, _json(place.mixture), key),
+            )
+            for key, place in zip(keys, placements, strict=True)
+        ),
+    )
+
+
+def close(db: Database, starts: str) -> None:
+    db.run(
+        """UPDATE slices SET closed_key = (SELECT ifnull(max(key), 0) FROM articles)
+        WHERE starts = ? AND closed_key ISNULL""",
+        starts,
+    )
+
+
+def adopt_fit(db: Database, starts: str, fit: int | None) -> None:
+    """The slice has another current fit: set its state, and queue placing and linking."""
+    db.run(
+        """UPDATE slices SET provisional = closed_key ISNULL AND :fit NOTNULL, state = CASE
+            WHEN closed_key ISNULL THEN 'open' WHEN :fit ISNULL THEN 'closed'
+            ELSE (SELECT iif(n_topics, 'fitted', 'thin') FROM slice_fits WHERE fit = :fit) END
+        WHERE starts = :starts""",
+        starts=starts,
+        fit=fit,
+    )
+    db.run("DELETE FROM unplaced_articles WHERE slice = ?", starts)
+    db.run(
+        """INSERT INTO unplaced_articles SELECT key, slice FROM articles
+        WHERE :fit NOTNULL AND slice = :starts
+        AND NOT EXISTS (SELECT 1 FROM placements WHERE article = key AND fit = :fit)
+        AND EXISTS (SELECT 1 FROM article_tokens WHERE article = key)""",
+        starts=starts,
+        fit=fit,
+    )
+    db.run("INSERT OR IGNORE INTO unlinked_slices VALUES (?)", starts)
+
+
+def unplaced_batches(db: Database) -> list[tuple[str, int]]:
+    return db.execute("SELECT DISTINCT slice, key / ? FROM unplaced_articles", [BATCH]).fetchall()
+
+
+def unplaced(db: Database, starts: str, batch: int) -> list[int]:
+    sql = "SELECT key FROM unplaced_articles WHERE key >= ? AND key < ? AND slice = ?"
+    return db.column(sql, batch * BATCH, (batch + 1) * BATCH, starts)
+
+
+def mark_placed(db: Database, keys: Iterable[int]) -> None:
+    db.executemany("DELETE FROM unplaced_articles WHERE key = ?", zip(keys))
+
+
+def articles_keyed(db: Database, keys: Sequence[int]) -> Articles:
+    return load_articles(db, "key IN (SELECT value FROM json_each(?))", json.dumps(keys))
+
+
+def load_model(db: Database, fit: int) -> SliceModel | None:
+    row = db.row("SELECT * FROM slice_models WHERE fit = ?", fit)
+    if row is None:
+        return None
+    return SliceModel(
+        unpacked(row["word_counts"]),
+        unpacked(row["signatures"]),
+        from_blobs([row["weights"]], FLOAT32),
+        json.loads(row["phrases"]),
+        bool(row["anchored"]),
+    )
+
+
+def unpacked(blob: bytes) -> TermRows:
+    arrays = np.load(io.BytesIO(blob))
+    terms, starts = tuple(json.loads(arrays["terms"].tobytes())), arrays["starts"]
+    entries = arrays["values"], arrays["columns"], starts
+    return TermRows(terms, csr_array(entries, (len(starts) - 1, len(terms))))
+
+
+def _packed(table: TermRows) -> bytes:
+    packed, rows = io.BytesIO(), table.rows
+    terms = np.frombuffer(_json(table.terms).encode(), np.uint8)
+    columns = rows.indices.astype(np.int32)
+    np.savez(packed, terms=terms, values=rows.data, columns=columns, starts=rows.indptr)
+    return packed.getvalue()
+
+
+_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

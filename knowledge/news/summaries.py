@@ -1,0 +1,102 @@
+"""Each chain's totals, label and trend are kept ready for the queries."""
+
+import json
+import time
+from typing import Any
+
+from topicloom.errors import NotFoundError, UsageError
+from topicloom.knowledge.commands import NOTHING_FITTED
+from topicloom.knowledge.database import Database
+from topicloom.models.chains.reading import automatic_label, trend
+
+LABEL_TOPICS = 12  # the largest, so that a long chain's label is steady
+TREND_SLICES = 3  # that the latest is compared with
+LONGEST_LABEL = 200
+
+
+def any_stale(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM stale_chains LIMIT 1"))
+
+
+def refresh(db: Database) -> None:
+    """Summarise anew the chains whose topics have changed."""
+    for chain in db.column("DELETE FROM stale_chains RETURNING id"):
+        _summarise(db, chain)
+    _set_trends(db)
+
+
+def find_chain(db: Database, id_: int) -> int:
+    """The chain that an id stands for now."""
+    chain = db.value("SELECT chain FROM chain_ids WHERE id = ?", id_) if 0 < id_ < 2**63 else None
+    if chain is None:
+        fitted = db.value("SELECT 1 FROM chain_ids LIMIT 1")
+        hint = "`topicloom chains` lists them." if fitted else NOTHING_FITTED
+        raise NotFoundError(f"There is no chain {id_}. {hint}")
+    if not db.value("SELECT 1 FROM chain_summaries WHERE id = ?", chain):
+        raise NotFoundError(
+            f"Chain {id_} has no articles now: they were forgotten, or joined no chain when their "
+            "slice was fitted again. It keeps its id and label in case they do."
+        )
+    return int(chain)
+
+
+def set_label(db: Database, chain: int, label: str) -> None:
+    """An empty label brings the automatic one back."""
+    label = " ".join(label.split())
+    if len(label) > LONGEST_LABEL:
+        raise UsageError(f"a label has at most {LONGEST_LABEL} characters; this has {len(label)}")
+    sql = "UPDATE chain_ids SET given_label = ?, labelled_at = ? WHERE "
+    db.run(sql + ("id = ?" if label else "chain = ?"), label or None, time.time(), chain)
+    _summarise(db, chain)
+    _set_trends(db)
+
+
+def keywords(db: Database, chain: int) -> list[tuple[int, list[list[Any]]]]:
+    """The size and keywords of each of the chain's largest topics."""
+    rows = db.execute(
+        """SELECT n_distinct, keywords FROM (
+            SELECT fit, topic, n_distinct, starts FROM slice_topics WHERE chain = ?
+            ORDER BY n_distinct DESC, starts, topic LIMIT ?
+        ) JOIN topic_texts USING (fit, topic) ORDER BY n_distinct DESC, starts, topic""",
+        [chain, LABEL_TOPICS],
+    )
+    return [(size, json.loads(listed)) for size, listed in rows]
+
+
+def _summarise(db: Database, chain: int) -> None:
+    db.run("DELETE FROM chain_summaries WHERE id = ?", chain)
+    db.run(
+        """INSERT INTO chain_summaries SELECT :chain, ifnull((
+                SELECT given_label FROM chain_ids WHERE chain = :chain AND given_label NOTNULL
+                ORDER BY id != :chain, labelled_at DESC), :label),
+            :label, min(starts), max(starts), count(DISTINCT starts), sum(n_articles),
+            2 * sum(incoherent * n_distinct) > sum(n_distinct), NULL
+        FROM slice_topics WHERE chain = :chain GROUP BY chain HAVING sum(n_articles)""",
+        chain=chain,
+        label=automatic_label(keywords(db, chain)) or "(no words in common)",
+    )
+
+
+def _set_trends(db: Database) -> None:
+    db.run("UPDATE chain_summaries SET trend = NULL WHERE trend NOTNULL")
+    recent = db.column(
+        "SELECT DISTINCT starts FROM slice_topics WHERE chain NOTNULL ORDER BY 1 DESC LIMIT ?",
+        TREND_SLICES + 1,
+    )
+    if not recent:
+        return
+    rows = db.execute(
+        """SELECT chain, first_slice = :latest, total(topics.n_articles * (starts = :latest)),
+            total(topics.n_articles * (starts < :latest))
+        FROM slice_topics AS topics INDEXED BY topics_by_slice JOIN chain_summaries ON id = chain
+        WHERE chain NOTNULL AND starts >= :earliest GROUP BY chain""",
+        {"latest": recent[0], "earliest": recent[-1]},
+    ).fetchall()
+    of_now, of_before = (sum(row[i] for row in rows) for i in (2, 3))
+    db.executemany(
+        "UPDATE chain_summaries SET trend = ? WHERE id = ?",
+        [
+            ("new" if new else trend(now, of_now, before, of_before), chain)
+            for chain, new, now, before in rows
+        ],
+    )

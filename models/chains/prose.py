@@ -1,0 +1,111 @@
+"""Tokenised articles, unpacked: each word's term, its spelling, and how it meets the next."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
+from topicloom.models.corpus import Corpus
+from topicloom.models.text.article_words import FULL_STOP, GAP, parse_token
+
+APART, SPACE = 0, 1  # the first two joints
+NAME_SHARE = 0.75  # of its telling uses, for a term to count as a name
+
+WORD = np.dtype(
+    [
+        ("spelling", np.int32),
+        ("joint", np.int8),  # to the next word
+        ("capital", np.int8),  # 1 written as a name, -1 not, 0 where anything has a capital
+        ("in_title", np.bool_),
+        ("opens", np.bool_),  # a sentence
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Prose:
+    terms: Corpus  # one sentence to a document
+    words: np.ndarray  # WORD, one for each token of `terms`
+    spellings: tuple[str, ...]
+    joints: tuple[str, ...]
+
+    @classmethod
+    def from_tokens(cls, articles: Corpus) -> Self:
+        """From what `tokenise_articles` gives."""
+        parsed = list(map(parse_token, articles.vocabulary))
+        spans = [
+            (i, word.spelling)
+            for i, word in enumerate(parsed)
+            if not word.term and articles.vocabulary[i] not in (GAP, FULL_STOP)
+        ]
+        is_word = np.array([bool(word.term) for word in parsed], bool)
+        joint_of = is_word.astype(np.int8) * SPACE
+        joint_of[[i for i, _ in spans]] = np.arange(len(spans)) + SPACE + 1
+        ends = np.array([token == FULL_STOP for token in articles.vocabulary], bool)
+
+        tokens, parts = articles.tokens, articles.sentence_starts
+        at = np.flatnonzero(is_word[tokens])
+        starts = np.searchsorted(at, parts)
+        words = np.zeros(len(at), WORD)
+        words["spelling"] = spelled = tokens[at]
+        words["opens"] = ends[tokens[at - 1]]
+        words["opens"][starts[starts < len(at)]] = True
+        words["joint"][:-1] = joint_of[tokens[at[:-1] + 1]] * ~words["opens"][1:]
+        words["in_title"] = owners(starts) % 2 == 0
+        capitals = np.array([word.like_name for word in parsed], bool)[spelled]
+        words["capital"] = (2 * capitals.astype(np.int8) - 1) * _telling(capitals, words["opens"])
+
+        forms = Corpus(articles.vocabulary, spelled, starts[::2], np.arange(len(parts[::2])))
+        return cls(
+            forms.respell([word.term for word in parsed]),
+            words,
+            tuple(word.spelling for word in parsed),
+            ("", " ", *(joint for _, joint in spans)),
+        )
+
+    def select(self, documents: Ints) -> Self:
+        taken, _ = take_runs(self.terms.token_starts, documents)
+        return replace(self, terms=self.terms.select(documents), words=self.words.take(taken))
+
+    def keep(self, kept: Mask) -> Self:
+        """Drop whole sentences, or words that were joined to the one before."""
+        return replace(self, terms=self.terms.keep_tokens(kept), words=self.words.compress(kept))
+
+    def sentence_starts(self) -> Ints:
+        return np.append(np.flatnonzero(self.words["opens"]), len(self.words))
+
+    def names(self) -> Mask:
+        """The terms that are written as names, where a capital means something."""
+        capital: Floats = self.words["capital"]
+        size = len(self.terms.vocabulary)
+        named, plain = (
+            np.bincount(self.terms.tokens[capital == sign], minlength=size) for sign in (1, -1)
+        )
+        return named > NAME_SHARE * (named + plain)
+
+    def shown(self) -> list[str]:
+        """Each term as people write it: its own spelling if that is in fair use, else the usual."""
+        term_of = np.zeros(len(self.spellings), np.int32)
+        term_of[self.words["spelling"]] = self.terms.tokens
+        votes = np.where(self.words["capital"] == 0, 0.01, 1)
+        uses = np.bincount(self.words["spelling"], votes, len(self.spellings))
+        shown = list(self.terms.vocabulary)
+        used = np.flatnonzero(uses)
+        best = [0.0] * len(shown)
+        for i, term, n in zip(
+            used.tolist(), term_of[used].tolist(), uses[used].tolist(), strict=True
+        ):
+            weight = n * (4 if self.spellings[i] == self.terms.vocabulary[term] else 1)
+            if weight > best[term]:
+                best[term], shown[term] = weight, self.spellings[i]
+        return shown
+
+
+def _telling(capitals: Mask, opens: Mask) -> Mask:
+    """A capital tells nothing at a sentence's start, nor in a Headline Written Like This."""
+    starts = np.append(np.flatnonzero(opens), len(opens))
+    lengths = np.diff(starts)
+    throughout = (np.diff(starts_of(capitals)[starts]) == lengths) & (lengths > 3)
+    telling: Mask = ~(capitals & (opens | np.repeat(throughout, lengths)))
+    return telling

@@ -1,0 +1,135 @@
+"""How one word of an article becomes a token. Searches read their words the same way."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from topicloom.models.text.language import (
+    WORD,
+    Language,
+    Segmented,
+    language_of,
+    normal_form,
+    word_list,
+)
+
+# A token is a term alone, TERM + MARK + spelling, or TERM + NAME + spelling. With no term it is a
+# mark: a gap, a full stop, or a joint such as " of " that a phrase may span.
+MARK, NAME = "\x1f", "\x1e"
+GAP, FULL_STOP, HYPHEN = f"{MARK},", f"{MARK}.", f"{MARK}-"
+
+LONGEST_WORD = 48  # longer ones are addresses, hashes or encoded data
+_JOINTS = frozenset(["of", "for", "de", "du", "da", "do", "di", "del", "van", "von", "der"])
+_PIECES = re.compile(rf"(?P<word>(?:[^\W\d_]\.){{2,}}|[A-Z]&[A-Z]\b|{WORD.pattern})|.")
+_ADDRESS = re.compile(r"://|\bwww\.|\w@\w+\.")
+_SENTENCE_ENDS = frozenset(".!?:|。！？：\n")
+_ELIDED = re.compile(r"^(?:[cdjlmnst]|qu|\w+qu|(?:a|da|de|ne|su)ll|un)'", re.I)
+_ELIDING = ("fr", "it", "ca")
+_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m|t)$", re.I)
+
+
+class Word(NamedTuple):
+    term: str  # empty for a mark
+    spelling: str
+    like_name: bool
+
+
+def parse_token(token: str) -> Word:
+    """
+    >>> parse_token("wale" + NAME + "Wales")
+    Word(term='wale', spelling='Wales', like_name=True)
+    """
+    term, found, spelling = token.partition(NAME if NAME in token else MARK)
+    return Word(term, spelling or term, found == NAME or (not found and term[:1].isupper()))
+
+
+class ArticleReader:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        english = language.code == "en"
+        self._empty = word_list("stop_words_news_en.txt") if english else frozenset()
+        self.chunk = lru_cache(2**18)(self._chunk)
+        self._word = lru_cache(2**17)(self._read_word)
+
+    def segmented(self, language: Segmented, text: str) -> Iterator[str]:
+        for word, tag in language.tagged(text):
+            term = word.lower()
+            if not (
+                tag.startswith(language.content_tags)
+                and 1 < len(term) <= LONGEST_WORD
+                and term[0].isalpha()
+                and language.is_content(term, term)
+            ):
+                yield FULL_STOP if word in _SENTENCE_ENDS else GAP
+            else:
+                yield _token(term, word, tag.startswith(language.name_tags))
+
+    def _chunk(self, chunk: str) -> tuple[str, ...]:
+        """The tokens of what lies between two spaces."""
+        if chunk.isascii() and chunk.isalpha():
+            return self._word(chunk)
+        if len(chunk) > 10 * LONGEST_WORD or _ADDRESS.search(chunk):
+            return (GAP,)
+        tokens: list[str] = []
+        for piece in _PIECES.finditer(chunk):
+            if piece["word"]:
+                tokens += self._word(piece[0])
+            elif piece[0] == "-" and 0 < piece.start() < len(chunk) - 1:
+                tokens.append(HYPHEN)
+            else:
+                tokens.append(FULL_STOP if piece[0] in _SENTENCE_ENDS else GAP)
+        return tuple(tokens)
+
+    def _read_word(self, word: str) -> tuple[str, ...]:
+        if "'" in word:
+            if self.language.code in _ELIDING and (elided := _ELIDED.match(word)):
+                return (GAP, *self._word(word[elided.end() :]))
+            if self.language.code == "en" and (clitic := _CLITIC.search(word)):
+                negated = clitic[0].lower() == "'t"
+                return (GAP,) if negated else (*self._word(word[: clitic.start()]), GAP)
+        lower = word.lower().replace(".", "")
+        if len(lower) > LONGEST_WORD or lower[0].isdigit():
+            return (GAP,)
+        if len(lower) > 1 and ("." in word or (word.isupper() and len(lower) < 5)):
+            return (_token(lower, word.upper(), True),)  # US, WHO and AI are no stop words
+        if word in _JOINTS and word in self.language.stop_words:
+            return (f"{MARK} {word} ",)
+        lemma = self.language.lemma(lower)
+        capital = word != word.lower()
+        if not self.language.is_content(lower, lemma) or {lower, lemma} & self._empty:
+            return (_token(lemma, word, True),) if word == "New" else (GAP,)
+        return (_token(lemma, word, capital and not self._common_noun(word)),)
+
+    def _common_noun(self, word: str) -> bool:
+        """German gives every noun a capital, so there only those outside the dictionary count."""
+        if self.language.code != "de":
+            return False
+        from simplemma import is_known
+
+        return is_known(word, "de")
+
+
+def _token(term: str, spelling: str, like_name: bool) -> str:
+    if like_name:
+        return term + NAME + spelling
+    return term if term == spelling else term + MARK + spelling
+
+
+reader_for = cache(ArticleReader)
+
+
+def search_terms(words: str, declared: str | None, default: str) -> list[list[str]]:
+    """For each word that is not a stop word, the terms that it may have been indexed under."""
+    language = language_of(words, declared, default)
+    reader, words = reader_for(language), normal_form(words)
+    if isinstance(language, Segmented):
+        tokens = list(reader.segmented(language, words))
+    else:
+        tokens = [token for chunk in words.split() for token in reader.chunk(chunk)]
+    # The word as written finds acronyms typed in lower case, and a user's own tokens.
+    return [
+        [word.term, *re.findall(r"^\w+$", word.spelling)]
+        for word in map(parse_token, tokens)
+        if word.term
+    ] or [[word] for word in WORD.findall(words)]
