@@ -99,9 +99,11 @@ def note_read_through(db: Database, times: Mapping[str, float]) -> None:
         db.set_fact("kafka_read_through", db.fact("kafka_read_through", {}) | times)
 
 
-def wait_briefly_for_locks(db: Database) -> None:
-    """The reader tries again by itself, and must notice a request to stop in between."""
+def tune_for_reader(db: Database) -> None:
+    # The reader tries again by itself, and must notice a request to stop in between.
     db.run("PRAGMA busy_timeout = 2000")
+    # A power cut may undo the last batches, but their offsets too, so they are read again.
+    db.run("PRAGMA synchronous = NORMAL")
 
 
 def topics_looked_for(db: Database) -> list[str]:

@@ -8,12 +8,17 @@ from typing import Literal
 
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import ensure_domain, fold
-from topicloom.knowledge.slicing import ensure_slice
+from topicloom.knowledge.slicing import ensure_slice, slice_days, slice_span
 
 TABLES = {"news": "articles", "reviews": "reviews", "objects": "objects"}
 
 Outcome = Literal["stored", "unchanged", "corrected", "refused"]
 _Identity = tuple[str | None, str]  # a review's domain, and the id
+
+
+def tune_for_inserts(db: Database) -> None:
+    """An insert of many rows under a trigger stages them, by default in a temporary file."""
+    db.run("PRAGMA temp_store = MEMORY")
 
 
 def save_records(
@@ -101,12 +106,17 @@ def _known(
     return {(domain or None, id_): (digest, at) for domain, id_, digest, at in rows}
 
 
+def _place_in_slices(db: Database, records: list[Row]) -> None:
+    length, days = slice_days(db), {record["published"][:10] for record in records}
+    starts = {day: slice_span(date.fromisoformat(day), length)[0] for day in days}
+    names = {start: ensure_slice(db, start) for start in set(starts.values())}
+    for record in records:
+        record["slice"] = names[starts[record["published"][:10]]]
+
+
 def _insert(db: Database, kind: str, records: list[Row], now: float) -> None:
     if kind == "news":
-        days = {record["published"][:10] for record in records}
-        slices = {day: ensure_slice(db, date.fromisoformat(day)) for day in days}
-        for record in records:
-            record["slice"] = slices[record["published"][:10]]
+        _place_in_slices(db, records)
     names = sorted(set().union(*records))
     # Many rows to a statement: Python takes its lock back after each one, which beside a busy
     # thread costs 5 ms. Sizes are powers of two, so that few statements are ever compiled.

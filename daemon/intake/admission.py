@@ -5,10 +5,8 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
-from typing import Self
 
 from xxhash import xxh3_128_digest
 
@@ -41,30 +39,6 @@ class Tally:
     def report(self) -> Row:
         counts = {n: self.counts[n] for n in ("stored", "unchanged", "corrected", "rejected")}
         return counts | {"reasons": sorted(self.reasons.values(), key=lambda r: -r["count"])}
-
-
-class Writer:
-    """Stores one batch, mostly outside Python's lock, while the next is read and checked."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "intake writer")
-        self._writing: Future[None] | None = None
-
-    def submit(self, write: Callable[[], None]) -> None:
-        """Raises what the last write raised, so that none is ever done after one that failed."""
-        self.wait()
-        self._writing = self._thread.submit(write)
-
-    def wait(self) -> None:
-        if self._writing:
-            self._writing.result()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._thread.shutdown()
-        self.wait()
 
 
 class Intake:

@@ -10,6 +10,9 @@ DateOrder = Literal["dmy", "mdy"]
 YEARS = range(1600, 3000)  # outside them are placeholders, such as 0001-01-01 and 9999-12-31
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_STORED_FORM = re.compile(  # up to the 28th, which every month has
+    r"2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.ASCII
+)
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([^()]*\)$")
@@ -38,6 +41,10 @@ _ZONE_HOURS = {  # those of RFC 2822, and the European ones that mean one thing
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
     """ISO 8601 in UTC, to the second. No zone means UTC."""
+    if isinstance(value, str) and _STORED_FORM.fullmatch(
+        value
+    ):  # the usual case, four times faster
+        return value
     try:
         moment = _moment(value, order)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import IO
 
 from topicloom.daemon.intake import columns
-from topicloom.daemon.intake.admission import Checked, Intake, Tally, Writer
+from topicloom.daemon.intake.admission import Checked, Intake, Tally
 from topicloom.daemon.intake.dates import is_ambiguous, possible_orders
 from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, batches
 from topicloom.daemon.intake.ratings import STARS, written_rating
 from topicloom.daemon.intake.records import Rules, Validator, missing
 from topicloom.daemon.intake.tables import open_source, read_table
+from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge import rejections
+from topicloom.knowledge import records, rejections
 from topicloom.knowledge.database import Database, Row
 
 log = logging.getLogger(__name__)
@@ -85,6 +86,7 @@ class Ingestion:
     def _store(
         self, intake: Intake, unchecked: Iterator[list[Entry]], progress: Callable[[], None]
     ) -> None:
+        records.tune_for_inserts(self.db)
         seen_before = rejections.has_rejections(self.db, intake.source)
 
         def write(checked: Checked) -> None:

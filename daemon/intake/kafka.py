@@ -16,14 +16,15 @@ from typing import Any
 
 from kafka.errors import KafkaError, OffsetOutOfRangeError
 
-from topicloom.daemon.intake.admission import Checked, Intake, Writer
+from topicloom.daemon.intake.admission import Checked, Intake
 from topicloom.daemon.intake.cluster import Cluster, client_options, landmark_of
 from topicloom.daemon.intake.entries import Entry, from_text
 from topicloom.daemon.intake.records import topic_rules
+from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
-from topicloom.knowledge import offsets
-from topicloom.knowledge.database import Database, connect
+from topicloom.knowledge import offsets, records
+from topicloom.knowledge.database import Database, connect, store_is_unavailable
 from topicloom.knowledge.offsets import Landmark, Partition
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,8 @@ class KafkaReader:
         while self.settings.kafka.servers and not self.stop.is_set():
             try:
                 with closing(connect(self.path)) as db:
-                    offsets.wait_briefly_for_locks(db)
+                    offsets.tune_for_reader(db)
+                    records.tune_for_inserts(db)
                     self._read(db)
             except (TopicloomError, sqlite3.Error) as error:
                 self.say([f"intake cannot use the store: {error}"])
@@ -177,7 +179,9 @@ class _Session:
             try:
                 with self.db.transaction():
                     return change()
-            except sqlite3.OperationalError as error:
+            except sqlite3.Error as error:
+                if not store_is_unavailable(error):
+                    raise
                 self.reader.say([f"intake is waiting for the store: {error}"])
                 if self.stop.wait(RETRY_SECONDS):
                     raise

@@ -99,6 +99,7 @@ class Validator:
             raise UsageError(str(error)) from None
         self.kind, self.rules, self._language = kind, rules, default_language
         self._mapping = {**rules.fields, **({"domain": ""} if rules.domain else {})}
+        self._content = [name for name in columns.NAMES[kind] if name not in ("id", "domain")]
         self._envelopes = sorted(
             {c[:i] for c in rules.fields.values() for i, mark in enumerate(c) if mark == "."}
         )
@@ -136,7 +137,8 @@ class Validator:
         for group in columns.REQUIRED[self.kind]:
             if record.keys().isdisjoint(group):
                 raise ValueError(missing(group, plan))
-        record.setdefault("id", record["digest"].hex())
+        if "id" not in record:
+            record["id"] = record["digest"].hex()
         if self.kind != "objects" and "tokens" not in record:
             text = " ".join([record[name] for name in _TEXT_FIELDS if name in record])
             language_of(text, record.get("language"), self._language)
@@ -164,11 +166,11 @@ class Validator:
             record["attributes"] = {c.removeprefix("attributes."): v for c, v in extra.items()}
             extra = {}
         for name in ("attributes", "tokens"):
-            if value := record.pop(name, None):
+            if name in record and (value := record.pop(name)):
                 record[name] = _json(_tidy(value, 1) if name == "attributes" else value).decode()
-        supplied = record | {"id": None, "domain": _fold_domain(record.get("domain", ""))}
+        domain = _fold_domain(record.get("domain", ""))
         folded = sorted([(plan.unused[c], _json(v)) for c, v in extra.items()]) if extra else None
-        whole = _json([[supplied.get(name) for name in columns.NAMES[self.kind]], folded])
+        whole = _json([domain, folded, *map(record.get, self._content)])
         if len(whole) > MAX_RECORD_BYTES:
             raise ValueError(TOO_LARGE)
         record["digest"] = xxh3_128_digest(whole)

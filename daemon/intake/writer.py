@@ -1,0 +1,41 @@
+"""One batch is stored, mostly outside Python's lock, while the next is read and checked."""
+
+import gc
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+# A thread that returns from SQLite waits this long for Python's lock. At the default of 5 ms the
+# writer would barely overlap the reader, and a query beside intake would wait as long for each row.
+SWITCH_SECONDS = 0.0001
+# Batches hold no cycles, and are freed before they reach this many objects. At the default of
+# 700, the collector takes a quarter of intake's time.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+class Writer:
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "intake writer")
+        self._writing: Future[None] | None = None
+
+    def submit(self, write: Callable[[], None]) -> None:
+        """Raises what the last write raised, so that none is ever done after one that failed."""
+        self.wait()
+        self._writing = self._thread.submit(write)
+
+    def wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def __enter__(self) -> Self:
+        self._switch_seconds, self._thresholds = sys.getswitchinterval(), gc.get_threshold()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        sys.setswitchinterval(self._switch_seconds)
+        gc.set_threshold(*self._thresholds)
+        self._thread.shutdown()
+        self.wait()
