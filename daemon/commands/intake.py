@@ -1,5 +1,7 @@
 """Commands that store records, and show what was refused."""
 
+import os
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -49,14 +51,21 @@ class IntakeCommands(Session, RejectionQueries):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
             raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
         if not fit:
-            return report | {"next": "topicloom tick --flush"}
+            return report | {"next": self._command_line("tick --flush")}
         from topicloom.daemon.jobs.one_off import tick_once
 
         jobs = tick_once(self.db, self.path, self.configured, flush=True)
-        return report | {
-            "next": f"topicloom {'chains' if kind == 'news' else 'domains'}",
-            "jobs": jobs,
-        }
+        query = "chains" if kind == "news" else "domains"
+        return report | {"next": self._command_line(query), "jobs": jobs}
+
+    def _command_line(self, command: str) -> str:
+        """With the options that aim it at this store."""
+        words = ["topicloom", *command.split()]
+        if self.path != Path(os.environ.get("TOPICLOOM_DB", "topicloom.db")):
+            words += ["--db", str(self.path)]
+        if self.config and str(self.config) != os.environ.get("TOPICLOOM_CONFIG"):
+            words += ["--config", str(self.config)]
+        return shlex.join(words)
 
     @write("rejections retry")
     def rejections_retry(

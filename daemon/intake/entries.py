@@ -61,6 +61,8 @@ def payload_of(entry: Entry) -> str | bytes | None:
             raw = json.dumps(entry.content, ensure_ascii=False, default=str, skipkeys=True)
         except (ValueError, RecursionError):
             return None
+    if raw and len(raw) > MAX_RECORD_BYTES:
+        raw = raw[:1000]
     if isinstance(raw, str):
         raw = raw.encode("utf-8", "backslashreplace")
     try:

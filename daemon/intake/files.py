@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -44,11 +45,11 @@ class Ingestion:
         self._unused: dict[str, None] = {}
 
     def report(self) -> Row:
-        used = {
-            field: " or ".join(self._mapping[field])
+        used = [
+            f"{field}={column}"
             for field in columns.NAMES[self.kind]
-            if field in self._mapping
-        }
+            for column in self._mapping.get(field, ())
+        ]
         unused = list(self._unused)[:COLUMNS_SHOWN]
         return self._tally.report() | {"mapping": used, "unused_columns": unused}
 
@@ -65,12 +66,18 @@ class Ingestion:
     def read_body(self, body: bytes, encoding: str | None) -> None:
         if len(body) > MAX_BODY_BYTES:
             raise UsageError(f"the request is larger than {MAX_BODY_BYTES // MEGABYTE} MB")
-        self._read(io.BytesIO(body), "HTTP request", encoding, lambda: None)
+        self._read(io.BytesIO(body), "HTTP request", encoding, lambda: None, MAX_BODY_BYTES)
 
     def _read(
-        self, file: IO[bytes], name: str, encoding: str | None, progress: Callable[[], None]
+        self,
+        file: IO[bytes],
+        name: str,
+        encoding: str | None,
+        progress: Callable[[], None],
+        limit: float = math.inf,
     ) -> None:
-        table = read_table(file, name, columns.known_names(self.kind, self.rules.fields), encoding)
+        known = columns.known_names(self.kind, self.rules.fields)
+        table = read_table(file, name, known, encoding, limit)
         rest = batches(table.entries)
         first = next(rest, [])
         rules = self._settle(replace(self.rules, from_cells=table.has_header), name, first)
@@ -81,7 +88,7 @@ class Ingestion:
             self._store(intake, chain([first], rest), progress)
         except TopicloomError as error:
             stored = self._tally.counts["stored"]
-            raise TopicloomError(f"{error}. The {stored} records before it are stored.") from None
+            raise TopicloomError(f"{error}. {stored} records were stored before this.") from None
 
     def _store(
         self, intake: Intake, unchecked: Iterator[list[Entry]], progress: Callable[[], None]
@@ -112,7 +119,7 @@ class Ingestion:
                 and validator.rules.from_cells
                 and "attributes" not in plan.fields
             ):
-                self._mapping["attributes"] = {", ".join(plan.unused): None}
+                self._mapping["attributes"] = dict.fromkeys(plan.unused)
             elif len(self._unused) < COLUMNS_SHOWN:
                 self._unused |= dict.fromkeys(plan.unused)
 

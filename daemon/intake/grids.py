@@ -2,8 +2,10 @@
 
 import csv
 import logging
+import zlib
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 from itertools import chain, islice
 from typing import IO, Any
@@ -15,6 +17,7 @@ from topicloom.errors import TopicloomError
 log = logging.getLogger(__name__)
 
 HEADER_WITHIN_ROWS = 50
+MAX_ROW_LINES = 100_000
 MAX_WORKBOOK_BYTES = 2048 * MEGABYTE  # unpacked
 
 _Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -23,37 +26,49 @@ _Row = tuple[int, list[str]]  # its number in the file, and its cells
 def read_delimited(lines: Iterator[str], name: str, known: Collection[str]) -> Iterator[Entry]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     head = list(islice(lines, HEADER_WITHIN_ROWS))
-    headers = {mark: _find_header(list(_split(iter(head), mark)), known) for mark in ",;\t|"}
+    headers = {mark: _find_header(list(_split(iter(head), mark, name)), known) for mark in ",;\t|"}
     delimiter = max(headers, key=lambda mark: headers[mark][0])
-    rows = _split(chain(head, lines), delimiter)
+    rows = _split(chain(head, lines), delimiter, name)
     return _under_header(islice(rows, headers[delimiter][1], None), f"{name}, line")
 
 
-def _split(lines: Iterator[str], delimiter: str) -> Iterator[_Row]:
+def _split(lines: Iterator[str], delimiter: str, name: str) -> Iterator[_Row]:
     """A line whose quotes do not pair is split as it stands, and swallows no later row."""
     taken: list[str] = []
     returned: deque[str] = deque()
 
     def feed() -> Iterator[str]:
-        while line := returned.popleft() if returned else next(lines, ""):
+        while len(taken) < MAX_ROW_LINES and (
+            line := returned.popleft() if returned else next(lines, "")
+        ):
             taken.append(line)
             yield line
 
-    number = 1
+    number, read_again = 1, 0
     while True:
-        try:
+        with suppress(csv.Error):
             for cells in csv.reader(
                 feed(), delimiter=delimiter, skipinitialspace=True, strict=True
             ):
+                if delimiter == "\t" and len(taken) > 1 and _are_rows(taken, len(cells)):
+                    break
                 yield number, cells
                 number += len(taken)
                 taken.clear()
-            return
-        except csv.Error:
-            yield number, [_unquoted(cell.strip()) for cell in taken[0].split(delimiter)]
-            number += 1
-            returned.extendleft(reversed(taken[1:]))
-            taken.clear()
+            else:
+                return
+        read_again += len(taken) - 1
+        if read_again > 3 * MAX_ROW_LINES + 10 * number:
+            raise TopicloomError(f"{name}, line {number}: too many quotes are never closed")
+        yield number, [_unquoted(cell.strip()) for cell in taken[0].split(delimiter)]
+        number += 1
+        returned.extendleft(reversed(taken[1:]))
+        taken.clear()
+
+
+def _are_rows(lines: list[str], width: int) -> bool:
+    """Many programs write TSV with no quoting, where two quotes in the text may seem a pair."""
+    return width > 1 and all(line.count("\t") == width - 1 for line in lines)
 
 
 def _unquoted(cell: str) -> str:
@@ -97,13 +112,16 @@ def _under_header(rows: Iterator[_Row], place: str) -> Iterator[Entry]:
             yield Entry(origin, dict(zip(names, cells, strict=False)), size=size)
 
 
-def read_workbook(file: IO[bytes], name: str, known: Collection[str]) -> Iterator[Entry]:
+def read_workbook(
+    file: IO[bytes], name: str, known: Collection[str], limit: float
+) -> Iterator[Entry]:
     """The visible sheet with the best header, and every other that has the same header."""
     from openpyxl import load_workbook
 
     try:
-        if sum(part.file_size for part in ZipFile(file).infolist()) > MAX_WORKBOOK_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_WORKBOOK_BYTES // MEGABYTE} MB")
+        limit = min(limit, MAX_WORKBOOK_BYTES)
+        if sum(part.file_size for part in ZipFile(file).infolist()) > limit:
+            raise ValueError(f"it unpacks to more than {limit / MEGABYTE:.0f} MB")
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         found = []
         for sheet in book.worksheets:
@@ -117,7 +135,7 @@ def read_workbook(file: IO[bytes], name: str, known: Collection[str]) -> Iterato
                 yield from _under_header(rows, f"{name}, sheet {sheet.title}, row")
             else:
                 log.warning("%s: sheet %r has other columns and was not read", name, sheet.title)
-    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
+    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError, zlib.error) as error:
         raise TopicloomError(f"{name} cannot be read as an xlsx workbook: {error}") from None
 
 

@@ -115,8 +115,15 @@ class _Session:
                     self._poll(writer)
                 writer.wait()
                 self.cluster.commit(self.positions)
+                self._log_rejections()
                 if self.stop.is_set():
                     return
+
+    def _log_rejections(self) -> None:
+        for intake in self.intakes.values():
+            for reason in intake.tally.reasons.values():
+                log.warning("rejected %(count)d like %(first)s: %(reason)s", reason)
+            intake.tally.reasons.clear()
 
     def _poll(self, writer: Writer) -> None:
         polled = self.cluster.poll()

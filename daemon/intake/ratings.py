@@ -4,7 +4,7 @@ import re
 
 STARS = (1.0, 5.0)
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?"
 _SCALE = re.compile(rf"(-?{_NUMBER}) *(?:-|–|\.\.|:|to) *({_NUMBER})")
 _RATING = re.compile(
     rf"([+-]?{_NUMBER})(?:\s*(?:/|out of|of)\s*({_NUMBER})|\s*(%))?(?:\s*(?:stars?|★))?", re.I

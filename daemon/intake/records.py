@@ -2,12 +2,20 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 from xxhash import xxh3_128_digest
@@ -22,7 +30,11 @@ from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import fold
 from topicloom.models.text.language import language_of
 
-_NO_VALUE = {"-", "–", "—", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "\\n"}
+_NO_VALUE = {  # in a rating or a date, as databases, data frames and spreadsheets write it
+    *("-", "–", "—", "n/a", "na", "nan", "nat", "none", "null", "\\n"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
 _TEXT_FIELDS = ("title", "pros", "cons", "text")
 _fold_domain = lru_cache(4096)(fold)
@@ -54,6 +66,13 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _plain_name(name: str, from_cells: bool) -> str:
+    """Names are compared as they are stored, so those that look alike must be alike."""
+    if from_cells and (whole := _WHOLE_NUMBER.fullmatch(name)):
+        return whole[1]
+    return unicodedata.normalize("NFC", name)
+
+
 def _embedded(value: object) -> object:
     """In a table's cell, a list or an object is JSON text."""
     try:
@@ -69,7 +88,8 @@ def _named(value: object) -> object:
 def _schema(kind: str, rules: Rules) -> TypeAdapter[Row]:
     scale = parse_scale(rules.rating_scale) if rules.rating_scale else STARS
     text = Annotated[str, Field(coerce_numbers_to_str=True)]
-    name = Annotated[text, Field(max_length=2000)]
+    plain = AfterValidator(lambda name: _plain_name(name, rules.from_cells))
+    name = Annotated[text, Field(max_length=2000), plain]
     word = Annotated[str, Field(min_length=1, max_length=1000, pattern="^[^\\x00]*$")]
     types = {
         "id": name,
@@ -169,7 +189,9 @@ class Validator:
             if name in record and (value := record.pop(name)):
                 record[name] = _json(_tidy(value, 1) if name == "attributes" else value).decode()
         domain = _fold_domain(record.get("domain", ""))
-        folded = sorted([(plan.unused[c], _json(v)) for c, v in extra.items()]) if extra else None
+        folded = (
+            sorted([(plan.unused[c], _as_cell(v)) for c, v in extra.items()]) if extra else None
+        )
         whole = _json([domain, folded, *map(record.get, self._content)])
         if len(whole) > MAX_RECORD_BYTES:
             raise ValueError(TOO_LARGE)
@@ -180,7 +202,7 @@ class Validator:
 
 def key_as_id(key: bytes) -> str:
     try:
-        id_ = key.decode().strip()
+        id_ = _plain_name(key.decode().strip(), from_cells=False)
     except UnicodeDecodeError:
         id_ = ""
     if not id_ or _CONTROL.search(id_):
@@ -225,6 +247,11 @@ def _tidy(value: object, depth: int) -> object:
             return {key: _tidy(value[key], depth + 1) for key in sorted(value, key=str)}
         return [_tidy(inner, depth + 1) for inner in value]
     return value
+
+
+def _as_cell(value: object) -> str:
+    """The number 12 in JSON and the text "12" in a table are the same content."""
+    return value if isinstance(value, str) else _json(value).decode()
 
 
 def _json(value: object) -> bytes:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from topicloom.daemon.intake.admission import Intake, Tally
 from topicloom.daemon.intake.columns import NAMES
-from topicloom.daemon.intake.entries import Entry, from_text
+from topicloom.daemon.intake.entries import TOO_LARGE, Entry, from_text
 from topicloom.daemon.intake.records import Rules, topic_rules
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
@@ -86,7 +86,7 @@ def _admit(
 
 def _entry(row: Rejection) -> Entry:
     context = json.loads(row.context)
-    if context["fault"] or context["deletes"] or row.payload is None:
+    if context["fault"] or context["deletes"] or row.payload is None or row.reason == TOO_LARGE:
         return Entry(row.origin, fault=row.reason)  # no rule can make these readable
     entry = from_text(row.origin, row.payload)
     entry.key, entry.timestamp = bytes.fromhex(context["key"] or ""), context["timestamp"]

@@ -3,13 +3,14 @@
 import gzip
 import io
 import json
+import math
 import re
 import sys
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -27,6 +28,7 @@ from topicloom.daemon.intake.grids import read_delimited, read_workbook
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.database import Row
 
+_OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"PAR1", b"Obj\x01", b"%PDF")  # xls, Parquet, Avro
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
@@ -66,23 +68,32 @@ def open_source(source: Path | bytes) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def read_table(
-    file: IO[bytes], name: str, known: Collection[str], encoding: str | None = None
+    file: IO[bytes],
+    name: str,
+    known: Collection[str],
+    encoding: str | None = None,
+    limit: float = math.inf,
 ) -> Table:
-    """`known` are folded column names. The name's ending, or else the content, tells the format."""
-    stream = io.BufferedReader(cast(io.RawIOBase, _Source(file, name)), MEGABYTE)
+    """The name's ending, or else the content, tells the format.
+
+    `known` are folded column names, and `limit` bounds the bytes, also once unpacked.
+    """
+    stream = _buffered(file, name, limit)
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        unpacked = _Source(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), name)
-        stream = io.BufferedReader(cast(io.RawIOBase, unpacked), MEGABYTE)
+        stream = _buffered(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), name, limit)
     if stream.peek(4).startswith(b"PK\x03\x04"):
-        return Table(read_workbook(io.BytesIO(stream.read()), name, known), has_header=True)
+        return Table(read_workbook(io.BytesIO(stream.read()), name, known, limit), has_header=True)
+    if stream.peek(4).startswith(_OTHER_FORMATS):
+        raise TopicloomError(f"{name} is in a format that is not read: save it as xlsx or CSV")
     try:
         text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape")
     except LookupError:
         raise UsageError(f"{encoding!r} is not an encoding: {ENCODING_HINT}") from None
-    head = [_read_line(text, name).removeprefix("\ufeff")]
-    while head[-1].isspace():
-        head.append(_read_line(text, name))
-    first = head[-1].strip()
+    line = _read_line(text, name).removeprefix("\ufeff")
+    blank = 0
+    while line.isspace():
+        line, blank = _read_line(text, name), blank + 1
+    first, head = line.strip(), chain(repeat("\n", blank), [line])
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if ("\0" in first[:100] and suffix not in (".jsonl", ".ndjson")) or first[:1] == "\udcff":
         raise _not_text(name, text)
@@ -93,7 +104,7 @@ def read_table(
         return Table(read_delimited(lines, name, known), has_header=True)
     one_a_line = suffix in (".jsonl", ".ndjson") and first not in ("[", "{")
     if not one_a_line and (first.startswith("[") or first.endswith(("{", "[", ","))):
-        entries = _json_values(first, text, name)
+        entries = _json_values(line.lstrip(), text, name)
     else:
         numbered = enumerate(_lines(head, text, name), 1)
         entries = (
@@ -107,8 +118,8 @@ def read_table(
 class _Source(io.RawIOBase):
     """Names the file when it is damaged, and leaves closing it to whoever opened it."""
 
-    def __init__(self, file: IO[bytes], name: str) -> None:
-        self._file, self._name = file, name
+    def __init__(self, file: IO[bytes], name: str, limit: float) -> None:
+        self._file, self._name, self._limit, self._read = file, name, limit, 0
 
     def readable(self) -> bool:
         return True
@@ -118,8 +129,15 @@ class _Source(io.RawIOBase):
             chunk = self._file.read(len(buffer))
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise TopicloomError(f"{self._name} is damaged or cut short: {error}") from None
+        self._read += len(chunk)
+        if self._read > self._limit:
+            raise TopicloomError(f"{self._name} is larger than {self._limit / MEGABYTE:.0f} MB")
         buffer[: len(chunk)] = chunk
         return len(chunk)
+
+
+def _buffered(file: IO[bytes], name: str, limit: float) -> io.BufferedReader:
+    return io.BufferedReader(_Source(file, name, limit), MEGABYTE)
 
 
 def _not_text(place: str, text: io.TextIOWrapper) -> TopicloomError:
@@ -133,7 +151,7 @@ def _read_line(text: io.TextIOWrapper, name: str) -> str:
         raise _not_text(name, text) from None
 
 
-def _lines(head: list[str], text: io.TextIOWrapper, name: str) -> Iterator[str]:
+def _lines(head: Iterable[str], text: io.TextIOWrapper, name: str) -> Iterator[str]:
     """A line past the limit is cut just beyond it, and its rest is passed over."""
     for line in chain(filter(None, head), iter(lambda: _read_line(text, name), "")):
         yield line
