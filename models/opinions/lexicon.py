@@ -1,5 +1,6 @@
-"""The general English sentiment lexicon: VADER's, by Hutto and Gilbert (2014)."""
+"""What is known of English sentiment before any review has been read."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -14,14 +15,23 @@ _STRONGEST = 4  # VADER's scale
 
 @cache
 def general_lexicon() -> Mapping[str, float]:
-    """Words and their polarity, -1 to 1."""
+    """VADER's words (Hutto and Gilbert 2014) and their polarity, -1 to 1."""
     lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8").splitlines()
     rows = (line.split("\t") for line in lines)
     return {word: float(score) / _STRONGEST for word, score, *_ in rows if word.isalpha()}
 
 
+@cache
+def review_lexicon() -> Mapping[str, float]:
+    """The general lexicon, corrected for reviews, with phrases such as `fell_apart`."""
+    graded = files(__package__).joinpath("review_lexicon.toml").read_text("utf-8")
+    grades = tomllib.loads(graded).items()
+    own = {term: int(grade) / _STRONGEST for grade, terms in grades for term in terms.split()}
+    return {**general_lexicon(), **own}
+
+
 def lexicon_polarity(terms: Sequence[str]) -> Floats:
-    """Per term, -1 to 1, reversed for a negated one; 0 if the lexicon lacks it."""
+    """Per term, -1 to 1, reversed for a negated one; 0 if the general lexicon lacks it."""
     lexicon = general_lexicon()
     return np.array(
         [

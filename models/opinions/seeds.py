@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
+from topicloom.models.arrays import Ints
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.links import Link, VerifiedLinks
-from topicloom.models.opinions.terms import NEGATED, NEGATORS, opinion_terms
+from topicloom.models.opinions.terms import NEGATED, NEGATORS, placed_terms
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.language import language_named
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import clause_words
+
+Name = TypeVar("Name", str, int)
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class SeededTerms:
     """Every seed here is a term of the corpus, and no term is in two aspects."""
 
     corpus: Corpus  # clause by clause
+    positions: Ints  # of the corpus's tokens among the text's words
     aspects: Mapping[str, tuple[str, ...]]  # the person's seeds, then those from links
     from_knowledge: Mapping[str, frozenset[str]]
     sentiment: Mapping[str, int]
@@ -56,7 +61,7 @@ def seeded_terms(
     sentiment = inputs.sentiment_seeds or default_sentiment or {}
     written = [*(seed for seeds in inputs.aspect_seeds.values() for seed in seeds), *sentiment]
     spelled = {seed: spell(seed) for seed in written}
-    corpus = opinion_terms(inputs.text, set(spelled.values()), negate=negate)
+    corpus, positions = placed_terms(inputs.text, set(spelled.values()), negate=negate)
     present = set(corpus.vocabulary)
     owner: dict[str, str] = {}
     for name, seeds in inputs.aspect_seeds.items():
@@ -67,6 +72,7 @@ def seeded_terms(
     added = {word: name for word, name in added.items() if word in present}
     return SeededTerms(
         corpus,
+        positions,
         {name: _owned(owner | added, name) for name in inputs.aspect_seeds},
         {name: frozenset(_owned(added, name)) for name in inputs.aspect_seeds},
         {spelled[seed]: sign for seed, sign in sentiment.items() if spelled[seed] in present},
@@ -74,14 +80,14 @@ def seeded_terms(
     )
 
 
-def widen(owner: Mapping[str, str], links: VerifiedLinks) -> dict[str, str]:
+def widen(owner: Mapping[str, Name], links: VerifiedLinks) -> dict[str, Name]:
     """The words that join an aspect, given each seed's aspect.
 
     A word joins if it is must-linked to the seeds of that aspect alone, and cannot-linked to none
     of them. Where a person pinned one of its links, only pinned links count.
     """
 
-    def reached(some: Sequence[Link]) -> dict[str, set[str]]:
+    def reached(some: Sequence[Link]) -> dict[str, set[Name]]:
         aspects = defaultdict(set)
         for link in some:
             for seed, word in ((link.word_a, link.word_b), (link.word_b, link.word_a)):

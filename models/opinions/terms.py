@@ -1,5 +1,6 @@
 """The view of reviews that opinion models read: lemmas, with negations and phrases joined."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -22,15 +23,21 @@ def is_one_of(corpus: Corpus, words: Collection[str]) -> Mask:
     return np.array([word in words for word in corpus.vocabulary], bool)[corpus.tokens]
 
 
-def last_negator(text: ReviewText) -> Ints:
-    """Per token, the position of the nearest negator before it in its clause, or -1."""
-    words = text.words
-    denies = is_one_of(words, NEGATORS)
-    clause = owners(words.sentence_starts)
-    denies[:-1] &= ~(is_one_of(words, _NOT_DENIED)[1:] & (clause[1:] == clause[:-1]))
-    nearest = np.full(len(denies), -1)
-    nearest[1:] = np.maximum.accumulate(np.where(denies, np.arange(len(denies)), -1))[:-1]
-    return np.where(nearest >= words.sentence_starts[clause], nearest, -1)
+def distance_from(corpus: Corpus, marked: Mask) -> Ints:
+    """Per token, how far back in its sentence the nearest marked token is; 0 if none is."""
+    positions = np.arange(len(marked), dtype=np.int32)
+    nearest = np.full(len(marked), -1, np.int32)
+    nearest[1:] = np.maximum.accumulate(np.where(marked, positions, -1))[:-1]
+    starts = np.repeat(corpus.sentence_starts[:-1], np.diff(corpus.sentence_starts))
+    return np.where(nearest >= starts, positions - nearest, 0)
+
+
+def negators(text: ReviewText) -> Mask:
+    """Per token, whether it denies what follows."""
+    denies = is_one_of(text.words, NEGATORS)
+    idioms = is_one_of(text.words, _NOT_DENIED) & (distance_from(text.words, denies) == 1)
+    denies[np.flatnonzero(idioms) - 1] = False
+    return denies
 
 
 def opinion_terms(text: ReviewText, keep: Collection[str] = (), *, negate: bool = True) -> Corpus:
@@ -39,14 +46,19 @@ def opinion_terms(text: ReviewText, keep: Collection[str] = (), *, negate: bool 
     `keep` names terms that must survive, such as seeds or a fitted vocabulary: a stop word among
     them stays, and `battery_life` joins those two words wherever they meet.
     """
+    return placed_terms(text, keep, negate=negate)[0]
+
+
+def placed_terms(text: ReviewText, keep: Collection[str], *, negate: bool) -> tuple[Corpus, Ints]:
+    """`opinion_terms`, and each token's position among the text's words."""
     plain = {term.removeprefix(NEGATED) for term in keep}
     kept = text.content | is_one_of(text.lemmas, plain)
     corpus, kept = _join_phrases(text.lemmas, kept, (term for term in plain if "_" in term))
     if negate:
         positions = np.flatnonzero(kept)
-        negator = last_negator(text)[positions]
-        first_after = negator >= np.concatenate([[0], positions[:-1]])
-        denied = positions[first_after & (positions - negator <= _REACH)]
+        distance = distance_from(text.words, negators(text))[positions]
+        first_after = distance <= np.diff(positions, prepend=0)
+        denied = positions[first_after & (distance > 0) & (distance <= _REACH)]
         kept &= ~is_one_of(text.words, NEGATORS)
         bare, forms = np.unique(corpus.tokens[denied], return_inverse=True)
         tokens = corpus.tokens.copy()
@@ -54,24 +66,31 @@ def opinion_terms(text: ReviewText, keep: Collection[str] = (), *, negate: bool 
         fused = (NEGATED + corpus.vocabulary[word] for word in bare.tolist())
         corpus = replace(corpus, vocabulary=(*corpus.vocabulary, *fused), tokens=tokens)
     corpus = corpus.keep_tokens(kept).compact()
-    return corpus.respell(corpus.vocabulary)
+    return corpus.respell(corpus.vocabulary), np.flatnonzero(kept)
+
+
+def find_phrase(corpus: Corpus, phrase: str) -> Ints:
+    """Where `battery_life`, or a single word, starts within a sentence."""
+    parts = phrase.split("_")
+    ids = [bisect_left(corpus.vocabulary, part) for part in parts]
+    if [corpus.vocabulary[i] for i in ids if i < len(corpus.vocabulary)] != parts:
+        return np.zeros(0, np.int64)
+    starts = np.flatnonzero(corpus.tokens == ids[0])
+    ends = corpus.sentence_starts[np.searchsorted(corpus.sentence_starts, starts, "right")]
+    starts = starts[starts + len(ids) <= ends]
+    for step, word in enumerate(ids):
+        starts = starts[corpus.tokens[starts + step] == word]
+    return starts
 
 
 def _join_phrases(lemmas: Corpus, kept: Mask, phrases: Iterable[str]) -> tuple[Corpus, Mask]:
     """A phrase takes its first word's place, and its other words are masked. Longest wins."""
-    index = {word: i for i, word in enumerate(lemmas.vocabulary)}
     vocabulary, tokens, kept = list(lemmas.vocabulary), lemmas.tokens.copy(), kept.copy()
-    clause_ends = lemmas.sentence_starts[1:][owners(lemmas.sentence_starts)]
     for phrase in sorted(phrases, key=lambda phrase: (-phrase.count("_"), phrase)):
-        parts = phrase.split("_")
-        if not all(part in index for part in parts):
-            continue
-        starts = np.flatnonzero(tokens == index[parts[0]])
-        starts = starts[starts + len(parts) <= clause_ends[starts]]
-        for step, part in enumerate(parts):
-            starts = starts[tokens[starts + step] == index[part]]
-        for step in range(len(parts)):
-            tokens[starts + step], kept[starts + step] = len(vocabulary), step == 0
+        spans = find_phrase(lemmas, phrase)[:, None] + np.arange(phrase.count("_") + 1)
+        spans = spans[(tokens[spans] < len(lemmas.vocabulary)).all(axis=1)]
+        tokens[spans], kept[spans] = len(vocabulary), False
+        kept[spans[:, 0]] = True
         vocabulary.append(phrase)
     return replace(lemmas, vocabulary=tuple(vocabulary), tokens=tokens), kept
 

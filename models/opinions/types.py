@@ -7,21 +7,16 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.lifelong.links import VerifiedLinks
+from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.text.review_text import ReviewText
 
 NO_ASPECT = -1
 TOP_WORDS = 30
+MENTION = 0.35  # the confidence at which a clause counts as being about its aspect
+OPINIONATED = 0.2  # the size of polarity at which it counts as praise or complaint
 
 Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
 Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz
-
-
-@dataclass(frozen=True)
-class LearnedPolarity:
-    """What other domains' ratings, pros and cons say of words and phrases."""
-
-    features: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # hashes, ascending
-    weights: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 @dataclass(frozen=True)
@@ -58,6 +53,7 @@ class Aspect:
     sentiment: Weighted = ()  # from a model whose sentiment words have no polarity
     name: str | None = None  # if it was seeded
     from_knowledge: frozenset[str] = frozenset()  # words that links brought in
+    title: str | None = None  # if it was not seeded: a better name than its first word
 
 
 @dataclass(frozen=True)

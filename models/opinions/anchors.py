@@ -1,0 +1,139 @@
+"""Seeds for aspects that nobody seeded: the things that reviewers pass judgement on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.arrays import Floats, Ints, Mask, owners
+from topicloom.models.lifelong.links import VerifiedLinks, link_arrays
+from topicloom.models.opinions.lexicon import review_lexicon
+from topicloom.models.opinions.seeds import SeededTerms
+from topicloom.models.opinions.terms import distance_from, is_one_of
+from topicloom.models.text.review_text import ReviewText
+
+_CANDIDATES_PER_ASPECT = 6
+_CONTEXT_WORDS = 1500
+_ALIKE = 0.3  # cosine of two words' contexts
+_PINNED = 2.0
+_DETERMINERS = {"the", "its", "their"}
+_COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
+_VAGUE = (
+    "thing time way day lot bit one year month week hour minute problem issue reason idea part "
+    "star review reviewer people job point end fact rest result stuff choice option side kind "
+    "type deal buy purchase use work look first second new little big small enough amount number"
+)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    title: str
+    words: tuple[str, ...]
+    linked: frozenset[str]  # the words that a must-link ties to the first
+
+
+def sentiment_words(vocabulary: Sequence[str]) -> Mask:
+    lexicon = review_lexicon()
+    return np.array([abs(lexicon.get(word, 0)) >= 0.4 for word in vocabulary], bool)
+
+
+def find_anchors(
+    text: ReviewText, seeded: SeededTerms, clauses: csr_array, links: VerifiedLinks, n: int
+) -> list[Anchor]:
+    """At most n groups of alike words, unlike the seeded aspects. `clauses` has a column a term."""
+    if n < 1:
+        return []
+    vocabulary = seeded.corpus.vocabulary
+    index = {word: i for i, word in enumerate(vocabulary)}
+    groups = [[index[word] for word in seeds] for seeds in seeded.aspects.values() if seeds]
+    seeds = [word for group in groups for word in group]
+    judged = _judged(text, seeded)
+    judged[seeds] = 0
+    order = np.argsort(-judged, kind="stable")[: n * _CANDIDATES_PER_ASPECT]
+    words = np.array([*seeds, *order[judged[order] > 0]], int)
+    alike = _likeness(clauses, words, links, vocabulary)
+    members = [np.flatnonzero(np.isin(words, group)).tolist() for group in groups]
+    heads = [list(group) for group in members]
+    for candidate, row in enumerate(alike[len(seeds) :], len(seeds)):
+        nearness = [_nearness(row[head], row[all_]) for head, all_ in zip(heads, members, strict=True)]
+        if max(nearness, default=0) >= _ALIKE:
+            members[int(np.argmax(nearness))].append(candidate)
+        elif len(members) < len(groups) + n:
+            heads.append([candidate])
+            members.append([candidate])
+    must = {frozenset((link.word_a, link.word_b)) for link in links.must}
+    anchors = []
+    for group in members[len(groups) :]:
+        spelled = tuple(vocabulary[word] for word in words[group])
+        linked = frozenset(word for word in spelled if {word, spelled[0]} in must)
+        anchors.append(Anchor(_title(seeded, words[group[0]]), spelled, linked))
+    return anchors
+
+
+def _nearness(to_heads: Floats, to_members: Floats) -> float:
+    """A pin or a cannot-link to any member decides; otherwise only the heads count."""
+    if to_members.max() >= _PINNED:
+        return _PINNED
+    return -1 if to_members.min() < 0 else float(to_heads.max())
+
+
+def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
+    """Per term, how often and how typically it stands as in "the X is" or "great X"."""
+    words, corpus = text.words, seeded.corpus
+    size = len(corpus.vocabulary)
+
+    def count(where: Mask) -> Floats:
+        return np.bincount(corpus.tokens, where[seeded.positions], size)
+
+    determined = distance_from(words, is_one_of(words, _DETERMINERS))
+    before_copula = np.roll(is_one_of(words, _COPULAS), -1)
+    after_praise = distance_from(words, sentiment_words(words.vocabulary)[words.tokens]) == 1
+    subject = count((determined > 0) & (determined <= 3) & before_copula)
+    counts = corpus.word_counts()
+    # Frequency alone decides where English patterns find nothing.
+    judged = subject + 0.3 * np.minimum(count(after_praise), 3 * subject + 1) + 0.002 * counts
+    vague = set(_VAGUE.split())
+    usable = np.array([word not in vague for word in corpus.vocabulary], bool)
+    usable &= ~sentiment_words(corpus.vocabulary) & (counts >= min(3, counts.max(initial=0)))
+    return np.asarray(judged * usable * (judged / np.maximum(counts, 1)) ** 0.25)
+
+
+def _likeness(
+    clauses: csr_array, words: Ints, links: VerifiedLinks, vocabulary: Sequence[str]
+) -> Floats:
+    """Cosine of the words' contexts; a must-link raises it and a cannot-link makes it -1."""
+    spread = np.bincount(clauses.indices, minlength=len(vocabulary)).astype(float)
+    ranked = np.argsort(-spread * ~sentiment_words(vocabulary), kind="stable")
+    context = np.union1d(ranked[:_CONTEXT_WORDS], words)
+    together = (clauses[:, words].T @ clauses[:, context]).toarray()
+    own = np.arange(len(words)), np.searchsorted(context, words)
+    together[own] = 0
+    expected = np.outer(together.sum(1), spread[context] / max(spread[context].sum(), 1))
+    excess = np.maximum(together - expected - np.sqrt(expected), 0) / np.sqrt(expected + 1)
+    excess[own] = excess.max(axis=1, initial=0)
+    excess = np.sqrt(excess)
+    excess /= np.maximum(np.linalg.norm(excess, axis=1, keepdims=True), 1e-9)
+    alike = excess @ excess.T
+    spelled = [vocabulary[word] for word in words]
+    for gain, pinned in ((_ALIKE / 2, False), (_PINNED, True)):
+        pairs, _ = link_arrays([link for link in links.must if link.pinned == pinned], spelled)
+        alike[pairs, pairs[:, ::-1]] += gain
+    pairs, _ = link_arrays(links.cannot, spelled)
+    alike[pairs, pairs[:, ::-1]] = -1
+    return np.asarray(alike)
+
+
+def _title(seeded: SeededTerms, word: int) -> str:
+    """The word, or the phrase that it mostly ends: "battery life" for "life"."""
+    corpus = seeded.corpus
+    places = np.flatnonzero(corpus.tokens == word)
+    later = places[places > 0]
+    clause = owners(corpus.sentence_starts)
+    adjacent = seeded.positions[later] - seeded.positions[later - 1] == 1
+    before = np.bincount(corpus.tokens[later[adjacent & (clause[later] == clause[later - 1])] - 1])
+    if before.max(initial=0) > max(len(places) / 2, 2):
+        first = corpus.vocabulary[before.argmax()]
+        if not sentiment_words([first])[0]:
+            return f"{first}_{corpus.vocabulary[word]}"
+    return corpus.vocabulary[word]

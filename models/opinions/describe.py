@@ -1,0 +1,68 @@
+"""The words that say what an aspect is, and how it is praised and faulted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.arrays import Floats, Ints
+from topicloom.models.corpus import Corpus
+from topicloom.models.opinions.anchors import sentiment_words
+from topicloom.models.opinions.guidance import Guidance
+from topicloom.models.opinions.mixture import Assignment
+from topicloom.models.opinions.terms import opinion_terms
+from topicloom.models.opinions.types import MENTION, OPINIONATED, Labels, Weighted, heaviest
+from topicloom.models.text.review_text import ReviewText
+
+_NAMING_WORDS = 3  # an aspect's first words name it, so they are not opinions of it
+
+
+def aspect_words(
+    clauses: csr_array, assigned: Assignment, terms: Corpus, guide: Guidance
+) -> list[Weighted]:
+    """Words that are common in the aspect and rare outside it. Weights sum to at most 1."""
+    size, n_aspects = len(terms.vocabulary), guide.seeds.shape[1]
+    counts = _counts(clauses, assigned.aspects, assigned.confidence, n_aspects)
+    own = counts / (counts.sum(axis=0) + 3)
+    seeds = guide.seeds[:size].T
+    excess = own - counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
+    weights = counts * np.maximum(excess, 0.1 * seeds) * (1 + seeds)
+    weights *= (seeds > 0) | ~(sentiment_words(terms.vocabulary) | guide.barred[:size].T)
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+    return [heaviest(terms.vocabulary, row) for row in weights]
+
+
+def opinion_words(
+    text: ReviewText, labels: Labels, about: Sequence[Weighted]
+) -> list[tuple[Weighted, Weighted]]:
+    """Per aspect, its words of praise and of complaint: "long" may be either."""
+    terms = opinion_terms(text)
+    clauses = terms.by_sentence().counts()
+    praise, complaint = (
+        _counts(clauses, labels.aspects, (labels.confidence >= MENTION) & side, len(about))
+        for side in (labels.polarity >= OPINIONATED, labels.polarity <= -OPINIONATED)
+    )
+    everywhere = praise.sum(axis=0) + complaint.sum(axis=0)
+    evaluative = 1 + sentiment_words([term.removeprefix("not_") for term in terms.vocabulary])
+
+    def leaning(these: Floats, others: Floats, named: Weighted) -> Weighted:
+        share, usual = (these + 0.5) / (these + others + 1), (these.sum() + 1) / (
+            these.sum() + others.sum() + 2
+        )
+        lean = np.maximum(share - max(usual, 0.5), 0) / (1 - max(usual, 0.5))
+        weights = np.sqrt(these) * lean**2 * (these / (everywhere + 3)) ** 0.3 * evaluative
+        weights[np.isin(terms.vocabulary, [word for word, _ in named[:_NAMING_WORDS]])] = 0
+        return heaviest(terms.vocabulary, weights / max(weights.sum(), 1e-9))
+
+    return [
+        (leaning(good, bad, named), leaning(bad, good, named))
+        for good, bad, named in zip(praise, complaint, about, strict=True)
+    ]
+
+
+def _counts(clauses: csr_array, aspects: Ints, weights: np.ndarray, n_aspects: int) -> Floats:
+    """(aspects, words)"""
+    kept = np.flatnonzero(weights)
+    shape = n_aspects, len(aspects)
+    members = csr_array((weights[kept].astype(float), (aspects[kept], kept)), shape)
+    return np.asarray((members @ clauses).toarray())

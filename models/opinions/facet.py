@@ -1,0 +1,99 @@
+"""Facet, the default model: seeded aspects by clause, and polarity that is learned for life."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from topicloom.models.arrays import Floats, Mask
+from topicloom.models.corpus import Corpus
+from topicloom.models.opinions.anchors import find_anchors
+from topicloom.models.opinions.describe import aspect_words, opinion_words
+from topicloom.models.opinions.guidance import guide_by, parted
+from topicloom.models.opinions.mixture import Assignment, Mixture, assign, fit_mixture, stickiness
+from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
+from topicloom.models.opinions.seeds import seeded_terms, speller
+from topicloom.models.opinions.terms import opinion_terms
+from topicloom.models.opinions.types import (
+    NO_ASPECT,
+    Aspect,
+    Labels,
+    OpinionFit,
+    OpinionInputs,
+    OpinionModel,
+    Parameters,
+)
+from topicloom.models.text.review_text import ReviewText
+
+
+def fit(inputs: OpinionInputs) -> OpinionFit:
+    text, links = inputs.text, inputs.links
+    spell = speller(text, inputs.language)
+    signs = {spell(seed): sign for seed, sign in inputs.sentiment_seeds.items()}
+    polarity, parameters = fit_polarity(text, inputs.ratings, inputs.polarity, signs)
+
+    seeded = seeded_terms(replace(inputs, sentiment_seeds={}), negate=False)
+    terms, stop_words = seeded.corpus, _stop_words(text)
+    present = _present(terms)
+    anchors = find_anchors(text, seeded, present, links, inputs.n_aspects - len(seeded.aspects))
+    guide = guide_by(seeded, anchors, links, len(stop_words.vocabulary))
+    clauses, sticky = hstack([present, _present(stop_words)], format="csr"), _stickiness(text)
+    mixture, assignment = fit_mixture(clauses, sticky, guide)
+    barred = parted(guide, aspect_words(present, assignment, terms, guide), links, terms.vocabulary)
+    if barred.any():
+        guide = replace(guide, barred=guide.barred | barred)
+        mixture, assignment = fit_mixture(clauses, sticky, guide)
+
+    labels = _labels(text, terms, assignment, polarity)
+    words = aspect_words(present, assignment, terms, guide)
+    described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
+    names = [*((name, None) for name in seeded.aspects), *((None, a.title) for a in anchors)]
+    aspects = tuple(
+        Aspect(about, praise, complaint, name=name, title=title, from_knowledge=linked)
+        for (about, (praise, complaint), linked), (name, title) in zip(described, names, strict=True)
+    )
+    arrays = {
+        "terms": np.array(terms.vocabulary, str),
+        "stop_words": np.array(stop_words.vocabulary, str),
+        "log_ratios": mixture.log_ratios.astype(np.float16),
+        "seeds": mixture.seeds.astype(np.float16),
+        "prior": mixture.prior,
+    }
+    return OpinionFit(labels, aspects, {**parameters, **arrays})
+
+
+def label(parameters: Parameters, text: ReviewText) -> Labels:
+    vocabulary = parameters["terms"].tolist()
+    terms = opinion_terms(text, vocabulary, negate=False).onto(vocabulary)
+    stop_words = _stop_words(text).onto(parameters["stop_words"].tolist())
+    clauses = hstack([_present(terms), _present(stop_words)], format="csr")
+    arrays = (parameters[name].astype(np.float32) for name in ("log_ratios", "seeds", "prior"))
+    assignment = assign(Mixture(*arrays), clauses, _stickiness(text))
+    return _labels(text, terms, assignment, read_polarity(parameters, text))
+
+
+def _stop_words(text: ReviewText) -> Corpus:
+    return text.lemmas.keep_tokens(~text.content).compact()
+
+
+def _present(corpus: Corpus) -> csr_array:
+    clauses = corpus.by_sentence().counts()
+    clauses.data[:] = 1
+    return clauses
+
+
+def _stickiness(text: ReviewText) -> Floats:
+    clauses = np.arange(len(text.clauses))
+    opens_sentence: Mask = np.isin(clauses, text.sentence_starts())
+    return stickiness(opens_sentence, np.isin(clauses, text.words.document_starts))
+
+
+def _labels(text: ReviewText, terms: Corpus, assigned: Assignment, polarity: Polarity) -> Labels:
+    """A sentence with no known term has no aspect."""
+    n_terms = np.diff(text.whole_sentences(terms).sentence_starts)
+    placed = np.repeat(n_terms > 0, np.diff(text.sentence_starts())) & (assigned.confidence > 0)
+    aspects = np.where(placed, assigned.aspects, NO_ASPECT)
+    return Labels(aspects, assigned.confidence * placed, polarity.clauses, polarity.reviews)
+
+
+FACET = OpinionModel(fit, label)

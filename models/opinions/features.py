@@ -1,0 +1,75 @@
+"""The features that polarity is learned on, hashed so that every domain and store agrees."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.corpus import Corpus
+from topicloom.models.opinions import evidence
+from topicloom.models.opinions.cues import negated
+from topicloom.models.text.review_text import ReviewText
+
+_PAIR_REACH = 2
+_SHORT = 5  # added to each length, so that two words do not weigh as a whole review
+
+
+@dataclass(frozen=True)
+class Features:
+    """Words, marked if negated; adjacent words; and pairs of nearby terms.
+
+    The pairs hold what a word means for one aspect: "long" beside "battery" or beside "wait".
+    """
+
+    hashes: Ints  # ascending
+    columns: Ints  # per occurrence, into `hashes`
+    clauses: Ints  # per occurrence
+    lengths: Ints  # words per clause
+
+    @classmethod
+    def of(cls, text: ReviewText) -> Self:
+        clause, denied, words = owners(text.words.sentence_starts), negated(text), _codes(text.words)
+        adjacent = clause[1:] == clause[:-1]
+        found = [_mix(words, denied, 1), _mix(words[:-1], words[1:], 2)[adjacent]]
+        clauses = [clause, clause[1:][adjacent]]
+        terms, clause, denied = (a[text.content] for a in (_codes(text.lemmas), clause, denied))
+        for gap in range(1, _PAIR_REACH + 1):
+            a, b, near = terms[:-gap], terms[gap:], clause[:-gap] == clause[gap:]
+            either_denied = denied[:-gap] | denied[gap:]
+            found.append(_mix(np.minimum(a, b), np.maximum(a, b) + either_denied, 3)[near])
+            clauses.append(clause[gap:][near])
+        occurrences = np.concatenate(found)
+        column = np.zeros(1 << evidence.FEATURE_BITS, np.int32)
+        column[occurrences] = 1
+        hashes = np.flatnonzero(column).astype(np.int32)
+        column[hashes] = np.arange(len(hashes))
+        lengths = np.diff(text.words.sentence_starts)
+        return cls(hashes, column[occurrences], np.concatenate(clauses), lengths)
+
+    def matrix(self, row_of_clause: Ints, n_rows: int) -> csr_array:
+        """Which features each group of clauses has, over its `norms`. Row -1 leaves a clause out."""
+        rows = row_of_clause[self.clauses]
+        cells = np.sort(rows[rows >= 0].astype(np.int64) << 32 | self.columns[rows >= 0])
+        cells = cells[np.diff(cells, prepend=-1) != 0]
+        rows = cells >> 32
+        values = (1 / self.norms(row_of_clause, n_rows))[rows]
+        starts = np.searchsorted(rows, np.arange(n_rows + 1))
+        return csr_array((values, cells & 0xFFFFFFFF, starts), shape=(n_rows, len(self.hashes)))
+
+    def norms(self, row_of_clause: Ints, n_rows: int) -> Floats:
+        return np.sqrt(np.bincount(row_of_clause + 1, self.lengths, n_rows + 1)[1:] + _SHORT)
+
+
+def _codes(corpus: Corpus) -> Ints:
+    spelled = (word.encode(errors="replace") for word in corpus.vocabulary)
+    return np.fromiter(map(zlib.crc32, spelled), np.uint64)[corpus.tokens]
+
+
+def _mix(first: Ints, second: np.ndarray, kind: int) -> Ints:
+    """Multiplicative hashing. Stored and exported evidence depends on it staying as it is."""
+    mixed = (first * np.uint64(1_000_000_007) + second) * np.uint64(4) + np.uint64(kind)
+    spread = mixed * np.uint64(0x9E3779B97F4A7C15)
+    return (spread >> np.uint64(64 - evidence.FEATURE_BITS)).astype(np.int32)
