@@ -1,7 +1,23 @@
 """The keys of the `reviews` section that concern aspects and sentiment."""
 
-from topicloom.daemon.settings.section import Section
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from topicloom.daemon.settings.section import Section, one_of
+from topicloom.models.opinions.registry import OPINION_MODELS
 
 
 class OpinionSettings(Section):
-    pass
+    opinion_model: Annotated[str, one_of(OPINION_MODELS)] = Field(
+        OPINION_MODELS.default, description=f"The opinion model: {', '.join(OPINION_MODELS)}"
+    )
+    aspects: int = Field(12, ge=1, le=200, description="Aspects sought in a domain with no seeds")
+    extra_aspects: int = Field(
+        4, ge=0, le=200, description="Aspects sought beyond the seeded ones, in a domain with seeds"
+    )
+    sentiment_seeds: Literal["paradigm", "paradigm+"] = Field(
+        "paradigm+",
+        description="The published models' sentiment seeds, in a domain with none of its own: "
+        "paradigm or paradigm+",
+    )

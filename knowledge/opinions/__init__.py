@@ -1,1 +1,4 @@
-"""Seeds, aspects, opinions and learned polarity."""
+"""Seeds, learned polarity, and each review's opinions."""
+
+OPINIONS = "opinions"  # the kinds of fit
+POLARITY = "polarity"

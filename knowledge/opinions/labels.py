@@ -1,23 +1,28 @@
 """Each review's clauses, with their aspects and polarity."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.reading import aspect_names
+from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.models.arrays import Floats, Ints, owners, starts_of
-from topicloom.models.opinions.types import NO_ASPECT
+from topicloom.models.opinions.types import Labels, sides
+from topicloom.models.text.review_text import ReviewText
 
-KIND = "opinions"
-_FIELDS = 6
+BATCH = 5000  # keys per labelling job
+_FIELDS = 8
 _THOUSANDTHS = 1000
 _BRACKETS = str.maketrans("[],", "   ")
 
 
 @dataclass(frozen=True)
 class StoredOpinions:
-    """A domain's current opinions: its clauses that have an aspect, in order of review id."""
+    """A domain's current opinions: its clauses that mention an aspect, in order of review id."""
 
     fit: int
     names: tuple[str, ...]  # of the aspects
@@ -31,24 +36,92 @@ class StoredOpinions:
     polarity: Floats
 
 
-def aspect_names(db: Database, fit: int) -> tuple[str, ...]:
-    return tuple(db.column("SELECT name FROM fitted_aspects WHERE fit = ? ORDER BY aspect", fit))
+PackedReview = tuple[float, int, str]  # polarity, side and clauses, as review_opinions has them
+
+
+def pack(text: ReviewText, labels: Labels) -> list[PackedReview]:
+    """Pure, so that it can run in a worker."""
+    spans = text.clauses
+    fields = (
+        labels.aspects,
+        labels.mentions(),
+        sides(labels.polarity),
+        np.rint(labels.confidence * _THOUSANDTHS),
+        np.rint(labels.polarity * _THOUSANDTHS),
+        spans["sentence"],
+        spans["start"],
+        spans["end"] - spans["start"],
+    )
+    clauses = np.column_stack(fields).astype(int).tolist()
+    packed = (
+        str(clauses[first:end]).replace(" ", "")
+        for first, end in pairwise(text.words.document_starts.tolist())
+    )
+    polarity = labels.review_polarity.astype(float).round(6)
+    return list(zip(polarity.tolist(), sides(polarity).tolist(), packed, strict=True))
+
+
+def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) -> None:
+    """Reviews that have been deleted are left out."""
+    last = "SELECT ifnull(max(id), 0) FROM review_opinions"
+    first = db.value(last) + 1
+    db.executemany(
+        """INSERT INTO review_opinions (fit, polarity, side, clauses, review, item, day, rating)
+        SELECT ?, ?, ?, ?, key, coalesce(reviews.item, sure_matches.item),
+            substr(published, 1, 10), rating
+        FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?
+        ON CONFLICT DO NOTHING""",
+        ((fit, *review, key) for review, key in zip(packed, keys.tolist(), strict=True)),
+    )
+    db.run("INSERT INTO retally VALUES (?, ?, 1)", first, db.value(last))
+    db.run(
+        """DELETE FROM unlabelled_reviews
+        WHERE key IN (SELECT review FROM review_opinions WHERE id >= ?)""",
+        first,
+    )
+
+
+def queue_unlabelled(db: Database, domain: str, fit: int | None) -> None:
+    """List the domain's reviews that its new current fit has not labelled."""
+    db.run("DELETE FROM unlabelled_reviews WHERE domain = ?", domain)
+    db.run(
+        """INSERT INTO unlabelled_reviews
+        SELECT key, domain FROM reviews JOIN review_tokens ON review = key
+        WHERE domain = :domain AND :fit NOTNULL
+        AND NOT EXISTS (SELECT 1 FROM review_opinions WHERE review = key AND fit = :fit)""",
+        domain=domain,
+        fit=fit,
+    )
+
+
+def unlabelled_batches(db: Database) -> list[tuple[str, int]]:
+    """Each domain that has unlabelled reviews, with the first key of each batch of them."""
+    sql = """SELECT domain, min(key) FROM (SELECT domain, key,
+        (row_number() OVER (PARTITION BY domain ORDER BY key) - 1) / ? AS batch
+        FROM unlabelled_reviews) GROUP BY domain, batch"""
+    return db.execute(sql, [BATCH]).fetchall()
+
+
+def load_unlabelled(db: Database, domain: str, first: int) -> Reviews:
+    batch = "SELECT key FROM unlabelled_reviews WHERE domain = ? AND key >= ? ORDER BY key LIMIT ?"
+    return load_reviews(db, f"key IN ({batch})", domain, first, BATCH)
 
 
 def load_opinions(db: Database, domain: str) -> StoredOpinions | None:
-    fit = fits.current_fit(db, KIND, domain)
+    fit = fits.current_fit(db, OPINIONS, domain)
     if fit is None:
         return None
     rows = db.execute(
-        """SELECT key, item, rating, polarity, clauses FROM review_opinions
-        JOIN reviews ON key = review WHERE fit = ? ORDER BY id""",
+        """SELECT key, labelled.item, labelled.rating, polarity, clauses
+        FROM review_opinions AS labelled JOIN reviews ON key = review
+        WHERE fit = ? ORDER BY reviews.id""",
         [fit],
     )
     keys, items, ratings, polarity, packed = list(zip(*rows, strict=True)) or [()] * 5
     numbers = " ".join(packed).translate(_BRACKETS).strip()
     clauses = np.fromstring(numbers, np.int32, sep=" ").reshape(-1, _FIELDS)
     reviews = owners(starts_of([review.count("[") - 1 for review in packed]))
-    placed = clauses[:, 3] != NO_ASPECT
+    placed = clauses[:, 1] == 1
     return StoredOpinions(
         fit,
         aspect_names(db, fit),
@@ -57,7 +130,7 @@ def load_opinions(db: Database, domain: str) -> StoredOpinions | None:
         np.array(ratings, float),
         np.array(polarity, float),
         reviews[placed],
-        clauses[placed, 3],
+        clauses[placed, 0],
+        clauses[placed, 3] / _THOUSANDTHS,
         clauses[placed, 4] / _THOUSANDTHS,
-        clauses[placed, 5] / _THOUSANDTHS,
     )

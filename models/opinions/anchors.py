@@ -56,7 +56,9 @@ def find_anchors(
     members = [np.flatnonzero(np.isin(words, group)).tolist() for group in groups]
     heads = [list(group) for group in members]
     for candidate, row in enumerate(alike[len(seeds) :], len(seeds)):
-        nearness = [_nearness(row[head], row[all_]) for head, all_ in zip(heads, members, strict=True)]
+        nearness = [
+            _nearness(row[head], row[all_]) for head, all_ in zip(heads, members, strict=True)
+        ]
         if max(nearness, default=0) >= _ALIKE:
             members[int(np.argmax(nearness))].append(candidate)
         elif len(members) < len(groups) + n:
@@ -84,7 +86,7 @@ def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
     size = len(corpus.vocabulary)
 
     def count(where: Mask) -> Floats:
-        return np.bincount(corpus.tokens, where[seeded.positions], size)
+        return np.bincount(corpus.tokens, where[seeded.positions], size).astype(float)
 
     determined = distance_from(words, is_one_of(words, _DETERMINERS))
     before_copula = np.roll(is_one_of(words, _COPULAS), -1)

@@ -26,7 +26,7 @@ def negated(text: ReviewText) -> Mask:
 
 
 def clause_cues(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
-    """Per clause, mostly within -1 to 1. A person's seeds and the pros and cons boxes weigh more."""
+    """Per clause, mostly within -1 to 1. A person's seeds, and pros and cons, weigh more."""
     words = text.words
     clause, scores, denied = owners(words.sentence_starts), _token_cues(text), negated(text)
     seeded = np.zeros(len(scores))
@@ -39,7 +39,9 @@ def clause_cues(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
     scores[scores < 0] *= _COMPLAINTS_ARE_UNDERSTATED
     cues = np.tanh(np.bincount(clause, scores, words.n_sentences))
     cues[says_none(text)] = 0
-    stated = np.sign(np.bincount(clause, seeded, words.n_sentences)) * _SEED + box_signs(text) * _BOX
+    stated = (
+        np.sign(np.bincount(clause, seeded, words.n_sentences)) * _SEED + box_signs(text) * _BOX
+    )
     return cues + stated
 
 
@@ -61,7 +63,9 @@ def says_none(text: ReviewText) -> Mask:
 def box_signs(text: ReviewText) -> Ints:
     """Per clause: 1 in pros, -1 in cons, 0 elsewhere."""
     sections = text.clauses["section"]
-    return ((sections == Section.PROS).astype(int) - (sections == Section.CONS)) * ~says_none(text)
+    return np.asarray(
+        ((sections == Section.PROS).astype(int) - (sections == Section.CONS)) * ~says_none(text)
+    )
 
 
 def _token_cues(text: ReviewText) -> Floats:

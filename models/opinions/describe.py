@@ -11,7 +11,7 @@ from topicloom.models.opinions.anchors import sentiment_words
 from topicloom.models.opinions.guidance import Guidance
 from topicloom.models.opinions.mixture import Assignment
 from topicloom.models.opinions.terms import opinion_terms
-from topicloom.models.opinions.types import MENTION, OPINIONATED, Labels, Weighted, heaviest
+from topicloom.models.opinions.types import Labels, Weighted, heaviest, sides
 from topicloom.models.text.review_text import ReviewText
 
 _NAMING_WORDS = 3  # an aspect's first words name it, so they are not opinions of it
@@ -39,15 +39,21 @@ def opinion_words(
     terms = opinion_terms(text)
     clauses = terms.by_sentence().counts()
     praise, complaint = (
-        _counts(clauses, labels.aspects, (labels.confidence >= MENTION) & side, len(about))
-        for side in (labels.polarity >= OPINIONATED, labels.polarity <= -OPINIONATED)
+        _counts(
+            clauses,
+            labels.aspects,
+            labels.mentions() & (sides(labels.polarity) == side),
+            len(about),
+        )
+        for side in (1, -1)
     )
     everywhere = praise.sum(axis=0) + complaint.sum(axis=0)
     evaluative = 1 + sentiment_words([term.removeprefix("not_") for term in terms.vocabulary])
 
     def leaning(these: Floats, others: Floats, named: Weighted) -> Weighted:
-        share, usual = (these + 0.5) / (these + others + 1), (these.sum() + 1) / (
-            these.sum() + others.sum() + 2
+        share, usual = (
+            (these + 0.5) / (these + others + 1),
+            (these.sum() + 1) / (these.sum() + others.sum() + 2),
         )
         lean = np.maximum(share - max(usual, 0.5), 0) / (1 - max(usual, 0.5))
         weights = np.sqrt(these) * lean**2 * (these / (everywhere + 3)) ** 0.3 * evaluative

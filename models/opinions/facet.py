@@ -50,7 +50,9 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
     names = [*((name, None) for name in seeded.aspects), *((None, a.title) for a in anchors)]
     aspects = tuple(
         Aspect(about, praise, complaint, name=name, title=title, from_knowledge=linked)
-        for (about, (praise, complaint), linked), (name, title) in zip(described, names, strict=True)
+        for (about, (praise, complaint), linked), (name, title) in zip(
+            described, names, strict=True
+        )
     )
     arrays = {
         "terms": np.array(terms.vocabulary, str),

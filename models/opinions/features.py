@@ -31,11 +31,16 @@ class Features:
 
     @classmethod
     def of(cls, text: ReviewText) -> Self:
-        clause, denied, words = owners(text.words.sentence_starts), negated(text), _codes(text.words)
+        clause, denied, words = (
+            owners(text.words.sentence_starts),
+            negated(text),
+            _codes(text.words),
+        )
         adjacent = clause[1:] == clause[:-1]
         found = [_mix(words, denied, 1), _mix(words[:-1], words[1:], 2)[adjacent]]
         clauses = [clause, clause[1:][adjacent]]
-        terms, clause, denied = (a[text.content] for a in (_codes(text.lemmas), clause, denied))
+        terms = _codes(text.lemmas)[text.content]
+        clause, denied = clause[text.content], denied[text.content]
         for gap in range(1, _PAIR_REACH + 1):
             a, b, near = terms[:-gap], terms[gap:], clause[:-gap] == clause[gap:]
             either_denied = denied[:-gap] | denied[gap:]
@@ -50,7 +55,7 @@ class Features:
         return cls(hashes, column[occurrences], np.concatenate(clauses), lengths)
 
     def matrix(self, row_of_clause: Ints, n_rows: int) -> csr_array:
-        """Which features each group of clauses has, over its `norms`. Row -1 leaves a clause out."""
+        """The features of each group of clauses, over its `norms`. Row -1 leaves a clause out."""
         rows = row_of_clause[self.clauses]
         cells = np.sort(rows[rows >= 0].astype(np.int64) << 32 | self.columns[rows >= 0])
         cells = cells[np.diff(cells, prepend=-1) != 0]
@@ -72,4 +77,4 @@ def _mix(first: Ints, second: np.ndarray, kind: int) -> Ints:
     """Multiplicative hashing. Stored and exported evidence depends on it staying as it is."""
     mixed = (first * np.uint64(1_000_000_007) + second) * np.uint64(4) + np.uint64(kind)
     spread = mixed * np.uint64(0x9E3779B97F4A7C15)
-    return (spread >> np.uint64(64 - evidence.FEATURE_BITS)).astype(np.int32)
+    return np.asarray((spread >> np.uint64(64 - evidence.FEATURE_BITS)).astype(np.int32))

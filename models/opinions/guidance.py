@@ -71,4 +71,4 @@ def parted(
         if link.word_a in weights and link.word_b in weights:
             lesser = min(link.word_a, link.word_b, key=weights.__getitem__)
             barred[vocabulary.index(lesser), k] = True
-    return barred & (guide.seeds == 0)
+    return np.asarray(barred & (guide.seeds == 0))

@@ -152,7 +152,9 @@ def _adapt(known: _Folds, folds: _Folds, reviews: csr_array, signs: Floats) -> l
 
 def read_polarity(parameters: Parameters, text: ReviewText) -> Polarity:
     """For reviews that the fit did not see."""
-    seeds = zip(*(parameters[name].tolist() for name in ("sentiment_seeds", "seed_signs")), strict=True)
+    seeds = zip(
+        *(parameters[name].tolist() for name in ("sentiment_seeds", "seed_signs")), strict=True
+    )
     reading = _Reading.of(text, Features.of(text), dict(seeds))
     _, here, stored = np.intersect1d(
         reading.hashes, parameters["features"], assume_unique=True, return_indices=True
@@ -164,7 +166,7 @@ def read_polarity(parameters: Parameters, text: ReviewText) -> Polarity:
 
 def _weights(pull: Floats, mass: Floats, n_examples: float) -> Floats:
     """Sums of many small regressions, rescaled to stand in for one large one."""
-    return pull / (mass + 0.1) ** 0.75 / (n_examples + 2000) ** 0.25 / 13
+    return np.asarray(pull / (mass + 0.1) ** 0.75 / (n_examples + 2000) ** 0.25 / 13)
 
 
 def _telling(hashes: Ints, weights: Floats, mass: Floats) -> tuple[Ints, Floats]:
@@ -176,7 +178,7 @@ def _telling(hashes: Ints, weights: Floats, mass: Floats) -> tuple[Ints, Floats]
 
 
 def _rating_signs(ratings: Floats) -> Floats:
-    return (ratings > 3.5).astype(float) - (ratings < 2.5)
+    return np.asarray((ratings > 3.5).astype(float) - (ratings < 2.5))
 
 
 def _thinned(indices: Ints, most: int = MOST_EXAMPLES) -> Ints:
@@ -185,7 +187,7 @@ def _thinned(indices: Ints, most: int = MOST_EXAMPLES) -> Ints:
 
 def _by_fold(rows: csr_array, weights: Floats, fold: Ints) -> Floats:
     row = owners(rows.indptr)
-    return np.bincount(row, rows.data * weights[fold[row], rows.indices], len(fold))
+    return np.asarray(np.bincount(row, rows.data * weights[fold[row], rows.indices], len(fold)))
 
 
 def _fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: Floats) -> _Folds:
@@ -203,7 +205,8 @@ def _fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: 
     # Rare features are freer to move, as under idf; those of one review alone teach nothing.
     scale = (spread > 1) * (spread + 3) ** -0.25
     scale /= np.sqrt(max(spread @ scale**2, 1e-9) / max(spread @ (spread > 1), 1))
-    folds = _Folds(*np.zeros((2, n_folds, len(spread)), np.float32), np.zeros(n_folds))
+    pull, mass = np.zeros((2, n_folds, len(spread)), np.float32)
+    folds = _Folds(pull, mass, np.zeros(n_folds))
     for number in range(n_folds):
         rows = _thinned(np.flatnonzero((fold == number) & (signs != 0)), 3 * _FOLD_SIZE)
         weights = _balanced(signs[rows])
@@ -213,7 +216,9 @@ def _fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: 
             part = part[:, used]
             folds.mass[number, used] = part.power(2).T @ weights / 4
             part.data *= scale[used][part.indices]
-            fitted = fit_logistic(part, 1.0 * (signs[rows] > 0), l2=_L2, weights=weights, max_steps=12)
+            fitted = fit_logistic(
+                part, 1.0 * (signs[rows] > 0), l2=_L2, weights=weights, max_steps=12
+            )
             folds.pull[number, used], folds.n_examples[number] = fitted * scale[used], weights.sum()
     return folds
 
@@ -222,4 +227,6 @@ def _balanced(signs: Floats) -> Floats:
     """Weights that give praise and complaint equal say; none if either is missing."""
     praise, complaint = signs[signs > 0].sum(), -signs[signs < 0].sum()
     each = min((praise + complaint) / 2, 4 * praise, 4 * complaint)
-    return np.abs(signs) * each / np.maximum(np.where(signs > 0, praise, complaint), 1e-9)
+    return np.asarray(
+        np.abs(signs) * each / np.maximum(np.where(signs > 0, praise, complaint), 1e-9)
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from topicloom.models.arrays import Ints
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.links import Link, VerifiedLinks
-from topicloom.models.opinions.terms import NEGATED, NEGATORS, placed_terms
+from topicloom.models.opinions.terms import NEGATED, NEGATORS, find_phrase, placed_terms
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.language import language_named
 from topicloom.models.text.review_text import ReviewText
@@ -28,7 +29,6 @@ class SeededTerms:
     aspects: Mapping[str, tuple[str, ...]]  # the person's seeds, then those from links
     from_knowledge: Mapping[str, frozenset[str]]
     sentiment: Mapping[str, int]
-    absent: tuple[str, ...]  # as they were written
 
 
 def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
@@ -37,7 +37,9 @@ def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
     lemma_of = np.full(len(text.words.vocabulary), -1)
     lemma_of[text.words.tokens] = text.lemmas.tokens
     pairs = zip(text.words.vocabulary, lemma_of.tolist(), strict=True)
-    in_text = {word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0}
+    in_text: dict[str, str] = {
+        word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0
+    }
 
     def spell(seed: str) -> str:
         if seed in in_text:  # records that bring their own tokens keep case and punctuation
@@ -59,7 +61,7 @@ def seeded_terms(
     """The domain's terms and seeds. The person's sentiment seeds replace `default_sentiment`."""
     spell = speller(inputs.text, inputs.language)
     sentiment = inputs.sentiment_seeds or default_sentiment or {}
-    written = [*(seed for seeds in inputs.aspect_seeds.values() for seed in seeds), *sentiment]
+    written = chain(*inputs.aspect_seeds.values(), sentiment)
     spelled = {seed: spell(seed) for seed in written}
     corpus, positions = placed_terms(inputs.text, set(spelled.values()), negate=negate)
     present = set(corpus.vocabulary)
@@ -76,7 +78,18 @@ def seeded_terms(
         {name: _owned(owner | added, name) for name in inputs.aspect_seeds},
         {name: frozenset(_owned(added, name)) for name in inputs.aspect_seeds},
         {spelled[seed]: sign for seed, sign in sentiment.items() if spelled[seed] in present},
-        tuple(seed for seed in spelled if spelled[seed] not in present),
+    )
+
+
+def absent_seeds(inputs: OpinionInputs) -> tuple[str, ...]:
+    """The person's seeds that no review uses, as they were written."""
+    spell, lemmas = speller(inputs.text, inputs.language), inputs.text.lemmas
+    written = dict.fromkeys(chain(*inputs.aspect_seeds.values(), inputs.sentiment_seeds))
+    terms = {seed: spell(seed).removeprefix(NEGATED) for seed in written}
+    return tuple(
+        seed
+        for seed, term in terms.items()
+        if term not in lemmas.vocabulary and not len(find_phrase(lemmas, term))
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, Mask, owners
+from topicloom.models.arrays import Ints, Mask
 from topicloom.models.corpus import Corpus
 from topicloom.models.text.review_text import ReviewText
 

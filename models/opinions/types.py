@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.arrays import Floats, Ints, Mask
 from topicloom.models.lifelong.links import VerifiedLinks
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.text.review_text import ReviewText
@@ -44,6 +44,9 @@ class Labels:
     polarity: Floats  # -1 to 1
     review_polarity: Floats  # -1 to 1, per review
 
+    def mentions(self) -> Mask:
+        return np.asarray((self.aspects != NO_ASPECT) & (self.confidence >= MENTION))
+
 
 @dataclass(frozen=True)
 class Aspect:
@@ -65,11 +68,26 @@ class OpinionFit:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """A fit as people read it, whatever its model: no word has an underscore for a space."""
+
+    names: tuple[str, ...]  # all different
+    aspects: tuple[Aspect, ...]
+    transitions: Floats
+    absent_seeds: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class OpinionModel:
     """Both functions are pure, and cope with text that has no usable word."""
 
     fit: Callable[[OpinionInputs], OpinionFit]
     label: Callable[[Parameters, ReviewText], Labels]  # for reviews that arrive after the fit
+
+
+def sides(polarity: Floats) -> Ints:
+    """1 for praise, -1 for complaint, and 0 for neither."""
+    return np.where(np.abs(polarity) >= OPINIONATED, np.sign(polarity), 0).astype(int)
 
 
 def heaviest(vocabulary: Sequence[str], weights: Floats, n: int = TOP_WORDS) -> Weighted:

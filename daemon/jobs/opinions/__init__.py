@@ -1,5 +1,8 @@
 """Reviews are read for aspects and sentiment."""
 
+from topicloom.daemon.jobs.opinions.fitting import FitOpinions
+from topicloom.daemon.jobs.opinions.labelling import LabelReviews
+from topicloom.daemon.jobs.opinions.polarity import LearnPolarity
 from topicloom.daemon.jobs.stage import Stage
 
-STAGES: tuple[Stage, ...] = ()
+STAGES: tuple[Stage, ...] = (LearnPolarity(), FitOpinions(), LabelReviews())

@@ -1,0 +1,64 @@
+"""A fit's aspects, their words and transitions, and the arrays that label later reviews."""
+
+import io
+import json
+from collections.abc import Iterator
+
+import numpy as np
+
+from topicloom.knowledge.database import Database
+from topicloom.models.opinions.types import Aspect, Outline, Parameters, Weighted
+
+
+def pack_parameters(parameters: Parameters) -> bytes:
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **parameters)
+    return file.getvalue()
+
+
+def unpack_parameters(packed: bytes) -> Parameters:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        return dict(arrays)
+
+
+def packed_parameters(db: Database, fit: int) -> bytes:
+    return bytes(db.value("SELECT parameters FROM opinion_fits WHERE fit = ?", fit))
+
+
+def save_outline(db: Database, fit: int, outline: Outline, parameters: bytes) -> None:
+    absent = json.dumps(outline.absent_seeds)
+    db.run("INSERT INTO opinion_fits VALUES (?, ?, ?)", fit, absent, parameters)
+    for number, (name, aspect) in enumerate(zip(outline.names, outline.aspects, strict=True)):
+        seeded = aspect.name is not None
+        db.run("INSERT INTO fitted_aspects VALUES (?, ?, ?, ?)", fit, number, name, seeded)
+        db.executemany(
+            "INSERT INTO fitted_aspect_words VALUES (?, ?, ?, ?, ?, ?)",
+            ((fit, number, *row) for row in _word_rows(aspect)),
+        )
+    db.executemany(
+        "INSERT INTO aspect_transitions VALUES (?, ?, ?, ?)",
+        ((fit, *pair, float(n)) for pair, n in np.ndenumerate(outline.transitions) if n >= 0.5),
+    )
+
+
+def _word_rows(aspect: Aspect) -> Iterator[tuple[str, int, str, float | None]]:
+    for role in ("words", "praise", "complaint", "sentiment"):
+        for rank, (word, weight) in enumerate(getattr(aspect, role), 1):
+            yield role, rank, word, weight
+    weights = dict(aspect.words)
+    linked = sorted(aspect.from_knowledge, key=lambda word: (-weights.get(word, 0), word))
+    for rank, word in enumerate(linked, 1):
+        yield "from_knowledge", rank, word, weights.get(word)
+
+
+def unseeded_aspects(db: Database, fit: int | None) -> dict[str, Weighted]:
+    """Their words by name."""
+    aspects: dict[str, Weighted] = {}
+    for name, word, weight in db.execute(
+        """SELECT name, word, weight
+        FROM fitted_aspects JOIN fitted_aspect_words USING (fit, aspect)
+        WHERE fit = ? AND NOT seeded AND role = 'words' ORDER BY aspect, rank""",
+        [fit],
+    ):
+        aspects[name] = (*aspects.get(name, ()), (word, weight))
+    return aspects

@@ -1,0 +1,27 @@
+"""The reviews that a fit reads. Their number is bounded, and with it the fit's memory."""
+
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.tokens import Reviews, load_reviews
+
+MOST_REVIEWS = 30_000
+
+
+def n_reviews(db: Database, domain: str) -> int:
+    return int(db.value("SELECT n_reviews FROM domains WHERE name = ?", domain))
+
+
+def sample_reviews(db: Database, domain: str) -> Reviews:
+    """All of a domain, or reviews evenly spaced in order of id."""
+    return _sample(db, domain, "1")
+
+
+def sample_teachers(db: Database, domain: str) -> Reviews:
+    """Of the reviews that have a rating, pros or cons."""
+    return _sample(db, domain, "coalesce(rating, pros, cons) NOTNULL")
+
+
+def _sample(db: Database, domain: str, condition: str) -> Reviews:
+    spaced = f"""SELECT key FROM (
+        SELECT key, row_number() OVER (ORDER BY id) AS place, count(*) OVER () AS n
+        FROM reviews WHERE domain = ?1 AND {condition}) WHERE place * ?2 % n < ?2"""
+    return load_reviews(db, f"key IN ({spaced})", domain, MOST_REVIEWS)

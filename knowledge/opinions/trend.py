@@ -1,0 +1,54 @@
+"""How praise moves over time, and whether two shares really differ."""
+
+import math
+from collections.abc import Sequence
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SPANS = 8
+_ENOUGH = 3  # opinions, to draw a bar
+_CLEAR = 1.96  # standard errors
+
+Counts = tuple[int, int]  # positive and negative
+
+
+def month_number(month: str) -> int:
+    return int(month[:4]) * 12 + int(month[5:]) - 1
+
+
+def period_of(month: str, by: str) -> str:
+    quarter = f"{month[:4]}-Q{month_number(month) % 12 // 3 + 1}"
+    return {"month": month, "quarter": quarter, "year": month[:4]}[by]
+
+
+def spans(months: Sequence[str]) -> dict[str, int]:
+    """Deals the months that have reviews into a few consecutive spans."""
+    n_spans = min(_SPANS, len(months))
+    return {month: i * n_spans // len(months) for i, month in enumerate(months)}
+
+
+def sparkline(series: Sequence[Counts]) -> str | None:
+    """A bar per span, as high as its share of praise; a dot where there is too little."""
+    bars = "".join(
+        _BARS[round(good / (good + bad) * (len(_BARS) - 1))] if good + bad >= _ENOUGH else "·"
+        for good, bad in series
+    )
+    return bars if len(bars.replace("·", "")) > 1 else None
+
+
+def direction(series: Sequence[Counts]) -> str | None:
+    """Whether the last third of the time differs clearly from the rest."""
+    cut = len(series) - max(len(series) // 3, 1)
+    earlier, recent = (
+        (sum(good for good, _ in part), sum(bad for _, bad in part))
+        for part in (series[:cut], series[cut:])
+    )
+    return {1: "rising", -1: "falling"}.get(clearly_ahead(recent, earlier))
+
+
+def clearly_ahead(a: Counts, b: Counts) -> int:
+    """1 if a's share of praise is higher beyond chance, -1 if b's is, else 0 (Agresti-Caffo)."""
+    shares = [(good + 1) / (good + bad + 2) for good, bad in (a, b)]
+    variance = sum(p * (1 - p) / (sum(n) + 2) for p, n in zip(shares, (a, b), strict=True))
+    gap = shares[0] - shares[1]
+    clear = min(sum(a), sum(b)) >= _ENOUGH and abs(gap) >= _CLEAR * math.sqrt(variance)
+    return int(math.copysign(clear, gap))

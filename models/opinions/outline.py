@@ -1,0 +1,115 @@
+"""Any model's fit is made readable: names that last, words as written, and transitions."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, owners
+from topicloom.models.opinions.seeds import absent_seeds
+from topicloom.models.opinions.terms import NEGATED
+from topicloom.models.opinions.types import Aspect, OpinionFit, OpinionInputs, Outline, Weighted
+from topicloom.models.text.review_text import ReviewText
+
+_SAME_ASPECT = 0.4  # cosine of two fits' word weights
+
+
+def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weighted]) -> Outline:
+    """`earlier` has the words of the previous fit's unseeded aspects, by name."""
+    written = _as_written(inputs.text)
+
+    def spaced(words: Weighted) -> Weighted:
+        return tuple((word.replace("_", " "), weight) for word, weight in words)
+
+    def inflected(words: Weighted) -> Weighted:
+        return tuple((written(word), weight) for word, weight in words)
+
+    aspects = tuple(
+        replace(
+            aspect,
+            words=spaced(aspect.words),
+            praise=inflected(aspect.praise),
+            complaint=inflected(aspect.complaint),
+            sentiment=inflected(aspect.sentiment),
+            from_knowledge=frozenset(word.replace("_", " ") for word in aspect.from_knowledge),
+            title=aspect.title and written(aspect.title),
+        )
+        for aspect in fit.aspects
+    )
+    return Outline(
+        name_aspects(aspects, earlier),
+        aspects,
+        _transitions(inputs.text, fit) if fit.transitions is None else fit.transitions,
+        absent_seeds(inputs),
+    )
+
+
+def name_aspects(aspects: Sequence[Aspect], earlier: Mapping[str, Weighted]) -> tuple[str, ...]:
+    """An unseeded aspect takes the name of the earlier one most like it, or else its own words."""
+    names = {k: aspect.name for k, aspect in enumerate(aspects) if aspect.name is not None}
+    taken = {name.casefold() for name in names.values()}
+
+    def offer(k: int, name: str) -> bool:
+        if free := k not in names and name.casefold() not in taken:
+            names[k] = name
+            taken.add(name.casefold())
+        return free
+
+    pairs = (
+        (-_cosine(aspect.words, words), k, name)
+        for k, aspect in enumerate(aspects)
+        for name, words in earlier.items()
+    )
+    for unlikeness, k, name in sorted(pairs):
+        if -unlikeness >= _SAME_ASPECT:
+            offer(k, name)
+    for k, aspect in enumerate(aspects):
+        if k not in names:
+            next(name for name in _own_names(aspect) if offer(k, name))
+    return tuple(names[k] for k in range(len(aspects)))
+
+
+def _own_names(aspect: Aspect) -> Iterator[str]:
+    words = [word for word, _ in aspect.words]
+    first = aspect.title or next(iter(words), "other")
+    return chain(
+        [first],
+        (f"{first}, {word}" for word in words if word != first),
+        (f"{first} {number}" for number in count(2)),
+    )
+
+
+def _cosine(a: Weighted, b: Weighted) -> float:
+    """Of the weights' roots, so that one word does not decide."""
+    weights = dict(b)
+    shared = sum(math.sqrt(weight * weights.get(word, 0)) for word, weight in a)
+    return shared and shared / math.sqrt(sum(weights.values()) * sum(w for _, w in a))
+
+
+def _as_written(text: ReviewText) -> Callable[[str], str]:
+    """Spells a term in its words' commonest forms: "annoying", not "annoy"."""
+    lemma_of = np.zeros(len(text.words.vocabulary), int)
+    lemma_of[text.words.tokens] = text.lemmas.tokens
+    counts = text.words.word_counts()
+    by_count = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :].tolist()
+    forms = {
+        text.lemmas.vocabulary[lemma_of[word]]: text.words.vocabulary[word] for word in by_count
+    }
+
+    def written(term: str) -> str:
+        parts = term.split("_")
+        return " ".join(parts if term.startswith(NEGATED) else map(forms.get, parts, parts))
+
+    return written
+
+
+def _transitions(text: ReviewText, fit: OpinionFit) -> Floats:
+    """How often a mention of one aspect is followed, in its review, by a mention of another."""
+    mentions = fit.labels.mentions()
+    aspects, reviews = fit.labels.aspects[mentions], owners(text.words.document_starts)[mentions]
+    counts = np.zeros((len(fit.aspects), len(fit.aspects)))
+    within = reviews[1:] == reviews[:-1]
+    np.add.at(counts, (aspects[:-1][within], aspects[1:][within]), 1)
+    return counts
