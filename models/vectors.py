@@ -6,8 +6,9 @@ Rows are `padded` to whole vectors. Lanes take + - * / with each other and with 
         store(weights, k, (load(by_word, (word, k)) + beta) * load(by_document, (document, k)))
     topic = draw(weights, uniform(state))
 
-Arrays are C-contiguous float32. A place is a tuple of indices, or one offset from the array's
-start. Like numba's own indexing, places are checked only under NUMBA_BOUNDSCHECK=1.
+Arrays are C-contiguous, of float32 or of uint8, which takes lanes from 0 to 255 and drops their
+fractions. A place is a tuple of indices, or one offset from the array's start. Like numba's own
+indexing, places are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
 import math
@@ -31,6 +32,7 @@ CACHE_LINE = 64
 Lanes = Any  # exists only inside kernels
 
 _INT = ir.IntType(32)
+_POINTER = cgutils.voidptr_t
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(_INT, LANES)
 _STORED = {types.float32: _FLOATS, types.uint8: ir.VectorType(ir.IntType(8), LANES)}
@@ -140,8 +142,20 @@ def _store(_context: Any, array: Any, place: Any, value: Any) -> Any:
     return (types.void(array, place, _lanes), generate) if _holds_lanes(array) else None
 
 
+def _prefetch(_context: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments), _POINTER)
+        kind = ir.FunctionType(ir.VoidType(), [_POINTER, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, into_every_level, as_data = _INT(0), _INT(3), _INT(1)
+        builder.call(function, [address, to_read, into_every_level, as_data])
+
+    return (types.void(array, place), generate) if _holds_lanes(array) else None
+
+
 load = intrinsic(_load)  # load(array, place): the sixteen values that start there
 store = intrinsic(_store)  # store(array, place, lanes)
+prefetch = intrinsic(_prefetch)  # prefetch(array, place): start bringing them into the cache
 
 
 def _define_operator(functions: list[Any], instruction: str) -> None:

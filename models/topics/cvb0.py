@@ -22,6 +22,7 @@ from topicloom.models.vectors import (
     load,
     maximum,
     minimum,
+    prefetch,
     splat,
     store,
     total,
@@ -30,7 +31,9 @@ from topicloom.models.vectors import (
 
 WHOLE = 255
 DITHER_ROWS = 64
+AHEAD = 2 * IN_FLIGHT  # pairs between fetching rows and needing them
 WORTH_A_THREAD = 2**20  # shares in a round; below it, waking a thread costs more than it saves
+LEAST_GAIN = 1e-3  # a pass that lowers perplexity by a smaller part is the last
 MOST_PASSES = 200
 
 
@@ -101,14 +104,14 @@ class Shares:
         """A token's mean log chance in the last pass, given the others, up to a constant."""
         return float((np.log(self._chances) * self._tiles.counts).sum()) / self._n_tokens
 
-    def converge(self, update: Update, least_gain: float) -> None:
-        """Sweep until a pass adds less than this to the score."""
+    def converge(self, update: Update) -> None:
+        """Sweep until the score levels off."""
         scores: list[float] = []
         for _ in range(MOST_PASSES):
             self.sweep(update)
             scores.append(self.score())
             # A long stride makes alternate passes overshoot, so two are judged together.
-            if len(scores) > 2 and scores[-1] - scores[-3] < 2 * least_gain:
+            if len(scores) > 2 and scores[-1] - scores[-3] < 2 * LEAST_GAIN:
                 return
 
 
@@ -157,6 +160,8 @@ def _sweep(
             for pair in range(first, end):
                 at = np.uintp(pair)
                 document, word, count = documents[at], words[at], counts[at]
+                coming = np.uintp(min(pair + AHEAD, len(words) - 1))
+                coming_document, coming_word = documents[coming], words[coming]
                 scale = stride * np.float32(WHOLE) / chances[at]
                 # Rounding at random keeps small shares right on average.
                 rounding = load(dither, (pair % DITHER_ROWS, 0))
@@ -170,3 +175,6 @@ def _sweep(
                     store(by_word, (word, k), load(by_word, (word, k)) + change)
                     store(by_document, (document, k), load(by_document, (document, k)) + change)
                     store(growth, (tile, k), load(growth, (tile, k)) + change)
+                    prefetch(shares, (coming, k))
+                    prefetch(by_word, (coming_word, k))
+                    prefetch(by_document, (coming_document, k))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from topicloom.errors import UsageError
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.arrays import Floats, Ints, starts_of
 from topicloom.models.corpus import Corpus
 from topicloom.models.jit import kernel
 from topicloom.models.vectors import LANES, aligned_copy, aligned_zeros, load, splat, store, total
@@ -23,8 +23,9 @@ def fold_in(corpus: Corpus, topic_word: Floats, alpha: float = 0.1) -> Floats:
         raise UsageError(f"the topics have {n_words} words and the corpus {len(corpus.vocabulary)}")
     counts, prior = corpus.counts(), aligned_copy(np.full(n_topics, alpha))
     mixes = aligned_zeros(corpus.n_documents, len(prior))
-    pairs = counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data
-    _fit_mixes(*pairs, aligned_copy(topic_word.T), prior, mixes, aligned_zeros(len(prior)))
+    used = corpus.word_counts() > 0  # a few documents need a small part of a large table
+    pairs = counts.indptr.astype(np.int64), starts_of(used)[counts.indices], counts.data
+    _fit_mixes(*pairs, aligned_copy(topic_word.T[used]), prior, mixes, aligned_zeros(len(prior)))
     proportions: Floats = mixes[:, :n_topics] / mixes.sum(axis=1, keepdims=True)
     return proportions
 

@@ -13,12 +13,11 @@ from topicloom.models.vectors import aligned_zeros, padded
 
 SPARE = 1.2  # at least this many topics compete for each place
 HEATS = 2
-PASSES_TO_GROW, PASSES_TO_DROP = 5, 3  # in each heat
+PASSES_TO_GROW, PASSES_TO_DROP = 4, 3  # in each heat
 SEED_WORDS = 200
 SEED_WEIGHT = 1.0  # against the tokens of an average topic
 COMPARED_WORDS = 4096
 TWINS = 0.55  # topics that overlap more than this are probably one
-LEAST_GAIN = 3e-4
 EXPLORING_ALPHA, EXPLORING_BETA = 0.25, 0.04
 
 Seeds = tuple[Ints, Ints, Floats]  # words, topics, and each word's part of its topic
@@ -69,7 +68,7 @@ def search(
             surplus = int(fit.live.sum()) - n_topics
             fit.live[np.argsort(worth, kind="stable")[: -(-surplus // left)]] = False
             fit.sweep(update)
-    fit.converge(update, LEAST_GAIN)
+    fit.converge(update)
     return fit
 
 

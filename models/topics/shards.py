@@ -1,7 +1,7 @@
 """Fits of any size in bounded memory: shares are held for one shard of documents at a time.
 
-Topics are found in the first shard and then refined by rounds over all of them. In each round a
-shard's new counts replace an equal part of the last round's, as in stochastic CVB0.
+Topics are found in a sample and refined by epochs over all shards. As in stochastic CVB0 (Foulds
+et al., 2013) the counts of earlier shards fade; a last epoch counts every shard exactly once.
 """
 
 import math
@@ -17,8 +17,8 @@ from topicloom.models.vectors import aligned_copy, aligned_zeros, padded
 
 MOST_BYTES = 2**29  # for one fit's shares, were no word repeated in a document
 BYTES_BESIDE_SHARES = 32  # for each token
-LEAST_GAIN = 1e-3  # of a pass under the published update
-LEAST_GAIN_OF_EPOCH = 3e-3
+SHARDS_REMEMBERED = 4  # a short memory lets topics move, and keeps a shard from confirming itself
+LEAST_GAIN_OF_EPOCH = 1e-2
 MOST_EPOCHS = 10
 
 
@@ -40,7 +40,7 @@ def infer(
         shards = _deal(corpus, math.ceil(2 * needed / MOST_BYTES), resources.random)
         return _infer_by_shards(corpus, shards, n_topics, published, start, resources)
     fit = search(corpus, n_topics, published, start, resources)
-    fit.converge(published, LEAST_GAIN)
+    fit.converge(published)
     return Counts(
         fit.by_word.compress(fit.live, axis=1),
         fit.by_document.compress(fit.live, axis=1),
@@ -64,13 +64,15 @@ def _infer_by_shards(
     start: Floats,
     resources: Resources,
 ) -> Counts:
-    first = search(corpus.select(shards[0]), n_topics, published, start, resources)
+    first = search(
+        corpus.select(np.concatenate(shards[-2:])), n_topics, published, start, resources
+    )
     by_word, live = first.by_word, first.live
-    del first
+    del first  # its shares fill the budget
     by_word = aligned_copy(by_word.compress(live, axis=1))
     by_document = aligned_zeros(corpus.n_documents, padded(n_topics))
     live = np.arange(padded(n_topics)) < n_topics
-    updates = [exploring(published)] * 2 + [published]
+    updates = [exploring(published), exploring(published), published]
 
     def visit(documents: Ints) -> float:
         fit = Shares(corpus.select(documents), by_word, live, resources)
@@ -84,15 +86,16 @@ def _infer_by_shards(
         return fit.score()
 
     scores: list[float] = []
-    outgoing = np.empty_like(by_word)
-    while len(scores) < 2 or (
-        scores[-1] - scores[-2] > LEAST_GAIN_OF_EPOCH and len(scores) < MOST_EPOCHS
-    ):
-        np.divide(by_word, len(shards), out=outgoing)
-        score = 0.0
+    for _ in range(MOST_EPOCHS):
+        scores.append(0)
         for documents in shards:
-            by_word -= outgoing
-            score += visit(documents) / len(shards)
-        scores.append(score)
-    passes = len(scores) * (len(updates) + 1)
+            by_word *= np.float32(1 - 1 / min(SHARDS_REMEMBERED, len(shards) + 1))
+            scores[-1] += visit(documents) / len(shards)
+        if len(scores) > 1 and scores[-1] - scores[-2] < LEAST_GAIN_OF_EPOCH:
+            break
+    outgoing = by_word / np.float32(len(shards))
+    for documents in shards:
+        by_word -= outgoing
+        visit(documents)
+    passes = (len(scores) + 1) * (len(updates) + 1)
     return Counts(by_word[:, :n_topics], by_document[:, :n_topics], passes)
