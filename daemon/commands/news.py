@@ -14,7 +14,6 @@ from topicloom.knowledge.slicing import find_slice
 KINDS = ("perennial subject", "long-running issue", "short event", "incoherent")
 TRENDS = ("new", "rising", "fading")
 COUNTED = 5000  # of a search's newest matches, to rank chains by
-MOST_SEARCH_WORDS = 50
 SHOWN_SLICES = 40  # of a chain, in a terminal
 
 ChainId = Annotated[int, Help("The chain's id; one that was merged leads to its chain")]
@@ -185,18 +184,11 @@ class NewsCommands(Session):
         offset: Offset = 0,
     ) -> Row:
         """Find chains and articles by their words and dates."""
-        from topicloom.models.text.article_words import search_terms
-
         db, days, (limit, offset) = self.db, _days(since, until), _page(limit, offset)
-        written = views.label_words(words)
-        if not 0 < len(written) <= MOST_SEARCH_WORDS or len(words) > 50 * MOST_SEARCH_WORDS:
-            raise UsageError(f"give from 1 to {MOST_SEARCH_WORDS} words to search for")
-        try:
-            terms = search_terms(words, language, db.fact("layout", {}).get("news.language", "en"))
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        if not (written := views.label_words(words)):
+            raise UsageError("give at least one word to search for")
         first, last = map(date.fromisoformat, days)
-        keys = index.matches(db, terms, first, last, max(COUNTED, offset + limit))
+        keys = index.find_articles(db, words, max(COUNTED, offset + limit), first, last, language)
         hits = views.search_hits(db, keys, limit, offset)
         labelled = views.chains_labelled(db, written, *days)
         scores = {id_: 2 * hits["chains"][id_] + 1.5 for id_ in labelled}

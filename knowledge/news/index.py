@@ -4,10 +4,13 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
+from topicloom.models.text.article_words import search_terms
 
 BATCH = 2000  # keys per job
 KEY_BITS = 36
+LONGEST_SEARCH = 500
 _ENTRY = f"CAST(julianday(substr(published, 1, 10)) AS INTEGER) << {KEY_BITS} | key"
 
 
@@ -35,10 +38,21 @@ def add(db: Database, keys: Sequence[int], terms: Iterable[str]) -> None:
     db.executemany("DELETE FROM unindexed_articles WHERE key = ?", zip(keys))
 
 
-def matches(
-    db: Database, terms: Iterable[Sequence[str]], since: date, until: date, limit: int
+def find_articles(
+    db: Database,
+    words: str,
+    limit: int,
+    since: date = date.min,
+    until: date = date.max,
+    language: str | None = None,
 ) -> list[int]:
-    """The keys of the newest articles that hold a term from each of the lists."""
+    """The keys of the newest articles that hold all of a user's words, in any inflection."""
+    if len(words) > LONGEST_SEARCH:
+        raise UsageError(f"a search has at most {LONGEST_SEARCH} characters")
+    try:
+        terms = search_terms(words, language, db.fact("layout", {}).get("news.language", "en"))
+    except ValueError as error:
+        raise UsageError(str(error)) from None
     query = " AND ".join(map(_any_of, terms))
     sql = f"""SELECT rowid & ((1 << {KEY_BITS}) - 1) FROM article_index
         WHERE article_index MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.arrays import Ints
 from topicloom.models.chains import repeats, stories
 from topicloom.models.chains.phrases import find_phrases
 from topicloom.models.chains.placing import placements
@@ -18,7 +18,7 @@ from topicloom.models.chains.results import (
     TopicSummary,
 )
 from topicloom.models.chains.term_rows import TermRows, ranked, scaled, summed
-from topicloom.models.chains.weighting import article_vectors, holders, term_counts, term_weights
+from topicloom.models.chains.weighting import holders, weighed
 from topicloom.models.corpus import Corpus
 from topicloom.models.topics.quality import npmi
 
@@ -55,12 +55,12 @@ def fit_slice(
 def _fit(
     prose: Prose, positions: Ints, model: str, n_topics: int | None, seed: int, threads: int
 ) -> SliceFit | None:
-    prose = prose.keep(~repeats.boilerplate(prose, _weighed(prose)[2]))
-    _, weights, vectors = _weighed(prose)
+    prose = prose.keep(~repeats.boilerplate(prose))
+    _, weights, vectors = weighed(prose)
 
     phrased, rules = find_phrases(prose)
-    counts = term_counts(phrased)
-    telling = (holders(counts) > 1) & ~repeats.general_terms(counts, vectors)
+    counts, _, uses = weighed(phrased)
+    telling = (holders(counts) > 1) & ~repeats.general_terms(counts, uses)
     if not telling.any():
         return None
     words = phrased.terms.keep_words(telling)
@@ -71,14 +71,13 @@ def _fit(
     word_counts = csr_array(np.where(found.word_counts >= LEAST_COUNT, found.word_counts, 0))
     kept = np.flatnonzero(telling)
     shown = phrased.shown()
-    uses = article_vectors(counts, term_weights(phrased, counts) * telling)[:, kept]
     topics = _summaries(
         words,
         [shown[i] for i in kept.tolist()],
         phrased.names()[kept],
         word_counts,
         found.main,
-        scaled(uses, 1 / np.maximum(centrality, 0.01)),
+        scaled(uses[:, kept], 1 / np.maximum(centrality, 0.01)),
         positions,
     )
     fitted = SliceModel(
@@ -89,12 +88,6 @@ def _fit(
         found.anchored,
     )
     return SliceFit(placements(words, found.mixtures, found.main, centrality), topics, fitted)
-
-
-def _weighed(prose: Prose) -> tuple[csr_array, Floats, csr_array]:
-    counts = term_counts(prose)
-    weights = term_weights(prose, counts)
-    return counts, weights, article_vectors(counts, weights)
 
 
 def _summaries(

@@ -7,7 +7,7 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
 from topicloom.models.corpus import Corpus
-from topicloom.models.text.article_words import FULL_STOP, GAP, parse_token
+from topicloom.models.text.article_words import FULL_STOP, GAP, like_names, spellings_of, terms_of
 
 APART, SPACE = 0, 1  # the first two joints
 NAME_SHARE = 0.75  # of its telling uses, for a term to count as a name
@@ -33,36 +33,29 @@ class Prose:
     @classmethod
     def from_tokens(cls, articles: Corpus) -> Self:
         """From what `tokenise_articles` gives."""
-        parsed = list(map(parse_token, articles.vocabulary))
-        spans = [
-            (i, word.spelling)
-            for i, word in enumerate(parsed)
-            if not word.term and articles.vocabulary[i] not in (GAP, FULL_STOP)
-        ]
-        is_word = np.array([bool(word.term) for word in parsed], bool)
+        known = articles.vocabulary
+        terms, spellings = terms_of(known), spellings_of(known)
+        is_word = np.fromiter(map(bool, terms), bool, len(terms))
+        marks = {known[i]: i for i in np.flatnonzero(~is_word).tolist()}
+        spans = [i for mark, i in marks.items() if mark not in (GAP, FULL_STOP)]
         joint_of = is_word.astype(np.int8) * SPACE
-        joint_of[[i for i, _ in spans]] = np.arange(len(spans)) + SPACE + 1
-        ends = np.array([token == FULL_STOP for token in articles.vocabulary], bool)
+        joint_of[spans] = np.arange(len(spans)) + SPACE + 1
 
         tokens, parts = articles.tokens, articles.sentence_starts
         at = np.flatnonzero(is_word[tokens])
         starts = np.searchsorted(at, parts)
         words = np.zeros(len(at), WORD)
         words["spelling"] = spelled = tokens[at]
-        words["opens"] = ends[tokens[at - 1]]
+        words["opens"] = tokens[at - 1] == marks.get(FULL_STOP, -1)
         words["opens"][starts[starts < len(at)]] = True
         words["joint"][:-1] = joint_of[tokens[at[:-1] + 1]] * ~words["opens"][1:]
         words["in_title"] = owners(starts) % 2 == 0
-        capitals = np.array([word.like_name for word in parsed], bool)[spelled]
+        capitals = np.array(like_names(known), bool)[spelled]
         words["capital"] = (2 * capitals.astype(np.int8) - 1) * _telling(capitals, words["opens"])
 
-        forms = Corpus(articles.vocabulary, spelled, starts[::2], np.arange(len(parts[::2])))
-        return cls(
-            forms.respell([word.term for word in parsed]),
-            words,
-            tuple(word.spelling for word in parsed),
-            ("", " ", *(joint for _, joint in spans)),
-        )
+        forms = Corpus(known, spelled, starts[::2], np.arange(len(parts[::2])))
+        joints = ("", " ", *(spellings[i] for i in spans))
+        return cls(forms.respell(terms), words, tuple(spellings), joints)
 
     def select(self, documents: Ints) -> Self:
         taken, _ = take_runs(self.terms.token_starts, documents)
@@ -96,7 +89,7 @@ class Prose:
         for i, term, n in zip(
             used.tolist(), term_of[used].tolist(), uses[used].tolist(), strict=True
         ):
-            weight = n * (4 if self.spellings[i] == self.terms.vocabulary[term] else 1)
+            weight = n * (4 if self.spellings[i].lower() == self.terms.vocabulary[term] else 1)
             if weight > best[term]:
                 best[term], shown[term] = weight, self.spellings[i]
         return shown

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 LABEL_TERMS = 3
-STEM = 5  # letters that "Israel" and "Israeli" share
+STEM = 4  # letters that "China" and "Chinese" share
 CHANGE, SURPRISE = 1.5, 2  # a trend is a share changed by this factor, and this many deviations
 SHIFT_NAMES = 5
 

@@ -1,17 +1,20 @@
 """What repeats without being news: copies of one article, boilerplate, and general words."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
+from topicloom.models.arrays import Ints, Mask, owners
 from topicloom.models.chains.prose import Prose
 from topicloom.models.chains.term_rows import scaled
-from topicloom.models.chains.weighting import holders
+from topicloom.models.chains.weighting import holders, weighed
 from topicloom.models.corpus import Corpus
 
 COPY_OVERLAP = 0.75  # Jaccard's coefficient of two articles' pairs of neighbouring words
 BANDS, BAND_WIDTH = 10, 3  # of minimum hashes: 99.6% of pairs at that overlap share a band
 FEWEST_REPEATS, FEWEST_WORDS = 5, 3  # for a sentence to be boilerplate
+OWN_SHARE = 0.5  # of an article's words that lie outside recurring sentences
+RELATED = 0.05  # a mean cosine, above the slice's
+COMPARED = 700  # articles that general words are judged on
 GENERAL_SHARE = 0.15  # of the articles, for a word to be general
 
 
@@ -39,35 +42,51 @@ def find_originals(terms: Corpus) -> Ints:
     return originals
 
 
-def boilerplate(prose: Prose, vectors: csr_array) -> Mask:
+def boilerplate(prose: Prose) -> Mask:
     """The words of sentences that recur in articles with nothing else in common.
 
     A quotation or a line of background recurs too, but within one story, and stays.
     """
-    starts, terms = prose.sentence_starts(), prose.terms
-    article_of = owners(terms.token_starts)
-    sums = np.add.reduceat(_hashed_pairs(terms.tokens, starts).astype(np.int64) ** 2, starts[:-1])
-    _, sentence = np.unique(sums, return_inverse=True)
-    long = np.diff(starts) >= FEWEST_WORDS
-    found_in = csr_array(
-        (long.astype(np.float32), (sentence, article_of[starts[:-1]])),
-        (sentence.max() + 1, terms.n_documents),
-    ).sign()
+    starts, n_articles = prose.sentence_starts(), prose.terms.n_documents
+    article_of, lengths = owners(prose.terms.token_starts), np.diff(starts)
+    pairs = _hashed_pairs(prose.terms.tokens, starts).astype(np.int64)
+    _, sentence = np.unique(np.add.reduceat(pairs**2, starts[:-1]), return_inverse=True)
+    entries = (lengths >= FEWEST_WORDS).astype(np.float32), (sentence, article_of[starts[:-1]])
+    found_in = csr_array(entries, (sentence.max() + 1, n_articles)).sign()
     found_in.eliminate_zeros()
     recurring = np.flatnonzero(np.diff(found_in.indptr) >= FEWEST_REPEATS)
-    unrelated = _cohesion(found_in[recurring], vectors) < _slice_cohesion(vectors) + 0.05
-    dropped = np.repeat(np.isin(sentence, recurring[unrelated]), np.diff(starts))
-    has_more = np.bincount(article_of[~dropped], minlength=terms.n_documents) > 0
+    found_in = found_in[recurring]
+    repeated = np.repeat(np.isin(sentence, recurring), lengths)
+    if not repeated.any():
+        return repeated
+
+    # Judge by the articles' own sentences, since one footer vouches for another. Where articles
+    # are mostly made of recurring sentences, judge by all but the words that they all share.
+    own_share = np.bincount(article_of, ~repeated) / np.bincount(article_of)
+    by_own = found_in @ own_share >= OWN_SHARE * np.diff(found_in.indptr)
+    unrelated = np.zeros(len(recurring), bool)
+    if by_own.any():
+        unrelated[by_own] = _unrelated(found_in[by_own], prose.keep(~repeated))
+    if not by_own.all():
+        unrelated[~by_own] = _unrelated(found_in[~by_own], prose)
+    dropped = np.repeat(np.isin(sentence, recurring[unrelated]), lengths)
+    has_more = np.bincount(article_of[~dropped], minlength=n_articles) > 0
     return dropped & has_more[article_of]
 
 
 def general_terms(counts: csr_array, vectors: csr_array) -> Mask:
     """Frequent terms whose articles are no more alike than any others: "people", not "Gaza"."""
     general = holders(counts) >= max(GENERAL_SHARE * counts.shape[0], 20)
-    usual = _slice_cohesion(vectors)
-    found_in = counts[:, np.flatnonzero(general)].T.tocsr().sign()
-    # A slice whose articles are all alike has one story, and its frequent terms name it.
-    general[general] = (_cohesion(found_in, vectors) < 1.4 * usual) & (usual < 0.1)
+    step = 1 + counts.shape[0] // COMPARED
+    found_in = counts[::step][:, general].sign().toarray().T
+    own = vectors[::step][:, general].toarray().T
+    alike = (vectors[::step] @ vectors[::step].T).toarray()
+    np.fill_diagonal(alike, 0)
+    sizes = found_in.sum(axis=1)
+    by_itself = own.sum(axis=1) ** 2 - (own**2).sum(axis=1)
+    among = (((found_in @ alike) * found_in).sum(axis=1) - by_itself) / (sizes * (sizes - 1) + 1e-9)
+    # A slice whose articles are all alike has few stories, and its frequent terms name them.
+    general[general] = (among < 1.4 * alike.mean()) & (alike.mean() < 0.1)
     return general
 
 
@@ -80,16 +99,18 @@ def _hashed_pairs(tokens: Ints, starts: Ints) -> Ints:
     return (mixed >> np.uint64(32)).astype(np.uint32)
 
 
-def _cohesion(groups: csr_array, vectors: csr_array) -> Floats:
-    """The mean cosine within each group of articles, less the terms that nearly all of it has."""
+def _unrelated(groups: csr_array, prose: Prose) -> Mask:
+    """Whether each group's articles are hardly more alike than the slice's.
+
+    By their mean cosine, less the terms that nearly all of the group has.
+    """
+    counts, _, vectors = weighed(prose)
+    groups = vstack([groups, csr_array(np.ones((1, counts.shape[0]), np.float32))], format="csr")
     sizes = np.diff(groups.indptr)
-    own = scaled(groups @ vectors.sign(), sizes)
-    own.data = (own.data < 0.9).astype(np.float32)
-    squares = own.multiply(groups @ vectors.power(2)).sum(axis=1)
-    across = own.multiply(groups @ vectors).power(2).sum(axis=1) - squares
-    cohesion: Floats = across / np.maximum((sizes - 1) * squares, 1e-9)
-    return cohesion
-
-
-def _slice_cohesion(vectors: csr_array) -> float:
-    return float(_cohesion(csr_array(np.ones((1, vectors.shape[0]), np.float32)), vectors)[0])
+    rest = scaled(groups @ vectors.sign(), sizes)
+    rest.data = (rest.data < 0.9).astype(np.float32)
+    squares = rest.multiply(groups @ vectors.power(2)).sum(axis=1)
+    across = rest.multiply(groups @ vectors).power(2).sum(axis=1) - squares
+    cohesion = across / np.maximum((sizes - 1) * squares, 1e-9)
+    unrelated: Mask = cohesion[:-1] < cohesion[-1] + RELATED
+    return unrelated

@@ -77,6 +77,9 @@ def ranked(rows: csr_array, n: int) -> list[list[tuple[int, float]]]:
     tops = []
     for start, end in pairwise(rows.indptr.tolist()):
         columns, values = rows.indices[start:end], rows.data[start:end]
+        if len(values) > n:
+            high = values >= np.partition(values, -n)[-n]
+            columns, values = columns[high], values[high]
         order = np.lexsort((columns, -values))[:n]
         tops.append(list(zip(columns[order].tolist(), values[order].tolist(), strict=True)))
     return tops

@@ -38,3 +38,10 @@ def article_vectors(counts: csr_array, weights: Floats) -> csr_array:
     return unit(
         heaviest(csr_array((data, counts.indices, counts.indptr), counts.shape), TERMS_KEPT)
     )
+
+
+def weighed(prose: Prose) -> tuple[csr_array, Floats, csr_array]:
+    """The counts, the terms' weights, and the vectors."""
+    counts = term_counts(prose)
+    weights = term_weights(prose, counts)
+    return counts, weights, article_vectors(counts, weights)

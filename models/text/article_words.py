@@ -1,9 +1,8 @@
 """How one word of an article becomes a token. Searches read their words the same way."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from topicloom.models.text.language import (
     WORD,
@@ -21,7 +20,7 @@ GAP, FULL_STOP, HYPHEN = f"{MARK},", f"{MARK}.", f"{MARK}-"
 
 LONGEST_WORD = 48  # longer ones are addresses, hashes or encoded data
 _JOINTS = frozenset(["of", "for", "de", "du", "da", "do", "di", "del", "van", "von", "der"])
-_PIECES = re.compile(rf"(?P<word>(?:[^\W\d_]\.){{2,}}|[A-Z]&[A-Z]\b|{WORD.pattern})|.")
+_PIECES = re.compile(rf"(?P<word>(?:[^\W\d_]\.)+[^\W\d_]\b|[A-Z]+&[A-Z]+\b|{WORD.pattern})|.", re.S)
 _ADDRESS = re.compile(r"://|\bwww\.|\w@\w+\.")
 _SENTENCE_ENDS = frozenset(".!?:|。！？：\n")
 _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu|\w+qu|(?:a|da|de|ne|su)ll|un)'", re.I)
@@ -29,19 +28,23 @@ _ELIDING = ("fr", "it", "ca")
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m|t)$", re.I)
 
 
-class Word(NamedTuple):
-    term: str  # empty for a mark
-    spelling: str
-    like_name: bool
+def terms_of(tokens: Iterable[str]) -> list[str]:
+    """Empty for a mark.
+
+    >>> tokens = ["wale" + NAME + "Wales", "sheep", GAP]
+    >>> terms_of(tokens), spellings_of(tokens), like_names(tokens)
+    (['wale', 'sheep', ''], ['Wales', 'sheep', ','], [True, False, False])
+    """
+    return [token.partition(NAME if NAME in token else MARK)[0] for token in tokens]
 
 
-def parse_token(token: str) -> Word:
-    """
-    >>> parse_token("wale" + NAME + "Wales")
-    Word(term='wale', spelling='Wales', like_name=True)
-    """
-    term, found, spelling = token.partition(NAME if NAME in token else MARK)
-    return Word(term, spelling or term, found == NAME or (not found and term[:1].isupper()))
+def spellings_of(tokens: Iterable[str]) -> list[str]:
+    return [token.rpartition(NAME if NAME in token else MARK)[2] for token in tokens]
+
+
+def like_names(tokens: Iterable[str]) -> list[bool]:
+    """Only a user's own tokens begin with a capital."""
+    return [NAME in token or token[:1].isupper() for token in tokens]
 
 
 class ArticleReader:
@@ -50,7 +53,6 @@ class ArticleReader:
         english = language.code == "en"
         self._empty = word_list("stop_words_news_en.txt") if english else frozenset()
         self.chunk = lru_cache(2**18)(self._chunk)
-        self._word = lru_cache(2**17)(self._read_word)
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
         for word, tag in language.tagged(text):
@@ -66,7 +68,7 @@ class ArticleReader:
                 yield _token(term, word, tag.startswith(language.name_tags))
 
     def _chunk(self, chunk: str) -> tuple[str, ...]:
-        """The tokens of what lies between two spaces."""
+        """The tokens of a word, of punctuation, or of both with no space between."""
         if chunk.isascii() and chunk.isalpha():
             return self._word(chunk)
         if len(chunk) > 10 * LONGEST_WORD or _ADDRESS.search(chunk):
@@ -81,7 +83,7 @@ class ArticleReader:
                 tokens.append(FULL_STOP if piece[0] in _SENTENCE_ENDS else GAP)
         return tuple(tokens)
 
-    def _read_word(self, word: str) -> tuple[str, ...]:
+    def _word(self, word: str) -> tuple[str, ...]:
         if "'" in word:
             if self.language.code in _ELIDING and (elided := _ELIDED.match(word)):
                 return (GAP, *self._word(word[elided.end() :]))
@@ -91,13 +93,18 @@ class ArticleReader:
         lower = word.lower().replace(".", "")
         if len(lower) > LONGEST_WORD or lower[0].isdigit():
             return (GAP,)
+        # Acronyms come before stop words: US, WHO, AI.
         if len(lower) > 1 and ("." in word or (word.isupper() and len(lower) < 5)):
-            return (_token(lower, word.upper(), True),)  # US, WHO and AI are no stop words
+            return (_token(lower, word.upper() + "." * ("." in word), True),)
         if word in _JOINTS and word in self.language.stop_words:
             return (f"{MARK} {word} ",)
         lemma = self.language.lemma(lower)
         capital = word != word.lower()
-        if not self.language.is_content(lower, lemma) or {lower, lemma} & self._empty:
+        if (
+            not self.language.is_content(lower, lemma)
+            or lower in self._empty
+            or lemma in self._empty
+        ):
             return (_token(lemma, word, True),) if word == "New" else (GAP,)
         return (_token(lemma, word, capital and not self._common_noun(word)),)
 
@@ -129,7 +136,7 @@ def search_terms(words: str, declared: str | None, default: str) -> list[list[st
         tokens = [token for chunk in words.split() for token in reader.chunk(chunk)]
     # The word as written finds acronyms typed in lower case, and a user's own tokens.
     return [
-        [word.term, *re.findall(r"^\w+$", word.spelling)]
-        for word in map(parse_token, tokens)
-        if word.term
+        [term, *re.findall(r"^\w+$", spelling)]
+        for term, spelling in zip(terms_of(tokens), spellings_of(tokens), strict=True)
+        if term
     ] or [[word] for word in WORD.findall(words)]

@@ -5,24 +5,18 @@ to judge, so each token keeps the evidence: its term, how it was written, and wh
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain, pairwise
 
 import numpy as np
 
 from topicloom.models.arrays import Ints, starts_of, take_runs
 from topicloom.models.corpus import Corpus
-from topicloom.models.text.article_words import (
-    FULL_STOP,
-    GAP,
-    MARK,
-    ArticleReader,
-    parse_token,
-    reader_for,
-)
-from topicloom.models.text.language import Segmented, language_of, normal_form
+from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for, terms_of
+from topicloom.models.text.chunks import cut_into_chunks
+from topicloom.models.text.language import Language, Segmented, language_of, normal_form
 from topicloom.models.text.markup import plain_text
 
 
@@ -36,69 +30,48 @@ class RawArticle:
 
 def tokenise_articles(articles: Sequence[RawArticle], default_language: str = "en") -> Corpus:
     """Each document has two sentences: its title, then its whole body."""
-    chunks = _Chunks()
-    parts = [part for article in articles for part in chunks.of(article, default_language)]
-    meanings = Corpus.from_documents(chunks.tokens)
-    places, chunk_starts = take_runs(meanings.token_starts, np.concatenate([_NONE, *parts]))
-    part_starts = chunk_starts[starts_of([len(part) for part in parts])]
+    meanings: list[Sequence[str]] = [(GAP, FULL_STOP)]  # the tokens that each chunk stands for
+    chunks: dict[int, Ints] = {}  # of each title and body, by its place
+    spaced: dict[Language, dict[int, str]] = defaultdict(dict)
+
+    def add_whole(place: int, tokens: Iterable[str]) -> None:
+        chunks[place] = np.array([len(meanings)])
+        meanings.append(tuple(tokens))
+
+    for i, article in enumerate(articles):
+        if article.tokens is not None:
+            add_whole(2 * i + 1, chain.from_iterable(map(_as_given, article.tokens)))
+            continue
+        parts = [normal_form(plain_text(part or "")) for part in (article.title, article.text)]
+        try:
+            language = language_of(" ".join(parts), article.language, default_language)
+        except ValueError:  # intake took it under other settings or extras: it counts as empty
+            continue
+        for place, part in enumerate(parts, 2 * i):
+            if isinstance(language, Segmented):
+                add_whole(place, reader_for(language).segmented(language, part))
+            else:  # in capitals throughout, "US" and "TO" cannot be told apart
+                spaced[language][place] = part.lower() if part.isupper() else part
+    for language, texts in spaced.items():
+        distinct, numbers, starts = cut_into_chunks(list(texts.values()))
+        chunks |= zip(texts, np.split(numbers + len(meanings), starts[1:-1]), strict=True)
+        meanings += map(reader_for(language).chunk, distinct)
+
+    none = np.empty(0, np.int32)
+    in_order = [chunks.get(place, none) for place in range(2 * len(articles))]
+    meant = Corpus.from_documents(meanings)
+    places, chunk_starts = take_runs(meant.token_starts, np.concatenate([none, *in_order]))
+    starts = chunk_starts[starts_of(list(map(len, in_order)))]
     documents = np.arange(len(articles) + 1) * 2
-    return _one_mark(Corpus(meanings.vocabulary, meanings.tokens[places], part_starts, documents))
+    return _one_mark(Corpus(meant.vocabulary, meant.tokens[places], starts, documents))
 
 
 def distinct_terms(articles: Corpus) -> list[str]:
     """Each tokenised article's terms, once each, with spaces between."""
-    terms = articles.respell([parse_token(token).term for token in articles.vocabulary])
+    terms = articles.respell(terms_of(articles.vocabulary))
     counts = terms.counts()
     held = np.array(terms.vocabulary, object)[counts.indices].tolist()
     return [" ".join(held[start:end]) for start, end in pairwise(counts.indptr.tolist())]
-
-
-_NONE = np.empty(0, np.int32)
-
-
-class _Numbers(dict[str, int]):
-    """Numbers each distinct chunk when it is first met, and reads it then."""
-
-    def __init__(self, reader: ArticleReader, tokens: list[tuple[str, ...]]) -> None:
-        self._read, self._tokens = reader.chunk, tokens
-
-    def __missing__(self, chunk: str) -> int:
-        number = self[chunk] = len(self._tokens)
-        self._tokens.append(self._read(chunk))
-        return number
-
-
-class _Chunks:
-    """Text is cut at spaces alone, which is ten times faster than any pattern."""
-
-    def __init__(self) -> None:
-        self.tokens: list[tuple[str, ...]] = [(GAP, FULL_STOP)]  # what each chunk stands for
-        self._numbers = cache(lambda reader: _Numbers(reader, self.tokens))
-
-    def of(self, article: RawArticle, default_language: str) -> Iterator[Ints]:
-        """The chunks of the title, then those of the body."""
-        if article.tokens is not None:
-            yield _NONE
-            yield self._whole(chain.from_iterable(map(_as_given, article.tokens)))
-            return
-        title, body = (plain_text(part or "") for part in (article.title, article.text))
-        try:
-            language = language_of(f"{title} {body}", article.language, default_language)
-        except ValueError:  # intake took it under other settings or extras: it counts as empty
-            yield from (_NONE, _NONE)
-            return
-        reader = reader_for(language)
-        for part in map(normal_form, (title, body)):
-            if isinstance(language, Segmented):
-                yield self._whole(reader.segmented(language, part))
-                continue
-            # In capitals throughout, "US" and "TO" cannot be told apart.
-            cut = (part.lower() if part.isupper() else part).replace("\n", " . ").split()
-            yield np.fromiter(map(self._numbers(reader).__getitem__, cut), np.int32, len(cut))
-
-    def _whole(self, tokens: Iterator[str]) -> Ints:
-        self.tokens.append(tuple(tokens))
-        return np.array([len(self.tokens) - 1], np.int32)
 
 
 def _as_given(sentence: Sequence[str]) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from importlib.util import find_spec
 from typing import Any
+
+from topicloom.models.text.markup import plain_text
 
 _HAN, _KANA, _HANGUL = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u30ff", "\uac00-\ud7a3"
 _OTHER_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
@@ -21,7 +23,15 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981
 _LETTERS = rf"[^\W_{_UNSPACED}]+(?:[{_SIGNS}]+[^\W_{_UNSPACED}]*)*"
 WORD = re.compile(f"{_LETTERS}(?:'{_LETTERS})*")
 
-_ALIASES = {"nb": "no", "cmn": "zh"}
+SAMPLED = 128  # characters, spread over a text, that are checked for those scripts
+
+_OTHER_NAMES = {
+    "en": "eng english", "de": "deu ger german deutsch", "fr": "fra fre french français",
+    "es": "spa spanish español", "it": "ita italian", "pt": "por portuguese", "nl": "nld dut dutch",
+    "ru": "rus russian", "pl": "pol polish", "sv": "swe swedish", "no": "nb nor norwegian",
+    "zh": "zho chi cmn chinese", "ko": "kor korean", "ja": "jpn japanese",
+}  # fmt: skip
+_ALIASES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
 _OWN_TOKENS = "send its words in the `tokens` field"
@@ -58,7 +68,7 @@ class Segmented(Language):
     content_tags: tuple[str, ...]  # how the parts of speech that can name a subject begin
     name_tags: tuple[str, ...]
 
-    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
+    def tagged(self, text: str) -> Iterable[tuple[str, str]]:
         """Each word or mark of punctuation, and its part of speech."""
         raise NotImplementedError
 
@@ -74,8 +84,8 @@ class Chinese(Segmented):
     content_tags = ("n", "v", "j", "l", "i", "an", "eng", "x")
     name_tags = ("nr", "ns", "nt")
 
-    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
-        return iter(import_module(self.library).tag(text))
+    def tagged(self, text: str) -> Iterable[tuple[str, str]]:
+        return list(import_module(self.library).tag(text))
 
 
 class Korean(Segmented):
@@ -83,7 +93,7 @@ class Korean(Segmented):
     content_tags = ("NNG", "NNP", "SL", "SH", "XR")
     name_tags = ("NNP",)
 
-    def tagged(self, text: str) -> Iterator[tuple[str, str]]:
+    def tagged(self, text: str) -> Iterable[tuple[str, str]]:
         return ((token.form, token.tag) for token in _kiwi().tokenize(text))
 
 
@@ -142,8 +152,11 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
 
     Text that is mostly in a script that needs segmenting is read by its script, whatever it says.
     """
-    letters = "" if text.isascii() else "".join(_NEEDS_SEGMENTING.findall(text))
-    if not letters or len(letters) <= len(_SPACED_WORD.findall(text)):
+    if text.isascii() or not _NEEDS_SEGMENTING.search(text[:: len(text) // SAMPLED | 1]):
+        return language_named(declared or default)
+    text = plain_text(text)
+    letters = "".join(_NEEDS_SEGMENTING.findall(text))
+    if len(letters) <= len(_SPACED_WORD.findall(text)):
         return language_named(declared or default)
 
     def share(script: str) -> float:
