@@ -12,9 +12,16 @@ SETUP = (
     "ingest news {folder}/news.jsonl",
     "ingest objects {folder}/objects.jsonl",
     "ingest reviews {folder}/reviews.jsonl",
+    "seeds set {domain} {folder}/seeds.toml",
     "tick --flush",
 )
-SIGHTS = ("status",)
+SIGHTS = (
+    "chains",
+    "topics tablet",
+    "links battery --limit 8",
+    "aspects {domain} --quotes 0",
+    "compare {domain} lumo-x1 optica-z5 --quotes 0",
+)
 
 
 def run_demo(folder: Path, run: Callable[[list[str]], None]) -> Path:
