@@ -12,10 +12,12 @@ def counts(db: Database) -> Row:
 
     return {
         "articles": db.value("SELECT ifnull(sum(n_articles), 0) FROM slices"),
+        "late_articles": db.value("SELECT ifnull(sum(n_late), 0) FROM slices"),
         "reviews": db.value("SELECT ifnull(sum(n_reviews), 0) FROM domains"),
         "objects": db.value("SELECT count(*) FROM objects"),
         "rejections": db.value("SELECT count(*) FROM rejections"),
         "slices": by_state("slices", "iif(frozen, 'frozen', state)"),
+        "chains": db.value("SELECT count(*) FROM chain_summaries"),
         "domains": by_state("domains", "iif(frozen, 'frozen', state)"),
         "jobs": by_state("jobs"),
     }

@@ -29,7 +29,7 @@ def old_slices(db: Database, before: date) -> list[Row]:
     """The slices that ended by this day and still hold text."""
     return db.rows(
         f"""SELECT 'slice' AS kind, starts AS target, n_articles AS records,
-            frozen OR {_FITTED.format(name="starts")} AND state != 'provisional' AS fitted
+            frozen OR {_FITTED.format(name="starts")} AND state != 'open' AS fitted
         FROM slices WHERE ends <= ? AND EXISTS (
             SELECT 1 FROM articles WHERE slice = starts AND (text NOTNULL OR tokens NOTNULL
                 OR key IN (SELECT article FROM article_tokens)))

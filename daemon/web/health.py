@@ -76,6 +76,8 @@ def _store_metrics(db: Database) -> Iterator[Metric]:
     records = {kind: counts[kind] for kind in ("articles", "reviews", "objects")}
     yield _gauge("records", "Records in the store", "kind", records)
     yield GaugeMetricFamily("topicloom_rejections", "Rejected records kept", counts["rejections"])
+    late = counts["late_articles"]
+    yield GaugeMetricFamily("topicloom_late_articles", "Arrived after their slice closed", late)
     for name in ("slices", "domains", "jobs"):
         yield _gauge(name, f"{name.capitalize()} by state", "state", counts[name])
     if ticked := status.last_tick(db):
