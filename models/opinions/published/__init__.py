@@ -1,0 +1,1 @@
+"""The published aspect and sentiment models, on shared machinery."""

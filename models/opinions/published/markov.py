@@ -1,0 +1,219 @@
+"""Forward-backward over a review's sentences, and EM around it, for HTMM and HTSM.
+
+States are (sentiment, aspect), the positive half first. Between two sentences one move is made,
+and a move that draws weighs its destination by the review's mix. Each state's moves are scaled
+to sum to 1. A pass takes time in proportion to the states, not to their square.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints
+from topicloom.models.jit import inlined, kernel
+from topicloom.models.opinions.published.method import Reading
+from topicloom.models.opinions.published.sentences import Sentences, Study
+
+BOTH_CHANGE, ASPECT_CHANGES, SAME_IS_DRAWN, STAY = range(4)
+N_MOVES = 4
+SWITCH_RANGE = 0.001, 0.999  # a certain switch would rule some texts out
+
+_ALPHA, _BETA = 0.01, 0.001  # pseudo-counts: the published priors, less 1
+_FOLD_IN_STEPS = 10
+_FAINTEST = -250.0  # log emission below the sentence's best; keeps a path open on any text
+
+
+@dataclass(frozen=True)
+class Posterior:
+    topics: Floats  # (sentences, states)
+    moves: Floats  # (sentences, N_MOVES), into the sentence; zeros for a review's first
+    drawn: Floats  # (reviews, states): expected draws from the review's mix
+    log_likelihoods: Floats  # of each sentence, given those before it
+    transitions: Floats  # (states, states) expected counts, if they were asked for
+
+    def mixes(self) -> Floats:
+        return _shares(self.drawn + _ALPHA)
+
+
+@dataclass(frozen=True)
+class Chains:
+    """Reviews with their sentences' emissions."""
+
+    emissions: Floats  # (sentences, states), each row divided by its largest
+    log_scales: Floats
+    document_starts: Ints
+    n_sentiments: int
+
+    @classmethod
+    def of(cls, sentences: Sentences, topic_word: Floats, signs: Ints, stated: Ints) -> "Chains":
+        """A sentence whose `stated` sign is not 0 cannot take a state of the other sign."""
+        logs = sentences.counts @ np.log(topic_word.T, dtype=float)
+        barred = stated[:, None] * signs < 0
+        logs[barred] = -np.inf
+        scales = logs.max(axis=1)
+        emissions = np.exp(np.maximum(logs - scales[:, None], _FAINTEST)) * ~barred
+        return cls(emissions, scales, sentences.corpus.document_starts, 1 + bool(signs.any()))
+
+    def infer(self, mixes: Floats, moves: Floats, *, transitions: bool = False) -> Posterior:
+        """`moves` is (sentences, N_MOVES): the weight of each move into the sentence."""
+        n, width = self.emissions.shape
+        found = Posterior(
+            np.zeros((n, width)),
+            np.zeros((n, N_MOVES)),
+            np.zeros_like(mixes),
+            self.log_scales.copy(),
+            np.zeros((width * transitions, width)),
+        )
+        given = self.emissions, self.document_starts, mixes, moves, width // self.n_sentiments
+        results = found.topics, found.moves, found.drawn, found.log_likelihoods, found.transitions
+        _forward_backward(*given, *results)
+        return found
+
+    def even_mixes(self) -> Floats:
+        return _shares(np.ones((len(self.document_starts) - 1, self.emissions.shape[1])))
+
+
+@dataclass(frozen=True)
+class Learned:
+    counts: Floats
+    topic_word: Floats
+    transitions: Floats
+    objectives: list[float]  # log likelihood plus log priors, at each step
+
+
+def learn(
+    study: Study,
+    signs: Ints,
+    stated: Ints,
+    seeds: Floats,
+    moves: Floats,
+    refit_moves: Callable[[Posterior], Floats],
+    steps: int,
+) -> Learned:
+    """MAP-EM. `seeds` holds (states, words) pseudo-counts."""
+    sentences = study.sentences
+    counts = (sentences.counts.T @ _start(study, signs, stated)).T
+    mixes = _shares(np.ones((sentences.corpus.n_documents, len(signs))))
+    objectives = []
+    for step in range(1, steps + 1):
+        words = _shares(counts + seeds + _BETA)
+        chains = Chains.of(sentences, words, signs, stated)
+        found = chains.infer(mixes, moves, transitions=step == steps)
+        log_priors = np.sum((seeds + _BETA) * np.log(words)) + _ALPHA * np.log(mixes).sum()
+        objectives.append(float(found.log_likelihoods.sum() + log_priors))
+        counts = (sentences.counts.T @ found.topics).T
+        mixes, moves = found.mixes(), refit_moves(found)
+    return Learned(counts, _shares(counts + seeds + _BETA), found.transitions, objectives)
+
+
+def read_chains(chains: Chains, moves: Floats, signs: Ints, sentences: Sentences) -> Reading:
+    """Fit each review's mix with everything else held."""
+    mixes = chains.even_mixes()
+    for _ in range(_FOLD_IN_STEPS):
+        found = chains.infer(mixes, moves)
+        mixes = found.mixes()
+    lengths = np.maximum(np.diff(chains.document_starts), 1)
+    return Reading(found.topics, mixes, sentences.sum_by_review(found.topics @ signs) / lengths)
+
+
+def _start(study: Study, signs: Ints, stated: Ints) -> Floats:
+    """Soft random posteriors that respect the seeds: hard ones would hold EM where it starts."""
+    shares = np.random.default_rng(study.seed).exponential(size=(len(stated), len(signs)))
+    seeded, _ = study.sentences.seed_signs(study.word_signs)
+    shares[np.where(stated != 0, stated, seeded)[:, None] * signs < 0] = 0
+    aspects = study.seeded_aspects()[:, None]
+    shares[(aspects >= 0) & (aspects != np.arange(len(signs)) % study.n_aspects)] = 0
+    return _shares(shares)
+
+
+def _shares(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+@inlined
+def _sum_others(values: Floats, n_aspects: int, sums: Floats) -> None:
+    """Per state, the sum over the other aspects of its sentiment. Subtracting would cancel."""
+    for half in range(0, len(values), n_aspects):
+        before = after = 0.0
+        for k in range(half, half + n_aspects):
+            sums[k] = before
+            before += values[k]
+        for k in range(half + n_aspects - 1, half - 1, -1):
+            sums[k] += after
+            after += values[k]
+
+
+@inlined
+def _opposite(state: int, n_aspects: int, width: int) -> int:
+    """The same aspect under the other sentiment; with one sentiment, the state itself."""
+    return state - n_aspects if state >= n_aspects else state + width - n_aspects
+
+
+@kernel
+def _forward_backward(
+    emissions: Floats,
+    starts: Ints,
+    mixes: Floats,
+    moves: Floats,
+    n_aspects: int,
+    topics: Floats,
+    made: Floats,
+    drawn: Floats,
+    log_likelihoods: Floats,
+    transitions: Floats,
+) -> None:
+    width = emissions.shape[1]
+    mix_others, others = np.zeros(width), np.zeros(width)
+    backward, arriving, weighted = np.zeros(width), np.zeros(width), np.zeros(width)
+    for document in range(len(starts) - 1):
+        first, n, mix = starts[document], starts[document + 1] - starts[document], mixes[document]
+        _sum_others(mix, n_aspects, mix_others)
+        # Row j: 1 over each state's total weight of moves, the forward chance of sentence j - 1
+        # times that, and the sums of the latter over other aspects.
+        scales, leaving, left = np.zeros((n, width)), np.zeros((n, width)), np.zeros((n, width))
+        totals = np.zeros(n)
+        for j in range(n):
+            i = first + j
+            both, aspect, same, stay = moves[i, 0], moves[i, 1], moves[i, 2], moves[i, 3]
+            if j:
+                for k in range(width):
+                    away = both * mix_others[_opposite(k, n_aspects, width)]
+                    scales[j, k] = 1 / (away + aspect * mix_others[k] + same * mix[k] + stay)
+                    leaving[j, k] = topics[i - 1, k] * scales[j, k]
+                _sum_others(leaving[j], n_aspects, left[j])
+            for k in range(width):
+                inflow = both * left[j, _opposite(k, n_aspects, width)] + aspect * left[j, k]
+                prior = mix[k] * (inflow + same * leaving[j, k]) + stay * leaving[j, k]
+                topics[i, k] = emissions[i, k] * (prior if j else mix[k])
+                totals[j] += topics[i, k]
+            for k in range(width):
+                topics[i, k] /= totals[j]
+            log_likelihoods[i] += np.log(totals[j])
+
+        backward.fill(1.0)
+        for j in range(n - 1, -1, -1):
+            i = first + j
+            both, aspect, same, stay = moves[i, 0], moves[i, 1], moves[i, 2], moves[i, 3]
+            for k in range(width):
+                topics[i, k] *= backward[k]
+                arriving[k] = emissions[i, k] * backward[k] / totals[j]
+                weighted[k] = arriving[k] * mix[k]
+                by_both = weighted[k] * both * left[j, _opposite(k, n_aspects, width)]
+                by_aspect = weighted[k] * aspect * left[j, k]
+                by_same = weighted[k] * same * leaving[j, k]
+                made[i, BOTH_CHANGE] += by_both
+                made[i, ASPECT_CHANGES] += by_aspect
+                made[i, SAME_IS_DRAWN] += by_same
+                made[i, STAY] += arriving[k] * stay * leaving[j, k]
+                drawn[document, k] += by_both + by_aspect + by_same if j else topics[i, k]
+            _sum_others(weighted, n_aspects, others)
+            for k in range(width):
+                outflow = both * others[_opposite(k, n_aspects, width)] + aspect * others[k]
+                backward[k] = (outflow + same * weighted[k] + stay * arriving[k]) * scales[j, k]
+            for k in range(len(transitions)):
+                transitions[k, k] += leaving[j, k] * (same * weighted[k] + stay * arriving[k])
+                for to in range(width):
+                    if to != k and to != _opposite(k, n_aspects, width):
+                        move = aspect if (to < n_aspects) == (k < n_aspects) else both
+                        transitions[k, to] += leaving[j, k] * move * weighted[to]

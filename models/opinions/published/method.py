@@ -1,0 +1,178 @@
+"""A published method is three functions. This module makes an opinion model of them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.corpus import Corpus
+from topicloom.models.opinions.lexicon import lexicon_polarity
+from topicloom.models.opinions.published.aspects import describe
+from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.terms import is_one_of, opinion_terms
+from topicloom.models.opinions.types import (
+    NO_ASPECT,
+    Aspect,
+    Labels,
+    OpinionFit,
+    OpinionInputs,
+    OpinionModel,
+    Parameters,
+    heaviest,
+)
+from topicloom.models.text.review_text import ReviewText
+
+SEED_COUNT = 5.0  # a seed's pseudo-count in its topics, as in HTSM
+_FULL_SENTIMENT = 0.2
+
+
+@dataclass(frozen=True)
+class Trained:
+    counts: Floats  # (topics, words): the tokens that describe each topic
+    topic_word: Floats  # (topics, words): above 0, and rows sum to 1
+    topic_aspects: Ints  # or NO_ASPECT; seeded aspects keep their numbers
+    topic_signs: Ints  # 1, -1 or 0
+    parameters: Parameters = field(default_factory=dict)  # whatever else reading needs
+    transitions: Floats | None = None  # (topics, topics)
+    sentiment_counts: Floats | None = None  # (aspects, words): sentiment words with no polarity
+
+
+@dataclass(frozen=True)
+class Reading:
+    topics: Floats  # (sentences, topics) posteriors
+    mixes: Floats  # (reviews, topics): theta
+    review_polarity: Floats
+
+
+@dataclass(frozen=True)
+class Method:
+    train: Callable[[Study], Trained]
+    read: Callable[[Parameters, Sentences], Reading]
+    score: Callable[[Parameters, Sentences, Floats], Floats]  # log chances, given reviews' mixes
+
+    def fit(self, inputs: OpinionInputs) -> OpinionFit:
+        study = Study.of(inputs)
+        vocabulary = study.sentences.corpus.vocabulary
+        parameters: dict[str, np.ndarray] = {"vocabulary": np.array(vocabulary, str)}
+        if not vocabulary:
+            return OpinionFit(_unlabelled(inputs.text), (), parameters)
+        trained = self.train(study)
+        signs = study.word_signs
+        parameters |= {
+            **trained.parameters,
+            "topic_word": trained.topic_word.astype(np.float32),
+            "topic_signs": trained.topic_signs,
+            "word_signs": signs,
+            "word_polarity": np.where(signs != 0, signs, lexicon_polarity(vocabulary)),
+        }
+        reading = self.read(parameters, study.sentences)
+        found = _aspects_in_use(study, trained, reading)
+        parameters["members"] = members = trained.topic_aspects[:, None] == found
+        moves = None if trained.transitions is None else members.T @ trained.transitions @ members
+        aspects = tuple(_aspect(study, trained, aspect) for aspect in found.tolist())
+        return OpinionFit(_labels(parameters, study.sentences, reading), aspects, parameters, moves)
+
+    def label(self, parameters: Parameters, text: ReviewText) -> Labels:
+        if not len(parameters["vocabulary"]):
+            return _unlabelled(text)
+        sentences = Sentences.of(text, _terms(parameters, text))
+        return _labels(parameters, sentences, self.read(parameters, sentences))
+
+    def perplexity(
+        self, parameters: Parameters, text: ReviewText, words: Collection[str]
+    ) -> tuple[float, float] | None:
+        """Of these words: by completion, and with each review's mix fitted to all of the review.
+
+        Completion scores each review's second half under the mix of its first.
+        """
+        terms = _terms(parameters, text)
+        sentences = Sentences.of(text, terms.keep_tokens(is_one_of(terms, words)))
+        if not sentences.corpus.n_sentences:
+            return None
+        early = sentences.first_halves()
+
+        def measure(known: Sentences, scored: np.ndarray) -> float:
+            logs = self.score(parameters, sentences, self.read(parameters, known).mixes)
+            return float(np.exp(-logs[scored].sum() / sentences.lengths[scored].sum()))
+
+        return measure(sentences.keep(early), ~early), measure(sentences, np.ones_like(early))
+
+
+@dataclass(frozen=True)
+class PublishedModel(OpinionModel):
+    method: Method
+
+
+def published(
+    train: Callable[[Study], Trained],
+    read: Callable[[Parameters, Sentences], Reading],
+    score: Callable[[Parameters, Sentences, Floats], Floats],
+) -> PublishedModel:
+    method = Method(train, read, score)
+    return PublishedModel(method.fit, method.label, method)
+
+
+def net_polarity(shares: Floats, signs: Ints) -> Floats:
+    """Positive less negative shares. Neutral topics dilute it only when they take nearly all."""
+    return np.asarray(shares @ signs / np.maximum(shares @ np.abs(signs), _FULL_SENTIMENT))
+
+
+def _terms(parameters: Parameters, text: ReviewText) -> Corpus:
+    vocabulary = parameters["vocabulary"].tolist()
+    return opinion_terms(text, vocabulary).onto(vocabulary)
+
+
+def _aspects_in_use(study: Study, trained: Trained, reading: Reading) -> Ints:
+    """The seeded aspects, then the others that have words and win a sentence."""
+    candidates = np.unique(trained.topic_aspects[trained.topic_aspects != NO_ASPECT])
+    members = trained.topic_aspects[:, None] == candidates
+    winners = candidates[(reading.topics @ members).argmax(axis=1)]
+    worded = trained.topic_aspects[trained.counts.any(axis=1)]
+    return np.union1d(np.arange(len(study.names)), np.intersect1d(winners, worded))
+
+
+def _aspect(study: Study, trained: Trained, number: int) -> Aspect:
+    aspect = describe(study, number, trained.counts, trained.topic_aspects, trained.topic_signs)
+    if trained.sentiment_counts is not None:
+        counts = trained.sentiment_counts[number]
+        words = heaviest(study.sentences.corpus.vocabulary, counts / (counts.sum() or 1))
+        aspect = replace(aspect, praise=(), complaint=(), sentiment=words)
+    if number < len(study.names):
+        return replace(
+            aspect,
+            title=None,
+            name=study.names[number],
+            from_knowledge=study.from_knowledge[number],
+        )
+    return aspect
+
+
+def _unlabelled(text: ReviewText) -> Labels:
+    n = len(text.clauses)
+    return Labels(np.full(n, NO_ASPECT), np.zeros(n), np.zeros(n), np.zeros(len(text.texts)))
+
+
+def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> Labels:
+    """A model with no sentiments of its own counts the seeds and the lexicon's words."""
+    signs, by_review = parameters["topic_signs"], reading.review_polarity
+    polarity = net_polarity(reading.topics, signs)
+    if not signs.any():
+        scores = sentences.counts @ parameters["word_polarity"]
+        polarity, by_review = np.tanh(scores), np.tanh(sentences.sum_by_review(scores) / 2)
+    whole = owners(sentences.text.sentence_starts())
+    clauses = np.isin(whole, sentences.places)
+    rows = np.searchsorted(sentences.places, whole[clauses])
+    labels = _unlabelled(sentences.text)
+    shares = reading.topics @ parameters["members"]
+    if shares.size:
+        labels.aspects[clauses] = shares.argmax(axis=1)[rows]
+        labels.confidence[clauses] = _tidy(shares.max(axis=1))[rows]
+    labels.polarity[clauses] = _tidy(polarity)[rows]
+    labels.review_polarity[:] = _tidy(by_review)
+    return labels
+
+
+def _tidy(values: Floats) -> Floats:
+    """Rounding error must not turn a tie into a verdict, or a certainty into more than 1."""
+    return np.round(values, 9)
