@@ -1,0 +1,1 @@
+"""Setting opinion models side by side: by measures, and by questions for people."""
