@@ -1,15 +1,18 @@
 """Intake's sustained rate beside a bare kafka-python read loop on the same broker, and from files.
 
-Both readers take the same messages with the same client options, and are timed from their first
-batch to their last. Intake's time ends when the last record is committed to the store.
+All readers take the same messages with the same client options, and are timed from their first
+batch until their last is committed. The raw insert is the bare loop with each message put, unread,
+into a table that has no index: what keeping the bytes in SQLite costs by itself.
 """
 
 import json
+import sqlite3
 import statistics
 import sys
 import tempfile
 import threading
 import time
+from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -27,7 +30,7 @@ from brokers import Broker, Noida
 
 PARTITIONS = 2
 LOADS = [  # kind, data set, fields, messages
-    ("news", "news-guardian/fulltext", "published title text source", 40_000),
+    ("news", "news-guardian/fulltext", "published title text source", 30_000),
     ("news", "news-guardian/headlines", "published title text source", 100_000),
     ("reviews", "reviews-amazon24/reviews", "domain text rating", 100_000),
 ]
@@ -41,18 +44,16 @@ def messages(records, fields, count):
 
 
 def rate(progress, total):
-    """Per second of wall time and of CPU time, from when `progress` first reports any."""
+    """Per second, from when `progress` first reports any."""
     while not (first := progress()):
         pass
-    wall, cpu = time.perf_counter(), time.process_time()
+    began = time.perf_counter()
     while progress() < total:
         pass
-    return (total - first) / (time.perf_counter() - wall), (total - first) / (
-        time.process_time() - cpu
-    )
+    return (total - first) / (time.perf_counter() - began)
 
 
-def bare_loop(broker, topic, total):
+def bare_loop(broker, topic, total, keep=len):
     with KafkaConsumer(**broker.client_options, **CONSUMER_OPTIONS) as consumer:
         partitions = [TopicPartition(topic, number) for number in range(PARTITIONS)]
         consumer.assign(partitions)
@@ -62,10 +63,28 @@ def bare_loop(broker, topic, total):
 
         def poll():
             nonlocal seen
-            seen += sum(map(len, consumer.poll(200).values()))
+            values = [message.value for batch in consumer.poll(200).values() for message in batch]
+            keep(values)
+            seen += len(values)
             return seen
 
         return rate(poll, total)
+
+
+def raw_insert(broker, topic, total):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(sqlite3.connect(f"{folder}/raw.db")) as db,
+    ):
+        db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE raw (value)"
+        )
+
+        def keep(values):
+            with db:
+                db.executemany("INSERT INTO raw VALUES (?)", zip(values))
+
+        return bare_loop(broker, topic, total, keep)
 
 
 def intake(broker, topic, kind, total):
@@ -102,17 +121,21 @@ def measure(broker, options):
         topic = broker.create(partitions=PARTITIONS)
         broker.produce(topic, lines, batch_size=1 << 18, linger_ms=100)
         runs = [
-            (*bare_loop(broker, topic, len(lines)), *intake(broker, topic, kind, len(lines)))
+            (
+                bare_loop(broker, topic, len(lines)),
+                raw_insert(broker, topic, len(lines)),
+                intake(broker, topic, kind, len(lines)),
+            )
             for _ in range(options.runs)
         ]
-        bare, bare_cpu, ours, ours_cpu = map(statistics.median, zip(*runs, strict=True))
+        bare, raw, ours = map(statistics.median, zip(*runs, strict=True))
         yield {
             "records": name,
             "bytes each": sum(map(len, lines)) // len(lines),
             "bare loop, a second": bare,
+            "raw insert, a second": raw,
             "intake, a second": ours,
-            "share": ours / bare,
-            "share by CPU time": ours_cpu / bare_cpu,
+            "share of the bare loop": ours / bare,
             "from a file, a second": from_file(kind, lines),
         }
 

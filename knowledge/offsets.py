@@ -70,7 +70,7 @@ def problems(db: Database, now: float | None = None) -> list[str]:
         if row["topic"] in topics and row["reason"]:
             found.append(
                 "{share:.0%} of recent messages in topic {topic} were rejected, the last with "
-                '"{reason}". Fix kafka.fields, then run `topicloom rejections retry`'.format_map(
+                '"{reason}". Fix its settings, then run `topicloom rejections retry`'.format_map(
                     row
                 )
             )
@@ -104,6 +104,8 @@ def tune_for_reader(db: Database) -> None:
     db.run("PRAGMA busy_timeout = 2000")
     # A power cut may undo the last batches, but their offsets too, so they are read again.
     db.run("PRAGMA synchronous = NORMAL")
+    # Index pages that several batches change are then copied to the main file once.
+    db.run("PRAGMA wal_autocheckpoint = 10000")
 
 
 def topics_looked_for(db: Database) -> list[str]:

@@ -203,14 +203,19 @@ def _json_values(first: str, text: io.TextIOWrapper, name: str) -> Iterator[Entr
 def _unwrapped(entries: Iterator[Entry], known: Collection[str]) -> Iterator[Entry]:
     """An object such as `{"status": "ok", "articles": [...]}` stands for the records in it."""
     for entry in entries:
-        content = entry.content
-        if isinstance(content, dict) and known and not any(name in known for name in content):
-            lists = [
-                v for v in content.values() if isinstance(v, list) and v and type(v[0]) is dict
-            ]
-            scalars = (name for name, value in content.items() if not isinstance(value, list))
-            if len(lists) == 1 and not any(fold_name(name) in known for name in scalars):
-                for number, item in enumerate(lists[0], 1):
-                    yield Entry(f"{entry.origin}, record {number}", item)
-                continue
-        yield entry
+        if wrapped := isinstance(entry.content, dict) and _records_in(entry.content, known):
+            for number, item in enumerate(wrapped, 1):
+                yield Entry(
+                    f"{entry.origin}, record {number}", item, size=entry.size // len(wrapped)
+                )
+        else:
+            yield entry
+
+
+def _records_in(content: Row, known: Collection[str]) -> list[Any]:
+    lists = [v for v in content.values() if type(v) is list and v and type(v[0]) is dict]
+    if len(lists) != 1 or any(
+        v is not lists[0] and fold_name(k) in known for k, v in content.items()
+    ):
+        return []
+    return lists[0] if sum(fold_name(name) in known for name in lists[0][0]) >= 2 else []

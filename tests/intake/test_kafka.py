@@ -8,8 +8,10 @@ from contextlib import closing
 import pytest
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
+import topicloom
 from topicloom import UsageError
 from topicloom.daemon.intake import kafka
+from topicloom.daemon.jobs.locks import lock_for
 from topicloom.daemon.settings import load_settings
 from topicloom.knowledge import offsets
 
@@ -262,6 +264,39 @@ def test_a_store_that_refuses_writes_loses_nothing(
     connections[-1].execute("PRAGMA max_page_count = 1000000")
     caught_up()
     assert (count(store), count(store, "record_versions")) == (50, 0)
+
+
+def test_intake_goes_on_during_a_fit(store_path, broker, read_kafka, caught_up, store):
+    topic = broker.create()
+    read_kafka(broker, news_topic=topic)
+    with lock_for(store_path, "runner"), topicloom.open(store_path) as fit, fit.db.snapshot():
+        assert count(fit) == 0
+        broker.produce(topic, articles(0, 5))
+        caught_up()
+        assert (count(store), count(fit)) == (5, 0)
+
+
+def test_offsets_left_empty_by_compaction_leave_no_lag(
+    store, noida, read_kafka, caught_up, wait_until
+):
+    compacted = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+    with noida.admin() as admin:
+        admin.create_topics(
+            {"news": {"num_partitions": 1, "replication_factor": 1, "configs": compacted}}
+        )
+    for number, key in enumerate("baaac"):
+        noida.produce("news", [{"title": f"Version {number}"}], keys=key)
+
+    def offsets_left():
+        options = {"auto_offset_reset": "earliest", "consumer_timeout_ms": 500}
+        with KafkaConsumer("news", **noida.client_options, **options) as consumer:
+            return [message.offset for message in consumer]
+
+    wait_until(lambda: offsets_left() == [0, 3, 4])
+    read_kafka(noida, key_is_id=True)
+    caught_up()
+    assert (count(store), count(store, "record_versions"), offsets.gaps(store.db)) == (3, 0, [])
+    assert [row["lag"] for row in offsets.lag(store.db)] == [0]
 
 
 def test_a_fixed_mapping_recovers_rejected_messages_in_order(store, noida, read_kafka, caught_up):
