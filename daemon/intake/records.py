@@ -250,8 +250,10 @@ def _tidy(value: object, depth: int) -> object:
 
 
 def _as_cell(value: object) -> str:
-    """The number 12 in JSON and the text "12" in a table are the same content."""
-    return value if isinstance(value, str) else _json(value).decode()
+    """The number 12 in JSON, and "12" or "12.0" in a table, are the same content."""
+    if not isinstance(value, str):
+        return _json(value).decode()
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
 
 
 def _json(value: object) -> bytes:

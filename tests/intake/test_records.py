@@ -171,7 +171,7 @@ def test_a_review_is_known_by_its_domain_and_id(store):
 
 def test_the_default_id_covers_every_field_but_not_its_spelling(store):
     plain = {"published": "2025-03-04", "title": "Rain", "n": 12, "geo": {"x": 1, "y": 2}}
-    same = {"GEO": {"y": 2, "x": 1}, "N": "12", "Headline": "Rain ", "Date": "4 March 2025"}
+    same = {"GEO": {"y": 2, "x": 1}, "N": "12.0", "Headline": "Rain ", "Date": "4 March 2025"}
     assert outcomes(store.add("news", [plain, same, plain | {"n": 13}])) == (2, 1, 0, 0)
 
 
