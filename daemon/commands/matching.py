@@ -44,7 +44,7 @@ class MatchingCommands(Session):
             {
                 "object_id": objects[key]["id"],
                 "name": objects[key]["name"],
-                "confidence": confidence,
+                "confidence": round(confidence, 4),
                 "sure": confidence >= stored.sure_at,
                 "attributes": objects[key]["attributes"],
             }

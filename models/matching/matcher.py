@@ -11,6 +11,7 @@ from topicloom.models.matching.postings import entries_of
 from topicloom.models.matching.terms import Terms, terms_of
 
 CANDIDATES = 30
+_HOPELESS = 0.15  # of the best object's pull
 SOURCES = ("name", "name pair", "attribute", "attribute pair", "learned", "learned pair")
 SOURCE_BITS = 3
 WEIGHTS = ("odds", "rarity", "share")
@@ -53,17 +54,19 @@ class Index:
         objects = np.full((len(reviews), CANDIDATES), UNKNOWN, np.int32)
         sums = np.zeros((len(reviews), CANDIDATES << SOURCE_BITS, len(WEIGHTS)), np.float32)
         open_to = {name: np.isin(self.domains, ["", name]) | (not name) for name in set(domains)}
-        slots = np.full(len(self.traits), -1, np.int16)
+        slots = np.full(len(self.traits), -1, np.int8)
         for review, (terms, domain) in enumerate(zip(reviews.each(), domains, strict=True)):
             entries = entries_of(self.terms, self.starts, terms)
-            cells, weights = self.cells[entries], self.weights.take(entries, 0)
+            cells, weights = self.cells.take(entries).astype(np.intp), self.weights.take(entries, 0)
             owner, source = cells >> SOURCE_BITS, cells & (1 << SOURCE_BITS) - 1
-            best = self._nominate(owner, _pull(len(terms))[source] * weights[:, 0], open_to[domain])
+            best = self._nominate(
+                owner, _pull(len(terms)).take(source) * weights[:, 0], open_to[domain]
+            )
             objects[review, : len(best)] = best
-            slots[best] = np.arange(len(best)) << SOURCE_BITS
-            slot = slots[owner]
+            slots[best] = np.arange(len(best))
+            slot = slots.take(owner)
             mine = np.flatnonzero(slot >= 0)
-            place = slot[mine] + source[mine]
+            place = slot[mine].astype(int) << SOURCE_BITS | source[mine]
             for column, values in enumerate(weights.take(mine, 0).T):
                 sums[review, :, column] = np.bincount(place, values, sums.shape[1])
             slots[best] = -1
@@ -72,10 +75,10 @@ class Index:
         return Shortlists(objects, self._features(objects, by_source[..., : len(_SUMS)], lengths))
 
     def _nominate(self, owner: Ints, pull: Floats, open_domains: np.ndarray) -> Ints:
-        totals = np.bincount(owner, pull)
-        near = np.flatnonzero(totals > 0)
         if not open_domains.all():
-            near = near[open_domains[self.domain[near]]]
+            pull = pull * open_domains.take(self.domain.take(owner))
+        totals = np.bincount(owner, pull, 1)
+        near = np.flatnonzero(totals > _HOPELESS * totals.max())
         totals = totals[near]
         if len(near) > CANDIDATES:
             high = totals >= np.partition(totals, -CANDIDATES)[-CANDIDATES]

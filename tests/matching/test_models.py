@@ -121,3 +121,11 @@ def test_any_text_gets_probabilities(data):
     found = matcher.match(reviews, [""] * len(reviews))
     assert ((found.confidence > 0) == (found.objects != UNKNOWN)).all()
     assert (found.confidence.sum(1) <= 1 + 1e-9).all()
+
+
+def test_a_common_town_still_decides_in_a_large_catalogue():
+    names = ["Zorba Grill", "Zorba Grill", *["Diner"] * 3000]
+    listed = catalogue(*names, attributes=["Ashby", "Dunmere"] * 1501)
+    found = fit_matcher(listed, examples()).match(["zorba grill in dunmere", "dunmere"], ["", ""])
+    assert found.objects[0, 0] == 1
+    assert found.objects[1, 0] % 2 == 1 and found.confidence[1, 0] < 0.1

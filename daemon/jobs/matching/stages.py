@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from copy import copy
 from functools import partial
 
-from topicloom.daemon.jobs.stage import Fitting, Stage, Tick, Work
+from topicloom.daemon.jobs.stage import Direct, Fitting, Stage, Tick, Work
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
@@ -32,10 +32,10 @@ class FitMatcher(Stage):
         due = changed.n_changes >= max(enough, 1) and tick.settled(changed)
         return [fits.WHOLE_STORE] if due else []
 
-    def gather(self, tick: Tick, job: Job) -> Fitting[Matcher] | Work[None] | None:
+    def gather(self, tick: Tick, job: Job) -> Fitting[Matcher] | Direct | None:
         db, seen = tick.db, inputs.marks(tick.db)
 
-        def withdraw(_: None) -> None:
+        def withdraw() -> None:
             self.discard(db, job.target)
             inputs.mark_seen(db, seen)
 
@@ -44,7 +44,7 @@ class FitMatcher(Stage):
             inputs.mark_seen(db, seen)
 
         if not inputs.has_objects(db):
-            return Work(partial(copy, None), withdraw) if seen.changes else None
+            return Direct(withdraw) if seen.changes else None
         keys, catalogue, examples = inputs.load_inputs(db)
         stop_words = language_named(tick.settings.reviews.language).stop_words
         compute = partial(fit_matcher, catalogue, examples, stop_words, tick.seed(job.target))
