@@ -1,0 +1,72 @@
+"""Sentences say the same if they share telling words and do not lean opposite ways."""
+
+from math import ceil
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.integration.method import Problem
+
+MOST_OPINIONS = 30  # in one block
+# By the sentence's sign, then the expert's. A verdict where the expert gave none is news.
+_AGREEMENT = np.array([[1.0, 0.45, 0.0], [0.7, 0.85, 0.7], [0.0, 0.45, 1.0]])
+_CANDIDATES, _JUDGES = 200, 1000  # sentences sampled to represent a block, and to choose among them
+_LEAST_GAIN = 0.6
+
+
+def unit_vectors(holds: csr_array, weights: Floats) -> csr_array:
+    values = weights[holds.indices]
+    rows = owners(holds.indptr)
+    values = values / np.sqrt(np.bincount(rows, values**2))[rows]
+    return csr_array((values.astype(np.float32), holds.indices, holds.indptr), shape=holds.shape)
+
+
+def _rarity(problem: Problem) -> Floats:
+    return np.asarray(np.log1p(len(problem.sentences) / (problem.sentences.frequency + 1)))
+
+
+def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
+    """To the nearest of the expert's sentences on this aspect."""
+    sentences, expert = problem.sentences, problem.expert
+    said = np.flatnonzero(expert.records == aspect)
+    # Praise is compared by its sign, so the word chosen for it matters little.
+    weights = _rarity(problem) * np.where(sentences.polar, 0.5, 1)
+    mine = unit_vectors(sentences.presence[members], weights)
+    cosines = (mine @ unit_vectors(expert.presence[said], weights).T).toarray()
+    agreement = _AGREEMENT[sentences.signs[members, None] + 1, expert.signs[said] + 1]
+    return np.asarray((np.sqrt(cosines) * agreement).max(1, initial=0))
+
+
+def represent(problem: Problem, members: Ints) -> Ints:
+    """Praise, complaints and the rest are grouped apart, so support never counts an opposite."""
+    sentences, rarity = problem.sentences, _rarity(problem)
+    chosen = np.empty_like(members)
+    for sign in np.unique(sentences.signs[members]):
+        alike = sentences.signs[members] == sign
+        side = members[alike]
+        most = max(int(MOST_OPINIONS * len(side) / len(members)), 1)
+        chosen[alike] = side[_exemplars(unit_vectors(sentences.presence[side], rarity), most)]
+    return chosen
+
+
+def _exemplars(vectors: csr_array, most: int) -> Ints:
+    """Greedy facility location: take the sentence that brings the others nearest, and repeat."""
+    size = vectors.shape[0]
+    candidates, judges = (np.arange(0, size, ceil(size / n)) for n in (_CANDIDATES, _JUDGES))
+    nearness = (vectors[candidates] @ vectors[judges].T).toarray()
+    # A fragment of two words is near to many sentences, and tells a reader nothing.
+    readable = np.minimum(np.diff(vectors.indptr)[candidates] / 4, 1) ** 0.5
+    covered, picked = np.zeros(len(judges), np.float32), list[int]()
+    for _ in range(most):
+        gains = (nearness - covered).clip(0).sum(1)
+        if picked and gains.max() < _LEAST_GAIN:
+            break
+        picked.append(int((gains * readable).argmax()))
+        covered = np.maximum(covered, nearness[picked[-1]])
+    exemplars = candidates[picked]
+    # What shares no word with any joins the last, so that it swells no leading opinion.
+    towards = (vectors @ vectors[exemplars[::-1]].T).toarray()
+    nearest = exemplars[::-1][towards.argmax(1)]
+    nearest[exemplars] = exemplars
+    return np.asarray(nearest)

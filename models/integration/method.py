@@ -1,0 +1,39 @@
+"""What a way of integrating is given, and the three passes that it supplies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from topicloom.models.registry import Registry
+
+if TYPE_CHECKING:
+    from topicloom.models.arrays import Floats, Ints
+    from topicloom.models.integration.sentences import Sentences
+    from topicloom.models.lifelong.links import Link
+
+UNPLACED = -1
+SIMILAR = 0.5  # the least likeness of a similar opinion
+
+METHODS: Registry["Method"] = Registry(
+    "topicloom.models.integration", {"anchored": "anchored:ANCHORED", "plsa": "published:PLSA"}
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    sentences: "Sentences"
+    expert: "Sentences"  # in the same vocabulary; a sentence's record is its aspect
+    headings: "Floats"  # (aspects, words) counts
+    bodies: "Floats"  # (aspects, words) counts
+    must_links: Sequence["Link"]
+    extra: int
+
+
+@dataclass(frozen=True)
+class Method:
+    # Each sentence's aspect, or UNPLACED. The expert's come first, then the extra ones.
+    align: Callable[[Problem], "Ints"]
+    # How like the expert's opinion each of an aspect's sentences is, from 0 to 1.
+    likeness: Callable[[Problem, int, "Ints"], "Floats"]
+    # For each sentence of a block, the one that represents it.
+    represent: Callable[[Problem, "Ints"], "Ints"]

@@ -1,0 +1,62 @@
+"""An expert's text and ordinary sentences, brought into one vocabulary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from topicloom.errors import TopicloomError
+from topicloom.models.integration.expert import Segment
+from topicloom.models.integration.method import Problem
+from topicloom.models.integration.sentences import Sentences
+from topicloom.models.lifelong.links import Link
+from topicloom.models.text.reviews import RawReview, tokenise_reviews
+
+_OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
+_COMMON = 1 / 2000  # of all words
+_MAIN_NOUNS = 20
+
+
+def pose(
+    segments: Sequence[Segment],
+    sentences: Sentences,
+    must_links: Sequence[Link] = (),
+    extra: int = 0,
+    language: str = "en",
+) -> tuple[Problem, list[str]]:
+    """The problem, and any warning. Raises if the expert writes of something else."""
+    parts = [segment.heading for segment in segments] + [segment.text for segment in segments]
+    text = tokenise_reviews([RawReview(text=part) for part in parts], language)
+    terms = text.terms()
+    counts = terms.onto(sentences.terms.vocabulary).counts().toarray()
+    headings, bodies = np.split(counts, 2)
+    expert = Sentences.of(text.select(np.arange(len(segments), len(parts))))
+    problem = Problem(sentences, expert.onto(sentences), headings, bodies, must_links, extra)
+
+    overlap = _overlap(problem, len(terms.tokens))
+    if overlap < _OFF_TOPIC:
+        main = [sentences.terms.vocabulary[word] for word in _main_nouns(sentences)[:5]]
+        raise TopicloomError(
+            "the expert text seems off topic: it shares few words with these opinions, "
+            f"which are about {', '.join(main) or 'nothing that it names'}"
+        )
+    doubt = "The expert text may be off topic: it shares few words with these opinions."
+    return problem, [doubt] if overlap < _DOUBTFUL else []
+
+
+def _main_nouns(sentences: Sentences) -> np.ndarray:
+    weights = sentences.frequency * sentences.nouns**2 * ~sentences.polar
+    return np.argsort(-weights, kind="stable")[: min(_MAIN_NOUNS, np.count_nonzero(weights))]
+
+
+def _overlap(problem: Problem, expert_length: int) -> float:
+    """From 0 to 1. Either side may cover the other: a short text or a small collection cannot."""
+    sentences, used = problem.sentences, (problem.headings + problem.bodies).sum(0)
+    common = sentences.frequency > _COMMON * sentences.frequency.sum()
+    neutral = expert_length - used[sentences.polar].sum()
+    of_expert = used[common & ~sentences.polar].sum() / max(neutral, 1)
+    main = _main_nouns(sentences)
+    of_public = (
+        sentences.frequency[main] @ (used[main] > 0) / max(sentences.frequency[main].sum(), 1)
+    )
+    named = np.mean(problem.headings[:, common].any(1))
+    return float(max(of_expert, of_public, named * 0.6))

@@ -1,0 +1,67 @@
+"""Opinion integration by semi-supervised PLSA, in the three passes of Lu and Zhai (2008)."""
+
+from math import ceil
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints
+from topicloom.models.integration.likeness import MOST_OPINIONS, unit_vectors
+from topicloom.models.integration.method import UNPLACED, Method, Problem
+from topicloom.models.lifelong.links import link_arrays
+from topicloom.models.plsa import Background, Priors, fit_plsa
+
+_BACKGROUND = 0.5  # as stop words are gone already
+_DECAY = 0.9
+_NOUN = 0.5
+_STEPS = 100
+
+
+def _affinities(problem: Problem, members: Ints, topics: int, priors: Floats | None) -> Floats:
+    """Per sentence and topic, the sum of its words' probabilities."""
+    counts, everywhere = problem.sentences.counts[members], problem.sentences.frequency + 0.1
+    fitted = fit_plsa(
+        counts,
+        topics,
+        background=Background(everywhere / everywhere.sum(), _BACKGROUND),
+        priors=None if priors is None else Priors(priors, float(counts.sum()), _DECAY),
+        max_steps=_STEPS,
+    )
+    return np.asarray(counts @ fitted.topic_word.T)
+
+
+def align(problem: Problem) -> Ints:
+    words = problem.headings + problem.bodies
+    nouns = words * ((problem.sentences.nouns >= _NOUN) | (problem.headings > 0))
+    priors = np.where(nouns.any(1, keepdims=True), nouns, words)
+    pairs, scores = link_arrays(problem.must_links, problem.sentences.terms.vocabulary)
+    for known, other in (pairs.T, pairs.T[::-1]):
+        np.maximum.at(priors.T, other, 0.5 * scores[:, None] * nouns.T[known])
+    spoken_of = np.flatnonzero(priors.any(1))
+    aspects = np.concatenate([spoken_of, len(priors) + np.arange(problem.extra)])
+    everything = np.arange(len(problem.sentences))
+    affinities = _affinities(problem, everything, len(aspects), priors[spoken_of])
+    return np.where(affinities.max(1) > 1e-9, aspects[affinities.argmax(1)], UNPLACED)
+
+
+def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
+    """Two topics: one has the expert's opinion words as its prior, and the other is free."""
+    opinion_words = problem.bodies[aspect] * (problem.sentences.nouns < _NOUN)
+    if not opinion_words.any():
+        return np.zeros(len(members))
+    affinities = _affinities(problem, members, 2, opinion_words[None])
+    return np.asarray(affinities[:, 0] / affinities.sum(1).clip(1e-30))
+
+
+def represent(problem: Problem, members: Ints) -> Ints:
+    """Clusters by PLSA without priors; the sentence nearest to its centroid stands for each."""
+    topics = min(ceil(len(members) / 3), MOST_OPINIONS)
+    clusters = _affinities(problem, members, topics, None).argmax(1)
+    counts, chosen = problem.sentences.counts[members], np.empty_like(members)
+    vectors = unit_vectors(counts, np.ones(counts.shape[1]))
+    for cluster in np.unique(clusters):
+        inside = np.flatnonzero(clusters == cluster)
+        chosen[inside] = members[inside[(vectors[inside] @ counts[inside].sum(axis=0)).argmax()]]
+    return chosen
+
+
+PLSA = Method(align, likeness, represent)

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from topicloom.errors import UsageError
+from topicloom.models.integration.expert import Segment, read_expert
+
+BOTH = [Segment("Battery", "It lasts all day."), Segment("Screen", "It is dim.")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "# Battery\n\nIt lasts\nall day.\n\n# Screen\n\nIt is dim.\n",
+        "\ufeff# Battery\r\nIt lasts all day.\r\n# Screen #\r\nIt is dim.",
+        "Battery\n-------\nIt lasts all day.\n\nScreen\n------\nIt is dim.",
+        "# Our review\n\nBy a critic.\n\n## Battery\nIt lasts all day.\n## Screen\nIt is dim.",
+        "# Our review\n# Battery\nIt lasts all day.\n# Screen\nIt is dim.",
+        "---\ntitle: Review\n---\n# Battery\nIt lasts all day.\n# Screen\nIt is dim.",
+        "# Power\n## Battery\nIt lasts all day.\n# Looks\n## Screen\nIt is dim.",
+        "# **Battery**\nIt *lasts* [all day](x).![a](b)\n# Screen\n```\n# no\n```\nIt is dim.",
+        "Battery\n\nIt lasts all day.\n\nScreen\n\nIt is dim.",
+        "Battery\nIt lasts all day.\nScreen:\nIt is dim.",
+        "Our review\n\n**Battery**\nIt lasts all day.\n\n**Screen**\nIt is dim.",
+        "Battery: It lasts all day.\n\nScreen: It is dim.",
+        "- Battery: It lasts all day.\n- Screen: It is dim.",
+    ],
+)
+def test_files_as_people_save_them(source):
+    assert read_expert(source) == BOTH
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "It lasts all day.\n\nIt is dim.\n\nIt is cheap.",
+        "It lasts all day.\nIt is dim.\nIt is cheap.",
+        "    It lasts all day.\n\nIt is dim.\n\nIt is cheap.",
+        "# Our review\n\nIt lasts all day.\n\nIt is dim.\n\nIt is cheap.",
+        "Our review\n\nIt lasts all day.\n\nIt is dim.\n\nIt is cheap.",
+    ],
+)
+def test_plain_paragraphs_are_aspects(source):
+    texts = ["It lasts all day.", "It is dim.", "It is cheap."]
+    assert read_expert(source) == [Segment("", text) for text in texts]
+
+
+def test_an_outline_is_enough():
+    assert [s.heading for s in read_expert("# Lens\n# Grip\n# Price")] == ["Lens", "Grip", "Price"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("", "empty"),
+        (" \n#\n<!-- to do -->", "empty"),
+        ("a" * 200_001, "longer than"),
+        ("".join(f"# {i}\n" for i in range(101)), "the limit is 100"),
+    ],
+    ids=["nothing", "only markup", "long", "many"],
+)
+def test_unusable_text_is_refused_with_the_cause(source, cause):
+    with pytest.raises(UsageError, match=cause):
+        read_expert(source)
+
+
+@given(st.text("#=-*:. \nAb", max_size=30))
+def test_any_text_gives_aspects_or_is_called_empty(source):
+    try:
+        assert all(segment.heading or segment.text for segment in read_expert(source))
+    except UsageError as error:
+        assert "empty" in str(error)
