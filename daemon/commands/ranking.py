@@ -1,7 +1,65 @@
 """Commands that rank aspects."""
 
+from pathlib import Path
+from typing import Annotated
+
 from topicloom.daemon.commands.session import Session
+from topicloom.errors import NotFoundError
+from topicloom.knowledge.commands import DomainName, Help, local, query
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.domains import find_domain
+from topicloom.knowledge.fits import current_fit
+from topicloom.knowledge.ranking.ranks import KIND, stored_ranking
+
+Phrases = Annotated[bool, Help("Take noun phrases for aspects, found now in the reviews")]
+
+_NO_ASPECTS = "The reviews speak of no aspect yet."
+_BY_TEXT = "There are no ratings, or too few that differ, so this ranks by text alone."
 
 
 class RankingCommands(Session):
-    pass
+    @query("rank")
+    def rank(
+        self,
+        domain: DomainName,
+        *,
+        item: Annotated[str | None, Help("Rank for this item alone")] = None,
+        phrases: Phrases = False,
+    ) -> Row:
+        """Aspects by their weight in the rating, against satisfaction: what to fix first."""
+        domain = find_domain(self.db, domain)
+        if phrases:
+            from topicloom.daemon.ranking import rank_phrases
+
+            ranking = rank_phrases(self.db, domain, item)
+        elif fit := current_fit(self.db, KIND, domain):
+            ranking = stored_ranking(self.db, fit, item)
+        else:
+            raise NotFoundError(f"{domain} is not fitted yet. Run `topicloom tick --flush`.")
+        if item and not ranking["aspects"]:
+            raise NotFoundError(
+                f"{item!r} has no ranks of its own: that takes five reviews of it at {domain}'s "
+                "last fit. `topicloom items` lists the items."
+            )
+        note = _BY_TEXT if ranking["basis"] == "text" else None
+        note = note if ranking["aspects"] else _NO_ASPECTS
+        return {"domain": domain, "item": item, "note": note, **ranking}
+
+    @local("evaluate ranking")
+    def evaluate_ranking(
+        self,
+        domain: DomainName,
+        *,
+        grades: Annotated[Path | None, Help("A table with columns aspect and grade")] = None,
+        terms: Annotated[Path | None, Help("A table of true aspects, in a column term")] = None,
+        phrases: Phrases = False,
+    ) -> Row:
+        """Compare ways of ranking aspects, by NDCG given grades, and of finding them."""
+        from topicloom.daemon.ranking import evaluate_finders, evaluate_rankers
+
+        with self.db.snapshot():
+            domain = find_domain(self.db, domain)
+            scores = evaluate_rankers(self.db, domain, grades, phrases=phrases)
+            if terms:
+                scores["identification"] = evaluate_finders(self.db, domain, terms)
+        return scores

@@ -1,5 +1,6 @@
-"""Aspects are ranked after each fit of a domain's opinions."""
+"""Aspects are ranked by their weight in reviewers' verdicts."""
 
+from topicloom.daemon.jobs.ranking.stage import RankAspects
 from topicloom.daemon.jobs.stage import Stage
 
-STAGES: tuple[Stage, ...] = ()
+STAGES: tuple[Stage, ...] = (RankAspects(),)

@@ -1,0 +1,70 @@
+"""What each review says of each aspect, beside its overall verdict."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Ints, Mask
+
+Basis = Literal["ratings", "text"]
+
+STARS_PER_UNIT = 2  # a verdict runs from -1 to 1 as stars run from 1 to 5
+_ENOUGH_RATED = 30
+_CLEAR = 0.5
+
+
+class Remarks(NamedTuple):
+    """One entry for each clause or phrase that speaks of an aspect."""
+
+    reviews: Ints
+    aspects: Ints
+    polarity: Floats
+    confidence: Floats
+
+
+@dataclass(frozen=True)
+class Opinions:
+    felt: Floats  # (reviews, aspects), from -1 to 1; 0 where unmentioned
+    mentioned: Mask
+    verdicts: Floats  # per review, from -1 to 1; NaN where unknown
+    basis: Basis  # where the verdicts come from
+
+    @classmethod
+    def of(cls, remarks: Remarks, n_aspects: int, verdicts: "Verdicts") -> Self:
+        """An opinion is the mean of a review's remarks on the aspect.
+
+        A clear remark counts in full. Polarity is learned from ratings, so "filthy" scores beyond
+        "small" because it costs more stars, and that is the very thing to be estimated here.
+        """
+        reviews, aspects, polarity, confidence = remarks
+        leaning = (polarity / _CLEAR).clip(-1, 1)
+        shape = len(verdicts.values), n_aspects
+        cells, size = reviews.astype(np.int64) * n_aspects + aspects, shape[0] * shape[1]
+        weights = np.bincount(cells, confidence, size).reshape(shape)
+        felt = np.bincount(cells, leaning * confidence, size).reshape(shape) / weights.clip(1e-9)
+        return cls(felt, weights > 0, verdicts.values, verdicts.basis)
+
+    def select(self, reviews: Ints | Mask) -> Self:
+        parts = self.felt[reviews], self.mentioned[reviews], self.verdicts[reviews]
+        return type(self)(*parts, self.basis)
+
+    def of_aspects(self, kept: Mask) -> Self:
+        return type(self)(self.felt[:, kept], self.mentioned[:, kept], self.verdicts, self.basis)
+
+    def judged(self) -> Self:
+        return self.select(~np.isnan(self.verdicts))
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    values: Floats
+    basis: Basis
+
+    @classmethod
+    def of(cls, ratings: Floats, polarity: Floats) -> Self:
+        """The ratings, unless they are too few or all alike; then each review's own polarity."""
+        rated = ratings[~np.isnan(ratings)]
+        if len(rated) >= min(_ENOUGH_RATED, len(ratings) / 2) and len(np.unique(rated)) > 1:
+            return cls((ratings - 3) / STARS_PER_UNIT, "ratings")
+        return cls(polarity, "text")

@@ -1,0 +1,92 @@
+"""Importance against satisfaction, for a domain and for each of its items."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from topicloom.models.arrays import Floats, Mask
+from topicloom.models.ranking.opinions import STARS_PER_UNIT, Basis, Opinions
+from topicloom.models.ranking.regression import Weights, domain_weights, item_weights
+
+NAME = "regression"
+LEAST_REVIEWS = 5  # of an item with ranks of its own
+_Z = 1.96
+_CONTENT = 0.5  # satisfaction: three parts praise to one of complaint
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A line for each aspect, the most important first: its name, rank, importance, low, high,
+    satisfaction, mentions, complaints, gain and advice."""
+
+    reviews: int
+    lines: list[tuple[object, ...]]
+
+
+@dataclass(frozen=True)
+class Rankings:
+    basis: Basis
+    domain: Ranking
+    items: dict[str, Ranking]
+    left_out: Sequence[str] = ()  # aspects that are the thing itself
+
+
+def rank_aspects(names: Sequence[str], opinions: Opinions, items: Sequence[str | None]) -> Rankings:
+    judged = ~np.isnan(opinions.verdicts)
+    if not (judged.any() and names):
+        return Rankings(opinions.basis, Ranking(len(items), []), {})
+    grouped = defaultdict(list)
+    for review, item in enumerate(items):
+        grouped[item].append(review)
+    members = {
+        item: np.array(reviews)
+        for item, reviews in grouped.items()
+        if item is not None and len(reviews) >= LEAST_REVIEWS
+    }
+    known, place = opinions.judged(), np.cumsum(judged) - 1
+    overall = domain_weights(known)
+    own = item_weights(known.felt, overall, [place[r[judged[r]]] for r in members.values()])
+    spoken_of = opinions.mentioned.sum(0) > 0
+    return Rankings(
+        opinions.basis,
+        _ranking(names, opinions, overall, spoken_of),
+        {
+            item: _ranking(names, opinions.select(reviews), weights, spoken_of)
+            for (item, reviews), weights in zip(members.items(), own, strict=True)
+        },
+    )
+
+
+def _ranking(
+    names: Sequence[str], opinions: Opinions, weights: Weights, spoken_of: Mask
+) -> Ranking:
+    effect = weights.mean.clip(0) * spoken_of
+    total, margin = effect.sum() or 1.0, _Z * np.sqrt(weights.variance)
+    importance = effect / total
+    low, high = (((weights.mean + side * margin) / total).clip(0, 1) for side in (-1, 1))
+    mentions = opinions.mentioned.sum(0)
+    praise, blame = opinions.felt.clip(0).sum(0), (-opinions.felt).clip(0).sum(0)
+    satisfaction = (praise - blame) / (praise + blame).clip(1e-9)
+    complaints = (opinions.felt < -0.2).sum(0)
+    gain = STARS_PER_UNIT * effect * 2 * blame / len(opinions.felt)
+    grumbled = complaints > 1 + 0.02 * mentions
+    advice = _advice(importance, satisfaction, gain, grumbled, spoken_of.sum())
+    satisfaction[mentions == 0] = np.nan
+    columns = (importance, low, high, satisfaction, mentions, complaints, gain, advice)
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    order = [aspect for aspect in np.argsort(-importance, kind="stable") if spoken_of[aspect]]
+    lines = [(names[aspect], rank, *rows[aspect]) for rank, aspect in enumerate(order, 1)]
+    return Ranking(len(opinions.felt), lines)
+
+
+def _advice(
+    importance: Floats, satisfaction: Floats, gain: Floats, grumbled: Mask, n_aspects: int
+) -> np.ndarray:
+    """What has most to gain comes first; then the quarters of importance against satisfaction."""
+    important = importance >= 1 / max(n_aspects, 1)
+    disliked = (satisfaction < _CONTENT) & grumbled
+    first = (gain == (gain * grumbled).max()) & (gain > 0) & grumbled
+    cases = [first, important & disliked, important & (satisfaction >= _CONTENT), disliked]
+    return np.select(cases, ["fix first", "fix", "keep", "minor"], "")
