@@ -55,7 +55,7 @@ def fit_slice(
 def _fit(
     prose: Prose, positions: Ints, model: str, n_topics: int | None, seed: int, threads: int
 ) -> SliceFit | None:
-    prose = prose.keep(~repeats.boilerplate(prose))
+    prose = prose.without(repeats.boilerplate(prose))
     _, weights, vectors = weighed(prose)
 
     phrased, rules = find_phrases(prose)

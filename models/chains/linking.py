@@ -10,13 +10,14 @@ from scipy.sparse import csr_array, vstack
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.chains.registry import MEASURES
 from topicloom.models.chains.results import Link, Linking, Merge, SliceTopics
-from topicloom.models.chains.similarity import distributions
+from topicloom.models.chains.similarity import Measure, distributions
 from topicloom.models.chains.term_rows import aligned, summed, unit
 
 CENTROID_WINDOW, PUBLISHED_WINDOW = 12, 3
-JOINING, MERGING = 0.3, 0.45  # cosines, above the slice's usual one
+JOINING, MERGING = 0.25, 0.4  # cosines, above the slice's usual one
 DECAY = 0.9  # of a slice's weight in its chains' centroids, at each later slice
-FEWEST_TO_START = 2  # articles; a lone one may only join a chain
+FEWEST_TO_START = 3  # distinct articles; a smaller topic may only join a chain
+NEAR_SIBLINGS = 0.03  # the share of a slice's topics with another as near as a link must be
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,16 @@ def link_slices(slices: Sequence[SliceTopics], rule: Rule) -> Linking:
     for now in range(len(linker.strands), len(slices)):
         linker.extend(now)
     return Linking(linker.strands, linker.merges, linker.links)
+
+
+def _between_siblings(measure: Measure, topics: csr_array) -> float:
+    """A distance that few of one slice's topics come within: anything nearer is the same topic."""
+    if topics.shape[0] < 2:  # then halfway to a topic with none of its words
+        unlike = csr_array(np.float32(topics.sum(axis=0) == 0)[None, :])
+        return float(measure(topics, distributions(unlike)).sum()) / 2 if topics.nnz else 0
+    distances = measure(topics, topics)
+    np.fill_diagonal(distances, np.inf)
+    return float(np.quantile(distances.min(axis=1), NEAR_SIBLINGS))
 
 
 class _Linker:
@@ -74,6 +85,8 @@ class _Linker:
         own, threshold = self._chain_of[self._n_old :], self.rule.threshold
         later = distributions(self.rows[self._now])
         seeking = self._sizes[self._n_old :] > 0
+        if threshold is None:
+            threshold = _between_siblings(MEASURES[measure], later[seeking])
         own[seeking] = [next(self._new) for _ in range(seeking.sum())]
         for earlier in reversed(range(self._first, self._now)):
             if self.slices[self._now].time - self.slices[earlier].time > self.rule.reach:
@@ -83,9 +96,7 @@ class _Linker:
                 continue
             rows = distributions(self.rows[earlier][self._topic_of[places]])
             distances = MEASURES[measure](later, rows)
-            if threshold is None:
-                threshold = float(np.median(distances[seeking].min(axis=1)))
-            near = (distances <= threshold) & seeking[:, None]
+            near = (distances < threshold) & seeking[:, None]
             for topic, i in np.argwhere(near).tolist():
                 self._link(topic, places[i], distances[topic, i])
                 self._merge(own[topic], self._chain_of[places[i]])

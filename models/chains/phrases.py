@@ -116,4 +116,4 @@ def _join(prose: Prose, at: Ints) -> Prose:
     kept = np.ones(len(tokens), bool)
     kept[at + 1] = False
     terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens).respell(vocabulary)
-    return Prose(terms, words, spellings, prose.joints).keep(kept)
+    return Prose(terms.keep_tokens(kept), words.compress(kept), spellings, prose.joints)

@@ -61,9 +61,11 @@ class Prose:
         taken, _ = take_runs(self.terms.token_starts, documents)
         return replace(self, terms=self.terms.select(documents), words=self.words.take(taken))
 
-    def keep(self, kept: Mask) -> Self:
-        """Drop whole sentences, or words that were joined to the one before."""
-        return replace(self, terms=self.terms.keep_tokens(kept), words=self.words.compress(kept))
+    def without(self, dropped: Mask) -> Self:
+        """Each dropped word leaves a gap."""
+        words = self.words.copy()
+        words["joint"][:-1][dropped[1:]] = APART
+        return replace(self, terms=self.terms.keep_tokens(~dropped), words=words.compress(~dropped))
 
     def sentence_starts(self) -> Ints:
         return np.append(np.flatnonzero(self.words["opens"]), len(self.words))

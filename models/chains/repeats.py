@@ -11,8 +11,8 @@ from topicloom.models.corpus import Corpus
 
 COPY_OVERLAP = 0.75  # Jaccard's coefficient of two articles' pairs of neighbouring words
 BANDS, BAND_WIDTH = 10, 3  # of minimum hashes: 99.6% of pairs at that overlap share a band
-FEWEST_REPEATS, FEWEST_WORDS = 5, 3  # for a sentence to be boilerplate
-OWN_SHARE = 0.5  # of an article's words that lie outside recurring sentences
+FEWEST_REPEATS, FEWEST_WORDS = 4, 3  # for a sentence to be boilerplate
+OWN_WORDS = 30  # outside recurring sentences: this many can speak for an article
 RELATED = 0.05  # a mean cosine, above the slice's
 COMPARED = 700  # articles that general words are judged on
 GENERAL_SHARE = 0.15  # of the articles, for a word to be general
@@ -43,9 +43,9 @@ def find_originals(terms: Corpus) -> Ints:
 
 
 def boilerplate(prose: Prose) -> Mask:
-    """The words of sentences that recur in articles with nothing else in common.
+    """The words of sentences that recur, in articles that can speak for themselves without them.
 
-    A quotation or a line of background recurs too, but within one story, and stays.
+    Articles that are mostly recurring sentences lose only those shared with unrelated articles.
     """
     starts, n_articles = prose.sentence_starts(), prose.terms.n_documents
     article_of, lengths = owners(prose.terms.token_starts), np.diff(starts)
@@ -54,22 +54,23 @@ def boilerplate(prose: Prose) -> Mask:
     entries = (lengths >= FEWEST_WORDS).astype(np.float32), (sentence, article_of[starts[:-1]])
     found_in = csr_array(entries, (sentence.max() + 1, n_articles)).sign()
     found_in.eliminate_zeros()
-    recurring = np.flatnonzero(np.diff(found_in.indptr) >= FEWEST_REPEATS)
+    recurring = np.flatnonzero(np.diff(found_in.indptr) > 1)
     found_in = found_in[recurring]
     repeated = np.repeat(np.isin(sentence, recurring), lengths)
     if not repeated.any():
         return repeated
 
-    # Judge by the articles' own sentences, since one footer vouches for another. Where articles
-    # are mostly made of recurring sentences, judge by all but the words that they all share.
-    own_share = np.bincount(article_of, ~repeated) / np.bincount(article_of)
-    by_own = found_in @ own_share >= OWN_SHARE * np.diff(found_in.indptr)
-    unrelated = np.zeros(len(recurring), bool)
-    if by_own.any():
-        unrelated[by_own] = _unrelated(found_in[by_own], prose.keep(~repeated))
-    if not by_own.all():
-        unrelated[~by_own] = _unrelated(found_in[~by_own], prose)
-    dropped = np.repeat(np.isin(sentence, recurring[unrelated]), lengths)
+    own = np.bincount(article_of, ~repeated)
+    enough = own >= OWN_WORDS
+    sizes = np.diff(found_in.indptr)
+    needless = found_in @ enough > sizes / 2
+    if (doubtful := ~needless & (sizes >= FEWEST_REPEATS)).any():
+        needless[doubtful] = _unrelated(found_in[doubtful], prose)
+    dropped = np.repeat(np.isin(sentence, recurring[needless]), lengths)
+    # A form or a footer comes in variants too rare to recur, but made of the same words.
+    tokens = prose.terms.tokens
+    theirs = np.bincount(tokens, dropped) >= np.maximum(np.bincount(tokens) / 2, FEWEST_REPEATS)
+    dropped |= theirs[tokens] & (np.bincount(article_of, dropped) > 0)[article_of]
     has_more = np.bincount(article_of[~dropped], minlength=n_articles) > 0
     return dropped & has_more[article_of]
 

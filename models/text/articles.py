@@ -59,8 +59,8 @@ def tokenise_articles(articles: Sequence[RawArticle], default_language: str = "e
 
     none = np.empty(0, np.int32)
     in_order = [chunks.get(place, none) for place in range(2 * len(articles))]
-    meant = Corpus.from_documents(meanings)
-    places, chunk_starts = take_runs(meant.token_starts, np.concatenate([none, *in_order]))
+    meant = Corpus.from_sentences([meanings])
+    places, chunk_starts = take_runs(meant.sentence_starts, np.concatenate([none, *in_order]))
     starts = chunk_starts[starts_of(list(map(len, in_order)))]
     documents = np.arange(len(articles) + 1) * 2
     return _one_mark(Corpus(meant.vocabulary, meant.tokens[places], starts, documents))
