@@ -67,7 +67,10 @@ class OpinionCommands(Session, OpinionQueries):
         if len(text) > _LONGEST_TEXT:
             raise UsageError(f"`label` reads at most {_LONGEST_TEXT:,} characters; ingest the rest")
         reading = Reading.of(self.db, domain)
-        review = tokenise_reviews([RawReview(text=text)], self._review_language())
+        try:
+            review = tokenise_reviews([RawReview(text=text)], self._review_language())
+        except ValueError as error:  # a script that cannot be segmented
+            raise UsageError(str(error)) from None
         parameters = packed_parameters(self.db, reading.fit)
         ((polarity, _, clauses),) = label_reviews(reading.model, parameters, review)
         rows = clause_rows(clauses, review.texts[0], reading.names)

@@ -40,7 +40,14 @@ def _comparison_tables(result: Row, brief: bool) -> Row:
         names = ("mentions", "share_positive") if brief else tally()
         return {f"{letter}_{name}": side[name] for name in names}
 
+    def heading(side: Row) -> str:
+        name = side["item"] if side["name"] == side["item"] else f"{side['name']} ({side['item']})"
+        share = "" if side["share_positive"] is None else f", {side['share_positive']:.0%} positive"
+        return f"{name}, {side['reviews']} reviews{share}"
+
     return result | {
+        "a": heading(result["a"]),
+        "b": heading(result["b"]),
         "aspects": [
             {"aspect": row["aspect"], **figures("a", row["a"]), **figures("b", row["b"])}
             | {"better": row["better"]}
@@ -250,7 +257,7 @@ def _quotes(
 
 def _trends(reading: Reading, item: str | None) -> dict[int, list[trend.Counts]]:
     months = reading.months(item)
-    span_of = trend.spans(sorted({month for month, *_ in months}))
+    span_of = trend.spans({month: n for month, k, n, *_ in months if k == WHOLE_REVIEWS})
     series = {k: [(0, 0)] * len(set(span_of.values())) for k in range(-1, len(reading.names))}
     for month, k, _, positive, negative in months:
         good, bad = series[k][span_of[month]]

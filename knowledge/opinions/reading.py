@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ WHOLE_REVIEWS = -1  # the aspect under which reviews themselves are tallied
 SIDES = {1: "positive", 0: "neutral", -1: "negative"}
 QUOTED_REVIEWS = 1000  # quotations come from this many of the newest reviews
 _QUOTED_LENGTH = 80  # characters: the length at which a clause reads best
+_JOINT = re.compile(r"^(?:but|and|however|yet|while|though|although|whereas)\b[ ,]*|[ ,;]+$")
 
 Quotable = tuple[float, int, int, int, int, int]  # rank, age, review, start, length, polarity
 
@@ -162,9 +164,9 @@ class Reading:
                 self.fit,
                 review,
             )
-            if row and (text := row["text"].casefold()) not in seen:
-                seen.add(text)
-                yield row
+            if row and (text := _JOINT.sub("", row["text"])).casefold() not in seen:
+                seen.add(text.casefold())
+                yield row | {"text": text}
 
 
 def aspect_names(db: Database, fit: int) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """How praise moves over time, and whether two shares really differ."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPANS = 8
@@ -11,19 +12,20 @@ _CLEAR = 1.96  # standard errors
 Counts = tuple[int, int]  # positive and negative
 
 
-def month_number(month: str) -> int:
-    return int(month[:4]) * 12 + int(month[5:]) - 1
-
-
 def period_of(month: str, by: str) -> str:
-    quarter = f"{month[:4]}-Q{month_number(month) % 12 // 3 + 1}"
+    quarter = f"{month[:4]}-Q{(int(month[5:]) + 2) // 3}"
     return {"month": month, "quarter": quarter, "year": month[:4]}[by]
 
 
-def spans(months: Sequence[str]) -> dict[str, int]:
-    """Deals the months that have reviews into a few consecutive spans."""
-    n_spans = min(_SPANS, len(months))
-    return {month: i * n_spans // len(months) for i, month in enumerate(months)}
+def spans(reviews: Mapping[str, int]) -> dict[str, int]:
+    """Deals months, given their numbers of reviews, into a few spans of about equal numbers."""
+    total = sum(reviews.values())
+    middles = (
+        end - n / 2 for n, end in zip(reviews.values(), accumulate(reviews.values()), strict=True)
+    )
+    places = [int(middle * _SPANS / total) for middle in middles]
+    used = sorted(set(places))
+    return {month: used.index(place) for month, place in zip(reviews, places, strict=True)}
 
 
 def sparkline(series: Sequence[Counts]) -> str | None:
@@ -36,7 +38,7 @@ def sparkline(series: Sequence[Counts]) -> str | None:
 
 
 def direction(series: Sequence[Counts]) -> str | None:
-    """Whether the last third of the time differs clearly from the rest."""
+    """Whether the last third of the spans differs clearly from the rest."""
     cut = len(series) - max(len(series) // 3, 1)
     earlier, recent = (
         (sum(good for good, _ in part), sum(bad for _, bad in part))

@@ -1,29 +1,31 @@
 """Seeds for aspects that nobody seeded: the things that reviewers pass judgement on."""
 
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.resources import files
+from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.lifelong.links import VerifiedLinks, link_arrays
-from topicloom.models.opinions.lexicon import review_lexicon
+from topicloom.models.lifelong.links import Link, VerifiedLinks, link_arrays
+from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.seeds import SeededTerms
 from topicloom.models.opinions.terms import distance_from, is_one_of
+from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.review_text import ReviewText
 
 _CANDIDATES_PER_ASPECT = 6
 _CONTEXT_WORDS = 1500
 _ALIKE = 0.3  # cosine of two words' contexts
-_PINNED = 2.0
+_LINKED = 0.2  # added to it by a must-link
+_SAME = 2.0  # above any cosine: for synonyms and pins
+_ENGLISH = 0.01  # with fewer subjects a clause than this, frequency must decide
 _DETERMINERS = {"the", "its", "their"}
-_COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
-_VAGUE = (
-    "thing time way day lot bit one year month week hour minute problem issue reason idea part "
-    "star review reviewer people job point end fact rest result stuff choice option side kind "
-    "type deal buy purchase use work look first second new little big small enough amount number"
-)
+_COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works", "has", "makes"}
+_WORDS = tomllib.loads(files(__package__).joinpath("anchor_words.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -33,22 +35,16 @@ class Anchor:
     linked: frozenset[str]  # the words that a must-link ties to the first
 
 
-def sentiment_words(vocabulary: Sequence[str]) -> Mask:
-    lexicon = review_lexicon()
-    return np.array([abs(lexicon.get(word, 0)) >= 0.4 for word in vocabulary], bool)
-
-
 def find_anchors(
-    text: ReviewText, seeded: SeededTerms, clauses: csr_array, links: VerifiedLinks, n: int
+    inputs: OpinionInputs, seeded: SeededTerms, clauses: csr_array, taken: Mask
 ) -> list[Anchor]:
-    """At most n groups of alike words, unlike the seeded aspects. `clauses` has a column a term."""
-    if n < 1:
-        return []
+    """Groups of alike words, unlike the seeded aspects. `taken` terms are no candidates."""
+    text, links, n = inputs.text, inputs.links, inputs.n_aspects - len(seeded.aspects)
     vocabulary = seeded.corpus.vocabulary
     index = {word: i for i, word in enumerate(vocabulary)}
     groups = [[index[word] for word in seeds] for seeds in seeded.aspects.values() if seeds]
     seeds = [word for group in groups for word in group]
-    judged = _judged(text, seeded)
+    judged = _judged(text, seeded) * ~taken
     judged[seeds] = 0
     order = np.argsort(-judged, kind="stable")[: n * _CANDIDATES_PER_ASPECT]
     words = np.array([*seeds, *order[judged[order] > 0]], int)
@@ -74,9 +70,9 @@ def find_anchors(
 
 
 def _nearness(to_heads: Floats, to_members: Floats) -> float:
-    """A pin or a cannot-link to any member decides; otherwise only the heads count."""
-    if to_members.max() >= _PINNED:
-        return _PINNED
+    """A pin, synonym or cannot-link to any member decides; otherwise only the heads count."""
+    if to_members.max() >= _SAME:
+        return float(to_members.max())
     return -1 if to_members.min() < 0 else float(to_heads.max())
 
 
@@ -89,13 +85,17 @@ def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
         return np.bincount(corpus.tokens, where[seeded.positions], size).astype(float)
 
     determined = distance_from(words, is_one_of(words, _DETERMINERS))
-    before_copula = np.roll(is_one_of(words, _COPULAS), -1)
+    opening = np.arange(len(words.tokens)) - words.sentence_starts[owners(words.sentence_starts)]
+    subject = np.roll(is_one_of(words, _COPULAS), -1) & text.content
+    subject &= (determined > 0) & (determined <= 3) | (opening <= 1)
     after_praise = distance_from(words, sentiment_words(words.vocabulary)[words.tokens]) == 1
-    subject = count((determined > 0) & (determined <= 3) & before_copula)
-    counts = corpus.word_counts()
-    # Frequency alone decides where English patterns find nothing.
-    judged = subject + 0.3 * np.minimum(count(after_praise), 3 * subject + 1) + 0.002 * counts
-    vague = set(_VAGUE.split())
+    heads, counts = count(subject), corpus.word_counts()
+    # Other places count only for a word that is known to be a noun.
+    elsewhere = count(np.roll(subject, -1)) + 0.3 * count(after_praise)
+    judged = heads + np.minimum(elsewhere, 2 * heads)
+    if heads.sum() < len(text.clauses) * _ENGLISH:
+        judged += counts / 100
+    vague = set(_WORDS["vague"].split())
     usable = np.array([word not in vague for word in corpus.vocabulary], bool)
     usable &= ~sentiment_words(corpus.vocabulary) & (counts >= min(3, counts.max(initial=0)))
     return np.asarray(judged * usable * (judged / np.maximum(counts, 1)) ** 0.25)
@@ -104,9 +104,9 @@ def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
 def _likeness(
     clauses: csr_array, words: Ints, links: VerifiedLinks, vocabulary: Sequence[str]
 ) -> Floats:
-    """Cosine of the words' contexts; a must-link raises it and a cannot-link makes it -1."""
+    """Cosine of the words' contexts; links and synonyms overrule it."""
     spread = np.bincount(clauses.indices, minlength=len(vocabulary)).astype(float)
-    ranked = np.argsort(-spread * ~sentiment_words(vocabulary), kind="stable")
+    ranked = np.argsort(-spread, kind="stable")
     context = np.union1d(ranked[:_CONTEXT_WORDS], words)
     together = (clauses[:, words].T @ clauses[:, context]).toarray()
     own = np.arange(len(words)), np.searchsorted(context, words)
@@ -118,11 +118,21 @@ def _likeness(
     excess /= np.maximum(np.linalg.norm(excess, axis=1, keepdims=True), 1e-9)
     alike = excess @ excess.T
     spelled = [vocabulary[word] for word in words]
-    for gain, pinned in ((_ALIKE / 2, False), (_PINNED, True)):
-        pairs, _ = link_arrays([link for link in links.must if link.pinned == pinned], spelled)
-        alike[pairs, pairs[:, ::-1]] += gain
-    pairs, _ = link_arrays(links.cannot, spelled)
-    alike[pairs, pairs[:, ::-1]] = -1
+    synonyms = [
+        Link(a, b, 1)
+        for line in _WORDS["synonyms"].splitlines()
+        for a, b in combinations(line.split(), 2)
+    ]
+
+    def cells(some: Sequence[Link]) -> tuple[Ints, Ints]:
+        pairs, _ = link_arrays(some, spelled)
+        return pairs, pairs[:, ::-1]
+
+    alike[cells(links.must)] += _LINKED
+    alike[cells(links.cannot)] = -1
+    alike[cells(synonyms)] = _SAME
+    alike[cells([link for link in links.must if link.pinned])] = _SAME + 1
+    alike[cells([link for link in links.cannot if link.pinned])] = -1
     return np.asarray(alike)
 
 

@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.corpus import Corpus
-from topicloom.models.opinions.anchors import sentiment_words
 from topicloom.models.opinions.guidance import Guidance
+from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.mixture import Assignment
-from topicloom.models.opinions.terms import opinion_terms
+from topicloom.models.opinions.terms import NEGATED, opinion_terms
 from topicloom.models.opinions.types import Labels, Weighted, heaviest, sides
 from topicloom.models.text.review_text import ReviewText
 
@@ -47,8 +47,9 @@ def opinion_words(
         )
         for side in (1, -1)
     )
+    index = {term: i for i, term in enumerate(terms.vocabulary)}
     everywhere = praise.sum(axis=0) + complaint.sum(axis=0)
-    evaluative = 1 + sentiment_words([term.removeprefix("not_") for term in terms.vocabulary])
+    evaluative = 1 + sentiment_words([term.removeprefix(NEGATED) for term in terms.vocabulary])
 
     def leaning(these: Floats, others: Floats, named: Weighted) -> Weighted:
         share, usual = (
@@ -57,7 +58,7 @@ def opinion_words(
         )
         lean = np.maximum(share - max(usual, 0.5), 0) / (1 - max(usual, 0.5))
         weights = np.sqrt(these) * lean**2 * (these / (everywhere + 3)) ** 0.3 * evaluative
-        weights[np.isin(terms.vocabulary, [word for word, _ in named[:_NAMING_WORDS]])] = 0
+        weights[[index[word] for word, _ in named[:_NAMING_WORDS] if word in index]] = 0
         return heaviest(terms.vocabulary, weights / max(weights.sum(), 1e-9))
 
     return [

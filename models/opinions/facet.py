@@ -10,7 +10,15 @@ from topicloom.models.corpus import Corpus
 from topicloom.models.opinions.anchors import find_anchors
 from topicloom.models.opinions.describe import aspect_words, opinion_words
 from topicloom.models.opinions.guidance import guide_by, parted
-from topicloom.models.opinions.mixture import Assignment, Mixture, assign, fit_mixture, stickiness
+from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.opinions.mixture import (
+    Assignment,
+    Mixture,
+    assign,
+    claimed_words,
+    fit_mixture,
+    stickiness,
+)
 from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
 from topicloom.models.opinions.seeds import seeded_terms, speller
 from topicloom.models.opinions.terms import opinion_terms
@@ -25,6 +33,8 @@ from topicloom.models.opinions.types import (
 )
 from topicloom.models.text.review_text import ReviewText
 
+_TELLING = 0.8  # confidence that sentiment words alone must reach, as "Delicious!" may
+
 
 def fit(inputs: OpinionInputs) -> OpinionFit:
     text, links = inputs.text, inputs.links
@@ -35,16 +45,19 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
     seeded = seeded_terms(replace(inputs, sentiment_seeds={}), negate=False)
     terms, stop_words = seeded.corpus, _stop_words(text)
     present = _present(terms)
-    anchors = find_anchors(text, seeded, present, links, inputs.n_aspects - len(seeded.aspects))
-    guide = guide_by(seeded, anchors, links, len(stop_words.vocabulary))
     clauses, sticky = hstack([present, _present(stop_words)], format="csr"), _stickiness(text)
+    anchors, guide = [], guide_by(seeded, [], links, len(stop_words.vocabulary))
+    if inputs.n_aspects > len(seeded.aspects):
+        taken = claimed_words(clauses, sticky, guide)[: len(terms.vocabulary)]
+        anchors = find_anchors(inputs, seeded, present, taken)
+        guide = guide_by(seeded, anchors, links, len(stop_words.vocabulary))
     mixture, assignment = fit_mixture(clauses, sticky, guide)
     barred = parted(guide, aspect_words(present, assignment, terms, guide), links, terms.vocabulary)
     if barred.any():
         guide = replace(guide, barred=guide.barred | barred)
         mixture, assignment = fit_mixture(clauses, sticky, guide)
 
-    labels = _labels(text, terms, assignment, polarity)
+    labels = _labels(text, terms, mixture, assignment, polarity)
     words = aspect_words(present, assignment, terms, guide)
     described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
     names = [*((name, None) for name in seeded.aspects), *((None, a.title) for a in anchors)]
@@ -70,8 +83,9 @@ def label(parameters: Parameters, text: ReviewText) -> Labels:
     stop_words = _stop_words(text).onto(parameters["stop_words"].tolist())
     clauses = hstack([_present(terms), _present(stop_words)], format="csr")
     arrays = (parameters[name].astype(np.float32) for name in ("log_ratios", "seeds", "prior"))
-    assignment = assign(Mixture(*arrays), clauses, _stickiness(text))
-    return _labels(text, terms, assignment, read_polarity(parameters, text))
+    mixture = Mixture(*arrays)
+    assignment = assign(mixture, clauses, _stickiness(text))
+    return _labels(text, terms, mixture, assignment, read_polarity(parameters, text))
 
 
 def _stop_words(text: ReviewText) -> Corpus:
@@ -90,12 +104,19 @@ def _stickiness(text: ReviewText) -> Floats:
     return stickiness(opens_sentence, np.isin(clauses, text.words.document_starts))
 
 
-def _labels(text: ReviewText, terms: Corpus, assigned: Assignment, polarity: Polarity) -> Labels:
-    """A sentence with no known term has no aspect."""
+def _labels(
+    text: ReviewText, terms: Corpus, mixture: Mixture, assigned: Assignment, polarity: Polarity
+) -> Labels:
+    """A sentence with no known term has no aspect, and a bare "Great!" mentions none."""
     n_terms = np.diff(text.whole_sentences(terms).sentence_starts)
+    seeds = mixture.seeds[: len(terms.vocabulary)] > 0
+    topical = terms.keep_tokens((~sentiment_words(terms.vocabulary) | seeds)[terms.tokens])
+    bare = (np.diff(topical.sentence_starts) == 0) & (assigned.confidence < _TELLING)
     placed = np.repeat(n_terms > 0, np.diff(text.sentence_starts())) & (assigned.confidence > 0)
     aspects = np.where(placed, assigned.aspects, NO_ASPECT)
-    return Labels(aspects, assigned.confidence * placed, polarity.clauses, polarity.reviews)
+    return Labels(
+        aspects, assigned.confidence * placed / (1 + 2 * bare), polarity.clauses, polarity.reviews
+    )
 
 
 FACET = OpinionModel(fit, label)

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from topicloom.models.arrays import Floats
+from topicloom.models.arrays import Floats, Mask
 from topicloom.models.opinions.terms import NEGATED
 
 _STRONGEST = 4  # VADER's scale
@@ -39,3 +39,13 @@ def lexicon_polarity(terms: Sequence[str]) -> Floats:
             for term in terms
         ]
     )
+
+
+def sentiment_words(vocabulary: Sequence[str]) -> Mask:
+    """Per word, whether it passes judgement on whatever it is said of."""
+    return np.fromiter(map(_judgements().__contains__, vocabulary), bool, len(vocabulary))
+
+
+@cache
+def _judgements() -> frozenset[str]:
+    return frozenset(word for word, score in review_lexicon().items() if abs(score) >= 0.4)

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from topicloom.models.arrays import Floats, Ints, Mask, owners
 from topicloom.models.opinions.guidance import Guidance
 
-_PASSES = 15
 _SMOOTHING = 3.0  # clauses in which each word is taken to favour no aspect
 _GENERAL = 1.5  # prior odds that a clause is about nothing in particular
 _SAME_SENTENCE, _SAME_REVIEW = 0.8, 0.3  # chance of staying with the neighbour's aspect
+_CLAIMED = 0.3  # of the way from an aspect's usual share to all of a word's clauses
 _RARE = 40  # above this many clauses, one clause's own vote makes no difference
 
 
@@ -43,7 +43,9 @@ def assign(mixture: Mixture, clauses: csr_array, sticky: Floats) -> Assignment:
     return _likeliest(_votes(clauses @ mixture.log_ratios, mixture.prior, sticky, seeded))
 
 
-def fit_mixture(clauses: csr_array, sticky: Floats, guide: Guidance) -> tuple[Mixture, Assignment]:
+def fit_mixture(
+    clauses: csr_array, sticky: Floats, guide: Guidance, passes: int = 15
+) -> tuple[Mixture, Assignment]:
     """EM from the seeds outwards. `clauses` has a 1 where a clause holds a word."""
     if not guide.seeds.any():
         empty = Mixture(guide.seeds, guide.seeds.sum(axis=1), guide.seeds.sum(axis=0))
@@ -63,7 +65,7 @@ def fit_mixture(clauses: csr_array, sticky: Floats, guide: Guidance) -> tuple[Mi
     gather = csr_array((say[words], (rows, np.arange(len(rows)))), (len(votes), len(rows)))
     biased = clauses @ bias
 
-    for _ in range(_PASSES):
+    for _ in range(passes):
         counts = clauses.T @ votes
         totals = counts.sum(axis=1, keepdims=True)
         counts = (counts + guide.related @ (counts / (totals + 1))).astype(np.float32)
@@ -76,6 +78,16 @@ def fit_mixture(clauses: csr_array, sticky: Floats, guide: Guidance) -> tuple[Mi
         prior /= prior.sum()
         votes = _votes(scores, prior, sticky, seeded)
     return Mixture(log_ratios + bias, guide.seeds.max(axis=1), prior), _likeliest(votes)
+
+
+def claimed_words(clauses: csr_array, sticky: Floats, guide: Guidance) -> Mask:
+    """Per word, whether its clauses lean well towards one aspect, as "shower" does to rooms."""
+    _, assigned = fit_mixture(clauses, sticky, guide, passes=4)
+    votes = np.zeros((clauses.shape[0], max(guide.seeds.shape[1], 1)))
+    votes[np.arange(len(votes)), assigned.aspects] = assigned.confidence
+    usual = votes.sum(axis=0) / (len(votes) + 1)
+    shares = (clauses.T @ votes) / (clauses.sum(axis=0)[:, None] + 1)
+    return np.asarray(((shares - usual) / (1 - usual)).max(axis=1) >= _CLAIMED)
 
 
 def _likeliest(votes: Floats) -> Assignment:

@@ -186,8 +186,7 @@ def _thinned(indices: Ints, most: int = MOST_EXAMPLES) -> Ints:
 
 
 def _by_fold(rows: csr_array, weights: Floats, fold: Ints) -> Floats:
-    row = owners(rows.indptr)
-    return np.asarray(np.bincount(row, rows.data * weights[fold[row], rows.indices], len(fold)))
+    return np.asarray(rows @ weights.T)[np.arange(len(fold)), fold]
 
 
 def _fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: Floats) -> _Folds:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from topicloom.models.arrays import Ints
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.links import Link, VerifiedLinks
+from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.terms import NEGATED, NEGATORS, find_phrase, placed_terms
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.language import language_named
@@ -97,7 +98,7 @@ def widen(owner: Mapping[str, Name], links: VerifiedLinks) -> dict[str, Name]:
     """The words that join an aspect, given each seed's aspect.
 
     A word joins if it is must-linked to the seeds of that aspect alone, and cannot-linked to none
-    of them. Where a person pinned one of its links, only pinned links count.
+    of them, and is no sentiment word. Where a person pinned a link, only pinned links count.
     """
 
     def reached(some: Sequence[Link]) -> dict[str, set[Name]]:
@@ -110,6 +111,8 @@ def widen(owner: Mapping[str, Name], links: VerifiedLinks) -> dict[str, Name]:
 
     barred = reached(links.cannot)
     open_to = {word: names - barred.get(word, set()) for word, names in reached(links.must).items()}
+    judgements = set(compress(open_to, sentiment_words(list(open_to))))
+    open_to = {word: names for word, names in open_to.items() if word not in judgements}
     open_to |= reached([link for link in links.must if link.pinned])
     return {word: min(names) for word, names in sorted(open_to.items()) if len(names) == 1}
 

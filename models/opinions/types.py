@@ -92,5 +92,6 @@ def sides(polarity: Floats) -> Ints:
 
 def heaviest(vocabulary: Sequence[str], weights: Floats, n: int = TOP_WORDS) -> Weighted:
     """The terms of greatest positive weight; ties go by spelling."""
-    best = np.argsort(-weights, kind="stable")[:n].tolist()
-    return tuple((vocabulary[i], float(weights[i])) for i in best if weights[i] > 0)
+    positive = np.flatnonzero(weights > 0)
+    best = positive[np.argsort(-weights[positive], kind="stable")[:n]].tolist()
+    return tuple((vocabulary[i], float(weights[i])) for i in best)
