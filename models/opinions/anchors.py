@@ -24,7 +24,7 @@ _LINKED = 0.2  # added to it by a must-link
 _SAME = 2.0  # above any cosine: for synonyms and pins
 _ENGLISH = 0.01  # with fewer subjects a clause than this, frequency must decide
 _DETERMINERS = {"the", "its", "their"}
-_COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works", "has", "makes"}
+_COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
 _WORDS = tomllib.loads(files(__package__).joinpath("anchor_words.toml").read_text("utf-8"))
 
 
@@ -48,7 +48,9 @@ def find_anchors(
     judged[seeds] = 0
     order = np.argsort(-judged, kind="stable")[: n * _CANDIDATES_PER_ASPECT]
     words = np.array([*seeds, *order[judged[order] > 0]], int)
-    alike = _likeness(clauses, words, links, vocabulary)
+    modifiers = _modifiers(seeded, words)
+    alike = _context_cosines(clauses, words)
+    _overrule(alike, [vocabulary[word] for word in words], modifiers, links)
     members = [np.flatnonzero(np.isin(words, group)).tolist() for group in groups]
     heads = [list(group) for group in members]
     for candidate, row in enumerate(alike[len(seeds) :], len(seeds)):
@@ -65,7 +67,8 @@ def find_anchors(
     for group in members[len(groups) :]:
         spelled = tuple(vocabulary[word] for word in words[group])
         linked = frozenset(word for word in spelled if {word, spelled[0]} in must)
-        anchors.append(Anchor(_title(seeded, words[group[0]]), spelled, linked))
+        title = "_".join(filter(None, (modifiers[group[0]], spelled[0])))
+        anchors.append(Anchor(title, spelled, linked))
     return anchors
 
 
@@ -95,17 +98,17 @@ def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
     judged = heads + np.minimum(elsewhere, 2 * heads)
     if heads.sum() < len(text.clauses) * _ENGLISH:
         judged += counts / 100
+    else:
+        judged *= heads >= min(2, heads.max(initial=0))
     vague = set(_WORDS["vague"].split())
     usable = np.array([word not in vague for word in corpus.vocabulary], bool)
     usable &= ~sentiment_words(corpus.vocabulary) & (counts >= min(3, counts.max(initial=0)))
     return np.asarray(judged * usable * (judged / np.maximum(counts, 1)) ** 0.25)
 
 
-def _likeness(
-    clauses: csr_array, words: Ints, links: VerifiedLinks, vocabulary: Sequence[str]
-) -> Floats:
-    """Cosine of the words' contexts; links and synonyms overrule it."""
-    spread = np.bincount(clauses.indices, minlength=len(vocabulary)).astype(float)
+def _context_cosines(clauses: csr_array, words: Ints) -> Floats:
+    """A word's context is itself, and the words that share its clauses beyond chance."""
+    spread = np.bincount(clauses.indices, minlength=clauses.shape[1]).astype(float)
     ranked = np.argsort(-spread, kind="stable")
     context = np.union1d(ranked[:_CONTEXT_WORDS], words)
     together = (clauses[:, words].T @ clauses[:, context]).toarray()
@@ -116,8 +119,14 @@ def _likeness(
     excess[own] = excess.max(axis=1, initial=0)
     excess = np.sqrt(excess)
     excess /= np.maximum(np.linalg.norm(excess, axis=1, keepdims=True), 1e-9)
-    alike = excess @ excess.T
-    spelled = [vocabulary[word] for word in words]
+    return np.asarray(excess @ excess.T)
+
+
+def _overrule(
+    alike: Floats, words: list[str], modifiers: list[str | None], links: VerifiedLinks
+) -> None:
+    """Apply links and synonyms. One that names "battery" holds for "battery life" too."""
+    rows = {name: i for names in (modifiers, words) for i, name in enumerate(names) if name}
     synonyms = [
         Link(a, b, 1)
         for line in _WORDS["synonyms"].splitlines()
@@ -125,7 +134,7 @@ def _likeness(
     ]
 
     def cells(some: Sequence[Link]) -> tuple[Ints, Ints]:
-        pairs, _ = link_arrays(some, spelled)
+        pairs = np.array([*rows.values()], int)[link_arrays(some, list(rows))[0]]
         return pairs, pairs[:, ::-1]
 
     alike[cells(links.must)] += _LINKED
@@ -133,19 +142,18 @@ def _likeness(
     alike[cells(synonyms)] = _SAME
     alike[cells([link for link in links.must if link.pinned])] = _SAME + 1
     alike[cells([link for link in links.cannot if link.pinned])] = -1
-    return np.asarray(alike)
 
 
-def _title(seeded: SeededTerms, word: int) -> str:
-    """The word, or the phrase that it mostly ends: "battery life" for "life"."""
+def _modifiers(seeded: SeededTerms, words: Ints) -> list[str | None]:
+    """For each word, the one that mostly stands before it, if any: "battery" for "life"."""
     corpus = seeded.corpus
-    places = np.flatnonzero(corpus.tokens == word)
-    later = places[places > 0]
-    clause = owners(corpus.sentence_starts)
-    adjacent = seeded.positions[later] - seeded.positions[later - 1] == 1
-    before = np.bincount(corpus.tokens[later[adjacent & (clause[later] == clause[later - 1])] - 1])
-    if before.max(initial=0) > max(len(places) / 2, 2):
-        first = corpus.vocabulary[before.argmax()]
-        if not sentiment_words([first])[0]:
-            return f"{first}_{corpus.vocabulary[word]}"
-    return corpus.vocabulary[word]
+    joined = (np.diff(seeded.positions) == 1) & (np.diff(owners(corpus.sentence_starts)) == 0)
+    joined &= ~sentiment_words(corpus.vocabulary)[corpus.tokens[:-1]]
+    before, after = corpus.tokens[:-1][joined], corpus.tokens[1:][joined]
+    found = []
+    for word, count in zip(words, corpus.word_counts()[words], strict=True):
+        counts = np.bincount(before[after == word], minlength=1)
+        found.append(
+            corpus.vocabulary[counts.argmax()] if counts.max() > max(count / 2, 2) else None
+        )
+    return found

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.corpus import Corpus
 from topicloom.models.opinions.guidance import Guidance
-from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.opinions.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.opinions.mixture import Assignment
 from topicloom.models.opinions.terms import NEGATED, opinion_terms
 from topicloom.models.opinions.types import Labels, Weighted, heaviest, sides
@@ -49,20 +49,23 @@ def opinion_words(
     )
     index = {term: i for i, term in enumerate(terms.vocabulary)}
     everywhere = praise.sum(axis=0) + complaint.sum(axis=0)
-    evaluative = 1 + sentiment_words([term.removeprefix(NEGATED) for term in terms.vocabulary])
+    bare = [term.removeprefix(NEGATED) for term in terms.vocabulary]
+    known = np.sign(lexicon_polarity(terms.vocabulary))
+    judges = sentiment_words(bare)
 
-    def leaning(these: Floats, others: Floats, named: Weighted) -> Weighted:
+    def leaning(these: Floats, others: Floats, named: Weighted, side: int) -> Weighted:
         share, usual = (
             (these + 0.5) / (these + others + 1),
             (these.sum() + 1) / (these.sum() + others.sum() + 2),
         )
         lean = np.maximum(share - max(usual, 0.5), 0) / (1 - max(usual, 0.5))
-        weights = np.sqrt(these) * lean**2 * (these / (everywhere + 3)) ** 0.3 * evaluative
+        weights = np.sqrt(these) * lean**2 * (these / (everywhere + 3)) ** 0.3 * (1 + judges)
+        weights[judges & (known == -side)] = 0  # "good", from "does not take good photos"
         weights[[index[word] for word, _ in named[:_NAMING_WORDS] if word in index]] = 0
         return heaviest(terms.vocabulary, weights / max(weights.sum(), 1e-9))
 
     return [
-        (leaning(good, bad, named), leaning(bad, good, named))
+        (leaning(good, bad, named, 1), leaning(bad, good, named, -1))
         for good, bad, named in zip(praise, complaint, about, strict=True)
     ]
 
