@@ -26,8 +26,13 @@ def aspect_words(
     own = counts / (counts.sum(axis=0) + 3)
     seeds = guide.seeds[:size].T
     excess = own - counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
-    weights = counts * np.maximum(excess, 0.1 * seeds) * (1 + seeds)
-    weights *= (seeds > 0) | ~(sentiment_words(terms.vocabulary) | guide.barred[:size].T)
+    sure = seeds == 1  # such a word is shown here, and only here, wherever its clauses went
+    weights = np.maximum(counts * np.maximum(excess, 0), sure * counts.sum(axis=0) / 4) * (
+        1 + seeds
+    )
+    weights *= sure | ~(
+        sentiment_words(terms.vocabulary) | guide.barred[:size].T | sure.any(axis=0)
+    )
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
     return [heaviest(terms.vocabulary, row) for row in weights]
 

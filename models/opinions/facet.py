@@ -9,7 +9,7 @@ from topicloom.models.arrays import Floats, Mask
 from topicloom.models.corpus import Corpus
 from topicloom.models.opinions.anchors import find_anchors
 from topicloom.models.opinions.describe import aspect_words, opinion_words
-from topicloom.models.opinions.guidance import guide_by, parted
+from topicloom.models.opinions.guidance import corrected, guide_by
 from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.mixture import (
     Assignment,
@@ -52,13 +52,13 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
         anchors = find_anchors(inputs, seeded, present, taken)
         guide = guide_by(seeded, anchors, links, len(stop_words.vocabulary))
     mixture, assignment = fit_mixture(clauses, sticky, guide)
-    barred = parted(guide, aspect_words(present, assignment, terms, guide), links, terms.vocabulary)
-    if barred.any():
-        guide = replace(guide, barred=guide.barred | barred)
+    words = aspect_words(present, assignment, terms, guide)
+    if mended := corrected(guide, words, mixture.log_ratios, terms, inputs):
+        guide = mended
         mixture, assignment = fit_mixture(clauses, sticky, guide)
+        words = aspect_words(present, assignment, terms, guide)
 
     labels = _labels(text, terms, mixture, assignment, polarity)
-    words = aspect_words(present, assignment, terms, guide)
     described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
     names = [*((name, None) for name in seeded.aspects), *((None, a.title) for a in anchors)]
     aspects = tuple(

@@ -1,17 +1,18 @@
 """What seeds, anchors and verified links say of words before the text is read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from topicloom.models.arrays import Floats, Mask
+from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.links import VerifiedLinks, link_arrays
 from topicloom.models.opinions.anchors import Anchor
 from topicloom.models.opinions.seeds import SeededTerms, widen
-from topicloom.models.opinions.types import Weighted
+from topicloom.models.opinions.types import TOP_WORDS, OpinionInputs, Weighted
 
 _STOP_WORD_SAY = 0.4  # "she" and "us" hint at service, but there are many such words
 _LINKED_SEED = 0.3  # how surely a word means the aspect of a seed that it is must-linked to
@@ -52,23 +53,69 @@ def guide_by(
     pairs, _ = link_arrays(links.cannot, vocabulary)
     np.logical_or.at(barred, pairs.ravel(), seeds[pairs[:, ::-1].ravel()] == 1)
 
-    pairs, scores = link_arrays(links.must, vocabulary)
-    is_pin = np.isin(pairs, [index[word] for word in pinned & index.keys()]).all(1) & (scores == 1)
-    # Across a pin the commoner word outvotes the other's own clauses.
-    lent = np.where(is_pin[:, None], 4 * seeded.corpus.word_counts()[pairs[:, ::-1]], _LENT)
-    related = csr_array((lent.ravel(), (pairs.ravel(), pairs[:, ::-1].ravel())), (size, size))
+    pairs, _ = link_arrays(links.must, vocabulary)
+    related = _graph(pairs, size) * _LENT
     say = np.where(np.arange(size) < len(vocabulary), 1, _STOP_WORD_SAY).astype(np.float32)
     return Guidance(seeds, barred & (seeds == 0), say, related, tuple(linked))
 
 
-def parted(
-    guide: Guidance, words: Sequence[Weighted], links: VerifiedLinks, vocabulary: Sequence[str]
-) -> Mask:
-    """Of two cannot-linked words that lead one aspect, the lesser is barred from it."""
-    barred = np.zeros(guide.barred.shape, bool)
-    for (k, weighted), link in product(enumerate(words), links.cannot):
-        weights = dict(weighted if link.pinned else weighted[:_PROMINENT])
-        if link.word_a in weights and link.word_b in weights:
-            lesser = min(link.word_a, link.word_b, key=weights.__getitem__)
-            barred[vocabulary.index(lesser), k] = True
-    return np.asarray(barred & (guide.seeds == 0))
+def corrected(
+    guide: Guidance,
+    words: Sequence[Weighted],
+    affinity: Floats,
+    terms: Corpus,
+    inputs: OpinionInputs,
+) -> Guidance | None:
+    """Guidance that enforces the links which a first fit broke; None if it broke none.
+
+    `affinity` is of each word for each aspect, and `words` has each aspect's leading terms.
+    """
+    if not guide.seeds.any():
+        return None
+    mended = _parted(_joined(guide, affinity, terms, inputs), words, terms, inputs.links)
+    same = np.array_equal(mended.seeds, guide.seeds) and np.array_equal(mended.barred, guide.barred)
+    return None if same else mended
+
+
+def _joined(guide: Guidance, affinity: Floats, terms: Corpus, inputs: OpinionInputs) -> Guidance:
+    """Words that are pinned together become seeds where the surest of them belongs."""
+    seeds, barred, linked = guide.seeds.copy(), guide.barred.copy(), list(guide.from_knowledge)
+    by_person = (seeds[:, : len(inputs.aspect_seeds)] == 1).any(axis=1)
+    pins, _ = link_arrays([link for link in inputs.links.must if link.pinned], terms.vocabulary)
+    _, group_of = connected_components(_graph(pins, len(terms.vocabulary)))
+    counts = terms.word_counts()
+    for group in np.unique(group_of[pins]):
+        members = np.flatnonzero(group_of == group).tolist()
+        leader = max(members, key=lambda word: (by_person[word], seeds[word].max(), counts[word]))
+        home = (seeds[leader] if seeds[leader].any() else affinity[leader]).argmax()
+        for word in members:
+            if not by_person[word] and seeds[word, home] < 1:
+                seeds[word], barred[word] = np.arange(len(linked)) == home, False
+                spelled = {terms.vocabulary[word]}
+                linked = [
+                    old | spelled if k == home else old - spelled for k, old in enumerate(linked)
+                ]
+    return replace(guide, seeds=seeds, barred=barred, from_knowledge=tuple(linked))
+
+
+def _parted(
+    guide: Guidance, words: Sequence[Weighted], terms: Corpus, links: VerifiedLinks
+) -> Guidance:
+    """Of two cannot-linked words that lead one aspect, the lesser leaves, unless it is a seed."""
+    seeds, barred, linked = guide.seeds.copy(), guide.barred.copy(), list(guide.from_knowledge)
+    for k, weighted in enumerate(words):
+        rank = {word: i for i, (word, _) in enumerate(weighted)}
+        for link in links.cannot:
+            last = max(rank.get(link.word_a, TOP_WORDS), rank.get(link.word_b, TOP_WORDS))
+            if last < (TOP_WORDS if link.pinned else _PROMINENT):
+                for spelling in sorted((link.word_a, link.word_b), key=rank.__getitem__)[::-1]:
+                    word = terms.vocabulary.index(spelling)
+                    if seeds[word, k] == 0 or (link.pinned and seeds[word, k] < 1):
+                        seeds[word, k], barred[word, k] = 0, True
+                        linked[k] -= {spelling}
+                        break
+    return replace(guide, seeds=seeds, barred=barred, from_knowledge=tuple(linked))
+
+
+def _graph(pairs: Ints, size: int) -> csr_array:
+    return csr_array((np.ones(pairs.size), (pairs.ravel(), pairs[:, ::-1].ravel())), (size, size))
