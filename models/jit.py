@@ -19,6 +19,14 @@ def inlined(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
+def borrowing(function: Function) -> Function:
+    """A kernel that, like all it calls, makes and returns no array, so it counts no references.
+
+    Counting them takes most of the time of a loop that passes tuples of arrays to helpers.
+    """
+    return _compiled(function, _nrt=False)
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     jit = partial(njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     try:

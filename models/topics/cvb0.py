@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from topicloom.models.arrays import Floats, Ints, Mask
 from topicloom.models.corpus import Corpus
-from topicloom.models.jit import kernel
+from topicloom.models.jit import borrowing
 from topicloom.models.topics.tiles import IN_FLIGHT, Tiles
 from topicloom.models.vectors import (
     LANES,
@@ -120,7 +120,7 @@ def _side(n_shares: int) -> int:
     return 4 if n_shares < 2**24 else 8 if n_shares < 2**27 else 16
 
 
-@kernel
+@borrowing
 def _sweep(
     first_tile: int,
     end_tile: int,

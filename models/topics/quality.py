@@ -1,10 +1,11 @@
 """How good topics are: on unseen text, and to a reader."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, owners
+from topicloom.models.arrays import Floats, Ints, owners
 from topicloom.models.corpus import Corpus
 from topicloom.models.topics.fold_in import fold_in
 
@@ -69,11 +70,19 @@ def _pairs(
 ) -> list[Floats]:
     """For each topic, its pairs' scores from the documents with both words, and with each."""
     index = {word: i for i, word in enumerate({word: 0 for topic in topics for word in topic})}
-    present = corpus.onto(list(index)).counts().sign().astype(np.float64).tocsc()
+    text = corpus.onto(list(index))
+    blocks, places = np.divmod(owners(text.token_starts), 64)
+    held_by = np.zeros((len(index), corpus.n_documents // 64 + 1), np.uint64)  # a bit a document
+    np.bitwise_or.at(held_by, (text.tokens, blocks), np.uint64(1) << places.astype(np.uint64))
     scores = []
     for topic in topics:
-        columns = present[:, [index[word] for word in topic]]
-        both = (columns.T @ columns).toarray()
-        first, second = np.triu_indices(len(topic), 1)
+        rows = held_by[[index[word] for word in topic]]
+        both = np.bitwise_count(rows[:, None] & rows).sum(axis=2, dtype=np.float64)
+        first, second = _pairs_among(len(topic))
         scores.append(score(both[first, second], both[first, first], both[second, second]))
     return scores
+
+
+@cache
+def _pairs_among(n: int) -> tuple[Ints, Ints]:
+    return np.triu_indices(n, 1)

@@ -47,3 +47,11 @@ def test_top_indices_agree_with_a_stable_sort():
     for n in (0, 1, 10, 99):
         wanted = np.argsort(-weights, axis=1, kind="stable")[:, :n]
         np.testing.assert_array_equal(top_indices(weights, n), wanted)
+
+
+def test_umass_agrees_with_sets_over_many_documents():
+    random = np.random.default_rng(0)
+    documents = [list(random.choice(list("abcdef"), random.integers(5))) for _ in range(200)]
+    a, b = ({i for i, words in enumerate(documents) if word in words} for word in "ab")
+    wanted = log((len(a & b) + 1) / len(a))
+    assert umass([["a", "b"]], Corpus.from_documents(documents)) == pytest.approx([wanted])
