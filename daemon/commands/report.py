@@ -1,0 +1,47 @@
+"""The command that writes a view of the page as one file."""
+
+from pathlib import Path
+from typing import Annotated
+
+from topicloom.daemon.commands.news import Since, Until
+from topicloom.daemon.commands.session import Session
+from topicloom.errors import NotFoundError, UsageError
+from topicloom.knowledge.commands import Help, local
+from topicloom.knowledge.database import Row
+
+_MARK = b'<meta name="generator" content="topicloom">'
+
+
+class ReportCommands(Session):
+    @local("report")
+    def report(
+        self,
+        file: Annotated[Path, Help("Where to write it; the name ends in .html")],
+        *,
+        domain: Annotated[str | None, Help("Report on this domain, not on the stories")] = None,
+        item: Annotated[str | None, Help("With --domain: only this item's reviews")] = None,
+        since: Since = None,
+        until: Until = None,
+    ) -> Row:
+        """Write the stories, or one domain, as a single file that opens without a server."""
+        from topicloom.daemon.store import Store
+        from topicloom.daemon.web.pages.reports import domain_report, stories_report
+
+        file = Path(file)
+        if item is not None and domain is None:
+            raise UsageError("--item goes with --domain")
+        if domain is not None and (since or until):
+            raise UsageError("--since and --until go with the stories, not with --domain")
+        if file.suffix.lower() not in (".html", ".htm"):
+            raise UsageError(f"a report's name ends in .html, and {file} does not")
+        if file.exists() and _MARK not in file.read_bytes():
+            raise UsageError(f"{file} exists and is not an earlier report; choose another name")
+        if not self.path.exists():
+            raise NotFoundError(f"there is no store at {self.path}; name one with --db")
+        assert isinstance(self, Store)
+        with self.db.snapshot():
+            if domain is None:
+                text = stories_report(self, since, until)
+            else:
+                text = domain_report(self, domain, item)
+        return {"report": str(file), "bytes": file.write_bytes(text.encode())}
