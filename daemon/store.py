@@ -9,6 +9,7 @@ from topicloom.daemon.commands.operations import OperationsCommands
 from topicloom.daemon.commands.opinion_studies import OpinionStudyCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
+from topicloom.daemon.commands.report import ReportCommands
 from topicloom.daemon.commands.upkeep import UpkeepCommands
 from topicloom.daemon.commands.work import WorkCommands
 
@@ -24,6 +25,7 @@ class Store(
     IntegrationCommands,
     MatchingCommands,
     RankingCommands,
+    ReportCommands,
     UpkeepCommands,
 ):
     """A store, with each command as a method. Use it from one thread at a time."""

@@ -15,7 +15,7 @@ from topicloom.daemon.store import Store
 from topicloom.daemon.web.access import Access, Guard
 from topicloom.daemon.web.api import command_routes, route_of
 from topicloom.daemon.web.health import health_routes
-from topicloom.daemon.web.pages import page_routes
+from topicloom.daemon.web.pages.routes import FORM_PATH, page_routes
 from topicloom.daemon.web.stores import Stores
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
 
@@ -49,7 +49,7 @@ def create_app(
         route_of(command) for command in Store.commands() if command.access == "query"
     )
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-    app.add_middleware(Guard, access=access, reads_by_post=queries)
+    app.add_middleware(Guard, access=access, reads_by_post=queries | {FORM_PATH})
     return app
 
 

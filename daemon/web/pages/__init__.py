@@ -1,1 +1,1 @@
-"""The page. A view asks the store's queries and returns what its template, of the same name, shows."""
+"""The page. A view asks the store, and returns what the template of its name shows."""

@@ -62,7 +62,9 @@ class Axis:
     def _tick_days(self) -> list[tuple[float, date, bool]]:
         firsts = list(self._firsts_of_months())
         for step in _TICK_MONTHS:
-            kept = [(x, day, True) for x, day in firsts if (12 * day.year + day.month - 1) % step == 0]
+            kept = [
+                (x, day, True) for x, day in firsts if (12 * day.year + day.month - 1) % step == 0
+            ]
             if 3 < len(kept) <= _MOST_TICKS:
                 return kept
         every = math.ceil(len(self.places) / _MOST_TICKS) or 1
@@ -146,4 +148,6 @@ def _spindle(run: list[int], thickness: Mapping[int, float]) -> str:
 def _reading(volume: Row) -> str:
     topics = volume["n_topics"] > 1 and f"{volume['n_topics']} topics"
     events = (event for event in ("merges", "forks") if volume[event])
-    return ", ".join(filter(None, [wording.counted(volume["n_articles"], "article"), topics, *events]))
+    return ", ".join(
+        filter(None, [wording.counted(volume["n_articles"], "article"), topics, *events])
+    )

@@ -53,7 +53,9 @@ class Graph:
 
     @property
     def height(self) -> int:
-        bottoms = (n.y + (n.radius + 15 * len(n.lines)) * (n.side == "below") for n, _ in self.nodes)
+        bottoms = (
+            n.y + (n.radius + 15 * len(n.lines)) * (n.side == "below") for n, _ in self.nodes
+        )
         return round(max(bottoms, default=0)) + 20
 
 
@@ -109,7 +111,7 @@ def transition_graph(turns: Sequence[Row]) -> Graph:
 
 
 def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, int]) -> Graph:
-    """A column for each slice. A topic keeps the lane of its closest forerunner, if that is free."""
+    """A column for each slice. A topic keeps its closest forerunner's lane, if that is free."""
     by_slice, into = defaultdict(list), defaultdict(list)
     for topic in topics:
         by_slice[topic["starts"]].append(topic)

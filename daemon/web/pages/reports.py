@@ -10,7 +10,9 @@ LISTED_ITEMS, LISTED_HEADLINES = 20, 5
 
 
 def stories_report(store: Store, since: str | None, until: str | None) -> str:
-    shown = stories.stories(store, since=since or ("" if until else _first_day(store)), until=until or "")
+    shown = stories.stories(
+        store, since=since or ("" if until else _first_day(store)), until=until or ""
+    )
     if not shown["period"] or not shown["groups"]:
         raise NotFoundError(
             "There are no stories to report"
@@ -26,7 +28,9 @@ def stories_report(store: Store, since: str | None, until: str | None) -> str:
 def domain_report(store: Store, domain: str, item: str | None) -> str:
     shown = reviews.domain(store, domain, item)
     items = [] if item else store.items(domain, limit=LISTED_ITEMS)
-    return render_report("domain_report", reviews.transitions(store, domain) | shown | {"items": items})
+    return render_report(
+        "domain_report", reviews.transitions(store, domain) | shown | {"items": items}
+    )
 
 
 def _first_day(store: Store) -> str:

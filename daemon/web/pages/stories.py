@@ -162,7 +162,10 @@ def _belongs(chain: Row, group: Group) -> bool:
 
 def _bands(volumes: dict[int, list[Row]], axis: Axis) -> Row:
     most = max([1, *(row["n_articles"] for rows in volumes.values() for row in rows)])
-    return {"most": most, "bands": {id_: Band.of(rows, axis, most) for id_, rows in volumes.items()}}
+    return {
+        "most": most,
+        "bands": {id_: Band.of(rows, axis, most) for id_, rows in volumes.items()},
+    }
 
 
 VIEWS = (stories, chain, slice)
