@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import Literal
 
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.pages.graphs import MOST_SENSES, word_graph
@@ -26,7 +27,9 @@ def knowledge(store: Store, page: PageNumber = 1) -> Row:
     }
 
 
-def word(store: Store, word: str, page: PageNumber = 1) -> Row:
+def word(
+    store: Store, word: str, kind: Literal["must", "cannot"] | None = None, page: PageNumber = 1
+) -> Row:
     try:
         must = store.links(word, kind="must", limit=GRAPHED_LINKS)
         cannot = store.links(word, kind="cannot", limit=GRAPHED_LINKS // 4)
@@ -36,7 +39,7 @@ def word(store: Store, word: str, page: PageNumber = 1) -> Row:
         return {"word": word, "graph": None, "problem": "No links have been learned yet."}
     if word not in (links[0]["word_a"], links[0]["word_b"]):
         word = word.strip().lower()
-    listed = Page.of(partial(store.links, word), page, 25)
+    listed = Page.of(partial(store.links, word, kind=kind), page, 25)
     for row in links + listed.rows:
         row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
     senses = list(dict.fromkeys(row["sense"] for row in must))[:MOST_SENSES]

@@ -10,7 +10,7 @@ from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
 
 OFFERED_ITEMS = 200  # the most reviewed, in a menu
-_LEAST_COMPLAINTS = 3  # to call an aspect a domain's most faulted
+_MAIN_ASPECTS = 10  # the most mentioned, among which a domain's best and least liked are named
 
 
 def reviews(store: Store, page: PageNumber = 1) -> Row:
@@ -96,13 +96,8 @@ def _glance(store: Store, domain: str) -> Row | None:
         summary = store.aspects(domain, words=0, quotes=0)
     except NotFoundError:
         return None
-    aspects = summary["aspects"]
-    praised = max(aspects, key=lambda row: row["positive"] - row["negative"], default=None)
-    rest = (row for row in aspects if row is not praised and row["negative"] >= _LEAST_COMPLAINTS)
-    return summary | {
-        "praised": praised if praised and praised["positive"] > praised["negative"] else None,
-        "faulted": max(rest, key=lambda row: row["negative"], default=None),
-    }
+    main = (row for row in summary["aspects"][:_MAIN_ASPECTS] if row["share_positive"] is not None)
+    return summary | {"liked": sorted(main, key=lambda row: -row["share_positive"])}
 
 
 VIEWS = (reviews, domain, aspect, items, compare, review, transitions, integrate)

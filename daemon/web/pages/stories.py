@@ -1,6 +1,7 @@
 """Views of the news."""
 
 from functools import partial
+from itertools import zip_longest
 from typing import Literal
 
 from topicloom.daemon.commands.session import parse_day
@@ -88,13 +89,14 @@ def slice(store: Store, day: str) -> Row:
 
 
 def steps(chain: Row) -> list[Row]:
-    """A chain's slices, each with its shift of focus and the words that the last one lacked."""
+    """A chain's slices, each with its shift of focus and the words that no earlier one had."""
     shifts = {shift["starts"]: shift for shift in chain["shifts"]}
-    rows = chain["timeline"]
-    return [
-        row | {"shift": shifts.get(row["starts"]), "new": set(row["words"]) - set(before["words"])}
-        for before, row in zip(rows[:1] + rows, rows, strict=False)
-    ]
+    rows, seen = [], set[str]()
+    for row in chain["timeline"]:
+        new = set(row["words"]) - seen if seen else set()
+        rows.append(row | {"shift": shifts.get(row["starts"]), "new": new})
+        seen.update(row["words"])
+    return rows
 
 
 def _fitted_span(store: Store) -> list[Row]:
@@ -145,7 +147,7 @@ def _grouped(chains: list[Row], only: Group | None, page: int) -> list[Row]:
     groups, shown = [], set[int]()
     for name in [only] if only else GROUPS:
         heading, about, size = GROUPS[name]
-        members = [row for row in chains if _belongs(row, name)]
+        members = _members(chains, name)
         rest = [row for row in members if row["id"] not in shown]
         listed = Page.among(rest, page) if only else Page.among(rest, 1, size)
         shown |= {row["id"] for row in listed.rows}
@@ -154,10 +156,13 @@ def _grouped(chains: list[Row], only: Group | None, page: int) -> list[Row]:
     return groups
 
 
-def _belongs(chain: Row, group: Group) -> bool:
-    if group == "fresh":
-        return chain["trend"] in ("new", "rising") and chain["kind"] != "incoherent"
-    return bool(chain["kind"].startswith(group))
+def _members(chains: list[Row], group: Group) -> list[Row]:
+    if group != "fresh":
+        return [row for row in chains if row["kind"].startswith(group)]
+    coherent = [row for row in chains if row["kind"] != "incoherent"]
+    # In turn, since by size the new would always come last.
+    turns = zip_longest(*([r for r in coherent if r["trend"] == t] for t in ("new", "rising")))
+    return [row for turn in turns for row in turn if row]
 
 
 def _bands(volumes: dict[int, list[Row]], axis: Axis) -> Row:
