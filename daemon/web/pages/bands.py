@@ -59,7 +59,7 @@ class Axis:
                 year = day.year
         return ticks
 
-    def _tick_days(self) -> list[tuple[float, date, bool]]:
+    def _tick_days(self) -> Sequence[tuple[float, date, bool]]:
         firsts = list(self._firsts_of_months())
         for step in _TICK_MONTHS:
             kept = [

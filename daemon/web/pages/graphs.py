@@ -10,7 +10,7 @@ from topicloom.knowledge.database import Row
 
 HUES = 8
 MOST_SENSES, SENSE_WORDS, CANNOT_WORDS = 6, 6, 14
-MOST_ASPECTS, TURNS_EACH = 16, 3
+MOST_ASPECTS, TURNS_EACH = 16, 2
 MOST_LANES = 6
 _LINE, _LANE, _TOPIC_WIDTH = 24, 100, 96
 
@@ -92,21 +92,29 @@ def word_graph(word: str, links: Sequence[Row]) -> Graph:
 
 
 def transition_graph(turns: Sequence[Row]) -> Graph:
-    """Each aspect on the left, joined to those that most often come next, on the right."""
-    weights: Counter[str] = Counter()
+    """Each aspect on the left, and on the right those that follow it most beyond chance."""
+    leaving, arriving = Counter[str](), Counter[str]()
     for turn in turns:
-        weights.update({turn["source"]: turn["count"], turn["target"]: turn["count"]})
+        leaving[turn["source"]] += turn["count"]
+        arriving[turn["target"]] += turn["count"]
+
+    def surprise(turn: Row) -> float:
+        """By count alone, every aspect would lead to the few that are most spoken of."""
+        open_to = arriving.total() - arriving[turn["source"]]
+        expected = leaving[turn["source"]] * arriving[turn["target"]] / max(open_to, 1)
+        return float(turn["count"] - expected) / math.sqrt(expected + 1)
+
     graph, sources, targets = Graph(), {}, {}
-    for i, (name, _) in enumerate(weights.most_common(MOST_ASPECTS)):
+    for i, (name, _) in enumerate((leaving + arriving).most_common(MOST_ASPECTS)):
         y, hue, link = 20 + 36 * i, f"hue-{i % HUES}", {"aspect": name}
         sources[name] = graph.add(Node(f"from {name}", 27, y, [name], "left", style=hue), link)
         targets[name] = graph.add(Node(f"to {name}", 73, y, [name], "right", style=hue), link)
     most, drawn = max([1, *(turn["count"] for turn in turns)]), Counter[str]()
-    for turn in turns:
+    for turn in sorted((t for t in turns if surprise(t) >= 0), key=surprise, reverse=True):
         source, target = sources.get(turn["source"]), targets.get(turn["target"])
         if source and target and drawn[source.key] < TURNS_EACH:
             drawn[source.key] += 1
-            graph.edges.append(Edge(source, target, 1 + 9 * turn["count"] / most, source.style))
+            graph.edges.append(Edge(source, target, _width(turn["count"], most, 10), source.style))
     return graph
 
 

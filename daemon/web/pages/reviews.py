@@ -1,9 +1,10 @@
 """Views of the reviews."""
 
 from functools import partial
+from itertools import cycle
 
 from topicloom.daemon.store import Store
-from topicloom.daemon.web.pages.graphs import HUES, transition_graph
+from topicloom.daemon.web.pages.graphs import transition_graph
 from topicloom.daemon.web.pages.paging import Page, PageNumber
 from topicloom.daemon.web.pages.trends import Period, praise_over_time
 from topicloom.errors import NotFoundError, UsageError
@@ -11,6 +12,7 @@ from topicloom.knowledge.database import Row
 
 OFFERED_ITEMS = 200  # the most reviewed, in a menu
 _MAIN_ASPECTS = 10  # the most mentioned, among which a domain's best and least liked are named
+_ASPECT_HUES = (2, 3, 1, 6, 7, 5, 0, 4)  # those of praise and complaint come last
 
 
 def reviews(store: Store, page: PageNumber = 1) -> Row:
@@ -62,8 +64,8 @@ def compare(store: Store, domain: str, a: str | None = None, b: str | None = Non
 def review(store: Store, domain: str, id: str) -> Row:
     read = store.review(domain, id)
     aspects = dict.fromkeys(filter(None, (clause["aspect"] for clause in read["clauses"])))
-    hues = {name: i % HUES for i, name in enumerate(aspects)}
-    return {"domain": read["domain"], "review": read, "hues": hues}
+    hues = dict(zip(aspects, cycle(_ASPECT_HUES)))
+    return _about(store, read["domain"], read["item"]) | {"review": read, "hues": hues}
 
 
 def transitions(store: Store, domain: str) -> Row:

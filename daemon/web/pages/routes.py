@@ -81,4 +81,4 @@ def _answer(stores: Stores, view: View, asked: Mapping[str, str]) -> Response:
 
 @cache
 def _checked(view: View) -> View:
-    return validate_call(view, config=ConfigDict(arbitrary_types_allowed=True))
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(view)

@@ -9,7 +9,7 @@ from topicloom.knowledge.database import Row
 
 Period = Literal["month", "quarter", "year"]
 
-LEAST_OPINIONS = 5  # that take a side, for a share worth drawing
+LEAST_OPINIONS = 5  # that take a side, and as many reviews, for a share worth drawing
 STEADY_REVIEWS = 60  # in a typical period, so that its line is not mostly chance
 MOST_PERIODS = 36
 
@@ -27,8 +27,10 @@ def praise_over_time(store: Store, domain: str, item: str | None, by: Period | N
         if not sizes or (len(sizes) <= MOST_PERIODS and median(sizes) >= STEADY_REVIEWS):
             break
     lines = defaultdict(list)
+    sizes_by_period = {row["period"]: row["mentions"] for row in rows if row["aspect"] is None}
     for row in rows:
-        if (sided := row["positive"] + row["negative"]) >= LEAST_OPINIONS:
+        sided = row["positive"] + row["negative"]
+        if min(sided, sizes_by_period.get(row["period"], 0)) >= LEAST_OPINIONS:
             point = {"x": _first_day(row["period"]), "y": round(row["share_positive"], 3)}
             lines[row["aspect"]].append(point | {"period": row["period"], "opinions": sided})
     drawn = {aspect: points for aspect, points in lines.items() if len(points) > 1}

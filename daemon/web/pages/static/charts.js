@@ -23,7 +23,7 @@
         cubicInterpolationMode: "monotone",
         interaction: { mode: "nearest", axis: "x", intersect: false },
         scales: {
-          x: { type: "time", time: { unit: by }, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 24 } },
+          x: { type: "time", time: { unit: by, displayFormats: { quarter: "yyyy QQQ" } }, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 24 } },
           y: { min: 0, max: 1, ticks: { stepSize: 0.25, callback: percent }, border: { display: false } },
         },
         plugins: {
@@ -59,12 +59,23 @@
       options: {
         scales: {
           x: { min: 0, grace: "8%", title: title("Importance"), ticks: { callback: percent, maxTicksLimit: 8, maxRotation: 0 } },
-          y: { suggestedMin: 0, grid, title: title("Satisfaction"), ticks: { maxTicksLimit: 7 } },
+          y: { suggestedMin: 0, suggestedMax: 0.5, grid, title: title("Satisfaction"), ticks: { maxTicksLimit: 7 } },
         },
         plugins: { legend: { display: false }, tooltip: { displayColors: false, callbacks } },
       },
-      plugins: [{ id: "names", afterDatasetsDraw: drawNames }],
+      plugins: [{ id: "priorities", beforeDraw: (chart) => shadeCorner(chart, aspects), afterDatasetsDraw: drawNames }],
     };
+  }
+
+  // As the ranking's advice draws it: over an even share of the weight, under the usual satisfaction.
+  function shadeCorner({ ctx, chartArea, scales }, aspects) {
+    const usual = aspects.reduce((sum, row) => sum + row.importance * row.satisfaction, 0);
+    const x = Math.min(scales.x.getPixelForValue(1 / aspects.length), chartArea.right);
+    const y = Math.max(scales.y.getPixelForValue(Math.min(usual, 0.5)), chartArea.top);
+    ctx.save();
+    Object.assign(ctx, { fillStyle: colour("negative"), globalAlpha: 0.09 });
+    ctx.fillRect(x, y, chartArea.right - x, chartArea.bottom - y);
+    ctx.restore();
   }
 
   // Each name takes the first free place around its point, the most important aspect first.
