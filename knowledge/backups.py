@@ -38,7 +38,8 @@ def _open_sound(copy: Path) -> sqlite3.Connection:
         if not source.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise TopicloomError("it is empty")
         is_current(source)
-        if (verdict := source.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        # Not quick_check: in SQLite 3.40 it finds false faults in some tables without row ids.
+        if (verdict := source.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise TopicloomError(f"it is damaged ({verdict})")
     except (sqlite3.Error, TopicloomError) as error:
         raise TopicloomError(f"cannot restore from {copy}: {error}") from None
