@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.jit import inlined, kernel
+from topicloom.models.jit import borrowing, inlined
 from topicloom.models.random import State, new_state, uniform
 from topicloom.models.vectors import aligned_copy, aligned_zeros, draw, padded
 
@@ -31,7 +31,7 @@ class SentenceSampler:
     table: Floats  # prior plus count, by topic; a row for each ball, then one for each urn
     urns: Ints  # per ball, its urn's row
     n_topics: int
-    scratch: Floats
+    scratch: tuple[Floats, Floats, Floats]  # the kernel allocates nothing
     state: State
 
     @classmethod
@@ -56,14 +56,18 @@ class SentenceSampler:
         packed = np.packbits(allowed, axis=1)
         _, firsts, kinds = np.unique(packed, return_index=True, return_inverse=True, axis=0)
         open_to = aligned_copy(allowed[firsts])
-        scratch = _aligned(3, padded(n_topics))
+        scratch = (
+            _aligned(5, padded(n_topics)),
+            np.zeros(len(table)),
+            aligned_zeros(padded(n_topics)),
+        )
         text = draws.astype(np.int32), draw_starts, document_starts, kinds, open_to
         return cls(*text, topics.astype(np.int32), table, urns, n_topics, scratch, new_state(seed))
 
     def sweep(self, n_aspects: int, alpha: float, gamma: float = 1.0) -> None:
         """Draw every sentence's topic anew."""
         text = self.draws, self.draw_starts, self.document_starts, self.kinds, self.open_to
-        room = self.scratch, self.state
+        room = *self.scratch, self.state
         _sweep(*text, self.topics, self.table, self.urns, n_aspects, alpha, gamma, *room)
 
     def counts(self) -> Floats:
@@ -107,12 +111,18 @@ def _multiply(
         weights[k] /= divisors[k]
 
 
-@kernel
+@borrowing
 def _multiply_long(
-    draws: Ints, table: Floats, urns: Ints, seen: Floats, weights: Floats, divisors: Floats
+    draws: Ints,
+    table: Floats,
+    urns: Ints,
+    seen: Floats,
+    weights: Floats,
+    divisors: Floats,
+    logs: Floats,
 ) -> None:
     """The same up to a factor, in logarithms, so that a topic far behind can still catch up."""
-    logs = np.zeros(len(weights))
+    logs.fill(0.0)
     for first in range(0, len(draws), _BLOCK):
         _multiply(draws[first : first + _BLOCK], table, urns, seen, weights, divisors)
         for k in range(len(weights)):
@@ -125,7 +135,7 @@ def _multiply_long(
         weights[k] = np.exp(logs[k] - best)
 
 
-@kernel
+@borrowing
 def _sweep(
     draws: Ints,
     draw_starts: Ints,
@@ -138,18 +148,18 @@ def _sweep(
     n_aspects: int,
     alpha: float,
     gamma: float,
-    scratch: Floats,
+    room: Floats,
+    seen: Floats,
+    narrowed: Floats,
     state: State,
 ) -> None:
-    width = table.shape[1]
-    weights, divisors, in_document = scratch[0], scratch[1], scratch[2]
-    seen, by_sentiment = np.zeros(len(table)), np.zeros(2)
-    narrowed = np.zeros(width, np.float32)
+    weights, divisors, in_document, by_sentiment, logs = room[0], room[1], room[2], room[3], room[4]
     bits = weights.view(np.int64)  # ordered as the weights are, and their maximum vectorises
+    width = len(weights)
     for document in range(len(document_starts) - 1):
         first, last = document_starts[document], document_starts[document + 1]
         in_document.fill(0.0)
-        by_sentiment.fill(0.0)
+        by_sentiment[0] = by_sentiment[1] = 0.0
         for i in range(first, last):
             in_document[topics[i]] += 1
             by_sentiment[int(topics[i] >= n_aspects)] += 1
@@ -169,7 +179,7 @@ def _sweep(
             if len(sentence) <= _BLOCK:
                 _multiply(sentence, table, urns, seen, weights, divisors)
             else:
-                _multiply_long(sentence, table, urns, seen, weights, divisors)
+                _multiply_long(sentence, table, urns, seen, weights, divisors, logs)
             largest = 0
             for k in range(width):
                 largest = max(largest, bits[k])

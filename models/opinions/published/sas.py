@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from topicloom.models.arrays import Floats, Ints, Mask, starts_of
-from topicloom.models.jit import kernel
+from topicloom.models.jit import borrowing
 from topicloom.models.opinions.published.gibbs import SentenceSampler, move
 from topicloom.models.opinions.published.maxent import in_lexicon, sentiment_chances
 from topicloom.models.opinions.published.method import Trained, published
@@ -106,7 +106,7 @@ class SwitchSampler:
         )
 
 
-@kernel
+@borrowing
 def _switch(
     tokens: Ints,
     starts: Ints,
