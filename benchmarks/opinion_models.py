@@ -1,4 +1,4 @@
-"""ASUM's sampling speed, and every opinion model on real reviews. About two CPU minutes."""
+"""ASUM's sampling speed, and every opinion model on real reviews. About a CPU minute by default."""
 
 import random
 import time
@@ -62,26 +62,20 @@ def speed(tablets):
     return rows
 
 
-def trials(folder, tablets):
-    """Each data set's inputs, its judged words, and the measures that it gives columns to."""
+def trials(folder, tablets, n_splits, large):
+    """Each data set's inputs, its judged words, the measures that it gives columns to, and splits."""
     meals = [r for r in read("reviews-semeval/semeval2014", folder) if r["domain"] == "restaurant"]
     televisions = [r for r in read("reviews-htsm-stemmed/reviews", folder) if r["domain"] == "tv"]
-    yield inputs_of(balanced(tablets, 1500), 15), None, {"review_accuracy": "Tablets: accuracy"}
-    yield (
-        inputs_of(read("reviews-newegg/reviews", folder), 13),
-        None,
-        {
-            "pros_cons_f1": "Cameras: F1",
-            "perplexity": "Cameras: perplexity",
-            "perplexity_refitted": "Cameras: refitted",
-        },
-    )
-    yield inputs_of(televisions, 8, ("pros", "cons")), None, {"pros_cons_f1": "TVs: F1"}
-    yield (
-        inputs_of(meals, 9, aspect_seeds=RESTAURANT_SEEDS),
-        judged_words(meals),
-        {"precision": "Restaurants: p@10", "precision_less_seeds": "less seeds"},
-    )
+    if large:
+        columns = {"review_f1": "All tablets: F1", "perplexity": "All tablets: perplexity"}
+        yield inputs_of(tablets, 15), None, columns, 1
+    columns = {"review_accuracy": "1,500 tablets: accuracy"}
+    yield inputs_of(balanced(tablets, 1500), 15), None, columns, n_splits
+    columns = {"pros_cons_f1": "Cameras: F1", "perplexity": "Cameras: perplexity"}
+    yield inputs_of(read("reviews-newegg/reviews", folder), 13), None, columns, n_splits
+    yield inputs_of(televisions, 8, ("pros", "cons")), None, {"pros_cons_f1": "TVs: F1"}, n_splits
+    columns = {"precision": "Restaurants: p@10", "precision_less_seeds": "p@10 less seeds"}
+    yield inputs_of(meals, 9, aspect_seeds=RESTAURANT_SEEDS), judged_words(meals), columns, n_splits
 
 
 def measure_all(comparison, names):
@@ -99,20 +93,22 @@ def measure_all(comparison, names):
             yield label, comparison.measure(OPINION_MODELS[name], given)
 
 
-def table(folder, tablets, names, n_splits):
+def table(trials, names):
     found = defaultdict(lambda: defaultdict(list))
     headings = []
-    for inputs, judged, columns in trials(folder, tablets):
+    for inputs, judged, columns, n_splits in trials:
         headings += columns.values()
         for seed in range(n_splits):
             comparison = Comparison.of(replace(inputs, seed=seed), judged=judged)
             for name, measures in measure_all(comparison, names):
+                row = found[name]
                 for measure in columns.keys() & measures.keys():
-                    found[name][columns[measure]].append(measures[measure])
+                    row[columns[measure]].append(measures[measure])
 
     def cell(values):
         digits = 0 if values[0] > 1 else 2
-        return f"{np.mean(values):.{digits}f} ± {np.ptp(values) / 2:.{digits}f}"
+        spread = f" ± {np.ptp(values) / 2:.{digits}f}" if len(values) > 1 else ""
+        return f"{np.mean(values):.{digits}f}{spread}"
 
     return [
         {"Model": name} | {h: cell(row[h]) if h in row else None for h in headings}
@@ -122,7 +118,8 @@ def table(folder, tablets, names, n_splits):
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--splits", type=int, default=3, help="splits to average; 0: speed only")
+    parser.add_argument("--splits", type=int, default=1, help="splits to average; 0: speed only")
+    parser.add_argument("--large", action="store_true", help="add one split of all the tablets")
     parser.add_argument("--models", nargs="+", default=list(OPINION_MODELS))
     options = parser.parse_args()
     tablets = read("reviews-amazon-tablets/reviews", options.data)
@@ -130,4 +127,6 @@ if __name__ == "__main__":
     print_table(speed(tablets))
     if options.splits:
         print("On a held-out fifth: the mean, and half the range, over the splits\n")
-        print_table(table(options.data, tablets, options.models, options.splits))
+        print_table(
+            table(trials(options.data, tablets, options.splits, options.large), options.models)
+        )

@@ -13,9 +13,10 @@ import numpy as np
 from topicloom.models.arrays import Floats, Ints, Mask, owners
 from topicloom.models.jit import borrowing, inlined
 from topicloom.models.random import State, new_state, uniform
-from topicloom.models.vectors import aligned_copy, aligned_zeros, draw, padded
+from topicloom.models.vectors import LANES, aligned_copy, aligned_zeros, draw, padded, prefetch
 
 _BLOCK = 24  # this many factors, each from 1e-12 to 1e12, stay within float64
+_AHEAD = 16  # draws; a table of real text outgrows the nearer caches
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ def _sweep(
 ) -> None:
     weights, divisors, in_document, by_sentiment, logs = room[0], room[1], room[2], room[3], room[4]
     bits = weights.view(np.int64)  # ordered as the weights are, and their maximum vectorises
-    width = len(weights)
+    width, lines = len(weights), table.view(np.float32)
     for document in range(len(document_starts) - 1):
         first, last = document_starts[document], document_starts[document + 1]
         in_document.fill(0.0)
@@ -167,8 +168,11 @@ def _sweep(
             sentence, topic = draws[draw_starts[i] : draw_starts[i + 1]], topics[i]
             in_document[topic] -= 1
             by_sentiment[int(topic >= n_aspects)] -= 1
-            for ball in sentence:
-                move(table, urns, ball, topic, -1.0)
+            for j in range(draw_starts[i], draw_starts[i + 1]):
+                move(table, urns, draws[j], topic, -1.0)
+                coming = draws[min(j + _AHEAD, len(draws) - 1)]
+                for k in range(0, 2 * width, LANES):
+                    prefetch(lines, (coming, k))
 
             positive = (by_sentiment[0] + gamma) / (by_sentiment[0] + n_aspects * alpha)
             negative = (by_sentiment[1] + gamma) / (by_sentiment[1] + n_aspects * alpha)

@@ -4,8 +4,8 @@ import numpy as np
 
 from topicloom.models.arrays import Floats
 from topicloom.models.opinions.published import markov
-from topicloom.models.opinions.published.markov import Chains, Learned, Posterior
-from topicloom.models.opinions.published.method import SEED_COUNT, Reading, Trained, published
+from topicloom.models.opinions.published.markov import Learned, Posterior
+from topicloom.models.opinions.published.method import SEED_COUNT, Trained
 from topicloom.models.opinions.published.sentences import Sentences, Study
 from topicloom.models.opinions.types import Parameters
 
@@ -41,19 +41,8 @@ def _train(study: Study) -> Trained:
     return Trained(learned.counts, learned.topic_word, *topics, parameters, learned.transitions)
 
 
-def _chains(parameters: Parameters, sentences: Sentences) -> tuple[Chains, Floats]:
-    words, signs = parameters["topic_word"], parameters["topic_signs"]
-    chains = Chains.of(sentences, words, signs, sentences.stated_signs)
-    return chains, redrawing(float(parameters["epsilon"]), sentences.corpus.n_sentences)
+def _moves(parameters: Parameters, sentences: Sentences) -> Floats:
+    return redrawing(float(parameters["epsilon"]), sentences.corpus.n_sentences)
 
 
-def _read(parameters: Parameters, sentences: Sentences) -> Reading:
-    return markov.read_chains(*_chains(parameters, sentences), parameters["topic_signs"], sentences)
-
-
-def _score(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
-    chains, moves = _chains(parameters, sentences)
-    return chains.infer(mixes, moves).log_likelihoods
-
-
-HTMM = published(_train, _read, _score)
+HTMM = markov.chained(_train, _moves)

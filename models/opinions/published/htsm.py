@@ -12,8 +12,8 @@ from topicloom.models.arrays import Floats
 from topicloom.models.logistic import fit_logistic
 from topicloom.models.opinions.published import markov
 from topicloom.models.opinions.published.aspects import align, halves
-from topicloom.models.opinions.published.markov import Chains, Posterior
-from topicloom.models.opinions.published.method import SEED_COUNT, Reading, Trained, published
+from topicloom.models.opinions.published.markov import Posterior
+from topicloom.models.opinions.published.method import SEED_COUNT, Trained
 from topicloom.models.opinions.published.sentences import Sentences, Study
 from topicloom.models.opinions.published.switches import switch_features
 from topicloom.models.opinions.types import Parameters
@@ -61,20 +61,11 @@ def _train(study: Study) -> Trained:
     )
 
 
-def _chains(parameters: Parameters, sentences: Sentences) -> tuple[Chains, Floats]:
-    words, signs = parameters["topic_word"], parameters["topic_signs"]
+def _moves(parameters: Parameters, sentences: Sentences) -> Floats:
     aspect, sentiment = switch_features(sentences, parameters["word_signs"])
-    scores = aspect @ parameters["aspect_switch"], sentiment @ parameters["sentiment_switch"]
-    return Chains.of(sentences, words, signs, sentences.stated_signs), switching(*scores)
+    return switching(
+        aspect @ parameters["aspect_switch"], sentiment @ parameters["sentiment_switch"]
+    )
 
 
-def _read(parameters: Parameters, sentences: Sentences) -> Reading:
-    return markov.read_chains(*_chains(parameters, sentences), parameters["topic_signs"], sentences)
-
-
-def _score(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
-    chains, moves = _chains(parameters, sentences)
-    return chains.infer(mixes, moves).log_likelihoods
-
-
-HTSM = published(_train, _read, _score)
+HTSM = markov.chained(_train, _moves)

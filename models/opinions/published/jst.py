@@ -11,10 +11,11 @@ from topicloom.models.opinions.published.method import SEED_COUNT, Trained, publ
 from topicloom.models.opinions.published.mixtures import document_prior, read_tokens, score_tokens
 from topicloom.models.opinions.published.sentences import Study
 from topicloom.models.random import State, new_state, uniform
-from topicloom.models.vectors import LANES, aligned_copy, draw, load, store
+from topicloom.models.vectors import LANES, aligned_copy, draw, load, prefetch, store
 
 _OWN_SIGN, _OTHER_SIGN = 0.9, 0.05  # beta's factors for a sentiment seed
 _DOCUMENT_PRIOR = 0.05  # of the mean document's length, in all
+_AHEAD = 4  # tokens
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,12 @@ def _sweep(
         for i in range(starts[document], starts[document + 1]):
             word = tokens[i]
             change(word, topics[i], -1)
+            coming = tokens[min(i + _AHEAD, len(tokens) - 1)]
             for k in range(0, width, LANES):
                 chances = load(counts, (word, k)) + load(priors, (word, k))
                 store(weights, k, chances * load(factors, k))
+                prefetch(counts, (coming, k))
+                prefetch(priors, (coming, k))
             topics[i] = draw(weights, uniform(state))
             change(word, topics[i], 1)
 

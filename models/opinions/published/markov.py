@@ -12,8 +12,9 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.jit import inlined, kernel
-from topicloom.models.opinions.published.method import Reading
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.method import PublishedModel, Reading, Trained, published
+from topicloom.models.opinions.published.sentences import Sentences, Study, shares_of
+from topicloom.models.opinions.types import Parameters
 
 BOTH_CHANGE, ASPECT_CHANGES, SAME_IS_DRAWN, STAY = range(4)
 N_MOVES = 4
@@ -33,7 +34,7 @@ class Posterior:
     transitions: Floats  # (states, states) expected counts, if they were asked for
 
     def mixes(self) -> Floats:
-        return _shares(self.drawn + _ALPHA)
+        return shares_of(self.drawn + _ALPHA)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Chains:
         return found
 
     def even_mixes(self) -> Floats:
-        return _shares(np.ones((len(self.document_starts) - 1, self.emissions.shape[1])))
+        return shares_of(np.ones((len(self.document_starts) - 1, self.emissions.shape[1])))
 
 
 @dataclass(frozen=True)
@@ -94,27 +95,43 @@ def learn(
     """MAP-EM. `seeds` holds (states, words) pseudo-counts."""
     sentences = study.sentences
     counts = (sentences.counts.T @ _start(study, signs, stated)).T
-    mixes = _shares(np.ones((sentences.corpus.n_documents, len(signs))))
+    mixes = shares_of(np.ones((sentences.corpus.n_documents, len(signs))))
     objectives = []
     for step in range(1, steps + 1):
-        words = _shares(counts + seeds + _BETA)
+        words = shares_of(counts + seeds + _BETA)
         chains = Chains.of(sentences, words, signs, stated)
         found = chains.infer(mixes, moves, transitions=step == steps)
         log_priors = np.sum((seeds + _BETA) * np.log(words)) + _ALPHA * np.log(mixes).sum()
         objectives.append(float(found.log_likelihoods.sum() + log_priors))
         counts = (sentences.counts.T @ found.topics).T
         mixes, moves = found.mixes(), refit_moves(found)
-    return Learned(counts, _shares(counts + seeds + _BETA), found.transitions, objectives)
+    return Learned(counts, shares_of(counts + seeds + _BETA), found.transitions, objectives)
 
 
-def read_chains(chains: Chains, moves: Floats, signs: Ints, sentences: Sentences) -> Reading:
-    """Fit each review's mix with everything else held."""
-    mixes = chains.even_mixes()
-    for _ in range(_FOLD_IN_STEPS):
-        found = chains.infer(mixes, moves)
-        mixes = found.mixes()
-    lengths = np.maximum(np.diff(chains.document_starts), 1)
-    return Reading(found.topics, mixes, sentences.sum_by_review(found.topics @ signs) / lengths)
+def chained(
+    train: Callable[[Study], Trained], moves_of: Callable[[Parameters, Sentences], Floats]
+) -> PublishedModel:
+    """The model whose fitted parameters give these moves."""
+
+    def chains_of(parameters: Parameters, sentences: Sentences) -> Chains:
+        words, signs = parameters["topic_word"], parameters["topic_signs"]
+        return Chains.of(sentences, words, signs, sentences.stated_signs)
+
+    def read(parameters: Parameters, sentences: Sentences) -> Reading:
+        chains, moves = chains_of(parameters, sentences), moves_of(parameters, sentences)
+        mixes = chains.even_mixes()
+        for _ in range(_FOLD_IN_STEPS):
+            found = chains.infer(mixes, moves)
+            mixes = found.mixes()
+        polarity = sentences.sum_by_review(found.topics @ parameters["topic_signs"])
+        lengths = np.maximum(np.diff(chains.document_starts), 1)
+        return Reading(found.topics, mixes, polarity / lengths)
+
+    def score(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
+        moves = moves_of(parameters, sentences)
+        return chains_of(parameters, sentences).infer(mixes, moves).log_likelihoods
+
+    return published(train, read, score)
 
 
 def _start(study: Study, signs: Ints, stated: Ints) -> Floats:
@@ -124,11 +141,7 @@ def _start(study: Study, signs: Ints, stated: Ints) -> Floats:
     shares[np.where(stated != 0, stated, seeded)[:, None] * signs < 0] = 0
     aspects = study.seeded_aspects()[:, None]
     shares[(aspects >= 0) & (aspects != np.arange(len(signs)) % study.n_aspects)] = 0
-    return _shares(shares)
-
-
-def _shares(weights: Floats) -> Floats:
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    return shares_of(shares)
 
 
 @inlined

@@ -5,7 +5,7 @@ import numpy as np
 from topicloom.models.arrays import Floats, Ints, owners
 from topicloom.models.jit import kernel
 from topicloom.models.opinions.published.method import Reading
-from topicloom.models.opinions.published.sentences import Sentences, sum_runs
+from topicloom.models.opinions.published.sentences import Sentences, shares_of, sum_runs
 from topicloom.models.opinions.types import Parameters
 
 _PASSES = 10
@@ -46,9 +46,9 @@ def _read_items(
     _share_out(np.ascontiguousarray(chances, float), *text, n_sentiments, alpha, gamma, counts)
     totals = sum_runs(counts, document_starts)
     halves = totals.reshape(len(totals), n_sentiments, chances.shape[1] // n_sentiments)
-    sentiments = _shares(halves.sum(axis=2) + gamma)
-    mixes = (sentiments[..., None] * _shares(halves + alpha)).reshape(totals.shape)
-    return Reading(_shares(counts), mixes, mixes @ parameters["topic_signs"])
+    sentiments = shares_of(halves.sum(axis=2) + gamma)
+    mixes = (sentiments[..., None] * shares_of(halves + alpha)).reshape(totals.shape)
+    return Reading(shares_of(counts), mixes, mixes @ parameters["topic_signs"])
 
 
 def score_sentences(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
@@ -66,10 +66,6 @@ def score_tokens(parameters: Parameters, sentences: Sentences, mixes: Floats) ->
 
 def _log_chances(parameters: Parameters, sentences: Sentences) -> Floats:
     return np.asarray(sentences.counts @ np.log(parameters["topic_word"].T, dtype=float))
-
-
-def _shares(weights: Floats) -> Floats:
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 @kernel

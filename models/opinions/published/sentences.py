@@ -82,6 +82,11 @@ def section_signs(clauses: np.ndarray) -> Ints:
     return np.asarray((sections == Section.PROS).astype(int) - (sections == Section.CONS))
 
 
+def shares_of(weights: Floats) -> Floats:
+    """Each row divided by its sum."""
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
 def sum_runs(values: Floats, starts: Ints) -> Floats:
     """Add up the rows of each run; an empty run gives zeros."""
     entries = np.ones(len(values)), np.arange(len(values)), starts
