@@ -66,10 +66,10 @@ def _timeline_table(timeline: Row, brief: bool) -> list[Row]:
     rows = []
     for chain in timeline["chains"]:
         counts = {volume["starts"]: volume["n_articles"] for volume in chain["volumes"]}
-        most = max(1, *counts.values())
+        most = max([1, *counts.values()])
         bars = "".join("·▁▂▃▄▅▆▇█"[-(-8 * counts.get(day, 0) // most)] for day in days)
         shown = {name: chain[name] for name in ("id", "label", "kind", "n_in_range")}
-        rows.append(shown | {f"{days[0]} to {days[-1]}": bars})
+        rows.append(shown | ({f"{days[0]} to {days[-1]}": bars} if days else {}))
     return rows
 
 
@@ -116,18 +116,23 @@ class NewsCommands(Session):
         kind: Kind = None,
         since: Since = None,
         until: Until = None,
+        chain: Annotated[list[int] | None, Help("Only this chain; may be repeated")] = None,
         limit: Annotated[int, Help("This many chains")] = 30,
         offset: Offset = 0,
     ) -> Row:
         """Show the largest chains of a period, with their volume in each slice."""
         days = _days(since, until)
-        chains = self.chains(kind=kind, since=days[0], until=days[1], limit=limit, offset=offset)
-        return {
-            "slices": views.slices(self.db, *days, -1, 0)[::-1],
-            "chains": [
-                row | {"volumes": views.volumes(self.db, row["id"], *days)} for row in chains
-            ],
-        }
+        if chain:
+            ids = list(dict.fromkeys(summaries.find_chain(self.db, id_) for id_ in chain))
+            chains = views.chains_among(self.db, ids)
+        else:
+            chains = self.chains(
+                kind=kind, since=days[0], until=days[1], limit=limit, offset=offset
+            )
+        for row in chains:
+            volumes = views.volumes(self.db, row["id"], *days)
+            row |= {"n_in_range": sum(one["n_articles"] for one in volumes), "volumes": volumes}
+        return {"slices": views.slices(self.db, *days, -1, 0)[::-1], "chains": chains}
 
     @query("chain", as_rows=_chain_tables)
     def chain(
@@ -193,13 +198,11 @@ class NewsCommands(Session):
         labelled = views.chains_labelled(db, written, *days)
         scores = {id_: 2 * hits["chains"][id_] + 1.5 for id_ in labelled}
         best = sorted((dict(hits["chains"]) | scores).items(), key=lambda item: (-item[1], item[0]))
-        chains = {row["id"]: row for row in views.chains_among(db, [id_ for id_, _ in best[:10]])}
+        chains = views.chains_among(db, [id_ for id_, _ in best[:10]])
         return {
             "n_matches": len(keys),
             "more_matches": len(keys) >= COUNTED,
-            "chains": [
-                chains[i] | {"n_matches": hits["chains"][i]} for i, _ in best if i in chains
-            ],
+            "chains": [row | {"n_matches": hits["chains"][row["id"]]} for row in chains],
             "articles": hits["articles"],
         }
 

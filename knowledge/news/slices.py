@@ -156,15 +156,16 @@ def load_model(db: Database, fit: int) -> SliceModel | None:
 def unpacked(blob: bytes) -> TermRows:
     arrays = np.load(io.BytesIO(blob))
     terms, starts = tuple(json.loads(arrays["terms"].tobytes())), arrays["starts"]
-    entries = arrays["values"], arrays["columns"], starts
+    entries = arrays["values"].astype(np.float32), arrays["columns"].astype(np.int32), starts
     return TermRows(terms, csr_array(entries, (len(starts) - 1, len(terms))))
 
 
 def _packed(table: TermRows) -> bytes:
     packed, rows = io.BytesIO(), table.rows
     terms = np.frombuffer(_json(table.terms).encode(), np.uint8)
-    columns = rows.indices.astype(np.int32)
-    np.savez(packed, terms=terms, values=rows.data, columns=columns, starts=rows.indptr)
+    columns = rows.indices.astype(np.min_scalar_type(len(table.terms)))
+    values = rows.data.clip(max=np.finfo(np.float16).max).astype(np.float16)
+    np.savez(packed, terms=terms, values=values, columns=columns, starts=rows.indptr)
     return packed.getvalue()
 
 

@@ -169,7 +169,8 @@ def search_hits(db: Database, keys: Sequence[int], limit: int, offset: int) -> R
 
 
 def chains_among(db: Database, ids: Sequence[int]) -> list[Row]:
-    sql = f"SELECT {_CHAIN} FROM chains WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"""SELECT {_CHAIN} FROM (SELECT key AS place, value FROM json_each(?))
+        CROSS JOIN chains ON id = value ORDER BY place"""
     return _flags(db.rows(sql, json.dumps(ids)), "provisional")
 
 

@@ -18,12 +18,13 @@ from topicloom.models.chains.results import (
     TopicSummary,
 )
 from topicloom.models.chains.term_rows import TermRows, ranked, scaled, summed
-from topicloom.models.chains.weighting import holders, weighed
+from topicloom.models.chains.weighting import article_vectors, holders, term_counts, weighed
 from topicloom.models.corpus import Corpus
 from topicloom.models.topics.quality import npmi
 
 THIN = 10  # a slice with no more distinct articles than this gets no topics
 N_WORDS, N_KEYWORDS, N_NAMES = 30, 12, 20
+HEADLINES = 0.5  # their extra weight in labels
 LEAST_COUNT = 0.2  # of a word in a topic, to be stored
 COHERENT = 0.1  # an NPMI at which a topic is coherent, however it ranks in its slice
 
@@ -59,7 +60,7 @@ def _fit(
     _, weights, vectors = weighed(prose)
 
     phrased, rules = find_phrases(prose)
-    counts, _, uses = weighed(phrased)
+    counts, phrase_weights, uses = weighed(phrased)
     telling = (holders(counts) > 1) & ~repeats.general_terms(counts, uses)
     if not telling.any():
         return None
@@ -70,6 +71,8 @@ def _fit(
     centrality = stories.cosines(vectors, signatures)[np.arange(len(found.main)), found.main]
     word_counts = csr_array(np.where(found.word_counts >= LEAST_COUNT, found.word_counts, 0))
     kept = np.flatnonzero(telling)
+    titles = term_counts(phrased.without(~phrased.words["in_title"]))
+    uses = uses + HEADLINES * article_vectors(titles, phrase_weights)
     shown = phrased.shown()
     topics = _summaries(
         words,

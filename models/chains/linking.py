@@ -47,7 +47,7 @@ def link_slices(slices: Sequence[SliceTopics], rule: Rule) -> Linking:
 def _between_siblings(measure: Measure, topics: csr_array) -> float:
     """A distance that few of one slice's topics come within: anything nearer is the same topic."""
     if topics.shape[0] < 2:  # then halfway to a topic with none of its words
-        unlike = csr_array(np.float32(topics.sum(axis=0) == 0)[None, :])
+        unlike = csr_array((topics.toarray() == 0).astype(np.float32))
         return float(measure(topics, distributions(unlike)).sum()) / 2 if topics.nnz else 0
     distances = measure(topics, topics)
     np.fill_diagonal(distances, np.inf)

@@ -51,6 +51,12 @@ def _spelled(codes: Ints, words: Sequence[str], joints: Sequence[str]) -> list[P
     return [(words[a], joints[joint], words[b]) for a, joint, b in zip(*listed, strict=True)]
 
 
+def _phrase(pair: Pair) -> str:
+    first, joint, second = pair
+    chinese = all("\u3400" <= letter <= "\u9fff" for letter in (first[-1], second[0]))
+    return first + second if chinese else first + joint + second
+
+
 def _firm_pairs(prose: Prose, *, names_only: bool) -> list[Pair]:
     terms, joints = prose.terms, prose.words["joint"]
     at = np.flatnonzero(joints != APART)
@@ -106,7 +112,7 @@ def _join(prose: Prose, at: Ints) -> Prose:
         codes, which = np.unique(_codes(ids, joints, at), return_inverse=True)
         ids = ids.copy()
         ids[at] = len(known) + which
-        return ids, (*known, *map("".join, _spelled(codes, known, prose.joints)))
+        return ids, (*known, *map(_phrase, _spelled(codes, known, prose.joints)))
 
     tokens, vocabulary = joined(prose.terms.tokens, prose.terms.vocabulary)
     words["spelling"], spellings = joined(words["spelling"], prose.spellings)

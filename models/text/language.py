@@ -34,6 +34,8 @@ _OTHER_NAMES = {
 _ALIASES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
+_UNDECLARED = ("", "und", "unknown", "auto", "mul")
+_MISREAD = {"gone": "go", "worse": "bad", "singing": "sing", "media": "media", "capita": "capita"}
 _OWN_TOKENS = "send its words in the `tokens` field"
 
 
@@ -59,6 +61,22 @@ class Language:
         """Whether a lower-case word can say what a text is about."""
         stopped = word in self.stop_words or lemma in self.stop_words
         return not stopped and len(lemma) > 1 and not lemma.isdigit()
+
+
+class English(Language):
+    def lemma(self, word: str) -> str:
+        """The dictionary holds old spellings, and gives "mixe" for "mixed": those lose the e."""
+        lemma = _MISREAD.get(word) or super().lemma(word)
+        stem = lemma[:-1]
+        if (
+            lemma.endswith("e")
+            and len(stem) > 2
+            and word in (f"{stem}ed", f"{stem}ing", f"{stem}es")
+        ):
+            siblings = super().lemma(f"{stem}ed"), super().lemma(f"{stem}ing")
+            if stem in siblings or stem.endswith(("x", "w", "y", "nk")):
+                return stem
+        return lemma
 
 
 class Segmented(Language):
@@ -124,7 +142,7 @@ def language_named(tag: str) -> Language:
     if code != tag:
         return language_named(code)
     if code == "en":  # the usual lists drop "good", "problem" and "world"
-        return Language(code, word_list("stop_words_en.txt"), code)
+        return English(code, word_list("stop_words_en.txt"), code)
     import stopwordsiso
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
@@ -152,12 +170,13 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
 
     Text that is mostly in a script that needs segmenting is read by its script, whatever it says.
     """
+    tag = default if declared is None or declared.lower() in _UNDECLARED else declared
     if text.isascii() or not _NEEDS_SEGMENTING.search(text[:: len(text) // SAMPLED | 1]):
-        return language_named(declared or default)
+        return language_named(tag)
     text = plain_text(text)
     letters = "".join(_NEEDS_SEGMENTING.findall(text))
     if len(letters) <= len(_SPACED_WORD.findall(text)):
-        return language_named(declared or default)
+        return language_named(tag)
 
     def share(script: str) -> float:
         return 1 - len(re.sub(f"[{script}]+", "", letters)) / len(letters)
