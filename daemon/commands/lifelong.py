@@ -1,22 +1,22 @@
 """Commands about domains' topics and the knowledge base."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import Help, write
+from topicloom.knowledge.commands import DomainName, Help, local, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.lifelong import rules
 from topicloom.knowledge.lifelong.link_queries import LinkQueries
 from topicloom.knowledge.lifelong.topic_queries import TopicQueries
+from topicloom.models.lifelong import LONGEST_WORD
 
 Word = Annotated[str, Help("One word of the link")]
 Other = Annotated[str, Help("The other word")]
 Scope = Annotated[str | None, Help("Only in this domain; default: everywhere")]
 Kind = Literal["must", "cannot"]
-
-LONGEST_WORD = 100
 
 
 class LifelongCommands(TopicQueries, LinkQueries, Session):
@@ -48,6 +48,71 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
     def clear_link(self, word: Word, other: Other, *, domain: Scope = None) -> Row:
         """Withdraw a pin or veto, and leave the link to the evidence."""
         return self._rule("cleared", [], word, other, domain)
+
+    @local("knowledge export")
+    def export_knowledge(
+        self,
+        file: Annotated[Path, Help("Where to write it; a name that ends in .gz is compressed")],
+        *,
+        domain: Annotated[list[str] | None, Help("Only this domain; repeat it")] = None,
+        replace: Annotated[bool, Help("Overwrite the file if it exists")] = False,
+    ) -> Row:
+        """Write the domains' evidence, which holds no review text, for another store."""
+        from topicloom.daemon.jobs.lifelong.transfer import export_file
+
+        file = Path(file)
+        if file.exists() and self.path.exists() and file.samefile(self.path):
+            raise UsageError(f"{file} is the store itself")
+        if file.exists() and not replace:
+            raise UsageError(f"{file} exists; choose another name, or add --replace")
+        with self.db.snapshot():
+            n = export_file(self.db, file, {find_domain(self.db, name) for name in domain or ()})
+        return {"exported": str(file), "domains": n, "bytes": file.stat().st_size}
+
+    @local("knowledge import")
+    def import_knowledge(
+        self,
+        file: Annotated[Path, Help("A file from `knowledge export`")],
+        *,
+        prefix: Annotated[str, Help("Put before each name, to keep it apart from your own")] = "",
+    ) -> list[Row]:
+        """Add another store's evidence. Later fits use it; `refit all` lets earlier ones."""
+        from topicloom.daemon.jobs.lifelong.transfer import import_file
+
+        with self.db.transaction():
+            return import_file(self.db, Path(file), prefix)
+
+    @local("evaluate topics")
+    def evaluate_topics(
+        self,
+        domain: DomainName,
+        *,
+        model: Annotated[list[str] | None, Help("A model to fit; repeat it. Default: all")] = None,
+        topics: Annotated[int | None, Help("Topics in each fit; default: as configured")] = None,
+        reviews: Annotated[int | None, Help("Fit on this many; default: half, up to 1000")] = None,
+        earlier: Annotated[int | None, Help("Learn from this many domains, the most alike")] = None,
+        questionnaire: Annotated[Path | None, Help("Also write this CSV file for judges")] = None,
+        seed: Annotated[int, Help("Seeds the split and the fits")] = 0,
+    ) -> list[Row]:
+        """Fit topic models on some of a domain's reviews, and score them on the others."""
+        from topicloom.daemon.jobs.lifelong.study import Study
+
+        topics = self.configured.reviews.topics if topics is None else topics
+        study = Study(model, topics, reviews, earlier, seed)
+        return study.run(self.db, find_domain(self.db, domain), questionnaire)
+
+    @local("evaluate topic-answers")
+    def evaluate_topic_answers(
+        self,
+        key: Annotated[Path, Help("The .key.json file of `evaluate topics --questionnaire`")],
+        sheets: Annotated[list[Path], Help("The filled-in sheets, one for each judge")],
+        *,
+        encoding: Annotated[str | None, Help("The sheets' encoding, if it is not UTF-8")] = None,
+    ) -> list[Row]:
+        """Score the judges' answers: coherent topics, and precision at 5 and 10 words."""
+        from topicloom.daemon.jobs.lifelong.judging import score_answers
+
+        return score_answers(Path(key), [Path(sheet) for sheet in sheets], encoding)
 
     def _rule(self, rule: str, kinds: list[str], word: str, other: str, domain: str | None) -> Row:
         name = None if domain is None else find_domain(self.db, domain)

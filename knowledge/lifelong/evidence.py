@@ -6,6 +6,7 @@ import json
 import numpy as np
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.domains import fold
 from topicloom.knowledge.vocabulary import to_blob
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.evidence import (
@@ -70,6 +71,36 @@ def load_evidence(db: Database, domain: str, *, pairs: bool = True) -> Evidence:
         np.frombuffer(frequencies, COUNT),
         *(np.frombuffer(blob, COUNT).reshape(-1, 3) for blob in rows),
     )
+
+
+def domains_with_evidence(db: Database) -> list[str]:
+    """Those with at least one word that several reviews share."""
+    return db.column(
+        """SELECT name FROM domains JOIN evidence ON domain = name AND active
+        WHERE length(profile) ORDER BY folded"""
+    )
+
+
+def has_own_reviews(db: Database, name: str) -> bool:
+    sql = """SELECT n_reviews OR EXISTS (SELECT 1 FROM evidence WHERE domain = name AND fit)
+        FROM domains WHERE folded = ?"""
+    return bool(db.value(sql, fold(name)))
+
+
+def holder_of(db: Database, evidence: Evidence) -> str | None:
+    """The domain that already counts this very evidence, if one does."""
+    found: str | None = db.value(
+        "SELECT domain FROM evidence WHERE active AND digest = ?", digest_of(evidence)
+    )
+    return found
+
+
+def import_evidence(db: Database, domain: str, evidence: Evidence) -> None:
+    """In place of any that was imported before, for a domain that has no reviews here."""
+    db.run("DELETE FROM evidence WHERE domain = ?", domain)
+    save_evidence(db, domain, None, evidence)
+    activate_evidence(db, domain, None)
+    db.run("UPDATE domains SET state = 'imported' WHERE name = ?", domain)
 
 
 def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[Source]:

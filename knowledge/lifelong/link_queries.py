@@ -10,6 +10,7 @@ from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import find_domain
 
 NO_LINKS = f"There are no such links. On a new store: {NOTHING_FITTED}"
+DOMAINS_SHOWN = 2
 SENSE_LINKS = 100  # a word's best supported must-links, which are sorted into senses
 
 _WANTED = "(:word IS NULL OR :word IN (word_a, word_b)) AND ifnull(kind = :kind, 1)"
@@ -20,8 +21,20 @@ _PAIRS = "(SELECT key, value ->> 0 AS kind, value ->> 1 AS a, value ->> 2 AS b F
 Topic = tuple[str, int]  # an earlier domain, and one of its topics
 
 
+def _shortened(rows: list[Row], brief: bool) -> list[Row]:
+    """A terminal names a few domains for each link, and CSV names all."""
+
+    def cell(domains: list[str] | dict[str, float]) -> list[str]:
+        named = [f"{d} {domains[d]}" if isinstance(domains, dict) else d for d in domains]
+        left = len(named) - DOMAINS_SHOWN
+        return [*named[:DOMAINS_SHOWN], f"{left} more"] if brief and left > 1 else named
+
+    listing = ("given_by", "accepted_in", "rejected_in")
+    return [row | {name: cell(row[name]) for name in listing if name in row} for row in rows]
+
+
 class LinkQueries(Commands):
-    @query("links", NO_LINKS)
+    @query("links", NO_LINKS, _shortened)
     def links(
         self,
         term: Annotated[str | None, Help("Explain this word's links")] = None,

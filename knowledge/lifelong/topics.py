@@ -62,4 +62,11 @@ def save_topics(
 def activate_topics(db: Database, domain: str, fit: int | None) -> None:
     db.run("UPDATE topic_fits SET active = 0 WHERE domain = ? AND active", domain)
     db.run("UPDATE topic_fits SET active = 1 WHERE fit = ?", fit)
-    db.run("UPDATE domains SET state = ? WHERE name = ?", "learned" if fit else "waiting", domain)
+    db.run(
+        """UPDATE domains SET state = CASE WHEN ? THEN 'learned'
+            WHEN EXISTS (SELECT 1 FROM evidence WHERE domain = name AND fit ISNULL) THEN 'imported'
+            ELSE 'waiting' END
+        WHERE name = ?""",
+        fit,
+        domain,
+    )

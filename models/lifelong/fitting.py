@@ -36,23 +36,29 @@ def fit_topics(
     rules: Rules,
 ) -> DomainTopics | None:
     """None if the reviews hold no word to make a topic of."""
+    task = task_for(reviews, n_topics, seed, earlier, rules)
+    return TOPIC_MODELS[model](task) if task else None
+
+
+def task_for(
+    reviews: Corpus, n_topics: int | None, seed: int, earlier: Sequence[Source], rules: Rules
+) -> Task | None:
     sentences = as_sentences(reviews, ruled_words(rules))
     if not len(sentences.tokens):
         return None
-    n_topics = n_topics or choose_topic_count(sentences)
-    return TOPIC_MODELS[model](Task(sentences, n_topics, seed, earlier, rules))
+    return Task(sentences, n_topics or choose_topic_count(sentences), seed, earlier, rules)
 
 
 def choose_topic_count(sentences: Corpus) -> int:
     """One more than the directions in which words' pairing stands clear of noise, size allowing.
 
-    Noise spreads the eigenvalues over a semicircle, whose edge is 2.5 times its lower quartile.
+    Noise spreads the eigenvalues over a semicircle, with its edge near 2.3 times its quartile.
     """
     counts = PairCounts.count(sentences, commonest(sentences, 300))
     excess = (counts.together - counts.by_chance) / np.sqrt(np.outer(counts.mass, counts.mass))
     spectrum = np.linalg.eigvalsh(excess.astype(np.float64))
-    clear = int(np.count_nonzero(spectrum > 2.5 * abs(np.quantile(spectrum, 0.25))))
-    most = min(round(1.4 * len(sentences.tokens) ** 0.25), MOST_TOPICS, len(counts.words) // 5)
+    clear = int(np.count_nonzero(spectrum > 2.3 * abs(np.quantile(spectrum, 0.25))))
+    most = min(round(2 * len(sentences.tokens) ** 0.25), MOST_TOPICS, len(counts.words) // 5)
     return max(min(max(clear + 1, FEWEST_TOPICS), most), 1)
 
 

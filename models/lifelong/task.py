@@ -7,6 +7,7 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, Ints, owners
 from topicloom.models.corpus import Corpus
+from topicloom.models.lifelong import LONGEST_WORD
 from topicloom.models.lifelong.evidence import Source, TopicWords
 from topicloom.models.lifelong.links import Check, Rules
 
@@ -49,7 +50,7 @@ def as_sentences(reviews: Corpus, keep: Sequence[str] = ()) -> Corpus:
     kept[np.argsort(-counts, kind="stable")[MOST_WORDS:]] = False
     wanted = set(keep)
     kept[[i for i, word in enumerate(reviews.vocabulary) if word in wanted and counts[i]]] = True
-    text = reviews.keep_words(kept)
+    text = reviews.keep_words(kept & (np.array(list(map(len, reviews.vocabulary))) <= LONGEST_WORD))
     place = np.arange(len(text.tokens)) - text.sentence_starts[owners(text.sentence_starts)]
     starts = np.append(np.flatnonzero(place % LONGEST_SENTENCE == 0), len(text.tokens))
     return replace(text, sentence_starts=starts).by_sentence()

@@ -4,16 +4,17 @@
 2. Their must-links and cannot-links are verified here. An accepted one strengthens that belief,
    and one that is refuted or vetoed withdraws it.
 3. The belief is a gamma prior on the pair's rate, which the domain's own count updates.
-4. Topics are fitted to the expected counts by EM, starting from plain LDA's.
-"""
+4. Topics are fitted to the expected counts by EM.
 
-from dataclasses import replace
+With no earlier domain and no pin, the topics are plain LDA's.
+"""
 
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.evidence import MOST_WORDS
+from topicloom.models.lifelong.factorise import factorise
 from topicloom.models.lifelong.links import KINDS, Rules
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, commonest, places
 from topicloom.models.lifelong.plain import ALPHA, plain_lda
@@ -26,16 +27,13 @@ PRIOR_SENTENCES = 2.0  # the prior's weight on a pair, as sentences that hold bo
 PROMOTION = 1.25  # of an accepted must-link's prior; an accepted cannot-link's is divided by it
 REFUTED = 0.1  # a score under which a link is wrong here, and not just unproven
 BORROWED = 0.5  # the most that earlier domains say in how frequent a word is
-SMOOTHING = 0.3
-STEPS = 60
 PINNED_AFFINITY = 20.0
-DIAG = 0.12
 FEW = 10
 RARE = 4.0
 
 
 def weave(task: Task) -> DomainTopics:
-    text, plain = task.sentences, plain_lda(task)
+    text = task.sentences
     ruled = places(ruled_words(task.rules), {word: i for i, word in enumerate(text.vocabulary)})
     core = np.union1d(commonest(text, MOST_WORDS), ruled[ruled >= 0])
     own = PairCounts.count(text, core)
@@ -45,17 +43,19 @@ def weave(task: Task) -> DomainTopics:
     lift = (own.together + PRIOR_SENTENCES) / (own.by_chance + PRIOR_SENTENCES / prior)
     tied, parted = (ruled_pairs(task.rules, kind, True, own.index) for kind in KINDS)
 
-    joint: Floats = plain.topic_word * plain.shares[:, None] + 1e-12
     if pooled.trust or len(tied) or len(parted):
-        fitted = _factorise(lift * own.by_chance, joint[:, core], tied, parted)
+        fitted = factorise(lift * own.by_chance, task.n_topics, tied, parted)
         joint = _all_words(text, core, fitted, _commoner(own, pooled))
+    else:
+        plain = plain_lda(task)
+        joint = plain.topic_word * plain.shares[:, None] + 1e-12
 
     affinity = _affinities(own, pooled, lift, joint[:, core])
     for (first, second), sign in ((tied.T, 1), (parted.T, -1)):
         affinity[first, second] = affinity[second, first] = sign * PINNED_AFFINITY
     checks = [check for verdict in verdicts for check in verdict.checks(own)]
-    return replace(
-        plain,
+    return DomainTopics(
+        vocabulary=text.vocabulary,
         topic_word=joint / joint.sum(axis=1, keepdims=True),
         shares=joint.sum(axis=1) / joint.sum(),
         listed=core[listed_words(joint[:, core], affinity)],
@@ -76,33 +76,6 @@ def _prior_lift(
         first, second = ruled_pairs(rules, kind, False, index).T
         prior[first, second] = prior[second, first] = withdraw(prior[first, second], 1)
     return prior
-
-
-def _factorise(counts: Floats, start: Floats, tied: Ints, parted: Ints) -> Floats:
-    """(topics, words) joint chances under which two words of a sentence come from one topic."""
-    target = counts.astype(np.float32)
-    np.fill_diagonal(target, 0)
-    np.fill_diagonal(target, DIAG * target.sum(axis=1) + 1e-6)
-    target /= target.sum()
-    joint = (start + SMOOTHING * start.mean(axis=0)).T.astype(np.float32, order="C")
-    ratio = np.empty_like(target)
-    for _ in range(STEPS):
-        by_topic = joint / joint.sum(axis=0)
-        np.divide(target, np.matmul(joint, by_topic.T, out=ratio), out=ratio)
-        joint *= ratio @ by_topic
-        _obey_pins(joint, tied, parted)
-        np.maximum(joint, 1e-10, out=joint)
-    return np.transpose(joint)
-
-
-def _obey_pins(joint: Floats, tied: Ints, parted: Ints) -> None:
-    """Tied words spread over topics alike. Of parted words, each topic keeps the more loyal."""
-    for pair in tied:
-        sizes = joint[pair].sum(axis=1, keepdims=True)
-        joint[pair] = sizes * joint[pair].sum(axis=0) / sizes.sum()
-    for pair in parted:
-        loyalty = joint[pair] / joint[pair].sum(axis=1, keepdims=True)
-        joint[pair[loyalty.argmin(axis=0)], np.arange(joint.shape[1])] *= 0.01
 
 
 def _all_words(text: Corpus, core: Ints, fitted: Floats, commoner: Floats) -> Floats:

@@ -14,7 +14,7 @@ LEADING = 10
 HORIZON = 2000  # sentences in which a pair should turn up, to count as belonging together
 CLOSE = 0.075  # the reward for a unit of log lift
 REPEATED, CROWDED = 0.29, 0.02  # the cost of a word that leads another topic, and of each such
-FAITHFUL = 0.03  # the reward for a unit of relevance to the topic
+FAITHFUL, HEAVY = 0.03, 2.0  # the reward for a unit of log relevance, and of probability
 CANDIDATES = 100
 ROUNDS = 8
 
@@ -33,6 +33,7 @@ def affinities(rates: Floats, by_chance: Floats) -> Floats:
 def listed_words(joint: Floats, affinity: Floats) -> Ints:
     """From (topics, words) joint chances: the leading words by weight, the rest by relevance."""
     relevance = np.log(joint / np.sqrt(joint.sum(axis=0)))
+    merit = FAITHFUL * relevance + HEAVY * joint / joint.sum(axis=1, keepdims=True)
     candidates = top_indices(relevance, CANDIDATES)
     n_leading = min(LEADING, candidates.shape[1])
     leading = np.tile(np.arange(n_leading), (len(joint), 1))  # places among the candidates
@@ -43,7 +44,7 @@ def listed_words(joint: Floats, affinity: Floats) -> Ints:
         for topic, (words, chosen) in enumerate(zip(candidates, leading, strict=True)):
             uses[words[chosen]] -= 1
             cost = repeated * (uses[words] > 0) + CROWDED * uses[words]
-            _improve(chosen, closeness[topic], FAITHFUL * relevance[topic, words] - cost)
+            _improve(chosen, closeness[topic], merit[topic, words] - cost)
             uses[words[chosen]] += 1
     rows = []
     for weights, words, chosen in zip(joint, candidates, leading, strict=True):
