@@ -9,7 +9,7 @@ import numpy as np
 from topicloom.models.arrays import Floats, Ints, owners, starts_of
 
 MOST_WORDS = 1000
-MOST_SENTENCES = 60_000  # so that every count fits in COUNT
+MOST_SENTENCES = 60_000  # that a fit reads; every count then fits in COUNT
 COUNT = np.dtype("<u2")
 PROFILE = np.dtype([("word", "<u4"), ("root", "<f4")])
 PROFILE_WORDS = 400

@@ -1,5 +1,7 @@
 """Topics from counts of word pairs, on the view that both words of a pair come from one topic."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
@@ -9,14 +11,31 @@ SPARE = 3  # EM cannot join two topics and split a third, so it starts with this
 FIRST_STEPS, LAST_STEPS = 15, 40
 
 
-def factorise(counts: Floats, n_topics: int, tied: Ints, parted: Ints) -> Floats:
-    """(topics, words) joint chances. Tied pairs of words share their topics; parted ones do not."""
+class Pins(NamedTuple):
+    """People's must-links and cannot-links, as (n, 2) places of words."""
+
+    tied: Ints
+    parted: Ints
+
+    def impose(self, by_word: Floats) -> None:
+        """Tied words spread over topics alike. Of parted words, each topic keeps the more loyal."""
+        for pair in self.tied:
+            sizes = by_word[pair].sum(axis=1, keepdims=True)
+            by_word[pair] = sizes * by_word[pair].sum(axis=0) / sizes.sum()
+        for pair in self.parted:
+            loyalty = by_word[pair] / by_word[pair].sum(axis=1, keepdims=True)
+            weaker = pair[loyalty.argmin(axis=0)], np.arange(by_word.shape[1])
+            by_word[weaker] = np.maximum(by_word[weaker] / 100, 1e-10)
+
+
+def factorise(counts: Floats, n_topics: int, pins: Pins) -> Floats:
+    """(topics, words) joint chances."""
     target = counts.astype(np.float32)
     np.fill_diagonal(target, 0)
     np.fill_diagonal(target, SELF_PAIRS * target.sum(axis=1) + 1e-6)
     target /= target.sum()
-    many = _em(target, _anchored(target, SPARE * n_topics), FIRST_STEPS, tied, parted)
-    return _em(target, _merged(many, n_topics), LAST_STEPS, tied, parted)
+    many = _em(target, _anchored(target, SPARE * n_topics), FIRST_STEPS, pins)
+    return _em(target, _merged(many, n_topics), LAST_STEPS, pins)
 
 
 def _anchored(target: Floats, n_topics: int) -> Floats:
@@ -53,7 +72,7 @@ def _merged(joint: Floats, n_topics: int) -> Floats:
     return joint[left]
 
 
-def _em(target: Floats, start: Floats, steps: int, tied: Ints, parted: Ints) -> Floats:
+def _em(target: Floats, start: Floats, steps: int, pins: Pins) -> Floats:
     """The start is smoothed, since a step only ever scales a chance."""
     by_word = (start + 0.3 * start.mean(axis=0) + 1e-10).T.astype(np.float32, order="C")
     ratio = np.empty_like(target)
@@ -62,15 +81,5 @@ def _em(target: Floats, start: Floats, steps: int, tied: Ints, parted: Ints) -> 
         np.divide(target, np.matmul(by_word, topics.T, out=ratio), out=ratio)
         by_word *= ratio @ topics
         np.maximum(by_word, 1e-10, out=by_word)
-        _obey_pins(by_word, tied, parted)
+        pins.impose(by_word)
     return np.transpose(by_word)
-
-
-def _obey_pins(by_word: Floats, tied: Ints, parted: Ints) -> None:
-    """Tied words spread over topics alike. Of parted words, each topic keeps the more loyal."""
-    for pair in tied:
-        sizes = by_word[pair].sum(axis=1, keepdims=True)
-        by_word[pair] = sizes * by_word[pair].sum(axis=0) / sizes.sum()
-    for pair in parted:
-        loyalty = by_word[pair] / by_word[pair].sum(axis=1, keepdims=True)
-        by_word[pair[loyalty.argmin(axis=0)], np.arange(by_word.shape[1])] *= 0.01

@@ -10,7 +10,6 @@ from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import (
     COUNT,
-    MOST_SENTENCES,
     MOST_WORDS,
     Evidence,
     Source,
@@ -65,9 +64,6 @@ def choose_topic_count(sentences: Corpus) -> int:
 def find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
     """`reviews` has a document for each review, cut into sentences."""
     sentences = as_sentences(reviews)
-    if sentences.n_documents > MOST_SENTENCES:
-        drawn = np.random.default_rng(seed).choice(sentences.n_documents, MOST_SENTENCES, False)
-        sentences = sentences.select(np.sort(drawn))
     spread = np.bincount(
         reviews.onto(sentences.vocabulary).counts().indices, minlength=len(sentences.vocabulary)
     )

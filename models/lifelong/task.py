@@ -8,7 +8,7 @@ import numpy as np
 from topicloom.models.arrays import Floats, Ints, owners
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong import LONGEST_WORD
-from topicloom.models.lifelong.evidence import Source, TopicWords
+from topicloom.models.lifelong.evidence import MOST_SENTENCES, Source, TopicWords
 from topicloom.models.lifelong.links import Check, Rules
 
 LISTED = 30  # words kept for each topic
@@ -44,7 +44,10 @@ TopicModel = Callable[[Task], DomainTopics]
 
 
 def as_sentences(reviews: Corpus, keep: Sequence[str] = ()) -> Corpus:
-    """Each sentence as a document, without empty ones or, text allowing, words seen once."""
+    """Each sentence as a document, without empty ones or, text allowing, words seen once.
+
+    Of a very large domain it is a sample, which bounds the time and memory of a fit.
+    """
     counts = reviews.word_counts()
     kept = counts >= (2 if np.count_nonzero(counts >= 2) >= FEWEST_WORDS else 1)
     kept[np.argsort(-counts, kind="stable")[MOST_WORDS:]] = False
@@ -53,7 +56,11 @@ def as_sentences(reviews: Corpus, keep: Sequence[str] = ()) -> Corpus:
     text = reviews.keep_words(kept & (np.array(list(map(len, reviews.vocabulary))) <= LONGEST_WORD))
     place = np.arange(len(text.tokens)) - text.sentence_starts[owners(text.sentence_starts)]
     starts = np.append(np.flatnonzero(place % LONGEST_SENTENCE == 0), len(text.tokens))
-    return replace(text, sentence_starts=starts).by_sentence()
+    sentences = replace(text, sentence_starts=starts).by_sentence()
+    if sentences.n_documents <= MOST_SENTENCES:
+        return sentences
+    drawn = np.random.default_rng(0).choice(sentences.n_documents, MOST_SENTENCES, replace=False)
+    return sentences.select(np.sort(drawn)).compact()
 
 
 def ruled_words(rules: Rules) -> list[str]:

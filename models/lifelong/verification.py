@@ -69,7 +69,7 @@ def verify(earlier: Sequence[Source], own: PairCounts, pooled: Pooled) -> list[V
         pair = first[best], second[best]
         lift = pooled.lift[pair].astype(np.float64)
         odds = own.together[pair] * np.log(lift / otherwise)
-        odds -= own.by_chance[pair] * (np.minimum(lift, 1e9) - otherwise)
+        odds -= own.by_chance[pair] * (lift - otherwise)
         verdicts.append(Verdicts(kind, *pair, support[pair], (1 + np.tanh(odds / 2)) / 2))
     return verdicts
 

@@ -1,35 +1,36 @@
-"""Weave, the default: AMC's links and all else that like domains know of each pair of words.
+"""Weave, the default: AMC's links, and all else that like domains know of each pair of words.
 
 1. Earlier domains say how much more often than by chance each pair shares a sentence.
 2. Their must-links and cannot-links are verified here. An accepted one strengthens that belief,
    and one that is refuted or vetoed withdraws it.
 3. The belief is a gamma prior on the pair's rate, which the domain's own count updates.
-4. Topics are fitted to the expected counts by EM.
+4. Topics are fitted to the expected counts. They become the prior of an LDA of the domain's own
+   sentences, which is the stronger the more alike the earlier domains are.
 
 With no earlier domain and no pin, the topics are plain LDA's.
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.arrays import Floats, Ints, owners
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong.evidence import MOST_WORDS
-from topicloom.models.lifelong.factorise import factorise
+from topicloom.models.lifelong.factorise import Pins, factorise
 from topicloom.models.lifelong.links import KINDS, Rules
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, commonest, places
 from topicloom.models.lifelong.plain import ALPHA, plain_lda
 from topicloom.models.lifelong.task import DomainTopics, Task, ruled_words
 from topicloom.models.lifelong.verification import Verdicts, overruled, ruled_pairs, verify
 from topicloom.models.lifelong.wording import affinities, listed_words
-from topicloom.models.topics.fold_in import fold_in
 
-PRIOR_SENTENCES = 2.0  # the prior's weight on a pair, as sentences that hold both words
-PROMOTION = 1.25  # of an accepted must-link's prior; an accepted cannot-link's is divided by it
-REFUTED = 0.1  # a score under which a link is wrong here, and not just unproven
-BORROWED = 0.5  # the most that earlier domains say in how frequent a word is
-PINNED_AFFINITY = 20.0
-FEW = 10
-RARE = 4.0
+PRIOR_SENTENCES = 2.0  # the weight of a pair's prior, as sentences that hold both words
+PROMOTION = 1.5  # of an accepted must-link's prior; an accepted cannot-link's is divided by it
+REFUTED = 0.05  # a score under which a link is wrong here, and not just unproven
+BORROWED, FEW = 0.5, 10  # earlier domains' say in a word's frequency; it halves at FEW sentences
+PRIOR_SHARE, MOST_PRIOR = 1.5, 30_000  # the topics' prior in tokens: to the text's own, and in all
+BETA = 0.03
+PASSES = 12
 
 
 def weave(task: Task) -> DomainTopics:
@@ -41,19 +42,19 @@ def weave(task: Task) -> DomainTopics:
     verdicts = verify(task.earlier, own, pooled)
     prior = _prior_lift(pooled, verdicts, task.rules, own.index)
     lift = (own.together + PRIOR_SENTENCES) / (own.by_chance + PRIOR_SENTENCES / prior)
-    tied, parted = (ruled_pairs(task.rules, kind, True, own.index) for kind in KINDS)
+    pins = Pins(*(ruled_pairs(task.rules, kind, True, own.index) for kind in KINDS))
 
-    if pooled.trust or len(tied) or len(parted):
-        fitted = factorise(lift * own.by_chance, task.n_topics, tied, parted)
-        joint = _all_words(text, core, fitted, _commoner(own, pooled))
+    if pooled.trust or len(pins.tied) or len(pins.parted):
+        expected = factorise(lift * own.by_chance, task.n_topics, pins)
+        start = _over_all_words(text, core, expected, _commoner(own, pooled))
+        strength = pooled.trust * min(PRIOR_SHARE * len(text.tokens), MOST_PRIOR)
+        joint = _lda_under(text, start, strength, Pins(core[pins.tied], core[pins.parted]))
     else:
         plain = plain_lda(task)
         joint = plain.topic_word * plain.shares[:, None] + 1e-12
 
-    affinity = _affinities(own, pooled, lift, joint[:, core])
-    for (first, second), sign in ((tied.T, 1), (parted.T, -1)):
-        affinity[first, second] = affinity[second, first] = sign * PINNED_AFFINITY
     checks = [check for verdict in verdicts for check in verdict.checks(own)]
+    affinity = affinities(own, pooled, lift, joint[:, core], pins)
     return DomainTopics(
         vocabulary=text.vocabulary,
         topic_word=joint / joint.sum(axis=1, keepdims=True),
@@ -74,37 +75,40 @@ def _prior_lift(
         prior[first, second] = prior[second, first] = np.where(verdict.scores < REFUTED, 1, lifts)
     for kind, withdraw in zip(KINDS, (np.minimum, np.maximum), strict=True):
         first, second = ruled_pairs(rules, kind, False, index).T
-        prior[first, second] = prior[second, first] = withdraw(prior[first, second], 1)
+        prior[first, second] = prior[second, first] = withdraw(pooled.lift[first, second], 1)
     return prior
-
-
-def _all_words(text: Corpus, core: Ints, fitted: Floats, commoner: Floats) -> Floats:
-    """Rarer words follow the topics of their sentences."""
-    sizes = fitted.sum(axis=1, keepdims=True)
-    among_core = text.onto([text.vocabulary[i] for i in core])
-    spread = (text.counts().T @ fold_in(among_core, fitted / sizes, ALPHA)).T + RARE * sizes
-    spread[:, core] = fitted
-    frequencies = text.word_counts().astype(np.float64)
-    frequencies[core] *= commoner * frequencies[core].sum() / (commoner @ frequencies[core])
-    joint: Floats = spread / spread.sum(axis=0) * frequencies / frequencies.sum() + 1e-12
-    return joint
 
 
 def _commoner(own: PairCounts, pooled: Pooled) -> Floats:
     """A word seen a few times is likelier in further text if earlier domains use it too."""
-    elsewhere = pooled.shares / max(pooled.shares.sum(), 1e-9) * own.mass.sum() / own.mass
-    return np.asarray(
-        (elsewhere + 0.3) ** (BORROWED * pooled.trust * FEW / (FEW + own.frequencies))
-    )
+    elsewhere = pooled.shares / (pooled.shares.sum() + 1e-9) * own.mass.sum() / own.mass
+    say = BORROWED * pooled.trust * FEW / (FEW + own.frequencies)
+    return np.asarray((elsewhere + 0.3) ** say)
 
 
-def _affinities(own: PairCounts, pooled: Pooled, lift: Floats, joint: Floats) -> Floats:
-    """A pair's rate draws on its lift, on its words' topics, and on its rate in earlier domains."""
-    loyalty = (joint / joint.sum(axis=0)).astype(np.float32)
-    topical = (loyalty.T * (joint.sum() / joint.sum(axis=1)).astype(np.float32)) @ loyalty
-    shares = own.frequencies / own.frequencies.sum()
-    by_chance = np.outer(shares, shares)
-    elsewhere = pooled.together / (max(pooled.together.sum(), 1e-9) * by_chance)
-    lift = lift * (0.75 * topical + 0.25) ** 0.4 * (0.6 * elsewhere + 0.4) ** (0.25 * pooled.trust)
-    by_chance *= own.mass.sum() / own.n_sentences
-    return affinities(by_chance * lift, by_chance)
+def _over_all_words(text: Corpus, core: Ints, expected: Floats, commoner: Floats) -> Floats:
+    """(words, topics) joint chances. A word outside the core favours no topic."""
+    spread = np.tile(expected.sum(axis=1), (len(text.vocabulary), 1))
+    spread[core] = expected.T
+    counts = text.word_counts().astype(np.float32)
+    counts[core] *= commoner * counts[core].sum() / (commoner @ counts[core])
+    return np.asarray(spread * (counts / counts.sum() / spread.sum(axis=1))[:, None])
+
+
+def _lda_under(text: Corpus, start: Floats, strength: float, pins: Pins) -> Floats:
+    """(topics, words) joint chances by CVB0, with `start` as a prior of that many tokens."""
+    words, sentences = text.tokens, owners(text.token_starts)
+    ones, tokens = np.ones(len(words), np.float32), np.arange(len(words))
+    of_word = csr_array((ones, (words, tokens)), shape=(len(start), len(words)))
+    of_sentence = csr_array((ones, tokens, text.token_starts))
+    prior = (strength * start + BETA).astype(np.float32)
+    shares = (start / start.sum(axis=1, keepdims=True)).astype(np.float32)[words]
+    for step in range(PASSES + 1):
+        by_word = of_word @ shares + prior
+        pins.impose(by_word)
+        if step < PASSES:
+            mixes = (of_sentence @ shares + ALPHA)[sentences] - shares
+            shares = np.maximum(by_word[words] - shares, 1e-6) * mixes
+            shares /= by_word.sum(axis=0)
+            shares /= (shares @ np.ones(shares.shape[1], np.float32))[:, None]
+    return np.asarray(by_word.T / by_word.sum(), np.float64)

@@ -7,26 +7,37 @@ there by accident. So the leading ones are chosen to belong together, and to tel
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
+from topicloom.models.lifelong.factorise import Pins
+from topicloom.models.lifelong.pairs import PairCounts, Pooled
 from topicloom.models.lifelong.task import LISTED
 from topicloom.models.topics.result import top_indices
 
 LEADING = 10
 HORIZON = 2000  # sentences in which a pair should turn up, to count as belonging together
 CLOSE = 0.075  # the reward for a unit of log lift
-REPEATED, CROWDED = 0.29, 0.02  # the cost of a word that leads another topic, and of each such
-FAITHFUL, HEAVY = 0.03, 2.0  # the reward for a unit of log relevance, and of probability
+REPEATED, CROWDED = 0.255, 0.02  # the cost of a word that leads another topic, and of each such
+FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of probability
+PINNED = 20.0  # an affinity that outweighs all else
 CANDIDATES = 100
 ROUNDS = 8
 
 
-def affinities(rates: Floats, by_chance: Floats) -> Floats:
+def affinities(own: PairCounts, pooled: Pooled, lift: Floats, joint: Floats, pins: Pins) -> Floats:
     """From -1, for a pair that further text is not expected to show, to over 0 for a close one.
 
-    Both arguments are rates of pairs per sentence.
+    A pair's rate draws on its lift, on its words' topics, and on its rate in earlier domains.
     """
-    met = -np.expm1(-HORIZON * rates)
-    affinity: Floats = met * (1 + CLOSE * np.log1p(rates / by_chance)) - 1
+    loyalty = (joint / joint.sum(axis=0)).astype(np.float32)
+    topical = (loyalty.T * (joint.sum() / joint.sum(axis=1)).astype(np.float32)) @ loyalty
+    shares = own.frequencies / own.frequencies.sum()
+    by_chance = np.outer(shares, shares)
+    elsewhere = pooled.together / ((pooled.together.sum() + 1e-9) * by_chance)
+    lift = lift * (0.75 * topical + 0.25) ** 0.4 * (0.6 * elsewhere + 0.4) ** (0.25 * pooled.trust)
+    met = -np.expm1(-HORIZON * own.mass.sum() / own.n_sentences * by_chance * lift)
+    affinity: Floats = met * (1 + CLOSE * np.log1p(lift)) - 1
     np.fill_diagonal(affinity, 0)
+    for (first, second), pinned in ((pins.tied.T, PINNED), (pins.parted.T, -PINNED)):
+        affinity[first, second] = affinity[second, first] = pinned
     return affinity
 
 
