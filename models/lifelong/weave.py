@@ -54,7 +54,7 @@ def weave(task: Task) -> DomainTopics:
         joint = plain.topic_word * plain.shares[:, None] + 1e-12
 
     checks = [check for verdict in verdicts for check in verdict.checks(own)]
-    affinity = affinities(own, pooled, lift, joint[:, core], pins)
+    affinity = affinities(own, pooled, lift, pins)
     return DomainTopics(
         vocabulary=text.vocabulary,
         topic_word=joint / joint.sum(axis=1, keepdims=True),

@@ -12,33 +12,45 @@ from topicloom.models.lifelong.pairs import PairCounts, Pooled
 from topicloom.models.lifelong.task import LISTED
 from topicloom.models.topics.result import top_indices
 
-LEADING = 10
+LEADING, CANDIDATES = 10, 100
 HORIZON = 2000  # sentences in which a pair should turn up, to count as belonging together
 CLOSE = 0.075  # the reward for a unit of log lift
-REPEATED, CROWDED = 0.255, 0.02  # the cost of a word that leads another topic, and of each such
-FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of probability
 PINNED = 20.0  # an affinity that outweighs all else
-CANDIDATES = 100
-ROUNDS = 8
+FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of probability
+CROWDED = 0.02  # the cost of a word, for each other topic that it leads
+# A further cost if it leads any. It rises round by round to the usual, and on to the highest while
+# too few of the leading words are distinct: 70%, and up to 90% as the vocabulary grows.
+STEP, USUAL, HIGHEST = 0.025, 0.2, 0.325
 
 
-def affinities(own: PairCounts, pooled: Pooled, lift: Floats, joint: Floats, pins: Pins) -> Floats:
+def affinities(own: PairCounts, pooled: Pooled, lift: Floats, pins: Pins) -> Floats:
     """From -1, for a pair that further text is not expected to show, to over 0 for a close one.
 
-    A pair's rate draws on its lift, on its words' topics, and on its rate in earlier domains.
+    A pair's rate draws on its lift, on its rate in earlier domains, and on its words' keeping the
+    same company. The exponents were fitted on unseen sentences of 37 small domains.
     """
-    loyalty = (joint / joint.sum(axis=0)).astype(np.float32)
-    topical = (loyalty.T * (joint.sum() / joint.sum(axis=1)).astype(np.float32)) @ loyalty
     shares = own.frequencies / own.frequencies.sum()
     by_chance = np.outer(shares, shares)
     elsewhere = pooled.together / ((pooled.together.sum() + 1e-9) * by_chance)
-    lift = lift * (0.75 * topical + 0.25) ** 0.4 * (0.6 * elsewhere + 0.4) ** (0.25 * pooled.trust)
-    met = -np.expm1(-HORIZON * own.mass.sum() / own.n_sentences * by_chance * lift)
+    company = _same_company(own, pooled)
+    lift = np.sqrt(lift) * (0.6 * elsewhere + 0.4) ** (0.25 * pooled.trust)
+    lift *= np.exp(2.8 * (company - company.mean()))
+    chance_meetings = HORIZON * own.mass.sum() / own.n_sentences * by_chance
+    met = -np.expm1(-lift * chance_meetings**0.85)
     affinity: Floats = met * (1 + CLOSE * np.log1p(lift)) - 1
     np.fill_diagonal(affinity, 0)
     for (first, second), pinned in ((pins.tied.T, PINNED), (pins.parted.T, -PINNED)):
         affinity[first, second] = affinity[second, first] = pinned
     return affinity
+
+
+def _same_company(own: PairCounts, pooled: Pooled) -> Floats:
+    """Cosines of the words' positive PMI with all others, here and in earlier domains."""
+    lift = (own.together + pooled.together + 0.5) / (own.by_chance + pooled.by_chance + 0.5)
+    company = np.log(np.maximum(lift, 1))
+    np.fill_diagonal(company, company.max(axis=1) + 1e-3)
+    company /= np.linalg.norm(company, axis=1, keepdims=True)
+    return np.asarray(company @ company.T)
 
 
 def listed_words(joint: Floats, affinity: Floats) -> Ints:
@@ -50,8 +62,10 @@ def listed_words(joint: Floats, affinity: Floats) -> Ints:
     leading = np.tile(np.arange(n_leading), (len(joint), 1))  # places among the candidates
     uses = np.bincount(candidates[:, :n_leading].ravel(), minlength=joint.shape[1])
     closeness = [affinity[np.ix_(words, words)] / (LEADING - 1) for words in candidates]
-    for step in range(1, ROUNDS + 1):
-        repeated = REPEATED * min(1, step / (ROUNDS - 2))
+    distinct = min(0.7 * leading.size + 0.035 * joint.shape[1], 0.9 * leading.size)
+    for repeated in np.arange(1, round(HIGHEST / STEP) + 1) * STEP:
+        if repeated > USUAL + STEP / 2 and np.count_nonzero(uses) >= distinct:
+            break
         for topic, (words, chosen) in enumerate(zip(candidates, leading, strict=True)):
             uses[words[chosen]] -= 1
             cost = repeated * (uses[words] > 0) + CROWDED * uses[words]
