@@ -7,7 +7,7 @@
 4. Topics are fitted to the expected counts. They become the prior of an LDA of the domain's own
    sentences, which is the stronger the more alike the earlier domains are.
 
-With no earlier domain and no pin, the topics are plain LDA's.
+With no like domain and no pin, the topics are plain LDA's.
 """
 
 import numpy as np
@@ -29,6 +29,7 @@ PROMOTION = 1.5  # of an accepted must-link's prior; an accepted cannot-link's i
 REFUTED = 0.05  # a score under which a link is wrong here, and not just unproven
 BORROWED, FEW = 0.5, 10  # earlier domains' say in a word's frequency; it halves at FEW sentences
 PRIOR_SHARE, MOST_PRIOR = 1.5, 30_000  # the topics' prior in tokens: to the text's own, and in all
+LEAST_TRUST = 0.1  # earlier domains that are less alike than this do not shape the topics
 BETA = 0.03
 PASSES = 12
 
@@ -44,7 +45,7 @@ def weave(task: Task) -> DomainTopics:
     lift = (own.together + PRIOR_SENTENCES) / (own.by_chance + PRIOR_SENTENCES / prior)
     pins = Pins(*(ruled_pairs(task.rules, kind, True, own.index) for kind in KINDS))
 
-    if pooled.trust or len(pins.tied) or len(pins.parted):
+    if pooled.trust >= LEAST_TRUST or len(pins.tied) or len(pins.parted):
         expected = factorise(lift * own.by_chance, task.n_topics, pins)
         start = _over_all_words(text, core, expected, _commoner(own, pooled))
         strength = pooled.trust * min(PRIOR_SHARE * len(text.tokens), MOST_PRIOR)

@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import gammaln
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of
-from topicloom.models.jit import inlined, kernel
+from topicloom.models.jit import borrowing, inlined
 from topicloom.models.lifelong.links import Check, Kind
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
@@ -148,14 +148,14 @@ def _draw_sets(forest: _Forest, sets: _FreeSets, rng: np.random.Generator) -> No
     forest.by_set[sets.regions] = np.add.reduceat(drawn * counts, sets.starts[:-1])
 
 
-@kernel
+@borrowing
 def _count_tokens(chain: Chain, forest: _Forest) -> None:
     for token, word in enumerate(chain.words):
         enter(chain, token, chain.topics[token])
         _count(forest, word, chain.topics[token], np.float32(1))
 
 
-@kernel
+@borrowing
 def _sweep(chain: Chain, forest: _Forest) -> None:
     for token, word in enumerate(chain.words):
         leave(chain, token)
@@ -168,7 +168,7 @@ def _sweep(chain: Chain, forest: _Forest) -> None:
         _count(forest, word, topic, np.float32(1))
 
 
-@kernel
+@borrowing
 def _all_chances(forest: _Forest, by_word: Floats) -> None:
     for word in range(len(by_word)):
         for k in range(0, len(forest.sizes), LANES):

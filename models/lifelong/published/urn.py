@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints
-from topicloom.models.jit import inlined, kernel
+from topicloom.models.jit import borrowing, inlined
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
     Chain,
@@ -77,7 +77,7 @@ def lda_start(task: Task) -> tuple[Chain, Floats]:
     return chain, sample(task, chain, new_urn(task), sweeps_for(task))
 
 
-@kernel
+@borrowing
 def _sweeps(chain: Chain, urn: Urn, counts: _Counts, n_topics: int, sweeps: int) -> None:
     for token in range(len(chain.words)):
         _add(chain, urn, counts, n_topics, token, chain.topics[token])
@@ -136,7 +136,7 @@ def _count(urn: Urn, counts: _Counts, word: int, topic: int, slot: int, sign: np
     counts.sizes[topic] += added
 
 
-@kernel
+@borrowing
 def _transfer(
     chain: Chain, urn: Urn, counts: _Counts, n_topics: int, word: int, topic: int
 ) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicloom.models.arrays import Floats, Ints, starts_of
-from topicloom.models.jit import inlined, kernel
+from topicloom.models.jit import borrowing, inlined
 from topicloom.models.lifelong.published.gibbs import (
     ALPHA,
     BETA,
@@ -120,14 +120,14 @@ def _averaged(task: Task, chain: Chain, sets: _Sets, rivals: Ints) -> Floats:
     return np.add.reduceat(set_chances[sets.sets] * seat_chances, sets.starts[:-1])
 
 
-@kernel
+@borrowing
 def _seat_tokens(chain: Chain, sets: _Sets) -> None:
     for token, word in enumerate(chain.words):
         seat = sets.starts[word] + below(chain.state, sets.starts[word + 1] - sets.starts[word])
         _add(chain, sets, token, chain.topics[token], seat)
 
 
-@kernel
+@borrowing
 def _sweeps(chain: Chain, sets: _Sets, rivals: Runs, n_topics: int, sweeps: int) -> None:
     width = len(sets.sizes)
     for _ in range(sweeps):
@@ -177,7 +177,7 @@ def _count(sets: _Sets, seat: int, topic: int, sign: np.float32) -> None:
     sets.sizes[topic] += sign + promotion
 
 
-@kernel
+@borrowing
 def _transfer(chain: Chain, sets: _Sets, n_topics: int, word: int, topic: int) -> None:
     """Move one of the word's tokens to where its set is likelier; failing that, open a topic."""
     token = pick_token(chain, word, topic, n_topics)
