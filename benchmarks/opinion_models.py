@@ -63,7 +63,7 @@ def speed(tablets):
 
 
 def trials(folder, tablets, n_splits, large):
-    """Each data set's inputs, its judged words, the measures that it gives columns to, and splits."""
+    """Each data set's inputs, judged words, columns by measure, and number of splits."""
     meals = [r for r in read("reviews-semeval/semeval2014", folder) if r["domain"] == "restaurant"]
     televisions = [r for r in read("reviews-htsm-stemmed/reviews", folder) if r["domain"] == "tv"]
     if large:

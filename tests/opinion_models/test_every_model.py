@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from topicloom.models.lifelong.links import Link, VerifiedLinks
 from topicloom.models.opinions.registry import OPINION_MODELS
-from topicloom.models.opinions.types import NO_ASPECT, OpinionInputs
+from topicloom.models.opinions.types import NO_ASPECT, OpinionInputs, sides
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 ODD_DOMAINS = {
@@ -103,3 +103,10 @@ def test_odd_domains_fit_and_label(model, fitted, domain, seeds):
     check_labels(fit.labels, fit, text)
     check_labels(model.label(fit.parameters, fitted.planted.text), fit, fitted.planted.text)
     check_labels(model.label(fitted.fit.parameters, text), fitted.fit, text)
+
+
+def test_text_with_no_sentiment_word_gets_no_verdict(model, plant):
+    rng, words = np.random.default_rng(0), plant(1, seed=0).words["power"]
+    text = tokenise_reviews([RawReview(text=" ".join(rng.choice(words, 4))) for _ in range(40)])
+    labels = model.fit(OpinionInputs(text, 2)).labels
+    assert not sides(labels.polarity).any() and not sides(labels.review_polarity).any()

@@ -1,6 +1,7 @@
 """Interleaved summaries as in Rahman and Wang (2016): whose sentences do people pick?"""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,11 +38,11 @@ def interleavings(
     usable &= np.diff(words.sentence_starts)[sentences.places] >= _SHORTEST
     for name, numbers in _shared_aspects([fit.aspects for fit in fits.values()]).items():
         for sign in (1, -1):
-            offered = defaultdict(list)
+            offered, first_form = defaultdict(list), dict[str, str]()
             for (model, fit), aspect in zip(fits.items(), numbers, strict=True):
                 scores = _scores(fit, aspect, sign, sentences) * usable
                 for text in islice(_best_texts(scores, sentences), PICKS):
-                    offered[text].append(model)
+                    offered[first_form.setdefault(_wording(text), text)].append(model)
             if len(offered) > PICKS:
                 texts = rng.sample(sorted(offered), len(offered))
                 models = tuple(tuple(offered[text]) for text in texts)
@@ -83,12 +84,17 @@ def _scores(fit: OpinionFit, number: int, sign: int, sentences: Sentences) -> Fl
     return np.asarray(by_sentence * (sentences.counts @ np.sqrt(typical)) / sentences.lengths)
 
 
+def _wording(sentence: str) -> str:
+    """Sentences that differ only in case or punctuation are one."""
+    return " ".join(re.findall(r"\w+", sentence.casefold()))
+
+
 def _best_texts(scores: Floats, sentences: Sentences) -> Iterator[str]:
     text, seen = sentences.text, set()
     starts, reviews = text.sentence_starts(), sentences.reviews
     for i in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
         clauses = text.clauses[starts[sentences.places[i]] : starts[sentences.places[i] + 1]]
         sentence = text.texts[reviews[i]][clauses["start"][0] : clauses["end"][-1]]
-        if sentence.casefold() not in seen:
-            seen.add(sentence.casefold())
+        if _wording(sentence) not in seen:
+            seen.add(_wording(sentence))
             yield sentence

@@ -56,9 +56,8 @@ def _train(study: Study) -> Trained:
     learned = markov.learn(study, signs, stated, SEED_COUNT * seeded, moves(), refit, _STEPS)
     parameters = {"aspect_switch": weights[0], "sentiment_switch": weights[1]}
     aspects = align(learned.counts, study)
-    return Trained(
-        learned.counts, learned.topic_word, aspects, signs, parameters, learned.transitions
-    )
+    topics = learned.counts, learned.topic_word, aspects, signs
+    return Trained(*topics, parameters, learned.transitions, read_sections=bool(stated.any()))
 
 
 def _moves(parameters: Parameters, sentences: Sentences) -> Floats:

@@ -36,6 +36,7 @@ class Trained:
     parameters: Parameters = field(default_factory=dict)  # whatever else reading needs
     transitions: Floats | None = None  # (topics, topics)
     sentiment_counts: Floats | None = None  # (aspects, words): sentiment words with no polarity
+    read_sections: bool = False  # pros and cons told its sentiments apart
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,13 @@ class Method:
             return OpinionFit(_unlabelled(inputs.text), (), parameters)
         trained = self.train(study)
         signs = study.word_signs
+        # With no seed in the text, which sentiment came out as the positive one is chance.
+        polarities = trained.topic_signs * (signs.any() or trained.read_sections)
         parameters |= {
             **trained.parameters,
             "topic_word": trained.topic_word.astype(np.float32),
             "topic_signs": trained.topic_signs,
+            "topic_polarities": polarities,
             "word_signs": signs,
             "word_polarity": np.where(signs != 0, signs, lexicon_polarity(vocabulary)),
         }
@@ -70,7 +74,7 @@ class Method:
         found = _aspects_in_use(study, trained, reading)
         parameters["members"] = members = trained.topic_aspects[:, None] == found
         moves = None if trained.transitions is None else members.T @ trained.transitions @ members
-        aspects = tuple(_aspect(study, trained, aspect) for aspect in found.tolist())
+        aspects = tuple(_aspect(study, trained, polarities, aspect) for aspect in found.tolist())
         return OpinionFit(_labels(parameters, study.sentences, reading), aspects, parameters, moves)
 
     def label(self, parameters: Parameters, text: ReviewText) -> Labels:
@@ -132,8 +136,8 @@ def _aspects_in_use(study: Study, trained: Trained, reading: Reading) -> Ints:
     return np.union1d(np.arange(len(study.names)), np.intersect1d(winners, worded))
 
 
-def _aspect(study: Study, trained: Trained, number: int) -> Aspect:
-    aspect = describe(study, number, trained.counts, trained.topic_aspects, trained.topic_signs)
+def _aspect(study: Study, trained: Trained, polarities: Ints, number: int) -> Aspect:
+    aspect = describe(study, number, trained.counts, trained.topic_aspects, polarities)
     if trained.sentiment_counts is not None:
         counts = trained.sentiment_counts[number]
         words = heaviest(study.sentences.corpus.vocabulary, counts / (counts.sum() or 1))
@@ -155,7 +159,7 @@ def _unlabelled(text: ReviewText) -> Labels:
 
 def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> Labels:
     """A model with no sentiments of its own counts the seeds and the lexicon's words."""
-    signs, by_review = parameters["topic_signs"], reading.review_polarity
+    signs, by_review = parameters["topic_polarities"], reading.review_polarity
     polarity = net_polarity(reading.topics, signs)
     if not signs.any():
         scores = sentences.counts @ parameters["word_polarity"]
