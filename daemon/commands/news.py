@@ -13,6 +13,7 @@ from topicloom.knowledge.slicing import find_slice
 
 KINDS = ("perennial subject", "long-running issue", "short event", "incoherent")
 TRENDS = ("new", "rising", "fading")
+NO_CHAINS = "No chain matches, or nothing is fitted yet: `topicloom slices` shows which."
 COUNTED = 5000  # of a search's newest matches, to rank chains by
 SHOWN_SLICES = 40  # of a chain, in a terminal
 
@@ -48,20 +49,28 @@ def _chain_tables(chain: Row, brief: bool) -> Row:
     return chain | hidden | {"shifts": shifts, "articles": _without_links(chain["articles"])}
 
 
-def _search_tables(found: Row, brief: bool) -> Row:
+def _search_tables(found: Row, brief: bool) -> Row | str:
+    if brief and not (found["n_matches"] or found["chains"]):
+        return "Nothing matches." if found["indexed"] else NOTHING_FITTED
     if not brief:
         return {"articles": found["articles"]} | found
     articles = _without_links(found["articles"])
-    return found | {"chains": _chains_table(found["chains"], brief), "articles": articles}
+    return {
+        "matches": f"{found['n_matches']}{' or more' * found['more_matches']}",
+        "chains": _chains_table(found["chains"], brief),
+        "articles": articles,
+    }
 
 
-def _timeline_table(timeline: Row, brief: bool) -> list[Row]:
+def _timeline_table(timeline: Row, brief: bool) -> list[Row] | str:
     if not brief:
         return [
             {"chain_id": chain["id"], "label": chain["label"]} | volume
             for chain in timeline["chains"]
             for volume in chain["volumes"]
         ]
+    if not timeline["chains"]:
+        return NO_CHAINS
     days = [row["starts"] for row in timeline["slices"]][-SHOWN_SLICES:]
     rows = []
     for chain in timeline["chains"]:
@@ -90,7 +99,7 @@ class NewsCommands(Session):
         """List one slice's topics, and the chain that each belongs to."""
         return views.slice_topics(self.db, find_slice(self.db, parse_day(day)))
 
-    @query("chains", f"No chain matches, or: {NOTHING_FITTED}", _chains_table)
+    @query("chains", NO_CHAINS, _chains_table)
     def chains(
         self,
         *,
@@ -200,6 +209,7 @@ class NewsCommands(Session):
         best = sorted((dict(hits["chains"]) | scores).items(), key=lambda item: (-item[1], item[0]))
         chains = views.chains_among(db, [id_ for id_, _ in best[:10]])
         return {
+            "indexed": bool(keys) or index.holds_any(db),
             "n_matches": len(keys),
             "more_matches": len(keys) >= COUNTED,
             "chains": [row | {"n_matches": hits["chains"][row["id"]]} for row in chains],

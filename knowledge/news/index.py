@@ -38,6 +38,10 @@ def add(db: Database, keys: Sequence[int], terms: Iterable[str]) -> None:
     db.executemany("DELETE FROM unindexed_articles WHERE key = ?", zip(keys))
 
 
+def holds_any(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM indexed_articles LIMIT 1"))
+
+
 def find_articles(
     db: Database,
     words: str,

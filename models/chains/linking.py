@@ -17,7 +17,8 @@ CENTROID_WINDOW, PUBLISHED_WINDOW = 12, 3
 JOINING, MERGING = 0.25, 0.4  # cosines, above the slice's usual one
 DECAY = 0.9  # of a slice's weight in its chains' centroids, at each later slice
 FEWEST_TO_START = 3  # distinct articles; a smaller topic may only join a chain
-NEAR_SIBLINGS = 0.03  # the share of a slice's topics with another as near as a link must be
+# The published rule's threshold: this quantile of topics' distances to their nearest sibling.
+NEAR_SIBLINGS, MARGIN = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def _between_siblings(measure: Measure, topics: csr_array) -> float:
         return float(measure(topics, distributions(unlike)).sum()) / 2 if topics.nnz else 0
     distances = measure(topics, topics)
     np.fill_diagonal(distances, np.inf)
-    return float(np.quantile(distances.min(axis=1), NEAR_SIBLINGS))
+    return MARGIN * float(np.quantile(distances.min(axis=1), NEAR_SIBLINGS))
 
 
 class _Linker:

@@ -171,12 +171,13 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
     Text that is mostly in a script that needs segmenting is read by its script, whatever it says.
     """
     tag = default if declared is None or declared.lower() in _UNDECLARED else declared
+    language = language_named(tag)
     if text.isascii() or not _NEEDS_SEGMENTING.search(text[:: len(text) // SAMPLED | 1]):
-        return language_named(tag)
+        return language
     text = plain_text(text)
     letters = "".join(_NEEDS_SEGMENTING.findall(text))
     if len(letters) <= len(_SPACED_WORD.findall(text)):
-        return language_named(tag)
+        return language
 
     def share(script: str) -> float:
         return 1 - len(re.sub(f"[{script}]+", "", letters)) / len(letters)

@@ -13,7 +13,7 @@ _TAG = re.compile(rf"<(?:{_BLOCKS}|{_INLINE})(?:\s*/?|\s[^<>=]*=[^<>]*)>|</\w+>|
 _BLOCK = re.compile(rf"(?=</?(?:{_BLOCKS})[\s/>])", re.I)
 _ENTITY = re.compile(r"&#?\w+;")
 # The parser's time grows with the square of the depth of nesting, so it reads this many at once.
-_PIECE = re.compile(r"(?:[^<]*+<?){1,20000}+")
+_PIECE = re.compile(r"(?:<[^<]*+|[^<]++){1,20000}+")
 
 
 def plain_text(text: str) -> str:

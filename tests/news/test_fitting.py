@@ -1,0 +1,152 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from topicloom.models.chains import stories
+from topicloom.models.chains.fitting import fit_slice
+from topicloom.models.chains.phrases import find_phrases, join_phrases
+from topicloom.models.chains.placing import place_articles
+from topicloom.models.chains.prose import Prose
+from topicloom.models.chains.registry import SLICE_MODELS
+from topicloom.models.chains.results import NO_TOPIC
+from topicloom.models.text.articles import RawArticle, tokenise_articles
+
+FOOTER = (
+    " Subscribe to our weekly newsletter for exclusive offers and premium puzzles."
+    " Copyright belongs to the publisher, and syndication needs written permission."
+)
+
+
+def groups(articles, placements):
+    found = {}
+    for article, place in zip(articles, placements, strict=True):
+        found.setdefault(place.topic, set()).add(article["id"].split("-")[0])
+    return sorted(map(sorted, found.values()))
+
+
+def words(fit):
+    return {word.lower() for topic in fit.topics for word, _ in topic.words}
+
+
+@pytest.mark.parametrize("size", [12, 150])
+@pytest.mark.parametrize("planted", ["flood", "flood vote", "chess flood opera orbit vote wheat"])
+def test_a_slice_has_as_many_topics_as_stories(wire, planted, size):
+    articles = [a for story in planted.split() for a in wire.story(story, 0, size)]
+    fit = fit_slice(wire.tokenised(articles))
+    assert groups(articles, fit.placements) == [[story] for story in planted.split()]
+    assert all(place.mixture[0][0] == place.topic for place in fit.placements)
+    assert all(sum(share for _, share in place.mixture) < 1.001 for place in fit.placements)
+
+
+@pytest.mark.parametrize("model", SLICE_MODELS)
+def test_later_articles_are_placed_as_the_fit_placed_their_like(wire, model):
+    articles, later = wire.slices("flood vote chess"), wire.slices("flood vote chess")
+    fit = fit_slice(wire.tokenised(articles), model, 3)
+    placed = place_articles(wire.tokenised(later), fit.model)
+    assert groups(articles + later, fit.placements + placed) == [["chess"], ["flood"], ["vote"]]
+    assert place_articles(wire.tokenised(later[5:6]), fit.model) == placed[5:6]
+
+
+def test_an_unrelated_late_article_joins_no_story(wire):
+    fit = fit_slice(wire.tokenised(wire.slices("flood vote")))
+    strange, empty = place_articles(wire.tokenised([{"text": "zebra"}, {"text": "the"}]), fit.model)
+    assert (strange.topic, strange.empty) == (NO_TOPIC, False)
+    assert (empty.topic, empty.empty, empty.mixture) == (NO_TOPIC, True, [])
+
+
+def test_stories_beyond_the_most_are_left_out(wire, monkeypatch):
+    monkeypatch.setattr(stories, "MOST_STORIES", 2)
+    articles = wire.story("flood", 0, 12) + wire.story("vote", 0, 10) + wire.story("chess", 0, 3)
+    fit = fit_slice(wire.tokenised(articles))
+    assert [place.topic for place in fit.placements[:22]] == [0] * 12 + [1] * 10
+    assert len(fit.topics) == 2
+
+
+def test_wire_copies_count_once(wire):
+    articles = wire.slices("flood vote chess")
+    story = " ".join(wire.sentence("orbit") for _ in range(12))
+    copies = [{"text": f"{story} Filed by desk{i}."} for i in range(200)]
+    fit = fit_slice(wire.tokenised(articles + copies))
+    assert [place.original for place in fit.placements] == [None] * 25 + [24] * 199
+    assert sum(topic.n_distinct for topic in fit.topics) == 25
+    assert fit.topics == fit_slice(wire.tokenised(articles + copies[:1])).topics
+
+
+@pytest.mark.parametrize("every", [1, 2, 7])
+@pytest.mark.parametrize("length", [60, 1000])
+def test_a_footer_forms_no_topic(wire, every, length):
+    articles = [a for story in ("chess", "flood", "vote") for a in wire.story(story, 0, 20)]
+    for article in articles:
+        article["text"] = f"{article['text']} {wire.sentence(article['id'].split('-')[0])}"
+        article["text"] = article["text"][:length].rpartition(" ")[0] + "."
+    for article in articles[::every]:
+        article["text"] += FOOTER
+    fit = fit_slice(wire.tokenised(articles))
+    assert groups(articles, fit.placements) == [["chess"], ["flood"], ["vote"]]
+    assert not [word for word in words(fit) if "newsletter" in word or "syndication" in word]
+
+
+def test_a_line_that_recurs_within_one_story_is_kept(wire):
+    articles = wire.slices("flood vote chess")
+    for article in articles[:8]:
+        article["text"] = wire.sentence("flood") + " Engineers opened the spillway."
+    assert "spillway" in words(fit_slice(wire.tokenised(articles)))
+
+
+def test_names_and_phrases_are_single_terms_shown_as_written():
+    texts = [
+        f"The {a} met Michael Jackson at the Bank of England. {b} and interest rates."
+        for a, b in [("cat", "Pears"), ("dog", "Plums"), ("hen", "Figs"), ("fox", "Limes")]
+    ]
+    prose, rules = find_phrases(Prose.from_tokens(tokenise_articles([*map(RawArticle, texts)])))
+    shown = dict(zip(prose.shown(), prose.names(), strict=True))
+    assert shown["Michael Jackson"] and shown["Bank of England"]
+    assert not shown["interest rates"] and not shown["Pears"]
+    later = Prose.from_tokens(tokenise_articles([RawArticle("MICHAEL JACKSON, ENGLAND")]))
+    assert join_phrases(later, rules).terms.compact().vocabulary == ("england", "michael jackson")
+
+
+def test_own_tokens_are_used_exactly_as_given():
+    given_ = [["The", "New York", "Running"], ["the", "Running", "x1"]]
+    articles = [RawArticle(tokens=[given_[i % 2], [f"a{i}", f"b{i}", f"c{i}"]]) for i in range(12)]
+    prose, _ = find_phrases(Prose.from_tokens(tokenise_articles(articles)))
+    assert {"The", "the", "New York", "Running", "x1"} < set(prose.shown())
+    assert len(prose.terms.tokens) == 72
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [],
+        ["the and of"] * 30,
+        ["storm hits harbour"] * 30,
+        [f"word{i}a word{i}b" for i in range(30)],
+        [f"storm story{i}" for i in range(10)],
+    ],
+)
+def test_too_little_gives_no_topics(wire, texts):
+    fit = fit_slice(wire.tokenised([{"text": text} for text in texts]))
+    assert (fit.model, fit.topics) == (None, [])
+    assert [place.topic for place in fit.placements] == [NO_TOPIC] * len(texts)
+
+
+PIECES = ["Ann", "Bo", "rain", "snow", "hail", "fog", "of", "the", ".", "-", "U.S.", "sun", "é"]
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join), min_size=25, max_size=40
+    ),
+    st.sampled_from(list(SLICE_MODELS)),
+    st.sampled_from([None, 1, 60]),
+)
+def test_any_text_fits_and_is_placed(texts, model, n_topics):
+    corpus = tokenise_articles([RawArticle(text=text) for text in texts])
+    fit = fit_slice(corpus, model, n_topics)
+    for placements in (fit.placements, place_articles(corpus, fit.model)):
+        assert len(placements) == len(texts)
+        assert all(NO_TOPIC <= place.topic < len(fit.topics) for place in placements)
+        assert all(math.isfinite(place.centrality) for place in placements)
+    assert all(math.isfinite(topic.coherence) for topic in fit.topics)
