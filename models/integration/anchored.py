@@ -7,20 +7,24 @@ of the other sentences alone. Otherwise a rare word would only confirm its sente
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.arrays import Floats, Ints, Mask, owners
 from topicloom.models.integration.likeness import likeness, represent
 from topicloom.models.integration.method import UNPLACED, Method, Problem
 from topicloom.models.integration.sentences import Sentences
+from topicloom.models.integration.words import SYNONYMS
 from topicloom.models.lifelong.links import link_arrays
 
-_ROUNDS = 6
-_HEADING, _STRONGEST = 3, 1.25  # an anchor's weight: one use in the expert's text is 1
-_WHOLE, _EXTRA = 0.25, 0.8  # of a word for the thing reviewed, and of an extra aspect's
-_ANCHOR, _WORDS, _NEIGHBOURS, _SIZES = 3.0, 0.8, 0.7, 0.8  # what each kind of evidence counts for
-_BARE_VERDICT = 2.0  # the evidence that "Love it!" is about no aspect
-_BELONGS = 0.25
-_SMOOTHING = 3
+# Anchors' weights, where one use in the expert's text is 1.
+_HEADING, _STRONGEST, _LINKED, _WHOLE, _EXTRA = 3, 1.25, 0.5, 0.25, 0.8
+# What each kind of evidence counts for.
+_ANCHOR, _WORDS, _NEIGHBOURS = 3.0, 0.8, 0.7
+_FIRM = 2.0  # the evidence with which a sentence teaches its aspect in full from the start
+_BARE_VERDICT = 4.0  # the evidence that "Love it!" is about no aspect
+_GOES_WITH = 0.15  # the share of a word's sentences that hold an aspect's anchor
+_UNGROUNDED = 2.0  # the evidence against an aspect, of having no such word
+_ROUNDS, _SMOOTHING = 6, 3
 _RARE = 30  # sentences; leaving one out changes nothing for a commoner word
+_BELONGS = 0.25  # a word with this much affinity to an expert's aspect starts no extra one
 _LEAST_EXTRA = 3  # sentences
 
 
@@ -37,9 +41,13 @@ def _place(sentences: Sentences, anchors: Floats) -> Ints:
     """One more aspect takes what is said of the thing as a whole, or of nothing in particular."""
     whole = _WHOLE * (sentences.subjects & ~anchors.any(0))
     anchored = _ANCHOR * (sentences.presence @ np.vstack([anchors, whole]).T.astype(np.float32))
-    shares = _softmax(2 * anchored) * anchored.any(1, keepdims=True)
-    shares[~shares.any(1), -1] = 0.5
-    anchored[sentences.presence @ ~sentences.polar == 0, -1] += _BARE_VERDICT
+    firmness = (anchored.max(1, keepdims=True) / _FIRM).clip(0, 1)
+    shares = _softmax(2 * anchored) * firmness
+    shares[:, -1:] += 0.5 * (1 - firmness)
+    anchored[(sentences.presence @ ~sentences.polar == 0) & (firmness[:, 0] < 1), -1] += (
+        _BARE_VERDICT
+    )
+    anchored[:, :-1] -= _UNGROUNDED * ~_grounded(sentences, shares[:, :-1], anchored[:, :-1])
     evidence, shares = _learn(sentences, anchored, shares)
     best = shares.argmax(1)
     # Among more aspects, the best of them gains more by chance.
@@ -48,19 +56,28 @@ def _place(sentences: Sentences, anchors: Floats) -> Ints:
     return np.where(convincing & (best < len(anchors)), best, UNPLACED)
 
 
+def _grounded(sentences: Sentences, shares: Floats, anchored: Floats) -> Mask:
+    """Per sentence and aspect, whether it has a word that often goes with the aspect's anchors.
+
+    Without this, an expert who covers little of what people say would be given all the rest too.
+    """
+    holds = sentences.presence
+    rates = (holds.T @ shares + 2 * shares.mean(0)) / (sentences.frequency[:, None] + 2)
+    return np.asarray((holds @ (rates > _GOES_WITH).astype(np.float32) > 0) | (anchored >= _FIRM))
+
+
 def expert_anchors(problem: Problem) -> Floats:
-    """(aspects, words). Sections share a word that they share, and praise anchors little."""
+    """(aspects, words). A word of several sections is divided among them."""
     sentences = problem.sentences
     uses = np.minimum(problem.bodies, 2) + _HEADING * problem.headings
-    uses[:, sentences.subjects & ~problem.headings.any(0)] = 0
-    judges = sentences.polar & ~problem.headings.any(0)
-    anchors = np.minimum(uses**2 / uses.sum(0).clip(1) * np.where(judges, 0.2, 1), _STRONGEST)
-    pairs, scores = link_arrays(problem.must_links, sentences.terms.vocabulary)
+    telling = uses * (sentences.specific | (problem.headings > 0))
+    uses = np.where(telling.any(1, keepdims=True), telling, uses)
+    anchors = np.minimum(uses**2 / uses.sum(0).clip(1), _STRONGEST)
+    pairs, scores = link_arrays([*problem.must_links, *SYNONYMS], sentences.terms.vocabulary)
     bridged = np.zeros_like(anchors)
     for known, other in (pairs.T, pairs.T[::-1]):
-        np.maximum.at(bridged.T, other, 0.5 * scores[:, None] * anchors.T[known])
-    free = ~(anchors.any(0) | sentences.polar | sentences.subjects)
-    return np.asarray(anchors + bridged * free)
+        np.maximum.at(bridged.T, other, _LINKED * scores[:, None] * anchors.T[known])
+    return np.asarray(anchors + bridged * (sentences.specific & ~anchors.any(0)))
 
 
 def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[Floats]:
@@ -69,18 +86,21 @@ def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[F
     pulls = np.minimum(holds @ anchors.T, 1)
     # A word that keeps to one aspect's sentences is that aspect's, though the expert never used it.
     affinity = ((holds.T @ pulls) / (frequency[:, None] + 2) - pulls.mean(0)).max(1).clip(0)
-    fitness = sentences.nouns**2 * ~(sentences.polar | sentences.subjects | anchors.any(0))
+    fitness = sentences.nouns**2 * (sentences.specific & ~anchors.any(0))
     fitness *= (1 - affinity) ** 4 * (affinity < _BELONGS)
     unexplained, found = 1 - pulls.max(1), []
+    synonyms, _ = link_arrays(SYNONYMS, sentences.terms.vocabulary)
     for _ in range(wanted):
         left = holds.T @ unexplained
         scores = fitness * left**2 / (frequency + 2) * (left >= _LEAST_EXTRA)
         if not scores.any():
             break
-        found.append(_EXTRA * (np.arange(len(scores)) == scores.argmax()))
+        named = np.arange(len(scores)) == scores.argmax()
+        named[synonyms[named[synonyms].any(1)]] = True
+        found.append(_EXTRA * (named & ~anchors.any(0)))
         covered = holds @ found[-1] > 0
         together = (holds.T @ covered) / (frequency + 2)
-        fitness = fitness * (1 - together) ** 4
+        fitness = fitness * (1 - together) ** 4 * ~named
         unexplained = unexplained * ~covered
     return found
 
@@ -106,7 +126,7 @@ def _learn(sentences: Sentences, anchored: Floats, shares: Floats) -> tuple[Floa
         beside[1:] += shares[:-1] * follows
         beside[:-1] += shares[1:] * follows
         evidence = anchored + _WORDS * words
-        shares = _softmax(evidence + _NEIGHBOURS * _lift(beside, sizes) + _SIZES * np.log(sizes))
+        shares = _softmax(evidence + _NEIGHBOURS * _lift(beside, sizes) + np.log(sizes))
     return evidence, shares
 
 

@@ -6,13 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.integration.method import Problem
+from topicloom.models.integration.method import UNPLACED, Problem
 
 MOST_OPINIONS = 30  # in one block
 # By the sentence's sign, then the expert's. A verdict where the expert gave none is news.
-_AGREEMENT = np.array([[1.0, 0.45, 0.0], [0.7, 0.85, 0.7], [0.0, 0.45, 1.0]])
+_AGREEMENT = np.array([[1.0, 0.4, 0.0], [0.6, 0.7, 0.6], [0.0, 0.4, 1.0]])
 _CANDIDATES, _JUDGES = 200, 1000  # sentences sampled to represent a block, and to choose among them
 _LEAST_GAIN = 0.6
+_READABLE = np.array([0, 0.05, 0.6, 0.85, 1])  # by the number of words, stop words aside
+_SUPPORTS = 0.15  # the least cosine between a sentence and the one that represents it
 
 
 def unit_vectors(holds: csr_array, weights: Floats) -> csr_array:
@@ -30,12 +32,13 @@ def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
     """To the nearest of the expert's sentences on this aspect."""
     sentences, expert = problem.sentences, problem.expert
     said = np.flatnonzero(expert.records == aspect)
-    # Praise is compared by its sign, so the word chosen for it matters little.
-    weights = _rarity(problem) * np.where(sentences.polar, 0.5, 1)
+    weights = _rarity(problem)
+    # What the expert says under "Staff" is said of the staff, though the word is not repeated.
+    statements = csr_array(expert.presence[said].toarray() + problem.headings[aspect])
     mine = unit_vectors(sentences.presence[members], weights)
-    cosines = (mine @ unit_vectors(expert.presence[said], weights).T).toarray()
+    cosines = (mine @ unit_vectors(statements, weights).T).toarray()
     agreement = _AGREEMENT[sentences.signs[members, None] + 1, expert.signs[said] + 1]
-    return np.asarray((np.sqrt(cosines) * agreement).max(1, initial=0))
+    return np.asarray((np.cbrt(cosines) * agreement).max(1, initial=0))
 
 
 def represent(problem: Problem, members: Ints) -> Ints:
@@ -46,7 +49,8 @@ def represent(problem: Problem, members: Ints) -> Ints:
         alike = sentences.signs[members] == sign
         side = members[alike]
         most = max(int(MOST_OPINIONS * len(side) / len(members)), 1)
-        chosen[alike] = side[_exemplars(unit_vectors(sentences.presence[side], rarity), most)]
+        nearest = _exemplars(unit_vectors(sentences.presence[side], rarity), most)
+        chosen[alike] = np.where(nearest == UNPLACED, UNPLACED, side[nearest])
     return chosen
 
 
@@ -55,8 +59,9 @@ def _exemplars(vectors: csr_array, most: int) -> Ints:
     size = vectors.shape[0]
     candidates, judges = (np.arange(0, size, ceil(size / n)) for n in (_CANDIDATES, _JUDGES))
     nearness = (vectors[candidates] @ vectors[judges].T).toarray()
-    # A fragment of two words is near to many sentences, and tells a reader nothing.
-    readable = np.minimum(np.diff(vectors.indptr)[candidates] / 4, 1) ** 0.5
+    nearness[nearness < _SUPPORTS] = 0
+    # A lone word is near to many sentences, and tells a reader nothing.
+    readable = _READABLE.take(np.diff(vectors.indptr)[candidates], mode="clip")
     covered, picked = np.zeros(len(judges), np.float32), list[int]()
     for _ in range(most):
         gains = (nearness - covered).clip(0).sum(1)
@@ -65,8 +70,7 @@ def _exemplars(vectors: csr_array, most: int) -> Ints:
         picked.append(int((gains * readable).argmax()))
         covered = np.maximum(covered, nearness[picked[-1]])
     exemplars = candidates[picked]
-    # What shares no word with any joins the last, so that it swells no leading opinion.
-    towards = (vectors @ vectors[exemplars[::-1]].T).toarray()
-    nearest = exemplars[::-1][towards.argmax(1)]
+    towards = (vectors @ vectors[exemplars].T).toarray()
+    nearest = np.where(towards.max(1) >= _SUPPORTS, exemplars[towards.argmax(1)], UNPLACED)
     nearest[exemplars] = exemplars
     return np.asarray(nearest)

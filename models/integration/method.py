@@ -35,5 +35,5 @@ class Method:
     align: Callable[[Problem], "Ints"]
     # How like the expert's opinion each of an aspect's sentences is, from 0 to 1.
     likeness: Callable[[Problem, int, "Ints"], "Floats"]
-    # For each sentence of a block, the one that represents it.
+    # For each sentence of a block, the one that represents it, or UNPLACED if none does.
     represent: Callable[[Problem, "Ints"], "Ints"]

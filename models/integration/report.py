@@ -36,6 +36,7 @@ def as_rows(summary: Row, brief: bool) -> list[Row]:
                 "from": o["review_ids"][0],
             }
             for o in opinions[:_BRIEF]
+            if not o["miscellaneous"]
         ]
     return rows
 
@@ -68,13 +69,14 @@ def as_markdown(summary: Row) -> str:
 
 def _opinion_cells(opinions: list[Row]) -> list[list[object]]:
     cells: list[list[object]] = []
-    for opinion in opinions[:_SHOWN]:
+    shown = [opinion for opinion in opinions[:_SHOWN] if not opinion["miscellaneous"]]
+    for opinion in shown:
         ids = opinion["review_ids"]
         more = f" and {len(ids) - _SHOWN_IDS} more" if len(ids) > _SHOWN_IDS else ""
         records = _literal(", ".join(ids[:_SHOWN_IDS])) + more
         cells.append([_literal(opinion["text"]), opinion["support"], records])
-    if rest := opinions[_SHOWN:]:
-        cells.append([f"*{len(rest)} more*", sum(opinion["support"] for opinion in rest), ""])
+    if rest := opinions[len(shown) :]:
+        cells.append(["*Others*", sum(opinion["support"] for opinion in rest), ""])
     return cells
 
 

@@ -1,5 +1,6 @@
 """Whole sentences, as integration reads them, and their retrieval by a query."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,14 +10,16 @@ from scipy.sparse import csr_array
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.corpus import Corpus
-from topicloom.models.opinions.anchors import sentiment_words
+from topicloom.models.integration.words import VAGUE
 from topicloom.models.opinions.cues import clause_cues
+from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.review_text import ReviewText
 
 RETRIEVED = 3000
 _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
 _POLAR = 0.3
+_TURN = re.compile(r"^(?:but|however|yet|although|though|whereas|while|and),? ")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Sentences:
         kept = np.bincount(text.lemmas.tokens[text.content], minlength=len(text.lemmas.vocabulary))
         return cls(
             Corpus(terms.vocabulary, terms.tokens, *offsets),
-            [text.texts[record][start:end].rstrip(",;") for record, start, end in spans],
+            [_quotable(text.texts[record][start:end]) for record, start, end in spans],
             records,
             _signs(np.bincount(owners(clauses), cues, len(records))),
             noun_scores(text)[kept > 0],
@@ -67,6 +70,12 @@ class Sentences:
     def polar(self) -> Mask:
         """Per word, whether it judges things more than it names them."""
         return sentiment_words(self.terms.vocabulary)
+
+    @cached_property
+    def specific(self) -> Mask:
+        """Per word, whether it could mark an aspect: no praise, filler or name of the whole."""
+        vague = np.array([word in VAGUE for word in self.terms.vocabulary], bool)
+        return np.asarray(~(self.polar | vague | self.subjects))
 
     def select(self, chosen: Ints) -> Self:
         texts = [self.texts[i] for i in chosen.tolist()]
@@ -108,6 +117,10 @@ class Sentences:
         found = self.select(np.sort(best))
         terms = found.terms.keep_words(~asked)
         return replace(found, terms=terms, nouns=self.nouns[~asked], subjects=self.subjects[~asked])
+
+
+def _quotable(part: str) -> str:
+    return _TURN.sub("", part).rstrip(",;")
 
 
 def _signs(cues: np.ndarray) -> Ints:

@@ -25,7 +25,7 @@ def summarise(
             return []
         chosen = method.represent(problem, members)
         found = [_opinion(problem, one, members[chosen == one], ids) for one in np.unique(chosen)]
-        return sorted(found, key=lambda opinion: -opinion["support"])
+        return sorted(found, key=lambda opinion: (opinion["miscellaneous"], -opinion["support"]))
 
     aspects, extra = [], []
     for aspect, name in enumerate(aspect_names(problem, segments, placed)):
@@ -63,7 +63,7 @@ def aspect_names(problem: Problem, segments: Sequence[Segment], placed: Ints) ->
 def _telling_words(problem: Problem, members: Ints, allowed: np.ndarray | bool) -> str:
     sentences = problem.sentences
     here = sentences.presence[members].sum(axis=0)
-    scores = here**2 / (sentences.frequency + 2) * sentences.nouns * ~sentences.polar * allowed
+    scores = here**2 / (sentences.frequency + 2) * sentences.nouns * sentences.specific * allowed
     best = np.argsort(-scores, kind="stable")[:2]
     return ", ".join(sentences.terms.vocabulary[w] for w in best if scores[w] > scores.max() / 4)
 
@@ -75,11 +75,14 @@ def _totals(problem: Problem, members: Ints) -> Row:
 
 
 def _opinion(problem: Problem, chosen: int, members: Ints, ids: Sequence[str]) -> Row:
-    sentences = problem.sentences
+    """Sentences that none represents are listed together, with the first as a sample."""
+    sentences, miscellaneous = problem.sentences, bool(chosen == UNPLACED)
+    chosen = members[0] if miscellaneous else chosen
     records = dict.fromkeys([sentences.records[chosen], *sentences.records[members].tolist()])
     return {
         "text": sentences.texts[chosen],
-        "leaning": _LEANINGS[sentences.signs[chosen]],
+        "leaning": "mixed" if miscellaneous else _LEANINGS[sentences.signs[chosen]],
+        "miscellaneous": miscellaneous,
         "support": len(members),
         "review_ids": [ids[record] for record in records],
     }

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.opinions.anchors import sentiment_words
-from topicloom.models.text.nouns import after, noun_scores, subject_words, verb_places
+from topicloom.models.integration.words import VAGUE
+from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.text.nouns import after, noun_scores, subject_words, used_as_verbs
 from topicloom.models.text.review_text import ReviewText, Section
 
 FREQUENT = 3  # reviews
@@ -77,7 +78,7 @@ def _unit_rows(rows: csr_array) -> csr_array:
 def find_mentions(text: ReviewText) -> Mentions:
     lemmas, clause = text.lemmas, owners(text.words.sentence_starts)
     names = (noun_scores(text) >= _NOUN) & ~sentiment_words(lemmas.vocabulary)
-    nouns = text.content & names[lemmas.tokens] & ~verb_places(text)
+    nouns = text.content & names[lemmas.tokens] & ~used_as_verbs(text)
     joined = np.concatenate([[False], nouns[:-1] & nouns[1:] & (np.diff(clause) == 0), [False]])
     joined = joined[: len(nouns) + 1]
     first, last = np.flatnonzero(nouns & ~joined[:-1]), np.flatnonzero(nouns & ~joined[1:])
@@ -106,7 +107,9 @@ def judged(mentions: Mentions, verdicts: Floats) -> Mask:
     times = np.bincount(mentions.phrase, minlength=size)
     share = np.bincount(mentions.phrase, verdicts != 0, size) / times
     subjects = set(np.array(mentions.text.lemmas.vocabulary)[subject_words(mentions.text)])
-    parts = np.array([phrase not in subjects for phrase in mentions.phrases], bool)
+    parts = np.array(
+        [phrase not in subjects and phrase not in VAGUE for phrase in mentions.phrases], bool
+    )
     # "A bit", "two days" and "first time" measure things; an aspect is "the screen".
     measures = after(mentions.text, _MEASURING)[mentions.first]
     parts &= np.bincount(mentions.phrase, measures, size) <= _MEASURES * (times + 1)

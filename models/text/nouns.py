@@ -8,22 +8,10 @@ from topicloom.models.opinions.terms import is_one_of
 from topicloom.models.text.review_text import ReviewText
 
 _DETERMINERS = {"the", "a", "an", "its", "their", "my", "our", "your", "his", "her"}
-_BEFORE_VERBS = {
-    "to",
-    "i",
-    "you",
-    "we",
-    "they",
-    "it",
-    "not",
-    "can",
-    "will",
-    "would",
-    "could",
-    "did",
-}
+_BEFORE_VERBS = {"to", "i", "you", "we", "they", "it", "not", "can", "will", "would", "could"}
+_PREPOSITIONS = {"at", "for", "in", "from", "by", "during"}
 _TYPICAL = 0.3  # of a noun's uses, this share head a phrase that a determiner opens
-_POINTED_AT = 0.1
+_POINTED_AT = 0.06
 
 
 def after(text: ReviewText, words: set[str]) -> Mask:
@@ -33,13 +21,21 @@ def after(text: ReviewText, words: set[str]) -> Mask:
     return follows
 
 
-def verb_places(text: ReviewText) -> Mask:
-    return after(text, _BEFORE_VERBS)
+def used_as_verbs(text: ReviewText) -> Mask:
+    """Per token: "to zoom", "arrived", and "locks" in "the lens locks focus"."""
+    words = text.words
+    tags = np.array(word_tags(words.vocabulary), "U3")
+    inflected = np.isin(tags, ("VBD", "VBN", "VBZ"))[words.tokens]
+    goes_on = np.roll(text.content | is_one_of(words, _DETERMINERS), -1)
+    goes_on[words.sentence_starts[1:] - 1] = False
+    between = np.roll((tags == "NN")[words.tokens], 1) & (tags == "NNS")[words.tokens] & goes_on
+    return np.asarray(after(text, _BEFORE_VERBS) | inflected | between)
 
 
 def subject_words(text: ReviewText) -> Mask:
     """Per lemma, whether it names the thing reviewed, as in "this laptop" and "this place"."""
-    times = _per_lemma(text, after(text, {"this"}) & _run_ends(text))
+    adverbial = np.roll(after(text, _PREPOSITIONS), 1)  # "at this price"
+    times = _per_lemma(text, after(text, {"this"}) & ~adverbial & _run_ends(text))
     return times > _POINTED_AT * text.lemmas.word_counts() + 1
 
 
@@ -49,7 +45,7 @@ def noun_scores(text: ReviewText) -> Floats:
     kinds = np.array([tag[:2] for tag in word_tags(words.vocabulary)], "U2")
     listed = _per_lemma(text, (kinds == "NN")[words.tokens]) / uses.clip(1)
     describes = _per_lemma(text, np.isin(kinds, ("JJ", "RB"))[words.tokens]) / uses.clip(1)
-    acts = _per_lemma(text, verb_places(text)) / (uses + 1)
+    acts = _per_lemma(text, after(text, _BEFORE_VERBS)) / (uses + 1)
 
     before = np.maximum.accumulate(np.where(text.content, 0, np.arange(len(words.tokens))))
     clause = owners(words.sentence_starts)

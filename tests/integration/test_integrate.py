@@ -57,10 +57,10 @@ def test_with_no_extra_aspects_unrelated_sentences_are_left_out(phones, planted)
 
 
 def test_a_must_link_bridges_words_that_never_meet(planted):
-    said = sentences_of("The battery died.", "The screen cracked.", "The display flickers.")
+    said = sentences_of("The battery died.", "The screen cracked.", "The panel flickers.")
     segments = read_expert(planted.expert)
     assert align(pose(segments, said)[0]).tolist() == [0, 1, UNPLACED]
-    assert align(pose(segments, said, [Link("display", "screen", 1.0)])[0]).tolist() == [0, 1, 1]
+    assert align(pose(segments, said, [Link("panel", "screen", 1.0)])[0]).tolist() == [0, 1, 1]
 
 
 def test_paragraphs_are_named_by_their_words(phones):
@@ -171,3 +171,21 @@ def test_the_news_is_read_by_query(store):
     assert summary["sentences"] == 2
     with pytest.raises(NotFoundError, match="No article mentions 'Nobody Known'"):
         store.integrate("news", expert, query="Nobody Known", news=True)
+
+
+def test_a_short_expert_text_does_not_swallow_other_subjects(fill, planted):
+    parts = ["refund", "invoice", "coupon", "receipt", "voucher", "courier"]
+    unrelated = [f"The {a} and the {b} took a day." for a in parts for b in parts if a != b]
+    others = [{"id": f"x-{i}", "domain": "phone", "text": text} for i, text in enumerate(unrelated)]
+    store = fill(planted.reviews + others)
+    (battery,) = store.integrate("phone", "# Battery\nIt lasts a day.", extra=0)["aspects"]
+    assert {review.split("-")[0] for review in sources(battery)} == {"Battery"}
+
+
+def test_unlike_sentences_lend_no_support(fill, planted):
+    words = [f"{a}{b}ot" for a in "bdfgklmnp" for b in "aeiou"]
+    texts = [f"The battery has a {word} and a {word}ix." for word in words]
+    store = fill([{"id": str(i), "domain": "phone", "text": text} for i, text in enumerate(texts)])
+    *distinct, rest = store.integrate("phone", planted.expert)["aspects"][0]["supplementary"]
+    assert {opinion["support"] for opinion in distinct} == {1}
+    assert (rest["miscellaneous"], rest["support"]) == (True, len(texts) - len(distinct))
