@@ -1,8 +1,8 @@
 """Intake's sustained rate beside a bare kafka-python read loop on the same broker, and from files.
 
-All readers take the same messages with the same client options, and are timed from their first
-batch until their last is committed. The raw insert is the bare loop with each message put, unread,
-into a table that has no index: what keeping the bytes in SQLite costs by itself.
+All readers take the same messages with the same client options, and are timed until the last is
+read or committed. The raw insert is the bare loop with each message put, unread, into a table that
+has no index: what keeping the bytes in SQLite costs by itself.
 """
 
 import json
@@ -29,8 +29,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from brokers import Broker, Noida
 
 PARTITIONS = 2
-LOADS = [  # kind, data set, fields, messages
-    ("news", "news-guardian/fulltext", "published title text source", 30_000),
+LOADS = [  # kind, data set, fields, messages; a backlog must fit in one answer from noida-db
+    ("news", "news-guardian/fulltext", "published title text source", 16_000),
     ("news", "news-guardian/headlines", "published title text source", 100_000),
     ("reviews", "reviews-amazon24/reviews", "domain text rating", 100_000),
 ]
@@ -44,13 +44,11 @@ def messages(records, fields, count):
 
 
 def rate(progress, total):
-    """Per second, from when `progress` first reports any."""
-    while not (first := progress()):
-        pass
+    """Per second. The first fetch counts too: noida-db sends a whole backlog in it."""
     began = time.perf_counter()
     while progress() < total:
-        pass
-    return (total - first) / (time.perf_counter() - began)
+        assert time.perf_counter() - began < 120, "the messages did not come"
+    return total / (time.perf_counter() - began)
 
 
 def bare_loop(broker, topic, total, keep=len):

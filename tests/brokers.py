@@ -67,7 +67,10 @@ class Broker:
 
 
 class Noida(Broker):
-    """A re-implementation of Kafka. `stop` and `start` keep its port and its data."""
+    """A re-implementation of Kafka. `stop` and `start` keep its port and its data.
+
+    It ignores a fetch's size limits, so keep a backlog under 256 MB.
+    """
 
     def __init__(self, folder):
         self.folder, self.port = folder, free_port()

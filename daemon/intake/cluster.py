@@ -12,7 +12,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicParti
 from kafka.net.compat import KafkaNetClient
 from xxhash import xxh3_64_digest
 
-from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS
+from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS, MEGABYTE
 from topicloom.daemon.settings.kafka import KafkaSettings
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.offsets import Landmark, Partition
@@ -31,6 +31,7 @@ CONSUMER_OPTIONS = {
     "max_partition_fetch_bytes": BATCH_BYTES // 2,
     "fetch_max_bytes": BATCH_BYTES * 2,
     "fetch_max_wait_ms": 200,
+    "receive_message_max_bytes": 256 * MEGABYTE,  # some brokers send more than they are asked for
 }
 # A topic that this user may not see is refused whether or not it exists.
 _ABSENT = (errors.UnknownTopicOrPartitionError, errors.TopicAuthorizationFailedError)
@@ -95,6 +96,7 @@ class Cluster:
         library.propagate = False
 
     def connect(self) -> None:
+        _complaints.text = ""
         self._admin = self._ask(lambda: KafkaAdminClient(**self._options))
         options = self._options | CONSUMER_OPTIONS | {"group_id": self._settings.group or None}
         self._consumer = self._ask(lambda: KafkaConsumer(**options))
@@ -161,6 +163,9 @@ class Cluster:
             return {}
         return dict(self._consumer.poll(200))
 
+    def last_complaint(self) -> str:
+        return _complaints.text or "the client gives no reason"
+
     def position(self, partition: Partition) -> int:
         """The next offset, also past transaction markers and gaps left by compaction."""
         return int(self._consumer.position(partition, 1000))
@@ -191,11 +196,11 @@ class Cluster:
             except Exception as error:
                 answer.set_exception(error)
 
-        _complaints.text = ""
         threading.Thread(target=ask, name="kafka question", daemon=True).start()
         deadline = time.monotonic() + ANSWER_SECONDS
         while not wait([answer], 0.1).done:
             if self._stop.is_set() or time.monotonic() > deadline:
-                cause = _complaints.text or f"no answer in {ANSWER_SECONDS:.0f} s"
-                raise TopicloomError(cause)
+                raise TopicloomError(
+                    f"no answer in {ANSWER_SECONDS:.0f} s ({self.last_complaint()})"
+                )
         return answer.result()

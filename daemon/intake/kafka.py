@@ -30,6 +30,7 @@ from topicloom.knowledge.offsets import Landmark, Partition
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
+STALLED_POLLS = 300  # about a minute
 SURVEYS_PER_LANDMARK_CHECK = 6  # each check opens a connection
 
 
@@ -103,6 +104,7 @@ class _Session:
         self.latest: dict[Partition, Any] = {}  # the last message read from each
         # Per kind: a time, and the end offsets then, which reading has yet to reach.
         self.goals: dict[str, tuple[float, dict[Partition, int]]] = {}
+        self.vain_polls = 0
         self.absent: dict[str, str] = {}
 
     def read(self) -> None:
@@ -133,6 +135,8 @@ class _Session:
             if (partition in polled or known < self.ends[partition])
             and (position := self.cluster.position(partition)) != known
         }
+        behind = any(self.positions[partition] < end for partition, end in self.ends.items())
+        self.vain_polls = self.vain_polls + 1 if behind and not moved else 0
         if not moved:
             return
         checked: dict[str, Checked] = {}
@@ -232,6 +236,8 @@ class _Session:
             ends = {p: end for p, end in self.ends.items() if self.intakes[p[0]].kind == kind}
             self.goals.setdefault(kind, (now, ends))
         reached, problems = self._reached(), self._absent_topics({topic for topic, _ in held})
+        if self.vain_polls >= STALLED_POLLS:  # kafka-python retries a failing fetch in silence
+            problems.append(f"Kafka has messages but sends none: {self.cluster.last_complaint()}")
         # A landmark moves on only now, when the one before it has vouched for all read since.
         vouched = {p: landmark_of(m) for p, m in self.latest.items() if check_landmarks}
 

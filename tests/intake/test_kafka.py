@@ -10,7 +10,7 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
 import topicloom
 from topicloom import UsageError
-from topicloom.daemon.intake import kafka
+from topicloom.daemon.intake import cluster, kafka
 from topicloom.daemon.jobs.locks import lock_for
 from topicloom.daemon.settings import load_settings
 from topicloom.knowledge import offsets
@@ -297,6 +297,15 @@ def test_offsets_left_empty_by_compaction_leave_no_lag(
     caught_up()
     assert (count(store), count(store, "record_versions"), offsets.gaps(store.db)) == (3, 0, [])
     assert [row["lag"] for row in offsets.lag(store.db)] == [0]
+
+
+def test_a_fetch_that_keeps_failing_is_shown(store, noida, read_kafka, wait_until, monkeypatch):
+    for limit in ("receive_message_max_bytes", "fetch_max_bytes", "max_partition_fetch_bytes"):
+        monkeypatch.setitem(cluster.CONSUMER_OPTIONS, limit, 50_000)
+    monkeypatch.setattr(kafka, "STALLED_POLLS", 3)
+    noida.produce(noida.create("news"), [{"text": "word " * 50_000}])
+    read_kafka(noida)
+    wait_until(lambda: "sends none" in str(offsets.problems(store.db)))
 
 
 def test_a_fixed_mapping_recovers_rejected_messages_in_order(store, noida, read_kafka, caught_up):
