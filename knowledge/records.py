@@ -68,7 +68,13 @@ def delete_record(db: Database, kind: str, id_: str, domain: str | None = None) 
     """Delete a record, its old versions and its rejected ones. A review needs its domain."""
     spelled = db.value("SELECT name FROM domains WHERE folded = ?", fold(domain or ""))
     identity = (spelled if kind == "reviews" else None, id_)
-    db.run("DELETE FROM rejections WHERE record_id = ? AND kind = ?", id_, kind)
+    db.run(
+        """DELETE FROM rejections WHERE record_id = :id AND kind = :kind
+        AND ifnull(record_domain, :domain) = :domain""",
+        id=id_,
+        kind=kind,
+        domain=fold(domain or ""),
+    )
     db.run("DELETE FROM record_versions WHERE domain IS ? AND id = ? AND kind = ?", *identity, kind)
     old = _remove(db, kind, identity)
     _drop_empty_slices(db, {(old or {}).get("slice")})

@@ -15,6 +15,7 @@ class Rejection(NamedTuple):
     reason: str
     rejected_at: float
     record_id: str | None
+    record_domain: str | None
     digest: bytes
     context: str
     payload: str | bytes | None
@@ -25,7 +26,7 @@ def add_rejections(db: Database, rejections: Iterable[Rejection]) -> None:
         f"""INSERT INTO rejections ({", ".join(Rejection._fields)})
         VALUES ({", ".join("?" * len(Rejection._fields))})
         ON CONFLICT (digest) DO UPDATE SET reason = excluded.reason, context = excluded.context,
-            record_id = excluded.record_id""",
+            record_id = excluded.record_id, record_domain = excluded.record_domain""",
         rejections,
     )
 

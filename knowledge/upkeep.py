@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 
 from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.domains import fold
 
 # A slice or domain keeps its text until it has been fitted.
 _FITTED = "EXISTS (SELECT 1 FROM fits WHERE current AND target = {name})"
@@ -83,6 +84,7 @@ def prune_domain(db: Database, name: str) -> None:
 
 
 def delete_domain(db: Database, name: str) -> None:
+    db.run("DELETE FROM rejections WHERE record_domain = ?", fold(name))
     db.run("DELETE FROM domains WHERE name = ?", name)
 
 

@@ -170,7 +170,7 @@ class Intake:
             entry.origin,
             reason,
             now,
-            self.validator.identify(entry),
+            *self.validator.identify(entry),
             self._digest(entry, payload),
             json.dumps(context),
             payload,

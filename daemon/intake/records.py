@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Annotated, Any
@@ -164,15 +165,18 @@ class Validator:
             language_of(text, record.get("language"), self._language)
         return record
 
-    def identify(self, entry: Entry) -> str | None:
-        """The id of an entry that may be invalid."""
-        try:
-            if entry.key:
-                return key_as_id(entry.key)
+    def identify(self, entry: Entry) -> tuple[str | None, str | None]:
+        """The id of an entry that may be invalid, and a review's folded domain, where readable."""
+        id_, given = None, {}
+        with suppress(ValueError):
             given = _given(*self.plan(entry.content)) if isinstance(entry.content, dict) else {}
-            return str(self._validate({"id": given.get("id")})["id"])
-        except ValueError:
-            return None
+        with suppress(ValueError):
+            id_ = (
+                key_as_id(entry.key) if entry.key else self._validate({"id": given.get("id")})["id"]
+            )
+        domain = self.rules.domain or given.get("domain")
+        named = self.kind == "reviews" and isinstance(domain, str) and domain.isprintable()
+        return id_, fold(str(domain)) if named else None
 
     def _seal(self, record: Row, plan: columns.Plan, content: Row) -> None:
         """Add the metadata, and a digest that does not depend on how the record was spelled."""

@@ -6,6 +6,7 @@ CREATE TABLE rejections (
     reason TEXT NOT NULL,
     rejected_at REAL NOT NULL,
     record_id TEXT,  -- if one could be read: deleting that record deletes this too
+    record_domain TEXT,  -- folded, if one could be read
     digest BLOB NOT NULL UNIQUE,  -- of kind, origin and payload: reading it twice leaves one row
     context TEXT NOT NULL,  -- JSON: what a retry needs beside the payload
     payload ANY

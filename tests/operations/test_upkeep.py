@@ -184,6 +184,16 @@ def test_a_forgotten_record_leaves_search_quotations_and_the_file(demo_store):
         demo_store.forget_article("q")
 
 
+def test_forgetting_takes_the_records_own_rejections_and_no_others(store):
+    for domain in ("pots", "pans", "lids"):
+        review = {"id": "1", "domain": domain, "text": "Fine"}
+        store.add("reviews", [review, review | {"rating": "many"}])
+    store.forget_review("POTS", "1")
+    store.forget_domain("lids")
+    (kept,) = store.rejections()
+    assert "pans" in kept["payload"]
+
+
 def test_a_forgotten_domain_leaves_nothing(demo_store):
     demo_store.forget_domain("HOTEL")
     demo_store.tick(flush=True)
