@@ -164,26 +164,34 @@ def _follow_leads(db: Database, changed: Iterable[int]) -> None:
 
 
 def _anchor(db: Database, since: str, born: Iterable[int]) -> None:
-    """Ids left without topics keep their old anchors, so that a rollback can revive them."""
-    linked = "slice_topics WHERE starts >= :since AND chain NOTNULL"
+    """An id's anchors in a closed slice never change: it stands for what people first saw there.
+
+    So it returns to its own articles when a merge or a re-fit is undone.
+    """
+    linked = """WITH linked AS MATERIALIZED (
+        SELECT strand, fit, topic, starts, ends, provisional
+        FROM slice_topics JOIN slices USING (starts) WHERE starts >= :since AND chain NOTNULL)"""
+    own = "anchor.strand = linked.strand AND day >= starts AND day < ends"
     db.run(
-        f"""DELETE FROM chain_anchors
-        WHERE strand IN (SELECT strand FROM {linked}) AND day >= :since""",
+        f"""{linked} DELETE FROM chain_anchors WHERE (strand, day, article) IN (
+            SELECT anchor.strand, day, article FROM linked CROSS JOIN chain_anchors AS anchor
+            WHERE provisional AND {own})""",
         since=since,
     )
     db.run(
-        f"""INSERT INTO chain_anchors SELECT strand, key, substr(published, 1, 10)
-        FROM (SELECT strand, fit, topic FROM {linked}) AS linked CROSS JOIN articles ON key IN (
+        f"""{linked} INSERT INTO chain_anchors SELECT strand, key, substr(published, 1, 10)
+        FROM linked CROSS JOIN articles ON key IN (
             SELECT article FROM placements WHERE fit = linked.fit AND topic = linked.topic
-            ORDER BY centrality DESC LIMIT :anchors)""",
+            ORDER BY centrality DESC LIMIT :anchors)
+        WHERE NOT EXISTS (SELECT 1 FROM chain_anchors AS anchor WHERE {own})""",
         since=since,
         anchors=ANCHORS,
     )
     db.executemany(
         """UPDATE chain_ids SET born = (
-            SELECT iif(min(day) < date(first, :length), min(day), first)
-            FROM (SELECT min(starts) AS first FROM slice_topics WHERE strand = :id)
-            LEFT JOIN chain_anchors ON strand = :id)
+            SELECT ifnull(min(day), starts) FROM slices
+            LEFT JOIN chain_anchors ON strand = :id AND day >= starts AND day < ends
+            WHERE starts = (SELECT min(starts) FROM slice_topics WHERE strand = :id))
         WHERE id = :id""",
-        [{"id": id_, "length": f"+{slice_days(db)} days"} for id_ in born],
+        [{"id": id_} for id_ in born],
     )

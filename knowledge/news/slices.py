@@ -14,7 +14,7 @@ from topicloom.models.chains.results import NO_TOPIC, Placement, SliceFit, Slice
 from topicloom.models.chains.term_rows import TermRows
 
 # The most that one fit reads, which bounds its memory. The other articles are placed afterwards.
-MOST_ARTICLES, MOST_TOKENS = 6000, 6_000_000
+MOST_ARTICLES, MOST_TOKENS = 5000, 3_500_000
 BATCH = 2000  # keys per job that places articles
 
 

@@ -33,18 +33,22 @@ def inherit_ids(
     for id_, strand, n in votes:
         by_strand[id_][strand] += n
         by_chain[id_][ends.get(strand, strand)] += n
+    homes = {id_: _best(counts) for id_, counts in by_chain.items()}
+    reclaimed = {home for id_, home in homes.items() if id_ not in listed}
     ids: dict[int, int] = {}
-    free = set(by_strand)
-    for choices in ({id_: by_chain[id_] for id_ in free if id_ in listed}, by_strand):
-        claims = [
-            (-n, id_, -strand)
-            for id_, counts in choices.items()
-            for least in [CLAIM * max(counts.values())]
-            for strand, n in counts.items()
-            if strand < 0 and n >= least
-        ]
+    for choices in ({id_: by_chain[id_] for id_ in homes if id_ in listed}, by_strand):
+        claims = []
+        for id_, counts in choices.items():
+            fair = {strand for strand, n in counts.items() if n >= CLAIM * max(counts.values())}
+            # When a merged chain parts, the ids that it had absorbed get their own parts back.
+            wanted = (fair - reclaimed or fair) if id_ in listed else fair
+            claims += [(-counts[strand], id_, -strand) for strand in wanted if strand < 0]
         for _, id_, number in sorted(claims):
-            if id_ in free and -number not in ids:
+            if id_ in homes and -number not in ids:
                 ids[-number] = id_
-                free.remove(id_)
-    return ids, {id_: max(by_chain[id_].items(), key=lambda item: item[::-1])[0] for id_ in free}
+                del homes[id_]
+    return ids, homes
+
+
+def _best(counts: Counter[int]) -> int:
+    return max(counts, key=lambda strand: (counts[strand], strand))

@@ -15,11 +15,12 @@ from topicloom.models.topics.lda import fit_lda
 
 ALPHA, BETA = 0.1, 0.01
 PUBLISHED_TOPICS = 50
+LEAST_COUNT = 0.2  # of a word in a topic, to be kept
 
 
 @dataclass(frozen=True)
 class FoundTopics:
-    word_counts: Floats  # (topics, words)
+    word_counts: csr_array  # (topics, words)
     mixtures: Floats  # (articles, topics)
     main: Ints  # each article's topic, or NO_TOPIC
     anchored: bool
@@ -68,7 +69,8 @@ def _tagged(words: Corpus, stories: Ints, n_stories: int) -> Corpus:
     return Corpus(vocabulary, tokens, shifted, np.arange(len(starts)))
 
 
-def _counts(topic_word: Floats, sizes: Floats) -> Floats:
-    smoothed = topic_word * (sizes[:, None] + np.float32(BETA * topic_word.shape[1]))
-    counts: Floats = np.maximum(smoothed - np.float32(BETA), 0)
-    return counts
+def _counts(topic_word: Floats, sizes: Floats) -> csr_array:
+    totals = (sizes + BETA * topic_word.shape[1]).astype(np.float32)
+    counts = topic_word * totals[:, None] - np.float32(BETA)
+    counts[counts < LEAST_COUNT] = 0
+    return csr_array(counts)

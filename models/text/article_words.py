@@ -52,7 +52,7 @@ class ArticleReader:
         self.language = language
         english = language.code == "en"
         self._empty = word_list("stop_words_news_en.txt") if english else frozenset()
-        self.chunk = lru_cache(2**18)(self._chunk)
+        self.chunk = lru_cache(2**17)(self._chunk)
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
         for word, tag in language.tagged(text):
