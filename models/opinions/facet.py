@@ -21,7 +21,7 @@ from topicloom.models.opinions.mixture import (
 )
 from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
 from topicloom.models.opinions.seeds import seeded_terms, speller
-from topicloom.models.opinions.terms import opinion_terms
+from topicloom.models.opinions.terms import is_wordlike, opinion_terms
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
@@ -89,7 +89,7 @@ def label(parameters: Parameters, text: ReviewText) -> Labels:
 
 
 def _stop_words(text: ReviewText) -> Corpus:
-    return text.lemmas.keep_tokens(~text.content).compact()
+    return text.lemmas.keep_tokens(~text.content & is_wordlike(text.lemmas)).compact()
 
 
 def _present(corpus: Corpus) -> csr_array:

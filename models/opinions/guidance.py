@@ -9,15 +9,14 @@ from scipy.sparse.csgraph import connected_components
 
 from topicloom.models.arrays import Floats, Ints, Mask
 from topicloom.models.corpus import Corpus
-from topicloom.models.lifelong.links import VerifiedLinks, link_arrays
+from topicloom.models.lifelong.links import Link, VerifiedLinks, link_arrays
 from topicloom.models.opinions.anchors import Anchor
 from topicloom.models.opinions.seeds import SeededTerms, widen
-from topicloom.models.opinions.types import TOP_WORDS, OpinionInputs, Weighted
+from topicloom.models.opinions.types import OpinionInputs, Weighted
 
 _STOP_WORD_SAY = 0.4  # "she" and "us" hint at service, but there are many such words
 _LINKED_SEED = 0.3  # how surely a word means the aspect of a seed that it is must-linked to
 _LENT = 2.0  # clauses' worth of evidence that crosses a must-link
-_PROMINENT = 10  # top words of an aspect, among which a cannot-link is a conflict
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,15 @@ def guide_by(
             owner[word], linked[k] = k, linked[k] | {word}
 
     size = len(vocabulary) + n_stop_words
-    pinned = {word for link in links.must if link.pinned for word in (link.word_a, link.word_b)}
+    pinned = {word for link in _pins(links.must) for word in (link.word_a, link.word_b)}
     seeds = np.zeros((size, len(groups)), np.float32)
     for word, k in owner.items():
         seeds[index[word], k] = _LINKED_SEED if word in linked[k] - pinned else 1
 
     barred = np.zeros(seeds.shape, bool)
-    pairs, _ = link_arrays(links.cannot, vocabulary)
+    # A learned cannot-link only keeps words from becoming one aspect's seeds. As a bar it does
+    # harm: it mostly pairs a seed with a word, such as "product", that may stand anywhere.
+    pairs, _ = link_arrays(_pins(links.cannot), vocabulary)
     np.logical_or.at(barred, pairs.ravel(), seeds[pairs[:, ::-1].ravel()] == 1)
 
     pairs, _ = link_arrays(links.must, vocabulary)
@@ -66,7 +67,7 @@ def corrected(
     terms: Corpus,
     inputs: OpinionInputs,
 ) -> Guidance | None:
-    """Guidance that enforces the links which a first fit broke; None if it broke none.
+    """Guidance that enforces the pins which a first fit broke; None if it broke none.
 
     `affinity` is of each word for each aspect, and `words` has each aspect's leading terms.
     """
@@ -81,7 +82,7 @@ def _joined(guide: Guidance, affinity: Floats, terms: Corpus, inputs: OpinionInp
     """Words that are pinned together become seeds where the surest of them belongs."""
     seeds, barred, linked = guide.seeds.copy(), guide.barred.copy(), list(guide.from_knowledge)
     by_person = (seeds[:, : len(inputs.aspect_seeds)] == 1).any(axis=1)
-    pins, _ = link_arrays([link for link in inputs.links.must if link.pinned], terms.vocabulary)
+    pins, _ = link_arrays(_pins(inputs.links.must), terms.vocabulary)
     _, group_of = connected_components(_graph(pins, len(terms.vocabulary)))
     counts = terms.word_counts()
     for group in np.unique(group_of[pins]):
@@ -101,20 +102,23 @@ def _joined(guide: Guidance, affinity: Floats, terms: Corpus, inputs: OpinionInp
 def _parted(
     guide: Guidance, words: Sequence[Weighted], terms: Corpus, links: VerifiedLinks
 ) -> Guidance:
-    """Of two cannot-linked words that lead one aspect, the lesser leaves, unless it is a seed."""
+    """Of two words pinned apart that lead one aspect, the lesser leaves, unless it is a seed."""
     seeds, barred, linked = guide.seeds.copy(), guide.barred.copy(), list(guide.from_knowledge)
     for k, weighted in enumerate(words):
         rank = {word: i for i, (word, _) in enumerate(weighted)}
-        for link in links.cannot:
-            last = max(rank.get(link.word_a, TOP_WORDS), rank.get(link.word_b, TOP_WORDS))
-            if last < (TOP_WORDS if link.pinned else _PROMINENT):
+        for link in _pins(links.cannot):
+            if link.word_a in rank and link.word_b in rank:
                 for spelling in sorted((link.word_a, link.word_b), key=rank.__getitem__)[::-1]:
                     word = terms.vocabulary.index(spelling)
-                    if seeds[word, k] == 0 or (link.pinned and seeds[word, k] < 1):
+                    if seeds[word, k] < 1:
                         seeds[word, k], barred[word, k] = 0, True
                         linked[k] -= {spelling}
                         break
     return replace(guide, seeds=seeds, barred=barred, from_knowledge=tuple(linked))
+
+
+def _pins(links: Sequence[Link]) -> list[Link]:
+    return [link for link in links if link.pinned]
 
 
 def _graph(pairs: Ints, size: int) -> csr_array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, owners
 from topicloom.models.opinions.seeds import absent_seeds
-from topicloom.models.opinions.terms import NEGATED
+from topicloom.models.opinions.terms import NEGATED, readable
 from topicloom.models.opinions.types import Aspect, OpinionFit, OpinionInputs, Outline, Weighted
 from topicloom.models.text.review_text import ReviewText
 
@@ -21,7 +21,7 @@ def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weight
     written = _as_written(inputs.text)
 
     def spaced(words: Weighted) -> Weighted:
-        return tuple((word.replace("_", " "), weight) for word, weight in words)
+        return tuple((readable(word), weight) for word, weight in words)
 
     def inflected(words: Weighted) -> Weighted:
         return tuple((written(word), weight) for word, weight in words)
@@ -33,7 +33,7 @@ def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weight
             praise=inflected(aspect.praise),
             complaint=inflected(aspect.complaint),
             sentiment=inflected(aspect.sentiment),
-            from_knowledge=frozenset(word.replace("_", " ") for word in aspect.from_knowledge),
+            from_knowledge=frozenset(readable(word) for word in aspect.from_knowledge),
             title=aspect.title and written(aspect.title),
         )
         for aspect in fit.aspects

@@ -15,12 +15,18 @@ NEGATORS = frozenset(
     {"not", "no", "never", "neither", "nor", "without", "hardly", "barely", "nothing", "none"}
 )
 _NOT_DENIED = frozenset({"only", "just", "doubt", "wonder"})  # "not only good", "no doubt good"
+_LONGEST = 100  # characters
 _REACH = 4  # words from a negator to the term that it denies
 
 
 def is_one_of(corpus: Corpus, words: Collection[str]) -> Mask:
     """Per token."""
-    return np.array([word in words for word in corpus.vocabulary], bool)[corpus.tokens]
+    return np.fromiter(map(words.__contains__, corpus.vocabulary), bool)[corpus.tokens]
+
+
+def is_wordlike(corpus: Corpus) -> Mask:
+    """Per token. One endless "word" would widen every row of a stored vocabulary to its length."""
+    return (np.fromiter(map(len, corpus.vocabulary), int) <= _LONGEST)[corpus.tokens]
 
 
 def distance_from(corpus: Corpus, marked: Mask) -> Ints:
@@ -53,6 +59,7 @@ def placed_terms(text: ReviewText, keep: Collection[str], *, negate: bool) -> tu
     """`opinion_terms`, and each token's position among the text's words."""
     plain = {term.removeprefix(NEGATED) for term in keep}
     kept = text.content | is_one_of(text.lemmas, plain)
+    kept &= is_wordlike(text.lemmas)
     corpus, kept = _join_phrases(text.lemmas, kept, (term for term in plain if "_" in term))
     if negate:
         positions = np.flatnonzero(kept)

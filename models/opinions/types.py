@@ -13,7 +13,7 @@ from topicloom.models.text.review_text import ReviewText
 NO_ASPECT = -1
 TOP_WORDS = 30
 MENTION = 0.35  # the confidence at which a clause counts as being about its aspect
-OPINIONATED = 0.2  # the size of polarity at which it counts as praise or complaint
+OPINIONATED = 0.3  # the size of polarity at which it counts as praise or complaint
 
 Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
 Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz

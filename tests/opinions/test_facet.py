@@ -134,3 +134,8 @@ def test_any_small_domain_fits_with_finite_labels(read, reviews, seeds, extra):
         )
         assert np.all(np.abs([labels.polarity, labels.confidence]) <= 1 + 1e-6)
         assert "gone" not in {names[k] for k in labels.aspects if k >= 0}
+
+
+def test_one_endless_word_does_not_swell_the_stored_model(read):
+    fit = FACET.fit(OpinionInputs(read(["x" * 100_000, "7" * 100_000, "The lid is good"]), 2))
+    assert sum(array.nbytes for array in fit.parameters.values()) < 10_000

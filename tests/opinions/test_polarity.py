@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -69,8 +70,8 @@ def test_a_reviews_rating_teaches_the_others_and_never_itself(read, watch_review
         np.array([r["rating"] for r in records], float),
     )
     before, _ = fit_polarity(text, ratings, NOTHING, {})
-    for review in np.flatnonzero(ratings != 3)[:5]:
-        flipped = np.where(np.arange(len(ratings)) == review, 6 - ratings, ratings)
+    for review, other in product(np.flatnonzero(ratings == 5)[:3], (1, 3, np.nan)):
+        flipped = np.where(np.arange(len(ratings)) == review, other, ratings)
         after, _ = fit_polarity(text, flipped, NOTHING, {})
         own = slice(*text.words.document_starts[review : review + 2])
         assert after.reviews[review] == before.reviews[review]
@@ -92,3 +93,12 @@ def test_evidence_adds_in_any_order_and_subtracts_exactly(a, b, c):
     assert a.plus(b).plus(c).rows.tolist() == c.plus(a).plus(b).rows.tolist()
     undone = a.plus(b).plus(b, times=-1)
     assert (undone.rows.tolist(), undone.n_examples) == (a.rows.tolist(), a.n_examples)
+
+
+def test_knowledge_from_terse_pros_and_wordy_cons_does_not_sour_all_prose(read):
+    filler = "I think that it is, as we had said it would be,"
+    boxes = [RawReview(pros=f"good lid {i}", cons=f"{filler} bad lid {i}") for i in range(400)]
+    learned = learn_polarity(read(boxes), np.full(400, np.nan))
+    verdicts = random.Random(0).choices(["nice", "poor"], k=80)
+    text = read([f"{filler} {verdict}" for verdict in verdicts])
+    assert signs(text, learned) == [1 if verdict == "nice" else -1 for verdict in verdicts]

@@ -15,7 +15,7 @@ def by_aspect(result):
 def test_aspects_agree_with_the_opinions_view_and_show_the_trend(watches):
     shown = by_aspect(watches.aspects("WATCH"))
     counted = watches.db.execute(
-        """SELECT aspect, count(*), sum(polarity >= 0.2) FROM opinions
+        """SELECT aspect, count(*), sum(polarity >= 0.3) FROM opinions
         WHERE domain = 'watch' AND mention GROUP BY aspect"""
     )
     assert {(a, row["mentions"], row["positive"]) for a, row in shown.items()} == set(counted)
