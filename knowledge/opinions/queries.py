@@ -1,6 +1,7 @@
 """What people praise and fault, read from the store."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,7 @@ AspectName = Annotated[str | None, Help("Only this aspect")]
 Quotes = Annotated[int, Help("Quotations for and against each aspect")]
 
 _ROLES = ("words", "praise", "complaint", "sentiment", "from_knowledge")
+_NAMING_WORDS, _PUT_OFF = 3, 15
 _ENOUGH_TO_RANK = 5  # opinions of an aspect, to call it an item's best or worst
 
 
@@ -248,11 +250,24 @@ def _quotes(
     """By aspect: praise, then complaint."""
     quotes: defaultdict[int, list[Row]] = defaultdict(list)
     quotable = reading.quotable(item) if count > 0 else {}
+    words = reading.words(_NAMING_WORDS)
     for k, side in sorted(quotable, reverse=True):
         if only in (None, k):
-            best = islice(reading.quotations(quotable[k, side]), count)
+            stems = [word.rstrip("ey") or word for word in words[k, "words"]]
+            best = islice(_naming_first(reading.quotations(quotable[k, side]), stems), count)
             quotes[k] += ({"side": SIDES[side], **row} for row in best)
     return quotes
+
+
+def _naming_first(quotes: Iterator[Row], stems: list[str]) -> Iterator[Row]:
+    """Put off a few quotations that do not name their aspect, in favour of those that do."""
+    put_off: list[Row] = []
+    for quote in quotes:
+        if len(put_off) == _PUT_OFF or any(stem in quote["text"].lower() for stem in stems):
+            yield quote
+        else:
+            put_off.append(quote)
+    yield from put_off
 
 
 def _trends(reading: Reading, item: str | None) -> dict[int, list[trend.Counts]]:

@@ -8,6 +8,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 _SPANS = 8
 _ENOUGH = 3  # opinions, to draw a bar
 _CLEAR = 1.96  # standard errors
+_NOTABLE = 0.05  # a smaller gap is of no interest, however many reviews show it
 
 Counts = tuple[int, int]  # positive and negative
 
@@ -52,5 +53,5 @@ def clearly_ahead(a: Counts, b: Counts) -> int:
     shares = [(good + 1) / (good + bad + 2) for good, bad in (a, b)]
     variance = sum(p * (1 - p) / (sum(n) + 2) for p, n in zip(shares, (a, b), strict=True))
     gap = shares[0] - shares[1]
-    clear = min(sum(a), sum(b)) >= _ENOUGH and abs(gap) >= _CLEAR * math.sqrt(variance)
+    clear = min(sum(a), sum(b)) >= _ENOUGH and abs(gap) >= max(_CLEAR * variance**0.5, _NOTABLE)
     return int(math.copysign(clear, gap))

@@ -14,7 +14,7 @@ from topicloom.models.lifelong.links import Link, VerifiedLinks, link_arrays
 from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.seeds import SeededTerms
 from topicloom.models.opinions.terms import distance_from, is_one_of
-from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.opinions.types import OpinionInputs, Weighted
 from topicloom.models.text.review_text import ReviewText
 
 _CANDIDATES_PER_ASPECT = 6
@@ -33,6 +33,10 @@ class Anchor:
     title: str
     words: tuple[str, ...]
     linked: frozenset[str]  # the words that a must-link ties to the first
+
+    def title_for(self, found: Weighted) -> str | None:
+        """None if the aspect that grew from the anchor has left its words behind."""
+        return self.title if any(word in self.words for word, _ in found[:2]) else None
 
 
 def find_anchors(

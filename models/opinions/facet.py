@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, hstack
 
 from topicloom.models.arrays import Floats, Mask
 from topicloom.models.corpus import Corpus
-from topicloom.models.opinions.anchors import find_anchors
+from topicloom.models.opinions.anchors import Anchor, find_anchors
 from topicloom.models.opinions.describe import aspect_words, opinion_words
 from topicloom.models.opinions.guidance import corrected, guide_by
 from topicloom.models.opinions.lexicon import sentiment_words
@@ -60,7 +60,8 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
 
     labels = _labels(text, terms, mixture, assignment, polarity)
     described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
-    names = [*((name, None) for name in seeded.aspects), *((None, a.title) for a in anchors)]
+    titles = map(Anchor.title_for, anchors, words[len(seeded.aspects) :])
+    names = [*((name, None) for name in seeded.aspects), *((None, title) for title in titles)]
     aspects = tuple(
         Aspect(about, praise, complaint, name=name, title=title, from_knowledge=linked)
         for (about, (praise, complaint), linked), (name, title) in zip(

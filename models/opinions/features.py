@@ -56,13 +56,13 @@ class Features:
 
     def matrix(self, row_of_clause: Ints, n_rows: int) -> csr_array:
         """The features of each group of clauses, over its `norms`. Row -1 leaves a clause out."""
-        rows = row_of_clause[self.clauses]
-        cells = np.sort(rows[rows >= 0].astype(np.int64) << 32 | self.columns[rows >= 0])
-        cells = cells[np.diff(cells, prepend=-1) != 0]
-        rows = cells >> 32
-        values = (1 / self.norms(row_of_clause, n_rows))[rows]
-        starts = np.searchsorted(rows, np.arange(n_rows + 1))
-        return csr_array((values, cells & 0xFFFFFFFF, starts), shape=(n_rows, len(self.hashes)))
+        rows = np.where(row_of_clause < 0, n_rows, row_of_clause).astype(np.int32)[self.clauses]
+        cells = np.ones(len(rows), np.float32), (rows, self.columns)
+        matrix = csr_array(cells, shape=(n_rows + 1, len(self.hashes)))
+        matrix.resize(n_rows, len(self.hashes))
+        scale = 1 / self.norms(row_of_clause, n_rows).astype(np.float32)
+        matrix.data = np.repeat(scale, np.diff(matrix.indptr))
+        return matrix
 
     def norms(self, row_of_clause: Ints, n_rows: int) -> Floats:
         return np.sqrt(np.bincount(row_of_clause + 1, self.lengths, n_rows + 1)[1:] + _SHORT)

@@ -69,7 +69,7 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
     for fold in range(n_folds):
         rows = np.flatnonzero((fold_of == fold) & (signs != 0))
         rows = rows[:: len(rows) // (_MOST_EXAMPLES + 1) + 1]
-        weights, part = balanced(signs[rows]), examples[rows][:, columns]
+        weights, part = balanced(signs[rows]), examples[rows][:, columns].astype(float)
         if weights.any() and part.nnz:
             mass[fold], n_examples[fold] = part.power(2).T @ weights / 4, weights.sum()
             used = np.flatnonzero(mass[fold])
