@@ -57,12 +57,11 @@ class MatchingCommands(Session):
         """Compare the ways of matching, on half of the reviews whose item is an object's id."""
         from topicloom.knowledge.matching.inputs import load_inputs
         from topicloom.models.matching.evaluation import compare_matchers
-        from topicloom.models.matching.inputs import UNKNOWN
         from topicloom.models.text.language import language_named
 
         with self.db.snapshot():
             _, catalogue, examples = load_inputs(self.db)
-        if (examples.objects != UNKNOWN).sum() < 2:
+        if len(examples.attributed) < 2:
             raise TopicloomError(
                 "This needs objects, and reviews whose `item` is an object's id. "
                 "Ingest both, then run `topicloom tick --flush`."

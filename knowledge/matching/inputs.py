@@ -10,7 +10,7 @@ from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 from topicloom.models.arrays import Ints
-from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
+from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 
 MAX_OBJECTS = 5_000_000
 # These bound a fit's memory. More reviews of one object, or of ordinary language, add little.
@@ -99,7 +99,7 @@ def _examples(db: Database, object_keys: list[int]) -> Examples:
         ), others AS (
             SELECT key, object FROM usable WHERE object IS NULL ORDER BY digest LIMIT :others
         )
-        SELECT substr(plain, 1, :characters) AS text, folded, object
+        SELECT substr(plain, 1, :characters) AS text, folded, object, item
         FROM (SELECT key, object FROM attributed UNION ALL SELECT * FROM others)
         JOIN reviews USING (key) JOIN review_tokens ON review = key JOIN domains ON name = domain
         ORDER BY folded, id""",
@@ -110,5 +110,7 @@ def _examples(db: Database, object_keys: list[int]) -> Examples:
     )
     wanted = {row["object"] for row in rows}
     places = {key: place for place, key in enumerate(object_keys) if key in wanted}
-    objects = np.array([places.get(row["object"], UNKNOWN) for row in rows], np.int64)
+    objects = np.array(
+        [places.get(row["object"], UNLISTED if row["item"] else UNKNOWN) for row in rows], np.int64
+    )
     return Examples([row["text"] for row in rows], [row["folded"] for row in rows], objects)

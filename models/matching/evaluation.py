@@ -29,7 +29,7 @@ def compare_matchers(
     catalogue: Catalogue, examples: Examples, stop_words: Collection[str] = (), seed: int = 0
 ) -> dict[str, Rows]:
     """Learn from half of the attributed reviews, and match the other half."""
-    attributed = np.flatnonzero(examples.objects != UNKNOWN)
+    attributed = examples.attributed
     hidden = np.random.default_rng(seed).permutation(attributed)[::2]
     truth, shown = examples.objects[hidden], examples.objects.copy()
     shown[hidden] = UNKNOWN

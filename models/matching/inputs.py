@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from topicloom.models.arrays import Ints
 
 UNKNOWN = -1
+UNLISTED = -2  # a review that names an item which the catalogue lacks
 
 
 @dataclass(frozen=True)
@@ -26,4 +29,8 @@ class Examples:
 
     texts: Sequence[str]
     domains: Sequence[str]
-    objects: Ints  # into the catalogue, or UNKNOWN
+    objects: Ints  # into the catalogue, or UNKNOWN or UNLISTED
+
+    @property
+    def attributed(self) -> Ints:
+        return np.flatnonzero(self.objects >= 0)

@@ -30,7 +30,7 @@ def rlm(objects: Tally, examples: Examples) -> Floats:
     informative = -np.log((counts + 1) / (len(words.hashes) + size + 1))[objects.term]
     own = informative / np.bincount(objects.objects, informative)[objects.objects]
 
-    attributed = np.flatnonzero(examples.objects != UNKNOWN)
+    attributed = examples.attributed
     said = words.select(attributed).tally(examples.objects[attributed])
     deleted = objects.per_term(look_up(said.cells, said.counts, objects.cells))
     generic = (counts - deleted + 1) / (len(words.hashes) - deleted.sum() + size)

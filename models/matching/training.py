@@ -8,7 +8,7 @@ import numpy as np
 
 from topicloom.models.arrays import Floats, Ints, Mask
 from topicloom.models.matching.evidence import Background, Usage, described, learned
-from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
+from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.matcher import (
     FEATURES,
     SOURCE_BITS,
@@ -40,7 +40,7 @@ _NAME_MENTIONED, _ATTRIBUTE_MENTIONED = 0.1, 0.03
 
 _FOLDS, _ENOUGH_TRIALS = 8, 3500
 # Reviews without an item are often about what nobody has reviewed, or the catalogue lacks.
-# Attributed reviews never are, so up to these shares of the trials are made so.
+# Attributed reviews seldom are, so up to these shares of the trials are made so.
 _UNREVIEWED, _UNLISTED = 0.1, 0.05
 
 
@@ -83,7 +83,7 @@ def fit_matcher(
 ) -> Matcher:
     """Index the catalogue, and calibrate on attributed reviews that the index has not seen."""
     indexer = _indexer(catalogue, examples, stop_words)
-    attributed = np.flatnonzero(examples.objects != UNKNOWN)
+    attributed = examples.attributed
     coefficients = np.array([_ASSUMED.get(name, 0.0) for name in FEATURES])
     if len(attributed):
         trials = _trials(indexer, examples, attributed, np.random.default_rng(seed))
@@ -109,10 +109,15 @@ def _trials(
     indexer: _Indexer, examples: Examples, attributed: Ints, rng: np.random.Generator
 ) -> tuple[Shortlists, Mask]:
     """Shortlists for held-out reviews, and which candidate in each is right."""
-    tried, objects, features = rng.permutation(attributed)[:_ENOUGH_TRIALS], [], []
+    # Where no item at all is listed, the items are just named in another way than the objects.
+    listed = {examples.domains[i] for i in attributed}
+    unlisted = np.flatnonzero(examples.objects == UNLISTED).tolist()
+    others = [i for i in unlisted if examples.domains[i] in listed]
+    pool = np.append(attributed, rng.permutation(np.array(others, int))[: len(attributed)])
+    tried, objects, features = rng.permutation(pool)[:_ENOUGH_TRIALS], [], []
     size = len(indexer.domains[1])
     hidden = _UNREVIEWED * (1 - len(np.unique(examples.objects[attributed])) / size) ** 0.5
-    for held in np.array_split(tried, ceil(len(tried) / ceil(len(attributed) / _FOLDS))):
+    for held in np.array_split(tried, ceil(len(tried) / ceil(len(pool) / _FOLDS))):
         unreviewed = rng.random(size) < hidden
         rest = np.setdiff1d(attributed, held)
         index = indexer.index(rest[~unreviewed[examples.objects[rest]]])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from topicloom.models.matching import published
 from topicloom.models.matching.evaluation import accuracies, compare_matchers
-from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
+from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.terms import terms_of, words_of
 from topicloom.models.matching.training import fit_matcher
 
@@ -116,7 +116,7 @@ def test_the_default_beats_the_published_models_and_is_calibrated(inputs):
 def test_any_text_gets_probabilities(data):
     texts = st.lists(st.text("ab é\n北1", max_size=8), min_size=1, max_size=5)
     names, reviews = data.draw(texts), data.draw(texts)
-    objects = [data.draw(st.integers(UNKNOWN, len(names) - 1)) for _ in reviews]
+    objects = [data.draw(st.integers(UNLISTED, len(names) - 1)) for _ in reviews]
     matcher = fit_matcher(catalogue(*names), examples(reviews, objects))
     found = matcher.match(reviews, [""] * len(reviews))
     assert ((found.confidence > 0) == (found.objects != UNKNOWN)).all()
@@ -129,3 +129,11 @@ def test_a_common_town_still_decides_in_a_large_catalogue():
     found = fit_matcher(listed, examples()).match(["zorba grill in dunmere", "dunmere"], ["", ""])
     assert found.objects[0, 0] == 1
     assert found.objects[1, 0] % 2 == 1 and found.confidence[1, 0] < 0.1
+
+
+def test_reviews_of_unlisted_items_teach_that_the_catalogue_has_gaps(places):
+    listed = catalogue(places.objects[0]["name"])
+    texts = [places.review(i % 2, i % 4 < 2, False) for i in range(200)]
+    matcher = fit_matcher(listed, examples(texts, [0, UNLISTED] * 100))
+    found = matcher.match([places.review(place, True, False) for place in (0, 1)], ["", ""])
+    assert found.confidence[0, 0] > 0.9 > 0.5 > found.confidence[1, 0]

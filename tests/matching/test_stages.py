@@ -4,6 +4,7 @@ import time
 import pytest
 
 import topicloom
+from topicloom.daemon.jobs.layout import adopt_layout
 from topicloom.daemon.jobs.matching import STAGES
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
@@ -12,6 +13,7 @@ from topicloom.knowledge import fits
 
 def tick(store, later=10_000):
     """Only the stages that matching needs."""
+    adopt_layout(store.db, store.configured)
     Runner(store.db, store.configured, [TokeniseReviews(), *STAGES]).tick(time.time() + later)
     assert not store.db.column("SELECT error FROM jobs WHERE error NOT NULL")
 
@@ -118,3 +120,16 @@ def test_the_commands(filled, places, cli):
 
 def test_evaluating_needs_attributed_reviews(cli):
     assert "whose `item` is an object's id" in cli("evaluate", "matching", code=1).err
+
+
+def test_a_rollback_restores_the_earlier_matches_and_stands(filled):
+    before = fit(filled)
+    twin = filled.db.row("SELECT 'twin' AS id, name FROM objects WHERE id = 'place-03'")
+    filled.add("objects", [twin])
+    matches = "SELECT review_id, object_id, confidence FROM review_matches ORDER BY 1"
+    earlier = filled.db.rows(matches)
+    tick(filled)
+    assert filled.db.rows(matches) != earlier
+    filled.roll_back_job(filled.db.value("SELECT job FROM fits WHERE id = ?", fit(filled)))
+    tick(filled)
+    assert (fit(filled), filled.db.rows(matches)) == (before, earlier)
