@@ -13,8 +13,16 @@ from topicloom.knowledge.ranking.ranks import KIND, stored_ranking
 
 Phrases = Annotated[bool, Help("Take noun phrases for aspects, found now in the reviews")]
 
-_NO_ASPECTS = "The reviews speak of no aspect yet."
-_BY_TEXT = "There are no ratings, or too few that differ, so this ranks by text alone."
+
+def _note(ranking: Row) -> str | None:
+    if not ranking["aspects"]:
+        return "The reviews speak of no aspect yet."
+    notes = []
+    if ranking["basis"] == "text":
+        notes.append("There are no ratings, or too few that differ, so this ranks by text alone.")
+    if not any(aspect["low"] for aspect in ranking["aspects"]):
+        notes.append("The reviews do not yet show that any of these aspects matters.")
+    return " ".join(notes) or None
 
 
 class RankingCommands(Session):
@@ -27,7 +35,7 @@ class RankingCommands(Session):
         phrases: Phrases = False,
     ) -> Row:
         """Aspects by their weight in the rating, against satisfaction: what to fix first."""
-        domain = find_domain(self.db, domain)
+        domain, item = find_domain(self.db, domain), item or None
         if phrases:
             from topicloom.daemon.ranking import rank_phrases
 
@@ -41,9 +49,7 @@ class RankingCommands(Session):
                 f"{item!r} has no ranks of its own: that takes five reviews of it at {domain}'s "
                 "last fit. `topicloom items` lists the items."
             )
-        note = _BY_TEXT if ranking["basis"] == "text" else None
-        note = note if ranking["aspects"] else _NO_ASPECTS
-        return {"domain": domain, "item": item, "note": note, **ranking}
+        return {"domain": domain, "item": item, "note": _note(ranking), **ranking}
 
     @local("evaluate ranking")
     def evaluate_ranking(

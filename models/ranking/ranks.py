@@ -72,7 +72,7 @@ def _ranking(
     complaints = (opinions.felt < -0.2).sum(0)
     gain = STARS_PER_UNIT * effect * 2 * blame / len(opinions.felt)
     grumbled = complaints > 1 + 0.02 * mentions
-    advice = _advice(importance, satisfaction, gain, grumbled, spoken_of.sum())
+    advice = _advice(importance * spoken_of.sum() >= 1, low > 0, satisfaction, gain, grumbled)
     satisfaction[mentions == 0] = np.nan
     columns = (importance, low, high, satisfaction, mentions, complaints, gain, advice)
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
@@ -82,11 +82,17 @@ def _ranking(
 
 
 def _advice(
-    importance: Floats, satisfaction: Floats, gain: Floats, grumbled: Mask, n_aspects: int
+    important: Mask, shown: Mask, satisfaction: Floats, gain: Floats, grumbled: Mask
 ) -> np.ndarray:
-    """What has most to gain comes first; then the quarters of importance against satisfaction."""
-    important = importance >= 1 / max(n_aspects, 1)
-    disliked = (satisfaction < _CONTENT) & grumbled
-    first = (gain == (gain * grumbled).max()) & (gain > 0) & grumbled
-    cases = [first, important & disliked, important & (satisfaction >= _CONTENT), disliked]
-    return np.select(cases, ["fix first", "fix", "keep", "minor"], "")
+    """What has most to gain comes first; then the quarters of importance against satisfaction.
+
+    Nobody is told to act on an aspect unless the reviews have `shown` that it matters at all.
+    """
+    content, to_gain = satisfaction >= _CONTENT, gain * (grumbled & shown)
+    cases = {
+        "fix first": (to_gain == to_gain.max()) & (to_gain > 0),
+        "fix": important & shown & grumbled & ~content,
+        "keep": important & shown & content,
+        "minor": ~important & grumbled & ~content,
+    }
+    return np.select(list(cases.values()), list(cases), "")

@@ -109,3 +109,8 @@ def test_any_opinions_give_shares_within_their_intervals(data, n):
         lines = table(ranking).values()
         assert round(sum(line["importance"] for line in lines), 6) in (0, 1)
         assert all(0 <= line["low"] <= line["importance"] <= line["high"] <= 1 for line in lines)
+
+
+def test_ratings_that_ignore_the_aspects_bring_no_call_to_act():
+    lines = table(rank_aspects(NAMES, planted(200, weights=np.zeros(5)), [None] * 200).domain)
+    assert {line["advice"] for line in lines.values()} <= {"", "minor"}
