@@ -125,7 +125,7 @@ def polarity_table(data: Path, amazon: dict[str, list[dict]], n_earlier: int) ->
     ]
     with patch.object(features, "_PAIR_REACH", 0):
         rows.append(ours("the same, without per-aspect word pairs", learn(earlier)))
-    return [*rows, ours("the same, with the other reviews' labels", known, rated=True)]
+    return [*rows, ours("the same, with pairs and the other reviews' labels", known, rated=True)]
 
 
 def aspect_sets(data: Path) -> dict[str, tuple[dict, list[tuple[str, str | None]]]]:

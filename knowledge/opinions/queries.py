@@ -97,7 +97,7 @@ class OpinionQueries(Commands):
 
     @query("items", "No review of this domain names an item, or has been matched to one.")
     def items(self, domain: DomainName, *, limit: Limit = None, offset: Offset = 0) -> list[Row]:
-        """A domain's items, the most reviewed first, with their best and worst aspects."""
+        """Items, the most reviewed first, and where each does best and worst beside the others."""
         reading = Reading.of(self.db, domain)
         rows = self.db.rows(
             """SELECT item, (SELECT name FROM objects WHERE id = item) AS name, mentions AS reviews,
@@ -110,7 +110,8 @@ class OpinionQueries(Commands):
             limit,
             offset,
         )
-        return [row | _best_and_worst(reading, row["item"]) for row in rows]
+        usual = reading.totals(None)
+        return [row | _best_and_worst(reading, row["item"], usual) for row in rows]
 
     @query("compare", as_rows=_comparison_tables)
     def compare(
@@ -280,12 +281,13 @@ def _trends(reading: Reading, item: str | None) -> dict[int, list[trend.Counts]]
     return series
 
 
-def _best_and_worst(reading: Reading, item: str) -> Row:
-    """By share of praise, drawn towards a half where there are few opinions."""
-    shares = {
-        reading.names[k]: (row["positive"] + 2) / (sided + 4)
+def _best_and_worst(reading: Reading, item: str, usual: dict[int, Row]) -> Row:
+    """By share of praise against the domain's, since some aspects draw complaints everywhere."""
+    leads = {
+        reading.names[k]: (row["positive"] - sided * usual[k]["share_positive"]) / (sided + 4)
         for k, row in reading.totals(item).items()
         if k >= 0 and (sided := row["positive"] + row["negative"]) >= _ENOUGH_TO_RANK
     }
-    ranked = sorted(shares, key=shares.__getitem__) if len(shares) > 1 else [None]
-    return {"best": ranked[-1], "worst": ranked[0]}
+    ranked = sorted(leads, key=leads.__getitem__)
+    differ = len(ranked) > 1 and leads[ranked[-1]] - leads[ranked[0]] > 1e-9
+    return {"best": ranked[-1] if differ else None, "worst": ranked[0] if differ else None}
