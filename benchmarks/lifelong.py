@@ -25,6 +25,7 @@ from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong import TOPIC_MODELS
 from topicloom.models.lifelong.evidence import Source, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
+from topicloom.models.lifelong.pairs import PairCounts
 from topicloom.models.lifelong.scoring import controls, scores
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
@@ -105,9 +106,28 @@ class Trial:
         print_table(rows)
 
 
-def chen_liu(options):
+def verdicts(trial):
+    """A pair is close if it shares over 1.5 times the unseen sentences that chance gives."""
+    rows = []
+    for name in ("weave", "amc"):
+        close = defaultdict(list)
+        for task, unseen in trial.tasks():
+            text = unseen.onto(task.sentences.vocabulary)
+            counts = PairCounts.count(text, np.arange(len(text.vocabulary)))
+            for check in TOPIC_MODELS[name](task).checks:
+                pair = counts.index[check.word_a], counts.index[check.word_b]
+                is_close = counts.together[pair] > 1.5 * counts.by_chance[pair]
+                close[check.kind, check.accepted].append(is_close)
+        for (kind, accepted), found in sorted(close.items(), reverse=True):
+            row = {"model": name, "kind": kind, "verdict": "accepted" if accepted else "rejected"}
+            row["links a domain"] = len(found) / len(trial.small)
+            rows.append(row | {"close in unseen text": float(np.mean(found))})
+    print_table(rows)
+
+
+def chen_liu(options, only=None):
     large, small = (by_domain(read(f"reviews-chen-liu/amc-{n}", options.data)) for n in (1000, 100))
-    chosen = list(small)[options.first :: 4]
+    chosen = [only] if only else list(small)[options.first :: 4]
     return Trial(
         {name: sentences(texts) for name, texts in large.items()},
         {name: sentences(small[name]) for name in chosen},
@@ -133,13 +153,15 @@ def first_reviews(domains, n):
     return {name: text.select(np.arange(n)).compact() for name, text in domains.items()}
 
 
-def after_hotels(trial, options):
-    hotels = [record["text"] for record in read("reviews-tripadvisor-lara/reviews", options.data)]
-    learned = [find_evidence(terms(hotels[:2000]), TOPICS, 0)]
-    pasts = {"none": [], "hotels": learned}
-    pasts |= {"products": trial.evidence, "products and hotels": trial.evidence + learned}
-    weave = TOPIC_MODELS["weave"]
-    print_table([{"learned first": name} | trial.measure(weave, pasts[name]) for name in pasts])
+def after_hotels(trials, options):
+    texts = [record["text"] for record in read("reviews-tripadvisor-lara/reviews", options.data)]
+    hotels, rows = [find_evidence(terms(texts[:2000]), TOPICS, 0)], []
+    for domain, trial in trials.items():
+        pasts = {"nothing": [], "hotels": hotels, "products": trial.evidence}
+        for name, past in (pasts | {"products and hotels": trial.evidence + hotels}).items():
+            row = {"domain": domain, "learned first": name}
+            rows.append(row | trial.measure(TOPIC_MODELS["weave"], past))
+    print_table(rows)
 
 
 def learning_curve(trial):
@@ -206,9 +228,10 @@ if __name__ == "__main__":
         raw, shuffled = amazon(options)
     if "models" in options.parts:
         published.compare()
+        verdicts(published)
     if "raw" in options.parts:
         raw.compare()
-        after_hotels(raw, options)
+        after_hotels({"raw samples": raw, "camera": chen_liu(options, "Camera")}, options)
     if "curve" in options.parts:
         learning_curve(published)
         lda_with_more_reviews(raw, shuffled)

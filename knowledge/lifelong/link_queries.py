@@ -30,7 +30,10 @@ def _shortened(rows: list[Row], brief: bool) -> list[Row]:
         return [*named[:DOMAINS_SHOWN], f"{left} more"] if brief and left > 1 else named
 
     listing = ("given_by", "accepted_in", "rejected_in")
-    return [row | {name: cell(row[name]) for name in listing if name in row} for row in rows]
+    shown = [
+        name for name in (rows[0] if rows else ()) if not brief or any(r[name] != [] for r in rows)
+    ]
+    return [{n: cell(row[n]) if n in listing else row[n] for n in shown} for row in rows]
 
 
 class LinkQueries(Commands):

@@ -49,27 +49,30 @@ class Verdicts:
 
 
 def verify(earlier: Sequence[Source], own: PairCounts, pooled: Pooled) -> list[Verdicts]:
-    """Each score weighs two Poisson rates for the pair's count, at even odds beforehand.
+    """A score is the chance that the link holds, from even odds and the pair's Poisson count.
 
-    A must-link's rate is set against chance, so only sentences that hold both words can pass it.
+    If it holds, its lift is the earlier domains' or the weakest that makes a link. If not, a
+    must-link's words meet by chance, and a cannot-link's as a must-link's do. So a must-link passes
+    only if sentences here hold both its words.
     """
     givers = _givers(earlier, own.index)
     same, apart = topic_company(earlier, own.index)
     must = (givers > 0) & (pooled.lift >= MUST_LIFT)
     cannot = (apart >= 2) & (apart >= 4 * same) & (givers == 0) & (pooled.lift <= CANNOT_LIFT)
-    offers: list[tuple[Kind, Mask, Ints, float]] = [
-        ("must", must, givers, 1.0),
-        ("cannot", cannot, apart, MUST_LIFT),
+    offers: list[tuple[Kind, Mask, Ints, float, float]] = [
+        ("must", must, givers, MUST_LIFT, 1.0),
+        ("cannot", cannot, apart, CANNOT_LIFT, MUST_LIFT),
     ]
     verdicts = []
-    for kind, offered, support, otherwise in offers:
+    for kind, offered, support, weakest, otherwise in offers:
         first, second = np.nonzero(np.triu(offered, 1))
         merit = support[first, second] * np.sqrt(own.by_chance[first, second])
         best = np.sort(np.argsort(-merit, kind="stable")[: MOST_OFFERED[kind]])
         pair = first[best], second[best]
-        lift = pooled.lift[pair].astype(np.float64)
-        odds = own.together[pair] * np.log(lift / otherwise)
-        odds -= own.by_chance[pair] * (lift - otherwise)
+        lifts = np.array([pooled.lift[pair], np.full(len(best), weakest)], np.float64)
+        each = own.together[pair] * np.log(lifts / otherwise)
+        each -= own.by_chance[pair] * (lifts - otherwise)
+        odds = np.logaddexp(*each) - np.log(2)
         verdicts.append(Verdicts(kind, *pair, support[pair], (1 + np.tanh(odds / 2)) / 2))
     return verdicts
 

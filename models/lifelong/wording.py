@@ -13,14 +13,15 @@ from topicloom.models.lifelong.task import LISTED
 from topicloom.models.topics.result import top_indices
 
 LEADING, CANDIDATES = 10, 100
-HORIZON = 2000  # sentences in which a pair should turn up, to count as belonging together
+# To belong together, a pair should turn up in this many sentences, or this many times the domain's.
+HORIZON, HORIZON_TIMES = 2000, 2
 CLOSE = 0.075  # the reward for a unit of log lift
 PINNED = 20.0  # an affinity that outweighs all else
 FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of probability
 CROWDED = 0.02  # the cost of a word, for each other topic that it leads
-# A further cost if it leads any. It rises round by round to the usual, and on to the highest while
-# too few of the leading words are distinct: 70%, and up to 90% as the vocabulary grows.
-STEP, USUAL, HIGHEST = 0.025, 0.2, 0.325
+# A further cost if it leads any. It rises round by round to the lowest, and on to the highest while
+# too few of the leading words are distinct: 72%, and up to 90% as the vocabulary grows.
+STEP, LOWEST, HIGHEST = 0.025, 0.075, 0.325
 
 
 def affinities(own: PairCounts, pooled: Pooled, lift: Floats, pins: Pins) -> Floats:
@@ -35,7 +36,7 @@ def affinities(own: PairCounts, pooled: Pooled, lift: Floats, pins: Pins) -> Flo
     company = _same_company(own, pooled)
     lift = np.sqrt(lift) * (0.6 * elsewhere + 0.4) ** (0.25 * pooled.trust)
     lift *= np.exp(2.8 * (company - company.mean()))
-    chance_meetings = HORIZON * own.mass.sum() / own.n_sentences * by_chance
+    chance_meetings = max(HORIZON / own.n_sentences, HORIZON_TIMES) * own.mass.sum() * by_chance
     met = -np.expm1(-lift * chance_meetings**0.85)
     affinity: Floats = met * (1 + CLOSE * np.log1p(lift)) - 1
     np.fill_diagonal(affinity, 0)
@@ -62,9 +63,9 @@ def listed_words(joint: Floats, affinity: Floats) -> Ints:
     leading = np.tile(np.arange(n_leading), (len(joint), 1))  # places among the candidates
     uses = np.bincount(candidates[:, :n_leading].ravel(), minlength=joint.shape[1])
     closeness = [affinity[np.ix_(words, words)] / (LEADING - 1) for words in candidates]
-    distinct = min(0.7 * leading.size + 0.035 * joint.shape[1], 0.9 * leading.size)
+    distinct = min(0.72 * leading.size + 0.035 * joint.shape[1], 0.9 * leading.size)
     for repeated in np.arange(1, round(HIGHEST / STEP) + 1) * STEP:
-        if repeated > USUAL + STEP / 2 and np.count_nonzero(uses) >= distinct:
+        if repeated > LOWEST + STEP / 2 and np.count_nonzero(uses) >= distinct:
             break
         for topic, (words, chosen) in enumerate(zip(candidates, leading, strict=True)):
             uses[words[chosen]] -= 1

@@ -2,12 +2,15 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import topicloom
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.lifelong import evidence
+from topicloom.knowledge.lifelong.terms import review_terms
 from topicloom.knowledge.lifelong.verified import verified_links
+from topicloom.knowledge.tokens import load_reviews
 
 
 def support(store, a="battery", b="life"):
@@ -185,3 +188,12 @@ def test_a_pruned_domain_keeps_its_topics_and_still_teaches(store, learn):
     learn(store, "laptop")
     assert words_of(store, "phone") == before
     assert store.topics("laptop")["earlier_domains"] == 1
+
+
+def test_topics_read_the_same_terms_as_the_other_models(store):
+    texts = ["The batteries died, but I love the screen. It is.", "It is.", "Cheap! Works well."]
+    store.add("reviews", [{"domain": "phone", "text": text} for text in texts])
+    store.tick(flush=True)
+    text = load_reviews(store.db, "1").text
+    ours, theirs = review_terms(store.db, "phone"), text.whole_sentences(text.terms())
+    assert all(np.array_equal(value, vars(theirs)[name]) for name, value in vars(ours).items())

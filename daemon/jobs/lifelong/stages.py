@@ -8,20 +8,13 @@ from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong import evidence, topics
+from topicloom.knowledge.lifelong.terms import review_terms
 from topicloom.knowledge.lifelong.verified import rules_in_force
 from topicloom.knowledge.queue import Job
-from topicloom.knowledge.tokens import load_reviews
-from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import Evidence
 from topicloom.models.lifelong.fitting import find_evidence, fit_topics
 from topicloom.models.lifelong.task import DomainTopics
-
-
-def review_terms(db: Database, domain: str) -> Corpus:
-    """A document for each review, in whole sentences of lemmas without stop words."""
-    text = load_reviews(db, "domain = ?", domain).text
-    return text.whole_sentences(text.terms())
 
 
 class FindEvidence(Stage):

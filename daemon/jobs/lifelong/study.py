@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from topicloom.daemon.jobs.lifelong.judging import write_questions
-from topicloom.daemon.jobs.lifelong.stages import review_terms
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.questionnaires import check_free
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.lifelong.evidence import earlier_domains
+from topicloom.knowledge.lifelong.terms import review_terms
 from topicloom.knowledge.lifelong.verified import rules_in_force
 from topicloom.models.corpus import Corpus
 from topicloom.models.lifelong import TOPIC_LIMIT, TOPIC_MODELS, WITHOUT_KNOWLEDGE
