@@ -114,11 +114,11 @@ def _assign_ids(
         [since],
     )
     votes = [(id_, strands[fit, k], n) for id_, fit, k, n in anchors if (fit, k) in strands]
-    listed = db.column(
-        "SELECT id FROM chain_ids JOIN chain_summaries USING (id) WHERE born >= ?", since
-    )
+    free = "SELECT id FROM chain_ids WHERE born >= ? AND merged_at ISNULL AND"
+    listed = set(db.column(f"{free} leads_to ISNULL", since))
+    replaced = set(db.column(f"{free} leads_to NOTNULL", since))
     ends = roots({merge.absorbed: merge.into for merge in linking.merges})
-    ids, leads = inherit_ids(votes, set(listed), ends)
+    ids, leads = inherit_ids(votes, listed, replaced, ends)
     for strand in dict.fromkeys(strands.values()):
         if strand < 0 and strand not in ids:
             ids[strand] = db.value("INSERT INTO chain_ids (born) VALUES (?) RETURNING id", since)

@@ -20,13 +20,17 @@ def roots(leads: Mapping[int, int]) -> dict[int, int]:
 
 
 def inherit_ids(
-    votes: Iterable[tuple[int, int, int]], listed: Collection[int], ends: Mapping[int, int]
+    votes: Iterable[tuple[int, int, int]],
+    listed: Collection[int],
+    replaced: Collection[int],
+    ends: Mapping[int, int],
 ) -> tuple[dict[int, int], dict[int, int]]:
     """The id that each new strand inherits, and the strand that each id left over leads to.
 
     A vote is an id, a strand, and how many of the id's anchors lie in it. New strands are negative,
     and `ends` says which chain a merged strand is part of. Ids that were `listed` as chains choose
-    first, and among whole chains, so that they stay in view.
+    first, and among whole chains, so that they stay in view. So does an id that a re-fit had
+    `replaced`, against a younger one.
     """
     by_strand: dict[int, Counter[int]] = defaultdict(Counter)
     by_chain: dict[int, Counter[int]] = defaultdict(Counter)
@@ -35,8 +39,14 @@ def inherit_ids(
         by_chain[id_][ends.get(strand, strand)] += n
     homes = {id_: _best(counts) for id_, counts in by_chain.items()}
     reclaimed = {home for id_, home in homes.items() if id_ not in listed}
+    youngest = {homes[id_]: id_ for id_ in sorted(homes) if id_ in listed}
+    first = {
+        id_: by_chain[id_]
+        for id_, home in homes.items()
+        if id_ in listed or (id_ in replaced and id_ < youngest.get(home, 0))
+    }
     ids: dict[int, int] = {}
-    for choices in ({id_: by_chain[id_] for id_ in homes if id_ in listed}, by_strand):
+    for choices in (first, by_strand):
         claims = []
         for id_, counts in choices.items():
             fair = {strand for strand, n in counts.items() if n >= CLAIM * max(counts.values())}

@@ -151,11 +151,16 @@ def test_linking_goes_on_from_a_window_as_it_would_have_gone(slices, rule):
 
 def test_an_id_goes_to_the_chain_with_most_of_its_anchors():
     votes = [(1, -1, 9), (1, -2, 2), (2, -1, 4), (3, 50, 6), (3, -3, 1)]
-    assert inherit_ids(votes, {1, 2, 3}, {}) == ({-1: 1}, {2: -1, 3: 50})
+    assert inherit_ids(votes, {1, 2, 3}, (), {}) == ({-1: 1}, {2: -1, 3: 50})
 
 
 def test_a_listed_id_stays_with_the_whole_chain():
-    assert inherit_ids([(1, -2, 9), (2, -1, 3)], {1}, {-2: -1}) == ({-1: 1}, {2: -1})
+    assert inherit_ids([(1, -2, 9), (2, -1, 3)], {1}, (), {-2: -1}) == ({-1: 1}, {2: -1})
+
+
+def test_a_replaced_id_takes_its_chain_back_from_a_younger_one_only():
+    assert inherit_ids([(9, -1, 40), (12, -1, 8)], {12}, {9}, {}) == ({-1: 9}, {12: -1})
+    assert inherit_ids([(9, -1, 8), (12, -1, 40)], {9}, {12}, {}) == ({-1: 9}, {12: -1})
 
 
 def test_measures_are_compared_by_a_paired_test():
