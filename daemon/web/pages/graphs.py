@@ -127,6 +127,8 @@ def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, i
         into[link["starts"], link["topic"]].append((link["earlier_starts"], link["earlier_topic"]))
     column = {starts: i for i, starts in enumerate(by_slice)}
     most = max([1, *(topic["n_articles"] for topic in topics)])
+    uses = Counter(word for topic in topics for word in topic["words"])
+    usual = {word for word, n in uses.items() if n > max(1, len(topics) / 2)}
     graph = Graph(least_width=_TOPIC_WIDTH * len(column))
     placed: dict[tuple[str, int], tuple[Node, int]] = {}
     for starts, held in by_slice.items():
@@ -138,7 +140,16 @@ def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, i
             free.remove(lane := min(free, key=lambda lane: abs(lane - wanted)))
             title = f"Topic {topic['topic']}, {size:,} articles: {', '.join(topic['words'])}"
             y, radius = 24 + _LANE * lane, 4 + _width(size, most, 12)
-            node = Node(f"{starts} {key[1]}", x, y, topic["words"][:3], "below", title, "", radius)
+            node = Node(
+                f"{starts} {key[1]}",
+                x,
+                y,
+                _telling(topic["words"], usual),
+                "below",
+                title,
+                "",
+                radius,
+            )
             placed[key] = graph.add(node, {"day": starts}), lane
             graph.edges += [
                 Edge(before, node, 1.2, "dashed")
@@ -147,6 +158,11 @@ def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, i
                 for then, before, _ in earlier
             ]
     return graph
+
+
+def _telling(words: list[str], usual: set[str]) -> list[str]:
+    """The first word, then two that set the topic apart from the rest of its chain."""
+    return words[:1] + sorted(words[1:], key=usual.__contains__)[:2]
 
 
 def _width(amount: float, most: float, widest: float) -> float:
