@@ -55,7 +55,7 @@ def clipped(text: str, length: int) -> str:
 
 def message(text: str) -> Markup:
     """One of the product's messages, with its `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(clipped(text, 1000))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(clipped(text, 1000)))))
 
 
 def web_link(url: object) -> str | None:

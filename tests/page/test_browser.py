@@ -1,0 +1,201 @@
+"""The page in headless Chromium. The `tab` fixture fails a test on any console message."""
+
+import json
+from urllib.parse import quote
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from topicloom.daemon.web.pages.routes import VIEWS
+
+TOKEN = "a token for the tests"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def address(marked_up_store, spawn):
+    return spawn("serve", http__token=TOKEN).address()
+
+
+def give_token(tab, token=TOKEN):
+    tab.get_by_label("Token", exact=True).fill(token)
+    tab.keyboard.press("Enter")
+
+
+def charts_are_drawn(tab):
+    return tab.evaluate(
+        """[...document.querySelectorAll("canvas")].every(canvas =>
+            Chart.getChart(canvas).getDatasetMeta(0).data.some(point => point.x > 0))"""
+    )
+
+
+def faults_of_access(tab):
+    found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False})
+    return [
+        (fault["id"], fault["nodes"][0]["html"], fault["nodes"][0]["failureSummary"])
+        for fault in found.response["violations"]
+    ]
+
+
+def test_every_view_is_accessible_and_fits_a_phone(address, tab, crawl):
+    found = crawl(
+        "/integrate?domain=camera&expert=The+battery+lasts+all+day.",
+        only=lambda url: "/api/" not in url and "%3C" not in url,
+    )
+    urls = {page.path: url for url, page in reversed(found.items())}
+    assert len(urls) == len(VIEWS)
+    faults = {}
+    for i, url in enumerate(urls.values()):
+        tab.set_viewport_size({"width": 1280, "height": 800})
+        tab.emulate_media(color_scheme="dark" if i % 2 else "light")
+        assert tab.goto(address + url).ok
+        assert charts_are_drawn(tab), url
+        faults[url] = faults_of_access(tab)
+        tab.set_viewport_size({"width": 360, "height": 740})
+        tab.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+    assert {url: listed for url, listed in faults.items() if listed} == {}
+
+
+def test_a_title_that_is_a_script_tag_is_shown_and_not_run(address, tab, markup):
+    tab.goto(f"{address}/?q=zebras")
+    expect(tab.locator(".headlines li > bdi")).to_have_text(f"Zebras {markup}")
+    for url in ("/", "/rejections", f"/domain?domain={quote(markup)}"):
+        tab.goto(address + url)
+        expect(tab.locator("main")).to_contain_text("<script>window.ran = 1</script>")
+        assert tab.evaluate("window.ran") is None
+
+
+def test_a_story_is_found_opened_and_renamed_by_keyboard(address, tab, marked_up_store):
+    def press_on(locator, key="Enter"):
+        locator.wait_for()
+        for _ in range(40):
+            tab.keyboard.press("Tab")
+            if locator.evaluate("element => element == document.activeElement"):
+                return tab.keyboard.press(key)
+        pytest.fail(f"Tab does not reach {locator}")
+
+    tab.goto(address)
+    press_on(tab.get_by_label("Search"), "f")
+    with tab.expect_navigation():
+        tab.keyboard.type("lood\n")
+    with tab.expect_navigation():
+        press_on(tab.locator("a.row").first)
+    press_on(tab.get_by_role("button", name="Rename"))
+    tab.keyboard.press("ControlOrMeta+a")
+    tab.keyboard.type("High water\n")
+    tab.keyboard.type(f"{TOKEN}\n")
+    expect(tab.locator("h1 bdi")).to_have_text("High water")
+    expect(tab.get_by_role("status")).to_have_text("Renamed.")
+    chain = marked_up_store.chain(int(tab.url.rpartition("=")[2]))
+    assert chain["label"] == "High water"
+
+    tab.get_by_role("button", name="Rename").click()
+    tab.get_by_label("Name", exact=True).fill("")
+    tab.get_by_role("button", name="Save").click()
+    expect(tab.locator("h1 bdi")).to_have_text(chain["automatic_label"])
+
+
+def test_the_pointer_reads_a_slice_and_drags_a_period(address, tab, marked_up_store):
+    slices = marked_up_store.slices()[::-1]
+    tab.goto(address)
+    box = tab.locator("[data-brush]").bounding_box()
+
+    def point_at(column):
+        tab.mouse.move(box["x"] + box["width"] * (column + 0.5) / len(slices), box["y"] + 9)
+
+    point_at(3)
+    expect(tab.locator("#tip")).to_contain_text(f"{slices[3]['n_articles']} articles")
+    tab.mouse.down()
+    point_at(1)
+    tab.mouse.up()
+    expect(tab.locator(".title")).to_contain_text("through 3 slices")
+    expect(tab.get_by_label("From", exact=True)).to_have_value(slices[1]["starts"])
+
+
+def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(
+    address, tab, marked_up_store
+):
+    before = marked_up_store.jobs(limit=1)[0]["id"]
+    tab.goto(f"{address}/domains")
+    tab.get_by_role("button", name="Re-fit laptop").click()
+    give_token(tab, "another")
+    expect(tab.get_by_text("That was not the token")).to_be_visible()
+    assert "401" in tab.console.pop()
+    assert marked_up_store.jobs(limit=1)[0]["id"] == before
+    give_token(tab)
+    expect(tab.get_by_role("status")).to_contain_text("queued")
+    tab.get_by_role("link", name="Jobs").click()
+    expect(tab.locator("tbody tr").first).to_contain_text("laptop")
+    expect(tab.locator("[data-busy]")).to_have_count(0)  # without a reload
+    jobs = [job for job in marked_up_store.jobs() if job["id"] > before]
+    assert {(job["kind"], job["state"]) for job in jobs} >= {("topics", "done")}
+    assert tab.context.cookies() == []
+
+
+def test_a_parked_job_is_cancelled_and_retried(address, tab, marked_up_store):
+    job = next(job["id"] for job in marked_up_store.jobs() if job["kind"] == "ranks")
+    sql = "UPDATE jobs SET state = 'parked', attempts = 3, error = 'no room' WHERE id = ?"
+    marked_up_store.db.run(sql, job)
+    tab.goto(f"{address}/jobs")
+    row = tab.locator("tr", has=tab.get_by_role("cell", name=str(job), exact=True))
+    expect(row).to_contain_text("no room")
+    row.get_by_role("button", name="Cancel").click()
+    give_token(tab)
+    expect(row).to_contain_text("cancelled")
+    row.get_by_role("button", name="Retry").click()
+    expect(row).to_contain_text("done")
+
+
+def test_links_are_vetoed_pinned_and_withdrawn(address, tab, marked_up_store):
+    def rules():
+        return [
+            (r["rule"], r["domain"]) for r in marked_up_store.link_rules() if "life" in r.values()
+        ]
+
+    tab.goto(f"{address}/word?word=battery")
+    tab.get_by_role("button", name="Veto the must-link with life").click()
+    give_token(tab)
+    expect(tab.get_by_text("veto everywhere")).to_be_visible()
+    tab.get_by_role("table").get_by_role("link", name="life", exact=True).click()
+    tab.get_by_role("combobox", name="Where").select_option("phone")
+    tab.get_by_role("button", name="Pin").click()
+    expect(tab.get_by_role("button", name="Withdraw")).to_have_count(2)
+    assert rules() == [("veto", None), ("pin", "phone")]
+    tab.get_by_role("button", name="Withdraw the veto").click()
+    expect(tab.get_by_role("button", name="Withdraw")).to_have_count(1)
+    assert rules() == [("pin", "phone")]
+
+    tab.goto(f"{address}/knowledge")
+    tab.get_by_label("One word").fill("screen")
+    tab.get_by_label("The other").fill("screen")
+    tab.get_by_role("button", name="Veto", exact=True).click()
+    expect(tab.get_by_role("status")).to_contain_text("two different words")
+    assert "400" in tab.console.pop()
+
+
+def test_an_expert_review_is_pasted_and_its_result_saved(
+    address, tab, marked_up_store, demo_folder
+):
+    expert = (demo_folder / "expert.md").read_text()
+    wanted = marked_up_store.integrate("camera", expert)
+    tab.goto(f"{address}/integrate?domain=camera")
+    tab.get_by_role("textbox").fill(expert)
+    tab.get_by_role("button", name="Integrate").click()
+    expect(tab.locator("#aspect-1")).to_contain_text(wanted["aspects"][0]["similar"][0]["text"])
+    with tab.expect_download() as saving:
+        tab.get_by_role("button", name="as JSON").click()
+    assert json.loads(saving.value.path().read_text()) == wanted
+
+
+def test_reports_draw_themselves_with_no_server(marked_up_store, tab, tmp_path, markup):
+    file, requests = tmp_path / "report.html", []
+    tab.on("request", lambda request: requests.append(request.url))
+    for domain in (None, markup):
+        marked_up_store.report(file, domain=domain)
+        tab.goto(file.as_uri())
+        expect(tab.locator("main")).to_contain_text(markup)
+        expect(tab.locator("main")).to_have_css("display", "grid")
+        assert tab.evaluate("window.ran") is None
+    assert tab.locator("canvas").count() and charts_are_drawn(tab)
+    assert set(requests) == {file.as_uri()}

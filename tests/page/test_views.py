@@ -1,0 +1,207 @@
+"""What the server sends, without a browser."""
+
+import json
+from urllib.parse import quote
+
+import pytest
+
+from topicloom.daemon.demo import sample
+from topicloom.daemon.web.pages.rendering import address
+from topicloom.daemon.web.pages.routes import LONGEST_URL, VIEWS
+
+EVERY_PATH = {address(view.__name__)[1:] for view in VIEWS}
+SECTIONS = ["/", "/reviews", "/knowledge", "/operations"]
+LISTS = ["/jobs", "/slices", "/domains", "/rejections"]
+
+
+def texts(tree, selector):
+    return [" ".join(node.text().split()) for node in tree.css(selector)]
+
+
+def failures(found, allowed=(200,)):
+    return {url: page.status for url, page in found.items() if page.status not in allowed}
+
+
+def test_links_reach_every_view_and_each_has_its_data_to_download(demo_store, crawl):
+    found = crawl("/?q=flood", "/integrate?domain=camera&expert=The+battery+lasts+all+day.")
+    assert failures(found) == {}
+    pages = [page for page in found.values() if page.tree]
+    assert {page.path for page in pages} == EVERY_PATH
+    assert {page.path for page in pages if page.tree.css(".downloads")} == EVERY_PATH
+
+
+def test_every_address_is_relative_so_that_a_proxy_may_add_a_prefix(demo_store, crawl):
+    for page in crawl(only=lambda url: "/api/" not in url).values():
+        for name in ("href", "src", "action"):
+            targets = [node.attributes[name] for node in page.tree.css(f"[{name}]")]
+            assert not [target for target in targets if target.startswith(("/", "http"))]
+
+
+@pytest.mark.parametrize("path", SECTIONS + LISTS[:3])
+def test_an_empty_store_says_what_to_run(store, visit, path):
+    assert texts(visit(path), ".empty pre")[0].startswith("topicloom ")
+
+
+def test_records_that_are_not_fitted_yet_lead_to_a_tick(store, visit, crawl):
+    store.add("news", list(sample.articles())[:30])
+    store.add("reviews", list(sample.reviews())[:30])
+    assert "tick --flush" in texts(visit("/"), ".empty")[0]
+    assert "tick --flush" in texts(visit("/domain", 404, domain="camera"), ".empty")[0]
+    found = crawl()
+    assert failures(found, (200, 404)) == {}
+    assert not [url for url in failures(found) if "/api/" in url]
+
+
+def test_one_record_of_each_kind_is_shown(store, crawl):
+    store.add("news", [{"published": "2025-03-03", "title": "The"}])
+    store.add("reviews", [{"domain": "a/../b?c", "text": "Fine.", "item": "x"}])
+    store.tick(flush=True)
+    found = crawl(each=3)
+    assert failures(found, (200, 404)) == {}
+    assert any(page.path == "/domain" and page.status == 200 for page in found.values())
+
+
+def test_a_pruned_store_keeps_its_views(demo_store, cli, crawl, visit):
+    review = demo_store.aspects("camera")["aspects"][0]["quotes"][0]["review_id"]
+    cli("prune", "--before", "2026-01-01")
+    cli("prune", "--domain", "camera")
+    assert failures(crawl()) == {}
+    assert "pruned" in texts(visit("/review", domain="camera", id=review), "main")[0]
+
+
+def test_users_text_stays_text(marked_up_store, markup, crawl):
+    named = quote(markup)
+    found = crawl(
+        *("/?q=zebras", f"/?q={named}", f"/word?word={named}", f"/rejections?origin={named}"),
+        *(f"/domain?domain={named}", f"/integrate?domain={named}&expert=battery+{named}"),
+        only=lambda url: "/api/" not in url and ("domain=" not in url or "%3Cscript" in url),
+        each=2,
+    )
+    assert failures(found) == {}
+    for page in found.values():
+        assert not page.tree.css("script:not([src]), img, [onerror], a[href^=javascript]")
+    showing = {page.path for page in found.values() if markup[:30] in page.tree.body.text()}
+    assert showing >= EVERY_PATH - {"/slices"}
+
+
+def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
+    for path in ("/", "/chain?id=1"):
+        policy = connect().get(path).headers["content-security-policy"]
+        assert "default-src 'none'" in policy
+        assert {word.strip(";") for word in policy.split() if "-" not in word} <= {
+            "'self'",
+            "'none'",
+        }
+        assert "unsafe" not in policy
+
+
+@pytest.mark.parametrize(
+    ("url", "status", "told"),
+    [
+        ("/chain", 400, "id"),
+        ("/chain?id=x", 400, "integer"),
+        ("/chain?id=99999999999999999999999", 404, "no chain"),
+        ("/?since=yesterday", 400, "not a date"),
+        ("/?since=2025-05-01&until=2025-04-01", 400, "cannot begin"),
+        ("/?group=x", 400, "perennial"),
+        ("/jobs?page=0", 400, "page"),
+        ("/slice?day=0001-01-01", 404, "No slice"),
+        ("/domain?domain=camra", 404, "Did you mean 'camera'"),
+        ("/aspect?domain=camera&aspect=x", 404, "no aspect"),
+        ("/compare?domain=camera&a=x", 404, "no reviews"),
+        ("/?since=9999-12-31", 200, "No story"),
+        ("/?until=0001-01-01", 200, "No story"),
+        ("/?q=%00%22%2A", 200, "Nothing to search"),
+        ("/?q=xyzzy", 200, "No story"),
+        ("/?group=long&page=999", 200, "No story"),
+        ("/word?word=xyzzy", 200, "No link has"),
+        ("/compare?domain=camera&a=lumo-x1&b=lumo-x1", 200, "same item"),
+    ],
+)
+def test_a_wrong_address_is_explained_on_the_page(demo_store, visit, url, status, told):
+    assert told in texts(visit(url, status), ".empty")[0]
+
+
+def test_the_timeline_leads_with_new_and_rising_chains_and_shows_each_once(demo_store, visit):
+    tree = visit("/")
+    chains = demo_store.chains()
+    assert texts(tree, ".timeline h2")[0] == "New and rising"
+    assert sorted(texts(tree, ".timeline bdi")) == sorted(chain["label"] for chain in chains)
+    fresh = {chain["label"] for chain in chains if chain["trend"] in ("new", "rising")}
+    assert set(texts(tree, ".fresh bdi")) == fresh
+
+
+def test_a_period_keeps_its_own_chains_and_volumes(demo_store, visit):
+    days = {"since": "2025-04-02", "until": "2025-04-21"}
+    tree = visit("/", **days)
+    shown = zip(texts(tree, "a.row bdi"), map(int, texts(tree, "a.row .n")), strict=True)
+    assert dict(shown) == {row["label"]: row["n_in_range"] for row in demo_store.chains(**days)}
+
+
+def test_stray_dates_do_not_stretch_the_timeline(demo_store, visit):
+    before = visit("/").css_first(".timeline").attributes["data-spans"]
+    strays = ("1971-01-01", "2099-01-01")
+    demo_store.add("news", [{"published": day, "title": "Floods return"} for day in strays])
+    assert visit("/").css_first(".timeline").attributes["data-spans"] == before
+
+
+def test_a_long_chain_is_read_in_parts_that_cover_it_once(demo_store, visit, monkeypatch):
+    monkeypatch.setattr("topicloom.daemon.web.pages.stories.CHAIN_SLICES", 2)
+    chain = max(demo_store.chains(), key=lambda row: row["n_slices"])
+    tree, days = visit("/chain", id=chain["id"]), []
+    while True:
+        days += [link.attributes["href"][-10:] for link in tree.css(".steps > li > div > a")]
+        earlier = [link for link in tree.css(".life a") if "Earlier" in link.text()]
+        if not earlier:
+            break
+        tree = visit(earlier[0].attributes["href"][1:])
+    assert days[::-1] == [row["starts"] for row in demo_store.chain(chain["id"])["timeline"]]
+
+
+def test_a_domain_shows_the_figures_of_its_queries(demo_store, visit):
+    tree = visit("/domain", domain="camera", item="lumo-x1")
+    aspects = [a for a in demo_store.aspects("camera", item="lumo-x1")["aspects"] if a["mentions"]]
+    bars = [bar.attributes["aria-label"] for bar in tree.css(".balance")]
+    assert bars == [f"{row['negative']} against, {row['positive']} for" for row in aspects]
+    plotted = json.loads(tree.css_first("[data-chart=priorities]").attributes["data-series"])
+    assert plotted == demo_store.rank("camera", item="lumo-x1")["aspects"]
+
+
+def test_a_review_is_marked_clause_by_clause(demo_store, visit):
+    id_ = demo_store.aspects("camera")["aspects"][0]["quotes"][0]["review_id"]
+    spans = visit("/review", domain="camera", id=id_).css("p.reading > span")
+    marked = [(span.text(), span.attributes["class"].split()[0]) for span in spans]
+    assert marked == [(c["text"], c["side"]) for c in demo_store.review("camera", id_)["clauses"]]
+
+
+def test_an_expert_text_needs_no_token_and_gets_a_url_if_it_fits(demo_store, connect):
+    client, short = connect(), "# Battery\nThe battery lasts all day. "
+    for expert, in_url in ((short, True), (short + "It charges fast. " * LONGEST_URL, False)):
+        response = client.post("/integrate", data={"domain": "camera", "expert": expert})
+        assert 'id="aspect-1"' in response.text
+        assert ("expert" in response.url.params) == in_url
+
+
+def test_progress_counts_the_jobs_queued_with_those_unfinished(
+    demo_store, connect, visit, store_path
+):
+    demo_store.db.run("UPDATE jobs SET queued_at = queued_at - 60")
+    client = connect()
+    bearer = {"Authorization": f"Bearer {store_path.with_suffix('.db.token').read_text().strip()}"}
+    jobs = client.post("/api/refit", json={"what": "all"}, headers=bearer).json()
+    demo_store.db.run("UPDATE jobs SET state = 'done' WHERE id = ?", jobs[0]["job"])
+    assert texts(visit("/operations"), ".progress") == [f"1 of {len(jobs)} jobs done"]
+
+
+def test_off_loopback_every_view_needs_the_token(store, connect, monkeypatch):
+    monkeypatch.setenv("TOPICLOOM_HTTP__HOST", "0.0.0.0")
+    monkeypatch.setenv("TOPICLOOM_HTTP__TOKEN", "the token")
+    client = connect()
+    assert {client.get(path).status_code for path in EVERY_PATH} == {401}
+    assert client.post("/integrate").status_code == 401
+    assert client.get("/", auth=("", "the token")).status_code == 200
+
+
+def test_only_the_pages_own_files_are_served(store, connect):
+    assert "Chart.js" in connect().get("/static/chart.js").text[:100]
+    assert connect().get("/static/routes.py").status_code == 404
