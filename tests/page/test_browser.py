@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from topicloom.daemon.web.pages.routes import VIEWS
 
-TOKEN = "a token for the tests"
+TOKEN = "a tøken for the tests"
 expect.set_options(timeout=60_000)
 
 
@@ -131,6 +131,14 @@ def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(
     jobs = [job for job in marked_up_store.jobs() if job["id"] > before]
     assert {(job["kind"], job["state"]) for job in jobs} >= {("topics", "done")}
     assert tab.context.cookies() == []
+
+
+def test_a_pruned_domain_is_not_said_to_be_queued(address, tab, marked_up_store):
+    marked_up_store.prune(domain="laptop")
+    tab.goto(f"{address}/domains")
+    tab.get_by_role("button", name="Re-fit laptop").click()
+    give_token(tab)
+    expect(tab.get_by_role("status")).to_contain_text("pruned")
 
 
 def test_a_parked_job_is_cancelled_and_retried(address, tab, marked_up_store):

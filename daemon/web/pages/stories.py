@@ -12,7 +12,6 @@ from topicloom.daemon.web.pages.paging import Page, PageNumber
 from topicloom.daemon.web.pages.wording import last_day
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.news import views
 
 Group = Literal["fresh", "long", "short", "perennial", "incoherent"]
 
@@ -27,6 +26,7 @@ LATEST_SLICES = 60  # shown when no dates are asked for
 PRESETS = (6, 18, LATEST_SLICES)
 CHAIN_SLICES = 12  # on a page of a chain
 HEADLINES = 20
+_MARGIN = 3  # slices drawn before and after a chain
 
 
 def stories(
@@ -47,6 +47,7 @@ def stories(
     groups = [_found(chains)] if found else _grouped(chains, group, page)
     axis = Axis.of(period["slices"])
     ids = [row["id"] for each in groups for row in each["page"].rows]
+    drawn = store.timeline(chain=ids, **days)["chains"] if ids else []
     return {
         "period": period,
         "axis": axis,
@@ -54,14 +55,16 @@ def stories(
         "n_chains": len(chains),
         "found": found,
         "until": until,
-    } | _bands({id_: views.volumes(store.db, id_, *days.values()) for id_ in ids}, axis)
+    } | _bands({row["id"]: row["volumes"] for row in drawn}, axis)
 
 
 def chain(store: Store, id: int, until: str = "", page: PageNumber = 1) -> Row:
-    whole, slices = store.chain(id, limit=0), _fitted_span(store)
-    axis, volumes = Axis.of(slices), whole["timeline"]
-    ends = {row["starts"]: last_day(row["ends"]) for row in slices}
+    whole, slices = store.chain(id, limit=0), store.slices()[::-1]
+    volumes = whole["timeline"]
     starts = [row["starts"] for row in volumes]
+    ends = {row["starts"]: last_day(row["ends"]) for row in slices}
+    first, last = (list(ends).index(day) for day in (starts[0], starts[-1]))
+    axis = Axis.of(slices[max(first - _MARGIN, 0) : last + 1 + _MARGIN])
     latest = parse_day(until).isoformat() if until else starts[-1]
     end = max(sum(day <= latest for day in starts), 1)
     begin = max(end - CHAIN_SLICES, 0)

@@ -43,7 +43,8 @@
     if (!token) return false;
     sessionStorage.setItem("token", token);
     try {
-      return await post(command, given, { Authorization: `Bearer ${token}` });
+      const bytes = String.fromCharCode(...new TextEncoder().encode(token));
+      return await post(command, given, { Authorization: `Bearer ${bytes}` });
     } catch (error) {
       if (error.status !== 401) throw error;
       sessionStorage.removeItem("token");
@@ -55,7 +56,12 @@
     const fields = [...form.elements].filter((f) => f.name && (f.value || "mayBeEmpty" in f.dataset));
     const given = Object.fromEntries(fields.map((field) => [field.name, field.value]));
     if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
-    if (!(await write(button?.dataset.write ?? form.dataset.write, given))) return;
+    const response = await write(button?.dataset.write ?? form.dataset.write, given);
+    if (!response) return;
+    const answer = await response.json();
+    if (Array.isArray(answer) && answer.every((row) => row.state === "frozen")) {
+      throw new Error("There is nothing to fit: its text was pruned.");
+    }
     if (document.querySelector("[data-live]")) {
       tell(form.dataset.done);
       return refresh();
