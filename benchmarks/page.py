@@ -82,26 +82,31 @@ def views(store):
         yield "integrate", domain | {"expert": EXPERT}
 
 
+def cpu_seconds():
+    """Of the daemon and of the browser's processes."""
+    return sum(sum(child.cpu_times()[:4]) for child in psutil.Process().children(recursive=True))
+
+
 def measure(path):
     with topicloom.open(path) as store:
         wanted = list(views(store))
-    with daemon(path) as (process, address), sync_playwright() as playwright:
+    with daemon(path) as (_, address), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page, server = browser.new_page(), psutil.Process(process.pid)
+        page = browser.new_page()
         for view, parameters in wanted:
             times, cpu = [], []
             for _ in range(1 + REPEATS):
-                before = sum(server.cpu_times()[:2])
+                before = cpu_seconds()
                 response = page.goto(f"{address}/{view}?{urlencode(parameters)}")
                 assert response.ok, response.url
                 times.append(page.evaluate(DRAWN))
-                cpu.append(1000 * (sum(server.cpu_times()[:2]) - before))
+                cpu.append(1000 * (cpu_seconds() - before))
             yield {
                 "view": f"/{view}",
                 "given": ", ".join(parameters),
                 "first ms": times[0],
                 "again ms": statistics.median(times[1:]),
-                "server CPU ms": statistics.mean(cpu[1:]),
+                "CPU ms": statistics.median(cpu[1:]),
                 "KB": len(response.body()) / 1000,
             }
 

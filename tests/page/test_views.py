@@ -193,6 +193,15 @@ def test_progress_counts_the_jobs_queued_with_those_unfinished(
     assert texts(visit("/operations"), ".progress") == [f"1 of {len(jobs)} jobs done"]
 
 
+def test_the_daemons_lag_is_shown_by_partition(store, noida, spawn, visit, wait_until):
+    topic = noida.create(partitions=1)
+    noida.produce(topic, list(sample.articles())[:3])
+    spawn("run", **noida.settings | {"kafka__news_topic": topic, "kafka__check_seconds": 0.2})
+    read = [topic, "news", "0", "3", "3", "0"]
+    wait_until(lambda: texts(visit("/operations"), "[aria-label=Partitions] td")[:6] == read)
+    assert texts(visit("/operations"), ".tiles dd")[0].startswith("Running")
+
+
 def test_off_loopback_every_view_needs_the_token(store, connect, monkeypatch):
     monkeypatch.setenv("TOPICLOOM_HTTP__HOST", "0.0.0.0")
     monkeypatch.setenv("TOPICLOOM_HTTP__TOKEN", "the token")

@@ -3,13 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from topicloom.knowledge.database import Row
 
 HUES = 8
-MOST_SENSES, SENSE_WORDS, CANNOT_WORDS = 6, 6, 14
+MOST_SENSES, SENSE_WORDS, CANNOT_WORDS = 5, 5, 14
 MOST_ASPECTS, TURNS_EACH = 16, 2
 MOST_LANES = 6
 _LINE, _LANE, _TOPIC_WIDTH = 24, 100, 96
@@ -33,12 +33,14 @@ class Edge:
     end: Node
     width: float
     style: str
+    rise: int = 0  # so that it passes over the nodes between its ends
 
     @property
     def path(self) -> str:
         a, b = self.start, self.end
         middle = (a.x + b.x) / 2
-        return f"M{a.x:.2f} {a.y}C{middle:.2f} {a.y} {middle:.2f} {b.y} {b.x:.2f} {b.y}"
+        bends = (f"{middle:.2f} {node.y - self.rise}" for node in (a, b))
+        return f"M{a.x:.2f} {a.y}C{' '.join(bends)} {b.x:.2f} {b.y}"
 
 
 @dataclass
@@ -139,7 +141,7 @@ def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, i
             wanted = earlier[0][2] if earlier and topic is not held[0] else 0
             free.remove(lane := min(free, key=lambda lane: abs(lane - wanted)))
             title = f"Topic {topic['topic']}, {size:,} articles: {', '.join(topic['words'])}"
-            y, radius = 24 + _LANE * lane, 4 + _width(size, most, 12)
+            y, radius = 28 + _LANE * lane, 4 + _width(size, most, 12)
             node = Node(
                 f"{starts} {key[1]}",
                 x,
@@ -152,11 +154,13 @@ def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, i
             )
             placed[key] = graph.add(node, {"day": starts}), lane
             graph.edges += [
-                Edge(before, node, 1.2, "dashed")
+                Edge(before, node, 1.2, "dashed", 30 * (column[starts] - column[then] > 1))
                 if places[starts] - places[then] > 1
                 else Edge(before, node, min(before.radius, radius), "")
                 for then, before, _ in earlier
             ]
+            if into[key] and not earlier:  # its forerunner is not drawn
+                graph.edges.append(Edge(replace(node, x=x - 48 / len(column)), node, 3, ""))
     return graph
 
 

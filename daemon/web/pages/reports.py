@@ -6,7 +6,7 @@ from topicloom.daemon.web.pages.rendering import render_report
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Row
 
-LISTED_ITEMS, LISTED_HEADLINES = 20, 5
+LISTED_ITEMS, LISTED_SLICES, LISTED_HEADLINES = 20, 3, 5
 
 
 def stories_report(store: Store, since: str | None, until: str | None) -> str:
@@ -21,7 +21,7 @@ def stories_report(store: Store, since: str | None, until: str | None) -> str:
         )
     days = {name: shown["period"][name] for name in ("since", "until")}
     chains: list[Row] = [store.chain(id_, limit=LISTED_HEADLINES, **days) for id_ in shown["bands"]]
-    details = [(chain, stories.steps(chain)[-stories.CHAIN_SLICES :]) for chain in chains]
+    details = [(chain, stories.steps(chain)[-LISTED_SLICES:]) for chain in chains]
     return render_report("stories_report", shown | {"details": details})
 
 
