@@ -133,6 +133,16 @@ def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(
     assert tab.context.cookies() == []
 
 
+def test_a_reader_who_gave_the_password_can_also_write(marked_up_store, spawn, browser):
+    server = spawn("serve", http__token="secret", http__allowed_hosts='["news.example"]')
+    with browser.new_context(http_credentials={"username": "", "password": "secret"}) as context:
+        tab = context.new_page()
+        tab.goto(f"{server.address()}/rejections")
+        tab.get_by_role("button", name="Try these again").click()
+        give_token(tab, "secret")
+        expect(tab.get_by_role("status")).to_contain_text("Tried again")
+
+
 def test_a_pruned_domain_is_not_said_to_be_queued(address, tab, marked_up_store):
     marked_up_store.prune(domain="laptop")
     tab.goto(f"{address}/domains")

@@ -1,10 +1,12 @@
 """What the server sends, without a browser."""
 
 import json
+import shutil
 from urllib.parse import quote
 
 import pytest
 
+import topicloom
 from topicloom.daemon.demo import sample
 from topicloom.daemon.web.pages.rendering import address
 from topicloom.daemon.web.pages.routes import LONGEST_URL, VIEWS
@@ -67,6 +69,15 @@ def test_a_pruned_store_keeps_its_views(demo_store, cli, crawl, visit):
     cli("prune", "--domain", "camera")
     assert failures(crawl()) == {}
     assert "pruned" in texts(visit("/review", domain="camera", id=review), "main")[0]
+
+
+def test_imported_knowledge_is_shown_without_its_reviews(demo_folder, store, cli, tmp_path, crawl):
+    with topicloom.open(shutil.copy(demo_folder / "topicloom.db", tmp_path / "giver.db")) as giver:
+        giver.export_knowledge(tmp_path / "knowledge.json")
+    cli("knowledge", "import", tmp_path / "knowledge.json")
+    found = crawl()
+    assert failures(found, (200, 404)) == {}
+    assert {page.status for page in found.values() if page.path in ("/topics", "/word")} == {200}
 
 
 def test_users_text_stays_text(marked_up_store, markup, crawl):
