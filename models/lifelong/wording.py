@@ -18,6 +18,7 @@ HORIZON, HORIZON_TIMES = 2000, 2
 CLOSE = 0.075  # the reward for a unit of log lift
 PINNED = 20.0  # an affinity that outweighs all else
 FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of probability
+STRAY = 0.3  # the cost of a unit of log probability below a quarter of the tenth likeliest word's
 CROWDED = 0.02  # the cost of a word, for each other topic that it leads
 # A further cost if it leads any. It rises round by round to the lowest, and on to the highest while
 # too few of the leading words are distinct: 72%, and up to 90% as the vocabulary grows.
@@ -60,6 +61,8 @@ def listed_words(joint: Floats, affinity: Floats) -> Ints:
     merit = FAITHFUL * relevance + HEAVY * joint / joint.sum(axis=1, keepdims=True)
     candidates = top_indices(relevance, CANDIDATES)
     n_leading = min(LEADING, candidates.shape[1])
+    tenth = np.partition(joint, -n_leading, axis=1)[:, -n_leading, None]
+    merit += STRAY * np.log(np.minimum(4 * joint / tenth, 1))
     leading = np.tile(np.arange(n_leading), (len(joint), 1))  # places among the candidates
     uses = np.bincount(candidates[:, :n_leading].ravel(), minlength=joint.shape[1])
     closeness = [affinity[np.ix_(words, words)] / (LEADING - 1) for words in candidates]
