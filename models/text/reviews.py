@@ -1,5 +1,6 @@
 """Reviews become sentences, clauses and words."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _NOT = re.compile(rf"n(?: ?' ?t\b| ?t\b(?:{_UNMARKED})|ot\b(?<=\bcannot))")
 _CLIPPED = re.compile(r"\b(ca|wo|sha|ai) +not\b")
 _WHOLE = {"ca": "can not", "wo": "will not", "sha": "shall not", "ai": "is not"}
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)\b")
+_LEFTOVER_ENTITY = re.compile(r"& ?(?:# ?\d{2,4}|quot|amp|lt|gt|nbsp) ?;")
 
 Clause = tuple[int, Section, int, int]
 
@@ -40,7 +42,7 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
     for review in reviews:
         if review.tokens is None:
             parts = (review.title, review.pros, review.cons, review.text)
-            sections = [plain_text(part or "").strip() for part in parts]
+            sections = [_plain(part or "") for part in parts]
             text = "\n".join(filter(None, sections))
             language = language_of(text, review.language, default_language)
             spans = list(_clauses(sections, language))
@@ -55,6 +57,12 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
         documents.append([found for found in words if found])
     corpus = Corpus.from_sentences(documents)
     return ReviewText(corpus, *_lemmas(corpus, languages), np.array(clauses, CLAUSE), tuple(texts))
+
+
+def _plain(section: str) -> str:
+    """Exports often escape an entity twice, or space it out as "& quot ;"."""
+    text = plain_text(section)
+    return _LEFTOVER_ENTITY.sub(lambda left: html.unescape(left[0].replace(" ", "")), text).strip()
 
 
 def _as_given(given: list[list[str]]) -> tuple[str, list[Clause]]:

@@ -80,3 +80,8 @@ def test_clauses_are_ordered_spans_that_each_hold_a_word(texts):
     assert all(clause and clause == clause.strip() for clause in text.clause_texts())
     for review in np.split(text.clauses, text.words.document_starts[1:-1]):
         assert np.all(review["start"][1:] >= review["end"][:-1])
+
+
+@pytest.mark.parametrize("quote", ["&quot;", "&amp;quot;", "& quot ;", "& # 34 ;"])
+def test_mangled_entities_make_no_word_and_no_clause(quote):
+    assert clauses(f"A {quote}quiet{quote} fan") == ['A "quiet" fan']
