@@ -32,7 +32,7 @@ class Opinions:
 
     @classmethod
     def of(cls, remarks: Remarks, n_aspects: int, verdicts: "Verdicts") -> Self:
-        """An opinion is the mean of a review's remarks on the aspect.
+        """An opinion is the mean of a review's remarks on the aspect; neutral ones have no say.
 
         A clear remark counts in full. Polarity is learned from ratings, so "filthy" scores beyond
         "small" because it costs more stars, and that is the very thing to be estimated here.
@@ -41,9 +41,10 @@ class Opinions:
         leaning = (polarity / _CLEAR).clip(-1, 1)
         shape = len(verdicts.values), n_aspects
         cells, size = reviews.astype(np.int64) * n_aspects + aspects, shape[0] * shape[1]
-        weights = np.bincount(cells, confidence, size).reshape(shape)
-        felt = np.bincount(cells, leaning * confidence, size).reshape(shape) / weights.clip(1e-9)
-        return cls(felt, weights > 0, verdicts.values, verdicts.basis)
+        say = confidence * np.abs(leaning)
+        felt = np.bincount(cells, leaning * say, size) / np.bincount(cells, say, size).clip(1e-9)
+        mentioned = np.bincount(cells, minlength=size) > 0
+        return cls(felt.reshape(shape), mentioned.reshape(shape), verdicts.values, verdicts.basis)
 
     def select(self, reviews: Ints | Mask) -> Self:
         parts = self.felt[reviews], self.mentioned[reviews], self.verdicts[reviews]

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from topicloom.models.ranking import published
 from topicloom.models.ranking.evaluation import compare_rankers, ndcg, score_terms
-from topicloom.models.ranking.opinions import Opinions, Verdicts
+from topicloom.models.ranking.opinions import Opinions, Remarks, Verdicts
 from topicloom.models.ranking.ranks import rank_aspects
 from topicloom.models.ranking.regression import domain_weights
 
@@ -114,3 +114,10 @@ def test_any_opinions_give_shares_within_their_intervals(data, n):
 def test_ratings_that_ignore_the_aspects_bring_no_call_to_act():
     lines = table(rank_aspects(NAMES, planted(200, weights=np.zeros(5)), [None] * 200).domain)
     assert {line["advice"] for line in lines.values()} <= {"", "minor"}
+
+
+def test_neutral_remarks_do_not_dilute_an_opinion():
+    reviews, polarity = np.array([0, 0, 0, 1]), np.array([-0.9, 0, 0, 0])
+    remarks = Remarks(reviews, np.zeros(4, int), polarity, np.ones(4))
+    opinions = Opinions.of(remarks, 1, Verdicts(np.zeros(2), "text"))
+    assert (opinions.felt.tolist(), opinions.mentioned.all()) == ([[-1], [0]], True)
