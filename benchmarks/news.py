@@ -83,7 +83,7 @@ def experiments(data, folder):
 
 
 def history(data, folder):
-    """CPU time to link and store one more slice, as eight years of events accumulate."""
+    """CPU time to link and store the latest slices, as eight years of events accumulate."""
     events = sorted(read("news-wikipedia-events/news", data), key=lambda a: a["published"])
     store, rows = folder / "history.db", []
     for start, end in (("2018", "2019"), ("2019", "2022"), ("2022", "2026")):

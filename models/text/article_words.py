@@ -106,6 +106,8 @@ class ArticleReader:
             or lemma in self._empty
         ):
             return (_token(lemma, word, True),) if word == "New" else (GAP,)
+        if capital and len(word) <= 3:  # the Fed was not fed, nor the Met met
+            lemma = lower
         return (_token(lemma, word, capital and not self._common_noun(word)),)
 
     def _common_noun(self, word: str) -> bool:

@@ -51,7 +51,7 @@ def tokenise_articles(articles: Sequence[RawArticle], default_language: str = "e
             if isinstance(language, Segmented):
                 add_whole(place, reader_for(language).segmented(language, part))
             else:  # in capitals throughout, "US" and "TO" cannot be told apart
-                spaced[language][place] = part.lower() if part.isupper() else part
+                spaced[language][place] = part.title() if part.isupper() else part
     for language, texts in spaced.items():
         distinct, numbers, starts = cut_into_chunks(list(texts.values()))
         chunks |= zip(texts, np.split(numbers + len(meanings), starts[1:-1]), strict=True)

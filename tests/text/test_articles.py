@@ -22,6 +22,7 @@ def terms(text, language=None):
     [
         ("The children’s boats weren't sinking on Monday.", "en", "child boat sink"),
         ("WHO warns the U.S. and US, not us, of AI", "en", "who warn us us ai"),
+        ("The Fed fed the Met", "en", "fed feed met"),
         ("STOCKS TO FALL IN JAPAN", "en", "stock fall japan"),
         ("See https://x.org/a-b?c=d or mail ann@x.org, 3.5% (£4m)", "en", "see mail"),
         ("<p>Rain&nbsp;falls</p><p>Sn<b>ow</b></p><script>hail</script>", "en", "rain fall snow"),
