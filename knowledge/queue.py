@@ -1,6 +1,7 @@
 """The queue of jobs, and requests for a tick."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 
 from topicloom.knowledge.database import Database, Row
@@ -120,12 +121,8 @@ def failures_since(db: Database, moment: float) -> list[Row]:
     )
 
 
-def finished_since(db: Database, moment: float) -> list[Row]:
-    return db.rows(
-        """SELECT kind, count(*) AS jobs FROM jobs WHERE state = 'done' AND finished_at >= ?
-        GROUP BY kind ORDER BY min(finished_at)""",
-        moment,
-    )
+def runs_by_kind(db: Database) -> Counter[str]:
+    return Counter(dict(db.execute("SELECT kind, runs FROM job_totals")))
 
 
 def request_tick(db: Database, flush: bool) -> int:

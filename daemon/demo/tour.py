@@ -21,6 +21,7 @@ SIGHTS = (
     "links battery --limit 8",
     "aspects {domain} --quotes 0",
     "compare {domain} lumo-x1 optica-z5 --quotes 0",
+    "rank {domain} --item lumo-x1",
 )
 
 

@@ -21,7 +21,7 @@ def tick_once(
 ) -> list[Row]:
     """The jobs done, counted by kind. Without `wait`, a busy lock leaves the work to its holder."""
     began, lock = time.time(), lock_for(store, "runner")
-    request = None
+    request, before = None, queue.runs_by_kind(db)
     if not try_lock(lock):
         if not wait:
             return []
@@ -48,4 +48,5 @@ def tick_once(
         first = "job {id} ({kind} {target}) failed: {error}".format_map(failed[0])
         more = f" So did {len(failed) - 1} more." if failed[1:] else ""
         raise TopicloomError(f"{first.rstrip('.')}.{more} `topicloom jobs` lists them.")
-    return queue.finished_since(db, began)
+    done = queue.runs_by_kind(db) - before
+    return [{"kind": stage.kind, "jobs": done[stage.kind]} for stage in STAGES if done[stage.kind]]
