@@ -67,7 +67,8 @@ def boilerplate(prose: Prose) -> Mask:
     if (doubtful := ~needless & (sizes >= FEWEST_REPEATS)).any():
         needless[doubtful] = _unrelated(found_in[doubtful], prose)
     dropped = np.repeat(np.isin(sentence, recurring[needless]), lengths)
-    # A form or a footer comes in variants too rare to recur, but made of the same words.
+    # A form has lines too short or too varied to recur: between those that do, or of their words.
+    dropped |= _enclosed(dropped, article_of) & (own >= 2 * OWN_WORDS)[article_of]
     tokens = prose.terms.tokens
     theirs = np.bincount(tokens, dropped) >= np.maximum(np.bincount(tokens) / 2, FEWEST_REPEATS)
     dropped |= theirs[tokens] & (np.bincount(article_of, dropped) > 0)[article_of]
@@ -89,6 +90,14 @@ def general_terms(counts: csr_array, vectors: csr_array) -> Mask:
     # A slice whose articles are all alike has few stories, and its frequent terms name them.
     general[general] = (among < 1.4 * alike.mean()) & (alike.mean() < 0.1)
     return general
+
+
+def _enclosed(dropped: Mask, article_of: Ints) -> Mask:
+    """The short runs of words that lie between dropped ones in one article."""
+    at = np.flatnonzero(dropped)
+    short = (np.diff(at) <= OWN_WORDS) & (np.diff(article_of[at]) == 0)
+    after_short: Mask = np.concatenate([[False], short, [False]])[: len(at) + 1][np.cumsum(dropped)]
+    return after_short
 
 
 def _hashed_pairs(tokens: Ints, starts: Ints) -> Ints:

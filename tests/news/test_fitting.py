@@ -88,6 +88,14 @@ def test_a_footer_forms_no_topic(wire, every, length):
     assert not [word for word in words(fit) if "newsletter" in word or "syndication" in word]
 
 
+def test_a_form_with_short_and_varying_lines_forms_no_topic(wire):
+    articles = wire.slices("flood vote chess")
+    for i, article in enumerate(articles[::4]):
+        more = " ".join(wire.sentence(article["id"].split("-")[0]) for _ in range(5))
+        article["text"] += f" {more}{FOOTER} Nickname. Upload snapshot{i} attachment.{FOOTER}"
+    assert not {"nickname", "upload", "attachment"} & words(fit_slice(wire.tokenised(articles)))
+
+
 def test_a_line_that_recurs_within_one_story_is_kept(wire):
     articles = wire.slices("flood vote chess")
     for article in articles[:8]:
