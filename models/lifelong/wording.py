@@ -21,7 +21,7 @@ FAITHFUL, HEAVY = 0.02, 1.5  # the reward for a unit of log relevance, and of pr
 STRAY = 0.3  # the cost of a unit of log probability below a quarter of the tenth likeliest word's
 CROWDED = 0.02  # the cost of a word, for each other topic that it leads
 # A further cost if it leads any. It rises round by round to the lowest, and on to the highest while
-# too few of the leading words are distinct: 70%, and up to 90% as the vocabulary grows.
+# too few of the leading words are distinct: 71%, and up to 90% as the vocabulary grows.
 STEP, LOWEST, HIGHEST = 0.025, 0.075, 0.325
 
 
@@ -66,7 +66,7 @@ def listed_words(joint: Floats, affinity: Floats) -> Ints:
     leading = np.tile(np.arange(n_leading), (len(joint), 1))  # places among the candidates
     uses = np.bincount(candidates[:, :n_leading].ravel(), minlength=joint.shape[1])
     closeness = [affinity[np.ix_(words, words)] / (LEADING - 1) for words in candidates]
-    distinct = min(0.7 * leading.size + 0.035 * joint.shape[1], 0.9 * leading.size)
+    distinct = min(0.71 * leading.size + 0.035 * joint.shape[1], 0.9 * leading.size)
     for repeated in np.arange(1, round(HIGHEST / STEP) + 1) * STEP:
         if repeated > LOWEST + STEP / 2 and np.count_nonzero(uses) >= distinct:
             break
