@@ -36,6 +36,9 @@ _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
 _UNDECLARED = ("", "und", "unknown", "auto", "mul")
 _MISREAD = {"gone": "go", "worse": "bad", "singing": "sing", "media": "media", "capita": "capita"}
+_OLD_SPELLING = re.compile(
+    r"(?:\w\w+(?:[wxy]|nk)(?<!by)(?<!ey)|attach|craft|cross|deposit|develop|lens|mass|proclaim|swear)e"
+)
 _OWN_TOKENS = "send its words in the `tokens` field"
 
 
@@ -67,16 +70,8 @@ class English(Language):
     def lemma(self, word: str) -> str:
         """The dictionary holds old spellings, and gives "mixe" for "mixed": those lose the e."""
         lemma = _MISREAD.get(word) or super().lemma(word)
-        stem = lemma[:-1]
-        if (
-            lemma.endswith("e")
-            and len(stem) > 2
-            and word in (f"{stem}ed", f"{stem}ing", f"{stem}es")
-        ):
-            siblings = super().lemma(f"{stem}ed"), super().lemma(f"{stem}ing")
-            if stem in siblings or stem.endswith(("x", "w", "y", "nk")):
-                return stem
-        return lemma
+        inflected = not word.endswith("e") and _OLD_SPELLING.fullmatch(lemma)
+        return lemma[:-1] if inflected else lemma
 
 
 class Segmented(Language):

@@ -35,9 +35,9 @@ def test_a_missing_extra_is_named(monkeypatch, text, extra):
 
 
 def test_english_lemmas_are_modern_words():
-    words = ["mixed", "growing", "developed", "hoped", "caring", "eyes", "gone"]
+    words = ["mixed", "growing", "developed", "hoped", "caring", "eyes", "gone", "making", "aides"]
     lemmas = list(map(language_named("en").lemma, words))
-    assert lemmas == ["mix", "grow", "develop", "hope", "care", "eye", "go"]
+    assert lemmas == ["mix", "grow", "develop", "hope", "care", "eye", "go", "make", "aide"]
 
 
 def test_vowel_signs_stay_inside_words():
