@@ -22,6 +22,7 @@ def no_outside_settings():
     for name in list(os.environ):
         if name.startswith("TOPICLOOM_") and not name.startswith("TOPICLOOM_TEST_"):
             del os.environ[name]
+    os.environ["COLUMNS"] = "160"  # tables wrap by it
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Where fits run: processes on this machine, or a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -51,7 +52,7 @@ class Workers:
         executor: Executor = loky.get_reusable_executor(
             self.count(),
             timeout=IDLE_SECONDS,
-            initializer=_follow_parent,
+            initializer=_prepare_worker,
             initargs=(os.getpid(),),
             env=_ONE_THREAD,
         )
@@ -102,7 +103,7 @@ def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:
     return compute(), time.perf_counter() - began
 
 
-def _follow_parent(parent: int) -> None:
+def _prepare_worker(parent: int) -> None:
     """Leave stopping to the parent, and exit if it is killed."""
 
     def watch() -> None:
@@ -110,5 +111,6 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # tokenising makes millions of objects and no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
