@@ -36,8 +36,11 @@ def plain(value: Any) -> Any:
     return value
 
 
-def print_json(result: object) -> None:
-    print(json.dumps(plain(result), ensure_ascii=not sys.stdout.isatty(), indent=1, default=str))
+def as_json(result: object, *, indent: int | None = None) -> str:
+    try:  # few results hold bytes or an infinity, and looking for them takes longer than this
+        return json.dumps(result, allow_nan=False, indent=indent)
+    except (TypeError, ValueError):
+        return json.dumps(plain(result), indent=indent, default=str)
 
 
 def write_csv(result: object, file: Any) -> None:

@@ -60,7 +60,7 @@ def adapt(command: Command, method: Callable[..., Any]) -> click.Command:
         with Store(":memory:" if missing else db, config=config) as store:
             result = method(store, **arguments)
         if as_json:
-            output.print_json(result)
+            print(output.as_json(result, indent=1))
         elif as_csv:
             output.write_csv(command.tabulate(result, brief=False), sys.stdout)
         else:

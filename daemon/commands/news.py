@@ -36,6 +36,8 @@ def _chains_table(rows: list[Row], brief: bool) -> list[Row]:
 def _chain_tables(chain: Row, brief: bool) -> Row:
     if not brief:
         return {"articles": chain["articles"]} | chain
+    timeline = chain["timeline"][-SHOWN_SLICES:]
+    cut = len(timeline) < len(chain["timeline"])
     shifts = [
         {
             "slice": f"{shift['starts']} #{shift['topic']}",
@@ -44,9 +46,20 @@ def _chain_tables(chain: Row, brief: bool) -> Row:
             "headline": next((article["title"] for article in shift["headlines"]), None),
         }
         for shift in chain["shifts"]
+        if shift["starts"] >= timeline[0]["starts"]
     ]
     hidden = {"automatic_label": None} if chain["label"] == chain["automatic_label"] else {}
-    return chain | hidden | {"shifts": shifts, "articles": _without_links(chain["articles"])}
+    return (
+        chain
+        | hidden
+        | {
+            "note": f"the last {SHOWN_SLICES} slices are shown; for more, use --until or --json"
+            * cut,
+            "timeline": timeline,
+            "shifts": shifts,
+            "articles": _without_links(chain["articles"]),
+        }
+    )
 
 
 def _search_tables(found: Row, brief: bool) -> Row | str:

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import json
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal, get_origin
@@ -140,9 +139,7 @@ def _page(request: Request, command: Command, call: partial[Any], paged: _Paged)
 
 
 def _json(result: object, status: int = 200) -> Response:
-    return Response(
-        json.dumps(output.plain(result), default=str), status, media_type="application/json"
-    )
+    return Response(output.as_json(result), status, media_type="application/json")
 
 
 def _csv(result: object, name: str) -> Response:

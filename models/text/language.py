@@ -58,7 +58,8 @@ class Language:
             return word
         import simplemma
 
-        return simplemma.lemmatize(word, self.dictionary).lower()
+        # low_memory gives the same lemmas and loads in half the time, which a search notices.
+        return simplemma.lemmatize(word, self.dictionary, low_memory=True).lower()
 
     def is_content(self, word: str, lemma: str) -> bool:
         """Whether a lower-case word can say what a text is about."""
@@ -146,7 +147,8 @@ def language_named(tag: str) -> Language:
         if not find_spec(segmented.library):
             raise ValueError(
                 f"{segmented.__name__} text needs a segmenter: "
-                f"run `pip install 'topicloom[{segmented.__name__.lower()}]'`, or {_OWN_TOKENS}"
+                f"install the `{segmented.__name__.lower()}` extra "
+                f"(`pip install {segmented.library}`), or {_OWN_TOKENS}"
             )
         return segmented(code, stop_words)
     if code in ("ja", "th"):

@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+import zlib
 from contextlib import closing
 
 import pytest
@@ -30,6 +31,12 @@ def test_deleting_a_parent_row_never_scans_a_table_of_records(store):
                     f"EXPLAIN QUERY PLAN SELECT 1 FROM {table} WHERE {key['from']} = 1"
                 )
                 assert plan["detail"].startswith("SEARCH"), (table, key["from"])
+
+
+def test_released_migrations_are_never_edited():
+    """Stores in use have already run them. Change the schema in a new file instead."""
+    released = [script.read_text("utf-8") for script in migrations.SCRIPTS if script.stem < "100"]
+    assert zlib.crc32("".join(released).encode()) == 1854885102
 
 
 def test_a_later_migration_keeps_what_was_stored(store, store_path, tmp_path, monkeypatch):

@@ -30,7 +30,7 @@ def test_unreadable_text_is_refused_with_the_remedy(text, declared, cause):
 def test_a_missing_extra_is_named(monkeypatch, text, extra):
     monkeypatch.setattr(language, "find_spec", lambda name: None)
     monkeypatch.setattr(language, "language_named", language_named.__wrapped__)
-    with pytest.raises(ValueError, match=rf"pip install 'topicloom\[{extra}\]'"):
+    with pytest.raises(ValueError, match=rf"`{extra}` extra \(`pip install \w+`\)"):
         language_of(text, None, "en")
 
 
