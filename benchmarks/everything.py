@@ -1,4 +1,4 @@
-"""Runs every benchmark in turn. On two cores it takes about an hour."""
+"""Runs every benchmark in turn, each with its defaults."""
 
 import subprocess
 import sys

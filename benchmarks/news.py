@@ -143,9 +143,9 @@ TRIALS = {trial.__name__: trial for trial in (year, quality, experiments, histor
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("trials", nargs="*", help=f"of {', '.join(TRIALS)}; default: year")
+    parser.add_argument("trials", nargs="*", help=f"of {', '.join(TRIALS)}; default: all")
     options = parser.parse_args()
-    for name in options.trials or ["year"]:
+    for name in options.trials or TRIALS:
         print(TRIALS[name].__doc__, end="\n\n")
         with tempfile.TemporaryDirectory() as folder:
             print_table(TRIALS[name](options.data, Path(folder)))

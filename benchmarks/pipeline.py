@@ -75,8 +75,16 @@ def kafka(data, scratch):
             return store.db.execute(counts).fetchone() == (37, 24)
 
         cost = watch(process, done)
+        own = sum(psutil.Process(process.pid).cpu_times()[:2])
     broker.stop()
-    yield {"work": "the year and the 24 domains, from Kafka"} | cost.row()
+    yield (
+        {"work": "the year and the 24 domains, from Kafka"}
+        | cost.row()
+        | {
+            "of which in the daemon": own,
+            "store MB": path.stat().st_size / 2**20,
+        }
+    )
 
 
 def tenfold(data, scratch):
