@@ -5,7 +5,6 @@ import json
 import math
 import re
 import shutil
-import sys
 from collections.abc import Mapping
 from typing import Any, TypeGuard
 

@@ -89,7 +89,7 @@ class Cluster:
         self._clients: list[Any] = []
         self._options = client_options(settings) | {"kafka_client": self._new_client}
         self._assigned: set[Partition] = set()
-        self._commit_failed = False
+        self._commit_failed = self._idle = False
         library = logging.getLogger("kafka")
         library.setLevel(logging.WARNING)  # below this it logs its settings, password and all
         library.addHandler(_complaints)
@@ -158,10 +158,11 @@ class Cluster:
 
     def poll(self) -> dict[Partition, list[Any]]:
         """Messages as bytes: a deserializer that raises makes later polls spin for ever."""
-        if not self._assigned:
+        if self._idle:  # some brokers answer an empty fetch at once, and polling then takes a core
             self._stop.wait(0.2)
-            return {}
-        return dict(self._consumer.poll(200))
+        polled = dict(self._consumer.poll(10 if self._idle else 200)) if self._assigned else {}
+        self._idle = not polled
+        return polled
 
     def last_complaint(self) -> str:
         return _complaints.text or "the client gives no reason"
