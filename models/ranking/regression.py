@@ -14,7 +14,9 @@ import numpy as np
 from topicloom.models.arrays import Floats, Ints
 from topicloom.models.ranking.opinions import Opinions
 
-_WEIGHT_SPREAD, _MENTION_SPREAD = 0.25, 0.1  # of the priors: around equal shares, and around 0
+# Of the priors. A weight's is counted in equal shares, or among many aspects a rare one could
+# come first by chance. A mention's is around 0.
+_WEIGHT_SPREAD, _MENTION_SPREAD = 1.0, 0.1
 _ASSUMED_NOISE, _LEAST_NOISE = 0.25, 0.01  # variances; whole stars are coarser than the least
 _SPREADS = np.geomspace(0.02, 0.3, 12)  # tried for the items' weights around the domain's
 _ITEMS_FOR_SPREAD = 500
@@ -36,8 +38,9 @@ def domain_weights(opinions: Opinions) -> DomainWeights:
     """Generalised least squares, with the variances estimated in turn."""
     n, size = opinions.felt.shape
     design = np.hstack([opinions.felt, opinions.mentioned])
-    prior = np.repeat([1 / max(size, 3), 0], size)
-    precision = np.diag(np.repeat([_WEIGHT_SPREAD, _MENTION_SPREAD], size) ** -2)
+    share = 1 / max(size, 3)
+    prior = np.repeat([share, 0], size)
+    precision = np.diag(np.repeat([_WEIGHT_SPREAD * share, _MENTION_SPREAD], size) ** -2)
     strength = np.column_stack([np.ones(n), (opinions.felt**2).sum(1)])
     noise = np.full(n, _ASSUMED_NOISE)
     for _ in range(3):

@@ -36,6 +36,17 @@ def test_planted_weights_are_recovered_where_frequency_misleads():
         assert np.corrcoef(baseline(opinions), WEIGHTS)[0, 1] < -0.8
 
 
+def test_among_many_aspects_a_rare_one_seldom_comes_first_by_chance():
+    def rare_one_leads(seed):
+        rng = np.random.default_rng(seed)
+        mentioned = rng.random((150, 12)) < np.repeat([0.5, 0.05], 6)
+        felt = rng.choice([-1.0, 1.0], mentioned.shape) * mentioned
+        verdicts = felt @ np.repeat([0.15, 0.02], 6) + rng.normal(0, 0.5, 150)
+        return domain_weights(Opinions(felt, mentioned, verdicts, "ratings")).mean.argmax() >= 6
+
+    assert np.mean([rare_one_leads(seed) for seed in range(100)]) < 0.1
+
+
 def test_generous_raters_do_not_inflate_what_is_always_praised():
     opinions = planted(3000, liked=np.array([0.95, 0.5, 0.5, 0.5, 0.5]), shift=0.5)
     assert domain_weights(opinions).mean == pytest.approx(WEIGHTS, abs=0.03)
