@@ -63,15 +63,14 @@
         },
         plugins: { legend: { display: false }, tooltip: { displayColors: false, callbacks } },
       },
-      plugins: [{ id: "priorities", beforeDraw: (chart) => shadeCorner(chart, aspects), afterDatasetsDraw: drawNames }],
+      plugins: [{ id: "priorities", beforeDraw: (chart) => shadeCorner(chart, data.length), afterDatasetsDraw: drawNames }],
     };
   }
 
-  // As the ranking's advice draws it: over an even share of the weight, under the usual satisfaction.
-  function shadeCorner({ ctx, chartArea, scales }, aspects) {
-    const usual = aspects.reduce((sum, row) => sum + row.importance * row.satisfaction, 0);
-    const x = Math.min(scales.x.getPixelForValue(1 / aspects.length), chartArea.right);
-    const y = Math.max(scales.y.getPixelForValue(Math.min(usual, 0.5)), chartArea.top);
+  // As the ranking's advice draws it: over an even share of the weight, and a satisfaction under 0.5.
+  function shadeCorner({ ctx, chartArea, scales }, nAspects) {
+    const x = Math.min(scales.x.getPixelForValue(1 / nAspects), chartArea.right);
+    const y = Math.max(scales.y.getPixelForValue(0.5), chartArea.top);
     ctx.save();
     Object.assign(ctx, { fillStyle: colour("negative"), globalAlpha: 0.09 });
     ctx.fillRect(x, y, chartArea.right - x, chartArea.bottom - y);
