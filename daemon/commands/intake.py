@@ -47,7 +47,7 @@ class IntakeCommands(Session, RejectionQueries):
         paths = [files] if isinstance(files, str | Path) else files
         ingestion.read_files([Path(path) for path in paths], encoding)
         report = ingestion.report()
-        if not report["stored"] + report["unchanged"] + report["corrected"]:
+        if not any_usable(report):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
             raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
         if not fit:
@@ -130,6 +130,11 @@ class IntakeCommands(Session, RejectionQueries):
         except TopicloomError as error:
             raise UsageError(str(error)) from None
         return ingestion.report()
+
+
+def any_usable(report: Row) -> bool:
+    """Whether intake accepted any record, new or not."""
+    return bool(report["stored"] + report["unchanged"] + report["corrected"])
 
 
 def _rules(

@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from topicloom.daemon import output
+from topicloom.daemon.commands.intake import any_usable
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.stores import Stores
 from topicloom.knowledge.commands import Command, parameters_of
@@ -63,8 +64,7 @@ def command_routes(stores: Stores) -> APIRouter:
         def store_body(body: bytes) -> Response:
             with stores.borrow() as store:
                 report = store.add_body(kind, body, **options.model_dump())
-            usable = report["stored"] + report["unchanged"] + report["corrected"]
-            return _json(report, 200 if usable else 422)
+            return _json(report, 200 if any_usable(report) else 422)
 
         return await run_in_threadpool(store_body, await request.body())
 
@@ -74,7 +74,7 @@ def command_routes(stores: Stores) -> APIRouter:
 def _add_routes(
     router: APIRouter, stores: Stores, command: Command, method: Callable[..., Any]
 ) -> None:
-    model = _parameters_of(command, method)
+    model = _request_model(command, method)
 
     def answer(request: Request, given: BaseModel) -> Response:
         arguments = given.model_dump(exclude=set(_Paged.model_fields))
@@ -97,7 +97,7 @@ def _add_routes(
         router.get(path, summary=command.name, description=description)(by_query)
 
 
-def _parameters_of(command: Command, method: Callable[..., Any]) -> type[BaseModel]:
+def _request_model(command: Command, method: Callable[..., Any]) -> type[BaseModel]:
     base = _Paged if command.access == "query" else _Strict
     fields: dict[str, Any] = {}
     for parameter, kind, described in parameters_of(method):
