@@ -18,11 +18,11 @@ from datasets import arguments, print_table, read
 from processes import COMMAND, daemon, environment, learn, run
 
 import topicloom
+from topicloom.daemon.commands.command import parameters_of
 from topicloom.daemon.jobs.pipeline import STAGES
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
-from topicloom.knowledge.commands import parameters_of
 
 PAGE = 100
 ARRIVING_PER_SECOND = 500

@@ -16,7 +16,7 @@ import numpy as np
 from datasets import arguments, print_table, read
 
 from topicloom import models
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.topics.result import top_indices
 
 ALPHA, BETA = 0.1, 0.01
@@ -88,7 +88,7 @@ def race(documents, n_topics, peers, seeds):
 
 
 def timed_fit(corpus, n_topics, threads=1):
-    from topicloom.models.topics.lda import fit_lda
+    from topicloom.models.lda.estimator import fit_lda
 
     began = time.perf_counter()
     fit_lda(corpus, n_topics, threads=threads)

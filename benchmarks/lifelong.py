@@ -21,12 +21,12 @@ from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
 from topicloom.knowledge import queue
 from topicloom.knowledge.lifelong.evidence import MOST_WITH_PAIRS
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.evaluation.lifelong import controls, scores
 from topicloom.models.lifelong import TOPIC_MODELS
 from topicloom.models.lifelong.evidence import Source, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
 from topicloom.models.lifelong.pairs import PairCounts
-from topicloom.models.lifelong.scoring import controls, scores
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 TOPICS = 15

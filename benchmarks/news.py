@@ -14,7 +14,7 @@ from processes import learn
 
 import topicloom
 from topicloom.knowledge.news import linking, summaries
-from topicloom.models.chains.linking import Rule, link_slices
+from topicloom.models.news.linking import Rule, link_slices
 
 FIRST_DAY = date(2025, 3, 3)  # a slice starts here
 PUBLISHED = {"news__topic_model": "lda", "news__similarity": "js", "news__threshold": 0.4}

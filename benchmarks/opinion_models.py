@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from datasets import arguments, print_table, read
 
-from topicloom.models.opinions.evaluation.comparison import Comparison, without_sections
+from topicloom.models.evaluation.opinions.comparison import Comparison, without_sections
 from topicloom.models.opinions.published.asum import Asum
 from topicloom.models.opinions.published.sentences import Study
 from topicloom.models.opinions.registry import OPINION_MODELS

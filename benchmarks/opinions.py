@@ -18,8 +18,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import topicloom
 from topicloom.daemon.jobs.opinions.inputs import opinion_inputs
-from topicloom.models.arrays import owners
-from topicloom.models.lifelong.links import VerifiedLinks
+from topicloom.models.core.arrays import owners
+from topicloom.models.core.links import VerifiedLinks
 from topicloom.models.opinions import features, polarity
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.opinions.facet import FACET

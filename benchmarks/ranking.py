@@ -15,7 +15,7 @@ from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
 from topicloom.daemon.ranking import evaluate_finders
 from topicloom.knowledge.ranking.inputs import load_labelled
-from topicloom.models.ranking.evaluation import RANKERS, ndcg
+from topicloom.models.evaluation.ranking import RANKERS, ndcg
 
 SEEDS = {
     "rooms": ["room", "bed", "bathroom"],

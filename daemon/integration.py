@@ -12,13 +12,13 @@ from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import find_domain, fold
 from topicloom.knowledge.integration import articles_about, language_of_store, reviews_about
 from topicloom.knowledge.lifelong.verified import verified_links
-from topicloom.models.integration.evaluation import EXTRA, Labels, score_tasks
+from topicloom.models.core.links import WordLink
+from topicloom.models.evaluation.integration import EXTRA, Labels, score_tasks
 from topicloom.models.integration.expert import Segment, read_expert
 from topicloom.models.integration.method import METHODS
 from topicloom.models.integration.problem import pose
 from topicloom.models.integration.sentences import Sentences
 from topicloom.models.integration.summary import summarise
-from topicloom.models.lifelong.links import Link
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 MAX_EXTRA, MAX_QUERY_WORDS = 50, 50
@@ -42,7 +42,7 @@ class _Opinions:
     sentences: Sentences
     ids: Sequence[str]  # of the records
     language: str
-    must_links: Sequence[Link] = ()
+    must_links: Sequence[WordLink] = ()
 
 
 def integrate(db: Database, source: Source, expert: str, extra: int, model: str) -> Row:

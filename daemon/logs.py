@@ -6,7 +6,7 @@ import sys
 from datetime import UTC, datetime
 from typing import Literal
 
-from topicloom.daemon.output import for_terminal
+from topicloom.daemon.render.output import for_terminal
 
 Style = Literal["plain", "timed", "json"]
 

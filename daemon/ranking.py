@@ -15,8 +15,8 @@ from topicloom.knowledge.integration import language_of_store, reviews_about
 from topicloom.knowledge.ranking.inputs import load_labelled
 from topicloom.knowledge.ranking.ranks import COLUMNS
 from topicloom.knowledge.tokens import Reviews
+from topicloom.models.evaluation.ranking import compare_rankers, score_terms
 from topicloom.models.ranking.by_phrase import phrase_opinions
-from topicloom.models.ranking.evaluation import compare_rankers, score_terms
 from topicloom.models.ranking.phrases import FINDERS, find_mentions
 from topicloom.models.ranking.ranks import Ranking, rank_aspects
 from topicloom.models.ranking.verdicts import mention_verdicts

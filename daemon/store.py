@@ -1,12 +1,12 @@
 """The Python interface. The command line and HTTP are made from these same methods."""
 
+from topicloom.daemon.commands.evaluation import EvaluationCommands
 from topicloom.daemon.commands.intake import IntakeCommands
 from topicloom.daemon.commands.integration import IntegrationCommands
 from topicloom.daemon.commands.lifelong import LifelongCommands
 from topicloom.daemon.commands.matching import MatchingCommands
 from topicloom.daemon.commands.news import NewsCommands
 from topicloom.daemon.commands.operations import OperationsCommands
-from topicloom.daemon.commands.opinion_studies import OpinionStudyCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
 from topicloom.daemon.commands.report import ReportCommands
@@ -21,7 +21,7 @@ class Store(
     NewsCommands,
     LifelongCommands,
     OpinionCommands,
-    OpinionStudyCommands,
+    EvaluationCommands,
     IntegrationCommands,
     MatchingCommands,
     RankingCommands,

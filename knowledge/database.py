@@ -6,12 +6,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.migrations import migrate
 
 Row = dict[str, Any]
+Typed = TypeVar("Typed")
 
 LOCK_WAIT_SECONDS = 60
 
@@ -23,6 +24,12 @@ class Database(sqlite3.Connection):
         cursor = self.execute(sql, named or values)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def rows_of(
+        self, kind: type[Typed], sql: str, /, *values: object, **named: object
+    ) -> list[Typed]:
+        """Rows whose columns are the keys of a TypedDict. The tests check that they are."""
+        return cast(list[Typed], self.rows(sql, *values, **named))
 
     def row(self, sql: str, /, *values: object, **named: object) -> Row | None:
         return next(iter(self.rows(sql, *values, **named)), None)

@@ -3,8 +3,7 @@
 import unicodedata
 from difflib import get_close_matches
 
-from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED
+from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.database import Database
 
 

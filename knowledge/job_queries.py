@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
+from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query, write
 from topicloom.errors import NotFoundError, TopicloomError
-from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query, write
 from topicloom.knowledge.database import Row
 
 JobId = Annotated[int, Help("The job's id")]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
-from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query
+from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query
 from topicloom.knowledge.database import Database, Row
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.vocabulary import INT32, from_blobs, localise, to_blobs, word_ids
-from topicloom.models.arrays import Floats, Ints, starts_of
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints, starts_of
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.review_text import CLAUSE, ReviewText
 
 Table = Literal["articles", "reviews"]

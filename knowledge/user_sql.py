@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query
 from topicloom.errors import UsageError
-from topicloom.knowledge.commands import Commands, Help, Limit, Offset, query
 from topicloom.knowledge.database import Database, Row
 
 MAX_VALUE_BYTES = 32 * 2**20

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from topicloom.knowledge.database import Database
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 
 INT32 = np.dtype("<i4")
 FLOAT32 = np.dtype("<f4")

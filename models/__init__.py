@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from topicloom.models.topics.lda import LDA as LDA
+    from topicloom.models.lda.estimator import LDA as LDA
 
-_HOMES = {"LDA": "topics.lda"}
+_HOMES = {"LDA": "lda.estimator"}
 
 
 def __getattr__(name: str) -> Any:

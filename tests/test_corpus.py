@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 
 texts = st.lists(st.lists(st.lists(st.sampled_from("abcde"), max_size=4), max_size=3), max_size=4)
 

@@ -11,7 +11,7 @@ import pytest
 from topicloom.daemon.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PUBLIC_TABLES = [
     "articles",
     "reviews",

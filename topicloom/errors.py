@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user: they are shown without a traceback."""
 
+NOTHING_FITTED = "Nothing is fitted yet. Ingest records, then run `topicloom tick --flush`."
+
 
 class TopicloomError(Exception):
     """The work could not be done; the message names the cause."""

@@ -10,10 +10,10 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import click
 
-from topicloom.daemon import output
+from topicloom.daemon.commands.command import Command, Help, parameters_of
+from topicloom.daemon.render import output
 from topicloom.daemon.store import Store
-from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED, Command, Help, parameters_of
+from topicloom.errors import NOTHING_FITTED, TopicloomError, UsageError
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import Help, local, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.rejections import Origin, RejectionQueries
 

@@ -1,14 +1,13 @@
 """Commands that line ordinary opinions up with an expert's text."""
 
-from pathlib import Path
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, query
 from topicloom.daemon.commands.session import Session
+from topicloom.daemon.render.integration import as_markdown, as_rows
 from topicloom.errors import UsageError
-from topicloom.knowledge.commands import Help, local, query
 from topicloom.knowledge.database import Row
 from topicloom.models.integration.method import METHODS
-from topicloom.models.integration.report import as_markdown, as_rows
 
 Subject = Annotated[str, Help("The review domain; with --news, the words to look for")]
 Expert = Annotated[
@@ -41,21 +40,3 @@ class IntegrationCommands(Session):
             raise UsageError(f"{model!r} is not a model for this: choose {' or '.join(METHODS)}")
         summary = integrate(self.db, Source(domain, item, query, news), expert, extra, model)
         return as_markdown(summary) if markdown else summary
-
-    @local("evaluate integration")
-    def evaluate_integration(
-        self,
-        domain: Subject,
-        expert: Expert,
-        labels: Annotated[Path, Help("A table with columns text, aspect, and maybe similar")],
-        *,
-        item: Item = None,
-        query: Query = None,
-        news: News = False,
-        extra: Extra = 5,
-    ) -> list[Row]:
-        """Score each model on telling extra aspects, aligning, and picking the similar opinion."""
-        from topicloom.daemon.integration import Source, evaluate
-
-        with self.db.snapshot():
-            return evaluate(self.db, Source(domain, item, query, news), expert, extra, labels)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
+from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import DomainName, Help, local, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.lifelong import rules
@@ -58,7 +58,7 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         replace: Annotated[bool, Help("Overwrite the file if it exists")] = False,
     ) -> Row:
         """Write the domains' evidence, which holds no review text, for another store."""
-        from topicloom.daemon.jobs.lifelong.transfer import export_file
+        from topicloom.daemon.intake.knowledge_files import export_file
 
         file = Path(file)
         if file.exists() and self.path.exists() and file.samefile(self.path):
@@ -77,42 +77,10 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         prefix: Annotated[str, Help("Put before each name, to keep it apart from your own")] = "",
     ) -> list[Row]:
         """Add another store's evidence. Later fits use it; `refit all` lets earlier ones."""
-        from topicloom.daemon.jobs.lifelong.transfer import import_file
+        from topicloom.daemon.intake.knowledge_files import import_file
 
         with self.db.transaction():
             return import_file(self.db, Path(file), prefix)
-
-    @local("evaluate topics")
-    def evaluate_topics(
-        self,
-        domain: DomainName,
-        *,
-        model: Annotated[list[str] | None, Help("A model to fit; repeat it. Default: all")] = None,
-        topics: Annotated[int | None, Help("Topics in each fit; default: as configured")] = None,
-        reviews: Annotated[int | None, Help("Fit on this many; default: half, up to 1000")] = None,
-        earlier: Annotated[int | None, Help("Learn from this many domains, the most alike")] = None,
-        questionnaire: Annotated[Path | None, Help("Also write this CSV file for judges")] = None,
-        seed: Annotated[int, Help("Seeds the split and the fits")] = 0,
-    ) -> list[Row]:
-        """Fit topic models on some of a domain's reviews, and score them on the others."""
-        from topicloom.daemon.jobs.lifelong.study import Study
-
-        topics = self.configured.reviews.topics if topics is None else topics
-        study = Study(model, topics, reviews, earlier, seed)
-        return study.run(self.db, find_domain(self.db, domain), questionnaire)
-
-    @local("evaluate topic-answers")
-    def evaluate_topic_answers(
-        self,
-        key: Annotated[Path, Help("The .key.json file of `evaluate topics --questionnaire`")],
-        sheets: Annotated[list[Path], Help("The filled-in sheets, one for each judge")],
-        *,
-        encoding: Annotated[str | None, Help("The sheets' encoding, if it is not UTF-8")] = None,
-    ) -> list[Row]:
-        """Score the judges' answers: coherent topics, and precision at 5 and 10 words."""
-        from topicloom.daemon.jobs.lifelong.judging import score_answers
-
-        return score_answers(Path(key), [Path(sheet) for sheet in sheets], encoding)
 
     def _rule(self, rule: str, kinds: list[str], word: str, other: str, domain: str | None) -> Row:
         name = None if domain is None else find_domain(self.db, domain)

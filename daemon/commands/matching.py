@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, query
 from topicloom.daemon.commands.session import Session
-from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import Help, local, query
+from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import fold
 from topicloom.knowledge.matching.matches import describe_objects
@@ -51,21 +51,3 @@ class MatchingCommands(Session):
             for key, confidence in zip(keys, found.confidence[0, real].tolist(), strict=False)
             if key in objects
         ]
-
-    @local("evaluate matching")
-    def evaluate_matching(self) -> Row:
-        """Compare the ways of matching, on half of the reviews whose item is an object's id."""
-        from topicloom.knowledge.matching.inputs import load_inputs
-        from topicloom.models.matching.evaluation import compare_matchers
-        from topicloom.models.text.language import language_named
-
-        with self.db.snapshot():
-            _, catalogue, examples = load_inputs(self.db)
-        if len(examples.attributed) < 2:
-            raise TopicloomError(
-                "This needs objects, and reviews whose `item` is an object's id. "
-                "Ingest both, then run `topicloom tick --flush`."
-            )
-        stop_words = language_named(self.configured.reviews.language).stop_words
-        scores = compare_matchers(catalogue, examples, stop_words, self.configured.schedule.seed)
-        return {"objects": len(catalogue), **scores}

@@ -1,12 +1,11 @@
 """Commands about slices and chains."""
 
 from datetime import date
-from itertools import pairwise
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.session import Session, parse_day
-from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED, Help, Limit, Offset, local, query, write
+from topicloom.errors import NOTHING_FITTED, UsageError
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news import index, summaries, views
 from topicloom.knowledge.slicing import find_slice
@@ -128,7 +127,7 @@ class NewsCommands(Session):
         """List the stories, largest first."""
         days = _days(since, until) if since or until else None
         limit, offset = _page(limit, offset)
-        kind, trend = _choice("kind", kind, KINDS), _choice("trend", trend, TRENDS)
+        kind, trend = choice("kind", kind, KINDS), choice("trend", trend, TRENDS)
         return views.chains(self.db, days, kind=kind, trend=trend, limit=limit, offset=offset)
 
     @query("timeline", as_rows=_timeline_table)
@@ -229,63 +228,6 @@ class NewsCommands(Session):
             "articles": hits["articles"],
         }
 
-    @local("evaluate similarity")
-    def evaluate_similarity(
-        self, *, slices: Annotated[int, Help("Use this many of the latest slices")] = 28
-    ) -> list[Row]:
-        """Compare the six measures by the replace-five-topics test; a smaller rise is better."""
-        from topicloom.daemon.progress import progress_bar
-        from topicloom.knowledge.news import linking
-        from topicloom.knowledge.news import slices as stored
-        from topicloom.models.chains.evaluation import compare_measures, replace_five
-
-        db, trials = self.db, []
-        with db.snapshot():
-            span = linking.latest_span(db, _at_least_two(slices))
-            pairs = list(zip(span.starts, pairwise(span.fits), strict=False))
-            with progress_bar("slices", len(pairs)) as advance:
-                for starts, fits in pairs:
-                    articles = stored.sample(db, starts).corpus
-                    earlier, later = (stored.load_model(db, fit) for fit in fits)
-                    if earlier and later and len(articles.tokens):
-                        trials.append(replace_five(articles, earlier, later))
-                    advance(1)
-        if not trials:
-            raise TopicloomError(_TOO_FEW)
-        return [row | {"slice_pairs": len(trials)} for row in compare_measures(trials)]
-
-    @local("evaluate window")
-    def evaluate_window(
-        self,
-        *,
-        similarity: Annotated[str | None, Help("Try the published rule with this measure")] = None,
-        slices: Annotated[int, Help("Use this many of the latest slices")] = 28,
-    ) -> list[Row]:
-        """Show how windows of 1 to 6 slices would shape the chains. Nothing is changed."""
-        from topicloom.knowledge.news import linking
-        from topicloom.models.chains.evaluation import window_effect
-        from topicloom.models.chains.linking import Rule
-        from topicloom.models.chains.registry import MEASURES
-
-        news = self.configured.news
-        measure = _choice("similarity", similarity, tuple(MEASURES)) or news.similarity
-        rule = Rule(measure, threshold=news.threshold if measure == news.similarity else None)
-        with self.db.snapshot():
-            span = linking.latest_span(self.db, _at_least_two(slices))
-            topics = linking.load_span(self.db, span, by_words=bool(measure))
-        if len(topics) < 2:
-            raise TopicloomError(_TOO_FEW)
-        return [window_effect(topics, rule, window) for window in range(1, 7)]
-
-
-_TOO_FEW = "This needs two fitted slices. Ingest more news, then run `topicloom tick --flush`."
-
-
-def _at_least_two(slices: int) -> int:
-    if not 2 <= slices < 2**31:
-        raise UsageError("--slices must be at least 2")
-    return slices
-
 
 def _days(since: str | None, until: str | None) -> tuple[str, str]:
     first, last = parse_day(since) if since else date.min, parse_day(until) if until else date.max
@@ -300,7 +242,7 @@ def _page(limit: int | None, offset: int) -> tuple[int, int]:
     return 2**40 if limit is None else min(limit, 2**40), min(offset, 2**40)
 
 
-def _choice(name: str, given: str | None, choices: tuple[str, ...]) -> str | None:
+def choice(name: str, given: str | None, choices: tuple[str, ...]) -> str | None:
     """The choice that begins as given."""
     found = [choice for choice in choices if choice.startswith(given or "")]
     if given and len(found) != 1:

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, query, write
 from topicloom.daemon.commands.session import Session
+from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge import offsets, status
-from topicloom.knowledge.commands import NOTHING_FITTED, Help, query, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.job_queries import JobId, JobQueries
 from topicloom.knowledge.user_sql import UserSql

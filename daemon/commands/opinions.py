@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
+from topicloom.daemon.commands.command import DomainName, Help, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import UsageError
 from topicloom.knowledge import fits
-from topicloom.knowledge.commands import DomainName, Help, query, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.current import Reading, clause_rows
 from topicloom.knowledge.opinions.queries import OpinionQueries
-from topicloom.knowledge.opinions.reading import Reading, clause_rows
 from topicloom.knowledge.opinions.seeds import SeedKind, load_seeds, save_seeds, seeds_version
 
 Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
@@ -28,7 +28,7 @@ class OpinionCommands(Session, OpinionQueries):
         sentiment: Sentiment = False,
     ) -> Row:
         """Name a domain's aspects, each by a few words or phrases. It may have no reviews yet."""
-        from topicloom.daemon.commands.seed_files import read_seeds
+        from topicloom.daemon.intake.seed_files import read_seeds
         from topicloom.models.opinions.seeds import speller
         from topicloom.models.text.reviews import tokenise_reviews
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, local
 from topicloom.daemon.commands.news import Since, Until
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import Help, local
 from topicloom.knowledge.database import Row
 
 _MARK = b'<meta name="generator" content="topicloom">'
@@ -24,8 +24,8 @@ class ReportCommands(Session):
         until: Until = None,
     ) -> Row:
         """Write the stories, or one domain, as a single file that opens without a server."""
+        from topicloom.daemon.pages.reports import domain_report, stories_report
         from topicloom.daemon.store import Store
-        from topicloom.daemon.web.pages.reports import domain_report, stories_report
 
         file = Path(file)
         if item is not None and domain is None:

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from topicloom.daemon.commands.command import Commands
 from topicloom.errors import UsageError
-from topicloom.knowledge.commands import Commands
 from topicloom.knowledge.database import Database, connect
 
 if TYPE_CHECKING:

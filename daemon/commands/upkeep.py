@@ -5,10 +5,10 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
+from topicloom.daemon.commands.command import DomainName, Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge import upkeep
-from topicloom.knowledge.commands import DomainName, Help, local, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 

@@ -3,10 +3,10 @@
 import time
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import UsageError
 from topicloom.knowledge import fits, queue
-from topicloom.knowledge.commands import Help, local, write
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.slicing import find_slice

@@ -5,7 +5,7 @@ from functools import partial
 from topicloom.daemon.jobs.stage import Stage, Tick, Work
 from topicloom.knowledge import tokens
 from topicloom.knowledge.queue import Job
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.articles import RawArticle, tokenise_articles
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from topicloom.daemon.settings.section import Section, one_of
 from topicloom.knowledge.slicing import DEFAULT_SLICE_DAYS
-from topicloom.models.chains.registry import MEASURES, SLICE_MODELS
+from topicloom.models.news.registry import MEASURES, SLICE_MODELS
 from topicloom.models.text.language import language_named
 
 LanguageCode = Annotated[str, AfterValidator(lambda tag: language_named(tag).code)]

@@ -10,11 +10,11 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from topicloom.daemon import output
+from topicloom.daemon.commands.command import Command, parameters_of
 from topicloom.daemon.commands.intake import any_usable
+from topicloom.daemon.render import output
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.stores import Stores
-from topicloom.knowledge.commands import Command, parameters_of
 
 PAGE_ROWS = 100
 MAX_PAGE_ROWS = 10_000

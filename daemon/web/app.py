@@ -15,7 +15,7 @@ from topicloom.daemon.store import Store
 from topicloom.daemon.web.access import Access, Guard
 from topicloom.daemon.web.api import command_routes, route_of
 from topicloom.daemon.web.health import health_routes
-from topicloom.daemon.web.pages.routes import FORM_PATH, page_routes
+from topicloom.daemon.web.page_routes import FORM_PATH, page_routes
 from topicloom.daemon.web.stores import Stores
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
 

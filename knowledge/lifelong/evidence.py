@@ -8,7 +8,7 @@ import numpy as np
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 from topicloom.knowledge.vocabulary import to_blob
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import (
     COUNT,
     PROFILE,

@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from typing import Annotated, Literal
 
-from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED, Commands, Help, Limit, Offset, query
+from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query
+from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import find_domain
 

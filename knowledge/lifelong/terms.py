@@ -4,8 +4,8 @@ import numpy as np
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.vocabulary import INT32, from_blobs, localise
-from topicloom.models.arrays import starts_of
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import starts_of
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.review_text import CLAUSE, ReviewText
 
 

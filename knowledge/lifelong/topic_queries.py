@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from typing import Annotated
 
+from topicloom.daemon.commands.command import Commands, DomainName, Help, Limit, Offset, query
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import Commands, DomainName, Help, Limit, Offset, query
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import find_domain
 

@@ -2,7 +2,7 @@
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.fits import current_fit
-from topicloom.models.lifelong.links import KINDS, Kind, Link, VerifiedLinks
+from topicloom.models.core.links import KINDS, Kind, VerifiedLinks, WordLink
 
 
 def rules_in_force(db: Database, domain: str) -> dict[tuple[Kind, str, str], bool]:
@@ -25,15 +25,15 @@ def rules_in_force(db: Database, domain: str) -> dict[tuple[Kind, str, str], boo
 def verified_links(db: Database, domain: str) -> VerifiedLinks:
     """What the domain's current topic fit accepted, with people's pins and without their vetoes."""
     rules = rules_in_force(db, domain)
-    links: dict[Kind, list[Link]] = {kind: [] for kind in KINDS}
+    links: dict[Kind, list[WordLink]] = {kind: [] for kind in KINDS}
     for (kind, a, b), pinned in rules.items():
         if pinned:
-            links[kind].append(Link(a, b, 1.0, pinned=True))
+            links[kind].append(WordLink(a, b, 1.0, pinned=True))
     for kind, a, b, score in db.execute(
         """SELECT kind, word_a, word_b, min(max(score, 0.0), 1.0) FROM fit_links
         WHERE fit = ? AND accepted AND reason != 'pinned' ORDER BY score DESC, word_a, word_b""",
         [current_fit(db, "topics", domain)],
     ):
         if (kind, a, b) not in rules:
-            links[kind].append(Link(a, b, score))
+            links[kind].append(WordLink(a, b, score))
     return VerifiedLinks(tuple(links["must"]), tuple(links["cannot"]))

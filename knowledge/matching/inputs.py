@@ -9,7 +9,7 @@ from topicloom.errors import TopicloomError
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 
 MAX_OBJECTS = 5_000_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicloom.knowledge.database import Database
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 from topicloom.models.matching.matcher import Index, Matcher
 
 KIND = "matcher"

@@ -10,8 +10,8 @@ import numpy as np
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news.slices import unpacked
 from topicloom.knowledge.slicing import EPOCH, slice_days
-from topicloom.models.chains.identity import inherit_ids, roots
-from topicloom.models.chains.results import Linking, SliceTopics
+from topicloom.models.news.identity import inherit_ids, roots
+from topicloom.models.news.types import Linking, SliceTopics
 
 ANCHORS = 8  # articles of each topic
 EVER = "0000"

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.tokens import Articles, load_articles
 from topicloom.knowledge.vocabulary import FLOAT32, from_blobs, to_blob
-from topicloom.models.chains.results import NO_TOPIC, Placement, SliceFit, SliceModel
-from topicloom.models.chains.term_rows import TermRows
+from topicloom.models.core.rows import TermRows
+from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
 
 # The most that one fit reads, which bounds its memory. The other articles are placed afterwards.
 MOST_ARTICLES, MOST_TOKENS = 5000, 3_500_000

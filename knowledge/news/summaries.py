@@ -4,10 +4,9 @@ import json
 import time
 from typing import Any
 
-from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import NOTHING_FITTED
+from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.database import Database
-from topicloom.models.chains.reading import automatic_label, trend
+from topicloom.models.news.describe import automatic_label, trend
 
 LABEL_TOPICS = 12  # the largest, so that a long chain's label is steady
 TREND_SLICES = 3  # that the latest is compared with

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.news.summaries import keywords
-from topicloom.models.chains.reading import risen_names
+from topicloom.models.news.describe import risen_names
 from topicloom.models.text.markup import plain_text
 
 SHOWN_WORDS = 8

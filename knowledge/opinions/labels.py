@@ -8,9 +8,9 @@ import numpy as np
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions import OPINIONS
-from topicloom.knowledge.opinions.reading import aspect_names
+from topicloom.knowledge.opinions.current import aspect_names
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.opinions.types import Labels, sides
 from topicloom.models.text.review_text import ReviewText
 

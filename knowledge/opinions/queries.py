@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated, Any, Literal
 
+from topicloom.daemon.commands.command import Commands, DomainName, Help, Limit, Offset, query
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.commands import Commands, DomainName, Help, Limit, Offset, query
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.opinions import trend
-from topicloom.knowledge.opinions.reading import SIDES, WHOLE_REVIEWS, Reading, clause_rows, tally
+from topicloom.knowledge.opinions.current import SIDES, WHOLE_REVIEWS, Reading, clause_rows, tally
 
 Item = Annotated[str | None, Help("Only this item's reviews")]
 AspectName = Annotated[str | None, Help("Only this aspect")]

@@ -7,12 +7,12 @@ of the other sentences alone. Otherwise a rare word would only confirm its sente
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.links import link_arrays
 from topicloom.models.integration.likeness import likeness, represent
 from topicloom.models.integration.method import UNPLACED, Method, Problem
 from topicloom.models.integration.sentences import Sentences
-from topicloom.models.integration.words import SYNONYMS
-from topicloom.models.lifelong.links import link_arrays
+from topicloom.models.text.en.vague import SYNONYMS
 
 # Anchors' weights, where one use in the expert's text is 1.
 _HEADING, _STRONGEST, _LINKED, _WHOLE, _EXTRA = 3, 1.25, 0.5, 0.25, 0.8

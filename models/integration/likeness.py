@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.integration.method import UNPLACED, Problem
 
 MOST_OPINIONS = 30  # in one block

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from topicloom.models.registry import Registry
+from topicloom.models.core.registry import Registry
 
 if TYPE_CHECKING:
-    from topicloom.models.arrays import Floats, Ints
+    from topicloom.models.core.arrays import Floats, Ints
+    from topicloom.models.core.links import WordLink
     from topicloom.models.integration.sentences import Sentences
-    from topicloom.models.lifelong.links import Link
 
 UNPLACED = -1
 SIMILAR = 0.5  # the least likeness of a similar opinion
@@ -25,7 +25,7 @@ class Problem:
     expert: "Sentences"  # in the same vocabulary; a sentence's record is its aspect
     headings: "Floats"  # (aspects, words) counts
     bodies: "Floats"  # (aspects, words) counts
-    must_links: Sequence["Link"]
+    must_links: Sequence["WordLink"]
     extra: int
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from topicloom.errors import TopicloomError
+from topicloom.models.core.links import WordLink
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import Problem
 from topicloom.models.integration.sentences import Sentences
-from topicloom.models.lifelong.links import Link
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 _OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
@@ -19,7 +19,7 @@ _MAIN_NOUNS = 20
 def pose(
     segments: Sequence[Segment],
     sentences: Sentences,
-    must_links: Sequence[Link] = (),
+    must_links: Sequence[WordLink] = (),
     extra: int = 0,
     language: str = "en",
 ) -> tuple[Problem, list[str]]:

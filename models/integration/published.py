@@ -4,11 +4,11 @@ from math import ceil
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.links import link_arrays
+from topicloom.models.core.plsa import Background, Priors, fit_plsa
 from topicloom.models.integration.likeness import MOST_OPINIONS, unit_vectors
 from topicloom.models.integration.method import UNPLACED, Method, Problem
-from topicloom.models.lifelong.links import link_arrays
-from topicloom.models.plsa import Background, Priors, fit_plsa
 
 _BACKGROUND = 0.5  # as stop words are gone already
 _DECAY = 0.9

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of
-from topicloom.models.corpus import Corpus
-from topicloom.models.integration.words import VAGUE
-from topicloom.models.opinions.cues import clause_cues
-from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.vague import VAGUE
+from topicloom.models.text.lexicon_scores import clause_cues
 from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.review_text import ReviewText
 

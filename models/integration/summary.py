@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import SIMILAR, UNPLACED, Method, Problem
 

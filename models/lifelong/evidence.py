@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 
 MOST_WORDS = 1000
 MOST_SENTENCES = 60_000  # that a fit reads; every count then fits in COUNT

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 
 SELF_PAIRS = 0.12  # each word also pairs with itself, which draws it into fewer topics
 SPARE = 3  # EM cannot join two topics and split a third, so it starts with this many times more

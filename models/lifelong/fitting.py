@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from topicloom.models.arrays import Ints
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Ints
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import Rules
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import (
     COUNT,
@@ -15,7 +16,6 @@ from topicloom.models.lifelong.evidence import (
     Source,
     TopicWords,
 )
-from topicloom.models.lifelong.links import Rules
 from topicloom.models.lifelong.pairs import PairCounts, commonest
 from topicloom.models.lifelong.task import DomainTopics, Task, as_sentences, ruled_words
 from topicloom.models.topics.result import top_indices

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import Source
 
 ALIKE = 0.5  # the likeness at which an earlier domain counts in full

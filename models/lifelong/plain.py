@@ -1,7 +1,7 @@
 """LDA without knowledge, with priors that suit sentences."""
 
+from topicloom.models.lda.estimator import fit_lda
 from topicloom.models.lifelong.task import LISTED, DomainTopics, Task
-from topicloom.models.topics.lda import fit_lda
 from topicloom.models.topics.result import top_indices
 
 ALPHA, BETA = 0.3, 0.05

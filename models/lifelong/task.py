@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import Check, Rules
 from topicloom.models.lifelong import LONGEST_WORD
 from topicloom.models.lifelong.evidence import MOST_SENTENCES, Source, TopicWords
-from topicloom.models.lifelong.links import Check, Rules
 
 LISTED = 30  # words kept for each topic
 LONGEST_SENTENCE = 40  # a longer one is cut up, so that its pairs stay few

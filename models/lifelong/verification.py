@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.links import Check, Kind, Rules
 from topicloom.models.lifelong.evidence import Source
-from topicloom.models.lifelong.links import Check, Kind, Rules
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, places
 
 MOST_OFFERED = {"must": 1500, "cannot": 500}

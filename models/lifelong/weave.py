@@ -13,11 +13,11 @@ With no like domain and no pin, the topics are plain LDA's.
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import KINDS, Rules
 from topicloom.models.lifelong.evidence import MOST_WORDS
 from topicloom.models.lifelong.factorise import Pins, factorise
-from topicloom.models.lifelong.links import KINDS, Rules
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, commonest, places
 from topicloom.models.lifelong.plain import ALPHA, plain_lda
 from topicloom.models.lifelong.task import DomainTopics, Task, ruled_words

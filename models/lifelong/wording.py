@@ -6,7 +6,7 @@ there by accident. So the leading ones are chosen to belong together, and to tel
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.lifelong.factorise import Pins
 from topicloom.models.lifelong.pairs import PairCounts, Pooled
 from topicloom.models.lifelong.task import LISTED

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.matching.terms import Tally, look_up
 
 # Before any review is read, a word is taken to be in one of this many reviews.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 
 UNKNOWN = -1
 UNLISTED = -2  # a review that names an item which the catalogue lacks

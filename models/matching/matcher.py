@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.matching.inputs import UNKNOWN
 from topicloom.models.matching.postings import entries_of
 from topicloom.models.matching.terms import Terms, terms_of

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, take_runs
+from topicloom.models.core.arrays import Ints, take_runs
 
 
 def entries_of(terms: Ints, starts: Ints, wanted: Ints) -> Ints:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, starts_of
+from topicloom.models.core.arrays import Floats, Ints, starts_of
 from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
 from topicloom.models.matching.postings import entries_of
 from topicloom.models.matching.terms import Tally, look_up, terms_of

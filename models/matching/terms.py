@@ -14,7 +14,7 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, owners, starts_of, take_runs
+from topicloom.models.core.arrays import Ints, owners, starts_of, take_runs
 
 # A hash and the number of a text share one int64, so that one plain sort groups them.
 _HASH_BITS, _TEXT_BITS = 40, 23

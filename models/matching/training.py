@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.matching.evidence import Background, Usage, described, learned
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.matcher import (

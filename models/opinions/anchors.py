@@ -9,13 +9,13 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.lifelong.links import Link, VerifiedLinks, link_arrays
-from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.links import VerifiedLinks, WordLink, link_arrays
 from topicloom.models.opinions.seeds import SeededTerms
-from topicloom.models.opinions.terms import distance_from, is_one_of
 from topicloom.models.opinions.types import OpinionInputs, Weighted
+from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import distance_from, is_one_of
 
 _CANDIDATES_PER_ASPECT = 6
 _CONTEXT_WORDS = 1500
@@ -25,7 +25,9 @@ _SAME = 2.0  # above any cosine: for synonyms and pins
 _ENGLISH = 0.01  # with fewer subjects a clause than this, frequency must decide
 _DETERMINERS = {"the", "its", "their"}
 _COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
-_WORDS = tomllib.loads(files(__package__).joinpath("anchor_words.toml").read_text("utf-8"))
+_WORDS = tomllib.loads(
+    files("topicloom.models.text.en").joinpath("anchor_words.toml").read_text("utf-8")
+)
 
 
 @dataclass(frozen=True)
@@ -132,12 +134,12 @@ def _overrule(
     """Apply links and synonyms. One that names "battery" holds for "battery life" too."""
     rows = {name: i for names in (modifiers, words) for i, name in enumerate(names) if name}
     synonyms = [
-        Link(a, b, 1)
+        WordLink(a, b, 1)
         for line in _WORDS["synonyms"].splitlines()
         for a, b in combinations(line.split(), 2)
     ]
 
-    def cells(some: Sequence[Link]) -> tuple[Ints, Ints]:
+    def cells(some: Sequence[WordLink]) -> tuple[Ints, Ints]:
         pairs = np.array([*rows.values()], int)[link_arrays(some, list(rows))[0]]
         return pairs, pairs[:, ::-1]
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.guidance import Guidance
-from topicloom.models.opinions.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.opinions.mixture import Assignment
-from topicloom.models.opinions.terms import NEGATED, opinion_terms
 from topicloom.models.opinions.types import Labels, Weighted, heaviest, sides
+from topicloom.models.text.en.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import NEGATED, opinion_terms
 
 _NAMING_WORDS = 3  # an aspect's first words name it, so they are not opinions of it
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 
 FEATURE_BITS = 20  # bounds the knowledge, however many domains are learned
 UNIT = 4096  # sums are whole multiples of 1/UNIT, so that their order cannot matter

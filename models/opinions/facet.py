@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from topicloom.models.arrays import Floats, Mask
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.anchors import Anchor, find_anchors
 from topicloom.models.opinions.describe import aspect_words, opinion_words
 from topicloom.models.opinions.guidance import corrected, guide_by
-from topicloom.models.opinions.lexicon import sentiment_words
 from topicloom.models.opinions.mixture import (
     Assignment,
     Mixture,
@@ -21,7 +20,6 @@ from topicloom.models.opinions.mixture import (
 )
 from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
 from topicloom.models.opinions.seeds import seeded_terms, speller
-from topicloom.models.opinions.terms import is_wordlike, opinion_terms
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
@@ -31,7 +29,9 @@ from topicloom.models.opinions.types import (
     OpinionModel,
     Parameters,
 )
+from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import is_wordlike, opinion_terms
 
 _TELLING = 0.8  # confidence that sentiment words alone must reach, as "Delicious!" may
 

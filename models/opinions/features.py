@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions import evidence
-from topicloom.models.opinions.cues import negated
+from topicloom.models.text.lexicon_scores import negated
 from topicloom.models.text.review_text import ReviewText
 
 _PAIR_REACH = 2

@@ -10,10 +10,10 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.logistic import fit_logistic
-from topicloom.models.opinions.cues import box_signs
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.logistic import fit_logistic
 from topicloom.models.opinions.features import Features
+from topicloom.models.text.lexicon_scores import box_signs
 from topicloom.models.text.review_text import ReviewText
 
 _FEWEST_FOLDS, _MOST_FOLDS = 4, 8

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from topicloom.models.arrays import Floats, Ints, Mask
-from topicloom.models.corpus import Corpus
-from topicloom.models.lifelong.links import Link, VerifiedLinks, link_arrays
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import VerifiedLinks, WordLink, link_arrays
 from topicloom.models.opinions.anchors import Anchor
 from topicloom.models.opinions.seeds import SeededTerms, widen
 from topicloom.models.opinions.types import OpinionInputs, Weighted
@@ -117,7 +117,7 @@ def _parted(
     return replace(guide, seeds=seeds, barred=barred, from_knowledge=tuple(linked))
 
 
-def _pins(links: Sequence[Link]) -> list[Link]:
+def _pins(links: Sequence[WordLink]) -> list[WordLink]:
     return [link for link in links if link.pinned]
 
 

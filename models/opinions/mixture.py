@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
 from topicloom.models.opinions.guidance import Guidance
 
 _SMOOTHING = 3.0  # clauses in which each word is taken to favour no aspect

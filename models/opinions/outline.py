@@ -7,11 +7,11 @@ from itertools import chain, count
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, owners
+from topicloom.models.core.arrays import Floats, owners
 from topicloom.models.opinions.seeds import absent_seeds
-from topicloom.models.opinions.terms import NEGATED, readable
 from topicloom.models.opinions.types import Aspect, OpinionFit, OpinionInputs, Outline, Weighted
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import NEGATED, readable
 
 _SAME_ASPECT = 0.4  # cosine of two fits' word weights
 

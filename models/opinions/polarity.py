@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.opinions.cues import clause_cues, clause_weights
+from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.opinions.features import Features
 from topicloom.models.opinions.folds import balanced, combined, fit_folds, shifts
 from topicloom.models.opinions.types import Parameters
+from topicloom.models.text.lexicon_scores import clause_cues, clause_weights
 from topicloom.models.text.review_text import ReviewText
 
 _LEAN = 0.3  # of the gap between praise and complaint: a lean this large is undone in full

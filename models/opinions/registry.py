@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from topicloom.models.registry import Registry
+from topicloom.models.core.registry import Registry
 
 if TYPE_CHECKING:
     from topicloom.models.opinions.types import OpinionModel

@@ -8,15 +8,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from topicloom.models.arrays import Ints
-from topicloom.models.corpus import Corpus
-from topicloom.models.lifelong.links import Link, VerifiedLinks
-from topicloom.models.opinions.lexicon import sentiment_words
-from topicloom.models.opinions.terms import NEGATED, NEGATORS, find_phrase, placed_terms
+from topicloom.models.core.arrays import Ints
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.language import language_named
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import clause_words
+from topicloom.models.text.terms import NEGATED, NEGATORS, find_phrase, placed_terms
 
 Name = TypeVar("Name", str, int)
 
@@ -101,7 +101,7 @@ def widen(owner: Mapping[str, Name], links: VerifiedLinks) -> dict[str, Name]:
     of them, and is no sentiment word. Where a person pinned a link, only pinned links count.
     """
 
-    def reached(some: Sequence[Link]) -> dict[str, set[Name]]:
+    def reached(some: Sequence[WordLink]) -> dict[str, set[Name]]:
         aspects = defaultdict(set)
         for link in some:
             for seed, word in ((link.word_a, link.word_b), (link.word_b, link.word_a)):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
-from topicloom.models.lifelong.links import VerifiedLinks
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.links import VerifiedLinks
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.text.review_text import ReviewText
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, owners
-from topicloom.models.opinions.cues import clause_cues
+from topicloom.models.core.arrays import Floats, owners
 from topicloom.models.ranking.opinions import Opinions, Remarks, Verdicts
 from topicloom.models.ranking.phrases import find_mentions, group_synonyms, judged
 from topicloom.models.ranking.verdicts import mention_verdicts
+from topicloom.models.text.lexicon_scores import clause_cues
 from topicloom.models.text.review_text import ReviewText
 
 MOST_ASPECTS = 30

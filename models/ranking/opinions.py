@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask
 
 Basis = Literal["ratings", "text"]
 

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.integration.words import VAGUE
-from topicloom.models.opinions.lexicon import sentiment_words
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.nouns import after, noun_scores, subject_words, used_as_verbs
 from topicloom.models.text.review_text import ReviewText, Section
 

@@ -5,7 +5,7 @@ Each reads only the sign of an opinion, and gives each aspect a score.
 
 import numpy as np
 
-from topicloom.models.arrays import Floats
+from topicloom.models.core.arrays import Floats
 from topicloom.models.ranking.opinions import Opinions
 
 _STEPS = 200

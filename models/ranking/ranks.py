@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Mask
+from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.ranking.opinions import STARS_PER_UNIT, Basis, Opinions
 from topicloom.models.ranking.regression import Weights, domain_weights, item_weights
 

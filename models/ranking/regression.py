@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.ranking.opinions import Opinions
 
 # Of the priors. A weight's is counted in equal shares, or among many aspects a rare one could

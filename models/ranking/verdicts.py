@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Mask, owners
-from topicloom.models.logistic import fit_logistic
-from topicloom.models.opinions.cues import box_signs, negated
-from topicloom.models.opinions.lexicon import review_lexicon
+from topicloom.models.core.arrays import Floats, Mask, owners
+from topicloom.models.core.logistic import fit_logistic
 from topicloom.models.ranking.phrases import Mentions
+from topicloom.models.text.en.lexicon import review_lexicon
+from topicloom.models.text.lexicon_scores import box_signs, negated
 from topicloom.models.text.review_text import ReviewText
 
 _WINDOW = 5  # tokens

@@ -51,7 +51,7 @@ class ArticleReader:
     def __init__(self, language: Language) -> None:
         self.language = language
         english = language.code == "en"
-        self._empty = word_list("stop_words_news_en.txt") if english else frozenset()
+        self._empty = word_list("news_stop_words.txt") if english else frozenset()
         self.chunk = lru_cache(2**17)(self._chunk)
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:

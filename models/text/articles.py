@@ -12,8 +12,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, starts_of, take_runs
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Ints, starts_of, take_runs
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for, terms_of
 from topicloom.models.text.chunks import cut_into_chunks
 from topicloom.models.text.language import Language, Segmented, language_of, normal_form

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, starts_of
-from topicloom.models.jit import kernel
+from topicloom.models.core.arrays import Ints, starts_of
+from topicloom.models.core.jit import kernel
 
 SPACE, LETTER, PUNCTUATION = 0, 1, 2
 CLASSIFIED = 0x3000  # later code points count as letters here, and are judged chunk by chunk

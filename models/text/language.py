@@ -127,7 +127,7 @@ def normal_form(text: str) -> str:
 
 
 def word_list(name: str) -> frozenset[str]:
-    return frozenset(files("topicloom.models.text").joinpath(name).read_text("utf-8").split())
+    return frozenset(files("topicloom.models.text.en").joinpath(name).read_text("utf-8").split())
 
 
 @cache
@@ -138,7 +138,7 @@ def language_named(tag: str) -> Language:
     if code != tag:
         return language_named(code)
     if code == "en":  # the usual lists drop "good", "problem" and "world"
-        return English(code, word_list("stop_words_en.txt"), code)
+        return English(code, word_list("stop_words.txt"), code)
     import stopwordsiso
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Mask, owners
-from topicloom.models.opinions.published.tags import word_tags
-from topicloom.models.opinions.terms import is_one_of
+from topicloom.models.core.arrays import Floats, Mask, owners
+from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import is_one_of
 
 _DETERMINERS = {"the", "a", "an", "its", "their", "my", "our", "your", "his", "her"}
 _BEFORE_VERBS = {"to", "i", "you", "we", "they", "it", "not", "can", "will", "would", "could"}

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Ints, Mask, owners, take_runs
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Ints, Mask, owners, take_runs
+from topicloom.models.core.corpus import Corpus
 
 
 class Section(IntEnum):

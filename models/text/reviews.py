@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from topicloom.models.arrays import owners
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import owners
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.clauses import clause_cuts, sentences
 from topicloom.models.text.language import Language, language_of
 from topicloom.models.text.markup import plain_text

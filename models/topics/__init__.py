@@ -1,1 +1,1 @@
-"""Latent Dirichlet allocation."""
+"""What all topic models share: their result, and its quality."""

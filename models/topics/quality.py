@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.corpus import Corpus
-from topicloom.models.topics.fold_in import fold_in
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.lda.fold_in import fold_in
 
 WordLists = Sequence[Sequence[str]]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

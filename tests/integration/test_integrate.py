@@ -7,13 +7,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.models.core.links import WordLink
 from topicloom.models.integration import sentences
 from topicloom.models.integration.anchored import align
 from topicloom.models.integration.expert import read_expert
 from topicloom.models.integration.method import METHODS, UNPLACED
 from topicloom.models.integration.problem import pose
 from topicloom.models.integration.sentences import Sentences
-from topicloom.models.lifelong.links import Link
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
@@ -60,7 +60,7 @@ def test_a_must_link_bridges_words_that_never_meet(planted):
     said = sentences_of("The battery died.", "The screen cracked.", "The panel flickers.")
     segments = read_expert(planted.expert)
     assert align(pose(segments, said)[0]).tolist() == [0, 1, UNPLACED]
-    assert align(pose(segments, said, [Link("panel", "screen", 1.0)])[0]).tolist() == [0, 1, 1]
+    assert align(pose(segments, said, [WordLink("panel", "screen", 1.0)])[0]).tolist() == [0, 1, 1]
 
 
 def test_paragraphs_are_named_by_their_words(phones):

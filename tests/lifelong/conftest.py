@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import Source, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
 

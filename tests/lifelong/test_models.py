@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong import TOPIC_MODELS
 from topicloom.models.lifelong.fitting import find_evidence, fit_topics
 

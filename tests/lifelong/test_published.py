@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import Evidence, Source
 from topicloom.models.lifelong.published.amc import amc, amc_m, sense_graph
 from topicloom.models.lifelong.published.forest import df_lda, free_sets

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import topicloom
-from topicloom.daemon.jobs.lifelong import transfer
+from topicloom.daemon.intake import knowledge_files
 from topicloom.errors import TopicloomError, UsageError
 
 
@@ -83,7 +83,7 @@ def packed(raw):
         (lambda raw: b"\n".join(raw.splitlines()[:2]), "does not hold the domains"),
         (lambda raw: raw + raw, "does not hold the domains"),
         (lambda raw: gzip.compress(raw)[:-20], "cut short"),
-        (lambda raw: gzip.compress(bytes(transfer.LONGEST_LINE + 9), 1), "past the limit"),
+        (lambda raw: gzip.compress(bytes(knowledge_files.LONGEST_LINE + 9), 1), "past the limit"),
         (lambda raw: edited(raw, pairs=packed(b"\0\0\xff\xff\1\0")), "not of two of the words"),
         (lambda raw: edited(raw, links=packed(b"\0\0")), "damaged at line 3"),
         (lambda raw: edited(raw, words=["b", "a"]), "not distinct, in order"),

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.evaluation.lifelong import scores
 from topicloom.models.lifelong.fitting import choose_topic_count, find_evidence
 from topicloom.models.lifelong.plain import plain_lda
-from topicloom.models.lifelong.scoring import scores
 from topicloom.models.lifelong.task import as_sentences
 from topicloom.models.lifelong.weave import weave
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topicloom.models.evaluation.matching import accuracies, compare_matchers
 from topicloom.models.matching import published
-from topicloom.models.matching.evaluation import accuracies, compare_matchers
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.terms import terms_of, words_of
 from topicloom.models.matching.training import fit_matcher

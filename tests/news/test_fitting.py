@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.models.chains import stories
-from topicloom.models.chains.fitting import fit_slice
-from topicloom.models.chains.phrases import find_phrases, join_phrases
-from topicloom.models.chains.placing import place_articles
-from topicloom.models.chains.prose import Prose
-from topicloom.models.chains.registry import SLICE_MODELS
-from topicloom.models.chains.results import NO_TOPIC
+from topicloom.models.news import stories
+from topicloom.models.news.fitting import fit_slice
+from topicloom.models.news.phrases import find_phrases, join_phrases
+from topicloom.models.news.placing import place_articles
+from topicloom.models.news.prose import Prose
+from topicloom.models.news.registry import SLICE_MODELS
+from topicloom.models.news.types import NO_TOPIC
 from topicloom.models.text.articles import RawArticle, tokenise_articles
 
 FOOTER = (

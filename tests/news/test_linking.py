@@ -8,13 +8,13 @@ from scipy import stats
 from scipy.sparse import csr_array
 from scipy.spatial import distance
 
-from topicloom.models.chains import similarity
-from topicloom.models.chains.evaluation import compare_measures, window_effect
-from topicloom.models.chains.identity import inherit_ids, roots
-from topicloom.models.chains.linking import Rule, link_slices
-from topicloom.models.chains.registry import MEASURES
-from topicloom.models.chains.results import SliceTopics
-from topicloom.models.chains.term_rows import TermRows
+from topicloom.models.core.rows import TermRows
+from topicloom.models.evaluation.news import compare_measures, window_effect
+from topicloom.models.news import similarity
+from topicloom.models.news.identity import inherit_ids, roots
+from topicloom.models.news.linking import Rule, link_slices
+from topicloom.models.news.registry import MEASURES
+from topicloom.models.news.types import SliceTopics
 
 LETTERS = "abcdefghijkl"
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from topicloom.models.opinions.evaluation.comparison import Comparison
-from topicloom.models.opinions.evaluation.intrusion import intrusions
-from topicloom.models.opinions.evaluation.measures import precision_at, sentiment_scores
+from topicloom.models.evaluation.opinions.comparison import Comparison
+from topicloom.models.evaluation.opinions.intrusion import intrusions
+from topicloom.models.evaluation.opinions.measures import precision_at, sentiment_scores
 from topicloom.models.opinions.published.asum import ASUM
 from topicloom.models.opinions.published.htsm import HTSM
 from topicloom.models.opinions.published.maxent import sentiment_chances

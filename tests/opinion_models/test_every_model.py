@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from topicloom.models.lifelong.links import Link, VerifiedLinks
+from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import NO_ASPECT, OpinionInputs, sides
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -89,8 +89,8 @@ def test_equal_inputs_give_equal_fits(model, fitted):
 
 def test_a_must_link_widens_a_seed_set_unless_a_cannot_link_bars_it(model, plant):
     planted = plant(40, seed=2)
-    must = (Link("battery", "dock", 0.9, False), Link("battery", "volt", 0.9, False))
-    links = VerifiedLinks(must, (Link("plug", "volt", 0.9, False),))
+    must = (WordLink("battery", "dock", 0.9, False), WordLink("battery", "volt", 0.9, False))
+    links = VerifiedLinks(must, (WordLink("plug", "volt", 0.9, False),))
     fit = model.fit(OpinionInputs(planted.text, 3, planted.seeds, links=links))
     assert "dock" in fit.aspects[0].from_knowledge and "volt" not in fit.aspects[0].from_knowledge
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from topicloom.models.plsa import Background, Priors, fit_plsa, fold_in
+from topicloom.models.core.plsa import Background, Priors, fit_plsa, fold_in
 
 TOPICS = np.kron(np.eye(3), np.full(10, 0.1))
 COMMON = np.full(30, 1 / 30)

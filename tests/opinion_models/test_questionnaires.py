@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from topicloom.daemon.questionnaires import (
+from topicloom.daemon.evaluation.questionnaires import (
     Answer,
     Question,
     lettered,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.models.lifelong.links import Link, VerifiedLinks
+from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.facet import FACET
 from topicloom.models.opinions.outline import name_aspects, outline
 from topicloom.models.opinions.types import Aspect, OpinionInputs
@@ -67,7 +67,7 @@ def test_a_bare_verdict_and_unknown_words_mention_nothing(inputs, read):
 
 def test_a_must_link_places_a_word_that_the_text_cannot(read, watch_reviews):
     text = read([*(review["text"] for review in watch_reviews()), "The clasp is glomp"])
-    links = VerifiedLinks(must=(Link("clasp", "strap", 0.8),))
+    links = VerifiedLinks(must=(WordLink("clasp", "strap", 0.8),))
     fit = FACET.fit(OpinionInputs(text, 3, SEEDS, links=links))
     assert (fit.labels.aspects[-1], fit.aspects[2].from_knowledge) == (2, {"clasp"})
     assert not FACET.fit(OpinionInputs(text, 3, SEEDS)).labels.mentions()[-1]
@@ -76,7 +76,7 @@ def test_a_must_link_places_a_word_that_the_text_cannot(read, watch_reviews):
 @pytest.mark.parametrize("seeds", [SEEDS, {}])
 @pytest.mark.parametrize("pair", [("strap", "wrist"), ("leather", "wrist")])
 def test_a_cannot_link_parts_two_words(inputs, seeds, pair):
-    links = VerifiedLinks(cannot=(Link(*pair, 1, pinned=True),))
+    links = VerifiedLinks(cannot=(WordLink(*pair, 1, pinned=True),))
     fit = FACET.fit(replace(inputs, aspect_seeds=seeds, links=links))
     assert not any(set(pair) <= words(aspect, 30) for aspect in fit.aspects)
 
@@ -84,7 +84,7 @@ def test_a_cannot_link_parts_two_words(inputs, seeds, pair):
 @pytest.mark.parametrize("seeds", [SEEDS, {}])
 @pytest.mark.parametrize("pair", [("glass", "strap"), ("glass", "wrist")])
 def test_a_pin_joins_two_words_against_the_text(inputs, seeds, pair):
-    links = VerifiedLinks(must=(Link(*pair, 1, pinned=True),))
+    links = VerifiedLinks(must=(WordLink(*pair, 1, pinned=True),))
     fit = FACET.fit(replace(inputs, aspect_seeds=seeds, links=links))
     assert any(set(pair) <= words(aspect, 8) for aspect in fit.aspects)
 

@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import pytest
 
-from topicloom.models.lifelong.links import Link, VerifiedLinks
+from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.seeds import absent_seeds, seeded_terms, widen
-from topicloom.models.opinions.terms import opinion_terms
 from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.text.terms import opinion_terms
 
 
 def spelled(corpus):
@@ -43,9 +43,9 @@ def test_seeds_match_any_form_and_absent_ones_are_named(read):
 def test_a_word_joins_the_one_aspect_that_its_links_allow():
     owner = {"screen": "screen", "display": "screen", "battery": "power"}
     must = [
-        *(Link("screen", word, 0.9) for word in ("pixel", "light", "cell", "great", "glare")),
-        Link("battery", "light", 0.9),
-        Link("battery", "glare", 1, pinned=True),
+        *(WordLink("screen", word, 0.9) for word in ("pixel", "light", "cell", "great", "glare")),
+        WordLink("battery", "light", 0.9),
+        WordLink("battery", "glare", 1, pinned=True),
     ]
-    links = VerifiedLinks(tuple(must), (Link("cell", "display", 0.9),))
+    links = VerifiedLinks(tuple(must), (WordLink("cell", "display", 0.9),))
     assert widen(owner, links) == {"pixel": "screen", "glare": "power"}

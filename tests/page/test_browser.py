@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from topicloom.daemon.web.pages.routes import VIEWS
+from topicloom.daemon.web.page_routes import VIEWS
 
 TOKEN = "a tøken for the tests"
 expect.set_options(timeout=60_000)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.daemon.web.pages import wording
-from topicloom.daemon.web.pages.bands import COLUMN, HEIGHT, Axis, Band
-from topicloom.daemon.web.pages.graphs import chain_graph, transition_graph, word_graph
+from topicloom.daemon.pages import phrasing
+from topicloom.daemon.pages.bands import COLUMN, HEIGHT, Axis, Band
+from topicloom.daemon.pages.graphs import chain_graph, transition_graph, word_graph
 
 
 def slices(numbers, days=10):
@@ -106,8 +106,8 @@ def test_a_words_senses_stand_apart_and_its_cannot_links_opposite():
     ],
 )
 def test_a_period_says_what_its_ends_share_once(last, said):
-    assert wording.days("2025-03-03", last) == said
+    assert phrasing.days("2025-03-03", last) == said
 
 
 def test_a_message_is_escaped_also_inside_its_code():
-    assert wording.message("<b> `<i>`") == "&lt;b&gt; <code>&lt;i&gt;</code>"
+    assert phrasing.message("<b> `<i>`") == "&lt;b&gt; <code>&lt;i&gt;</code>"

@@ -8,8 +8,8 @@ import pytest
 
 import topicloom
 from topicloom.daemon.demo import sample
-from topicloom.daemon.web.pages.rendering import address
-from topicloom.daemon.web.pages.routes import LONGEST_URL, VIEWS
+from topicloom.daemon.pages.rendering import address
+from topicloom.daemon.web.page_routes import LONGEST_URL, VIEWS
 
 EVERY_PATH = {address(view.__name__)[1:] for view in VIEWS}
 SECTIONS = ["/", "/reviews", "/knowledge", "/operations"]
@@ -157,7 +157,7 @@ def test_stray_dates_do_not_stretch_the_timeline(demo_store, visit):
 
 
 def test_a_long_chain_is_read_in_parts_that_cover_it_once(demo_store, visit, monkeypatch):
-    monkeypatch.setattr("topicloom.daemon.web.pages.stories.CHAIN_SLICES", 2)
+    monkeypatch.setattr("topicloom.daemon.pages.stories.CHAIN_SLICES", 2)
     chain = max(demo_store.chains(), key=lambda row: row["n_slices"])
     tree, days = visit("/chain", id=chain["id"]), []
     while True:

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from topicloom.models.evaluation.ranking import compare_rankers, ndcg, score_terms
 from topicloom.models.ranking import published
-from topicloom.models.ranking.evaluation import compare_rankers, ndcg, score_terms
 from topicloom.models.ranking.opinions import Opinions, Remarks, Verdicts
 from topicloom.models.ranking.ranks import rank_aspects
 from topicloom.models.ranking.regression import domain_weights

@@ -6,8 +6,8 @@ from topicloom.daemon.jobs.stage import Direct, Stage, Tick, Work
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import linking, summaries
 from topicloom.knowledge.queue import Job
-from topicloom.models.chains.linking import Rule, link_slices
-from topicloom.models.chains.results import Linking
+from topicloom.models.news.linking import Rule, link_slices
+from topicloom.models.news.types import Linking
 
 
 class LinkChains(Stage):

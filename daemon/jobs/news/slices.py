@@ -12,10 +12,10 @@ from topicloom.knowledge.news import slices
 from topicloom.knowledge.offsets import read_through
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.slicing import EPOCH
-from topicloom.models.chains.fitting import fit_slice
-from topicloom.models.chains.placing import place_articles
-from topicloom.models.chains.registry import SLICE_MODELS
-from topicloom.models.chains.results import Placement, SliceFit
+from topicloom.models.news.fitting import fit_slice
+from topicloom.models.news.placing import place_articles
+from topicloom.models.news.registry import SLICE_MODELS
+from topicloom.models.news.types import Placement, SliceFit
 
 
 class FitSlice(Stage):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats
+from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong.published.gibbs import (
     Runs,
     as_topics,

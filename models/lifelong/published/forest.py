@@ -11,9 +11,11 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import gammaln
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of
-from topicloom.models.jit import borrowing, inlined
-from topicloom.models.lifelong.links import Check, Kind
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
+from topicloom.models.core.jit import borrowing, inlined
+from topicloom.models.core.links import Check, Kind
+from topicloom.models.core.random import uniform
+from topicloom.models.core.vectors import LANES, Lanes, aligned_zeros, draw, load, store
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
     Chain,
@@ -26,8 +28,6 @@ from topicloom.models.lifelong.published.gibbs import (
 from topicloom.models.lifelong.published.mining import Knowledge, Mined
 from topicloom.models.lifelong.published.urn import lda_start
 from topicloom.models.lifelong.task import DomainTopics, Task
-from topicloom.models.random import uniform
-from topicloom.models.vectors import LANES, Lanes, aligned_zeros, draw, load, store
 
 STRENGTH = 100.0
 # Mined links would chain into one unit, and a region's sets grow exponentially with its units.

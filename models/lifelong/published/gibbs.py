@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners, starts_of
-from topicloom.models.jit import inlined
-from topicloom.models.lifelong.links import Check
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.core.jit import inlined
+from topicloom.models.core.links import Check
+from topicloom.models.core.random import State, new_state, uniform
+from topicloom.models.core.vectors import aligned_copy, aligned_zeros, padded
 from topicloom.models.lifelong.task import LISTED, DomainTopics, Task
-from topicloom.models.random import State, new_state, uniform
 from topicloom.models.topics.result import top_indices
-from topicloom.models.vectors import aligned_copy, aligned_zeros, padded
 
 ALPHA, BETA = 1.0, 0.1
 MOST_SWEEPS, FEWEST_SWEEPS = 200, 60  # of a round; the published 2,000 score no better

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.lifelong.published.gibbs import as_topics, runs_of, sweeps_for
 from topicloom.models.lifelong.published.mining import MIN_SUPPORT, Knowledge, Mined
 from topicloom.models.lifelong.published.urn import lda_start, new_urn, sample

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
-from topicloom.models.lifelong.links import Check, Kind
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.links import Check, Kind
 from topicloom.models.lifelong.pairs import PairCounts, places
 from topicloom.models.lifelong.task import Task, ruled_words
 from topicloom.models.lifelong.verification import LEADING, overruled, ruled_pairs, topic_company

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
-from topicloom.models.jit import borrowing, inlined
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.jit import borrowing, inlined
+from topicloom.models.core.random import uniform
+from topicloom.models.core.vectors import LANES, aligned_zeros, draw, load, store
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
     Chain,
@@ -20,8 +22,6 @@ from topicloom.models.lifelong.published.gibbs import (
     uncount,
 )
 from topicloom.models.lifelong.task import Task
-from topicloom.models.random import uniform
-from topicloom.models.vectors import LANES, aligned_zeros, draw, load, store
 
 NO_PAIRS = np.zeros((0, 2), np.int64)
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, starts_of
-from topicloom.models.jit import borrowing, inlined
+from topicloom.models.core.arrays import Floats, Ints, starts_of
+from topicloom.models.core.jit import borrowing, inlined
+from topicloom.models.core.random import below, uniform
+from topicloom.models.core.vectors import LANES, aligned_zeros, draw, load, store
 from topicloom.models.lifelong.published.gibbs import (
     ALPHA,
     BETA,
@@ -26,8 +28,6 @@ from topicloom.models.lifelong.published.gibbs import (
 from topicloom.models.lifelong.published.mining import Knowledge
 from topicloom.models.lifelong.published.urn import NO_PAIRS, lda_start
 from topicloom.models.lifelong.task import DomainTopics, Task
-from topicloom.models.random import below, uniform
-from topicloom.models.vectors import LANES, aligned_zeros, draw, load, store
 
 CORRELATED = 0.07
 PAIR_PRIOR = 2000 * np.exp(-2)

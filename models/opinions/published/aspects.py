@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.opinions.published.sentences import Study
 from topicloom.models.opinions.types import NO_ASPECT, Aspect, heaviest
 from topicloom.models.topics.result import top_indices

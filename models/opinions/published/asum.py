@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from topicloom.models.arrays import Ints
+from topicloom.models.core.arrays import Ints
 from topicloom.models.opinions.published.aspects import align, halves
 from topicloom.models.opinions.published.gibbs import SentenceSampler
 from topicloom.models.opinions.published.method import SEED_COUNT, Reading, Trained, published

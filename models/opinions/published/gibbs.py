@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners
-from topicloom.models.jit import borrowing, inlined
-from topicloom.models.random import State, new_state, uniform
-from topicloom.models.vectors import LANES, aligned_copy, aligned_zeros, draw, padded, prefetch
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.jit import borrowing, inlined
+from topicloom.models.core.random import State, new_state, uniform
+from topicloom.models.core.vectors import LANES, aligned_copy, aligned_zeros, draw, padded, prefetch
 
 _BLOCK = 24  # this many factors, each from 1e-12 to 1e12, stay within float64
 _AHEAD = 16  # draws; a table of real text outgrows the nearer caches

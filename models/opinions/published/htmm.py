@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats
+from topicloom.models.core.arrays import Floats
 from topicloom.models.opinions.published import markov
 from topicloom.models.opinions.published.markov import Learned, Posterior
 from topicloom.models.opinions.published.method import SEED_COUNT, Trained

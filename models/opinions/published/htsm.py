@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from topicloom.models.arrays import Floats
-from topicloom.models.logistic import fit_logistic
+from topicloom.models.core.arrays import Floats
+from topicloom.models.core.logistic import fit_logistic
 from topicloom.models.opinions.published import markov
 from topicloom.models.opinions.published.aspects import align, halves
 from topicloom.models.opinions.published.markov import Posterior

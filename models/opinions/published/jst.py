@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.jit import kernel
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.jit import kernel
+from topicloom.models.core.random import State, new_state, uniform
+from topicloom.models.core.vectors import LANES, aligned_copy, draw, load, prefetch, store
 from topicloom.models.opinions.published.aspects import align, halves
 from topicloom.models.opinions.published.method import SEED_COUNT, Trained, published
 from topicloom.models.opinions.published.mixtures import document_prior, read_tokens, score_tokens
 from topicloom.models.opinions.published.sentences import Study
-from topicloom.models.random import State, new_state, uniform
-from topicloom.models.vectors import LANES, aligned_copy, draw, load, prefetch, store
 
 _OWN_SIGN, _OTHER_SIGN = 0.9, 0.05  # beta's factors for a sentiment seed
 _DOCUMENT_PRIOR = 0.05  # of the mean document's length, in all

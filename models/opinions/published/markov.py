@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
-from topicloom.models.jit import inlined, kernel
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.jit import inlined, kernel
 from topicloom.models.opinions.published.method import PublishedModel, Reading, Trained, published
 from topicloom.models.opinions.published.sentences import Sentences, Study, shares_of
 from topicloom.models.opinions.types import Parameters

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of
-from topicloom.models.logistic import fit_logistic
-from topicloom.models.opinions.lexicon import lexicon_polarity
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
+from topicloom.models.core.logistic import fit_logistic
 from topicloom.models.opinions.published.sentences import Study
-from topicloom.models.opinions.published.tags import word_tags
+from topicloom.models.text.en.lexicon import lexicon_polarity
+from topicloom.models.text.en.tags import word_tags
 
 _TERMS = 1000
 _FREQUENT = 20

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.corpus import Corpus
-from topicloom.models.opinions.lexicon import lexicon_polarity
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.published.aspects import describe
 from topicloom.models.opinions.published.sentences import Sentences, Study
-from topicloom.models.opinions.terms import is_one_of, opinion_terms
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
@@ -21,7 +19,9 @@ from topicloom.models.opinions.types import (
     Parameters,
     heaviest,
 )
+from topicloom.models.text.en.lexicon import lexicon_polarity
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import is_one_of, opinion_terms
 
 SEED_COUNT = 5.0  # a seed's pseudo-count in its topics, as in HTSM
 _FULL_SENTIMENT = 0.2

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints, owners
-from topicloom.models.jit import kernel
+from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.jit import kernel
 from topicloom.models.opinions.published.method import Reading
 from topicloom.models.opinions.published.sentences import Sentences, shares_of, sum_runs
 from topicloom.models.opinions.types import Parameters

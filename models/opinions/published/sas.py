@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from topicloom.models.arrays import Floats, Ints, Mask, starts_of
-from topicloom.models.jit import borrowing
+from topicloom.models.core.arrays import Floats, Ints, Mask, starts_of
+from topicloom.models.core.jit import borrowing
+from topicloom.models.core.random import State, uniform
 from topicloom.models.opinions.published.gibbs import SentenceSampler, move
 from topicloom.models.opinions.published.maxent import in_lexicon, sentiment_chances
 from topicloom.models.opinions.published.method import Trained, published
@@ -20,7 +21,6 @@ from topicloom.models.opinions.published.mixtures import (
     score_sentences,
 )
 from topicloom.models.opinions.published.sentences import Study
-from topicloom.models.random import State, uniform
 
 _ASPECT_PRIOR, _SENTIMENT_PRIOR = 2.35, 3.44  # of the switch in each sentence
 

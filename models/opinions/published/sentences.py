@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
-from topicloom.models.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.published.paradigm import SEED_LISTS
 from topicloom.models.opinions.seeds import seeded_terms
 from topicloom.models.opinions.types import NO_ASPECT, OpinionInputs

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from topicloom.models.arrays import Floats, Ints
-from topicloom.models.opinions.lexicon import lexicon_polarity
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.opinions.published.sentences import Sentences, sum_runs
-from topicloom.models.opinions.published.tags import word_tags
-from topicloom.models.opinions.terms import NEGATORS
+from topicloom.models.text.en.lexicon import lexicon_polarity
+from topicloom.models.text.en.tags import word_tags
+from topicloom.models.text.terms import NEGATORS
 
 _OPEN_CLASSES = ("NN", "JJ", "VB", "RB")
 

@@ -6,12 +6,12 @@ over aspects, and likewise the negative. So the model is PLSA with two more topi
 
 import numpy as np
 
-from topicloom.models.arrays import Floats
+from topicloom.models.core.arrays import Floats
+from topicloom.models.core.plsa import Background, Priors, fit_plsa, fold_in
 from topicloom.models.opinions.published.method import Reading, Trained, net_polarity, published
 from topicloom.models.opinions.published.mixtures import score_tokens
 from topicloom.models.opinions.published.sentences import Sentences, Study
 from topicloom.models.opinions.types import NO_ASPECT, Parameters
-from topicloom.models.plsa import Background, Priors, fit_plsa, fold_in
 
 _BACKGROUND_SHARE = 0.5
 _PRIOR_SHARE = 0.01  # of the corpus's tokens

@@ -1,0 +1,87 @@
+"""Each command is one method. The command line and HTTP are made from its signature."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, signature
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args
+
+from topicloom.errors import NOTHING_FITTED
+from topicloom.knowledge.database import Database
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Help:
+    """Describes a parameter, as in `Annotated[str, Help("The domain")]`."""
+
+    text: str
+    from_file: bool = False  # the command line takes a path, and passes the file's text
+    local: bool = False  # not offered over HTTP
+
+
+Limit = Annotated[int | None, Help("List at most this many")]
+Offset = Annotated[int, Help("Skip this many first")]
+DomainName = Annotated[str, Help("The review domain")]
+
+
+@dataclass(frozen=True)
+class Command:
+    """A query is `GET /api/NAME`, a write is `POST /api/NAME`, and a local one has no route."""
+
+    name: str
+    access: Literal["query", "write", "local"]
+    when_empty: str = NOTHING_FITTED
+    as_rows: Callable[[Any, bool], Any] | None = None  # flattens a nested result; briefly, if told
+
+    def tabulate(self, result: Any, *, brief: bool) -> Any:
+        """The result as a table should show it: briefly for a terminal, whole for CSV."""
+        return (
+            self.as_rows(result, brief) if self.as_rows and not isinstance(result, str) else result
+        )
+
+    def __call__(self, method: Method) -> Method:
+        @wraps(method)
+        def in_snapshot(commands: "Commands", /, *arguments: Any, **options: Any) -> Any:
+            with commands.db.snapshot():
+                return method(commands, *arguments, **options)
+
+        marked = in_snapshot if self.access == "query" else method
+        vars(marked)["command"] = self
+        return cast(Method, marked)
+
+
+def query(
+    name: str, when_empty: str = NOTHING_FITTED, as_rows: Callable[[Any, bool], Any] | None = None
+) -> Command:
+    """Marks a method that only reads. It returns rows, a row that may hold rows, or text."""
+    return Command(name, "query", when_empty, as_rows)
+
+
+def write(name: str) -> Command:
+    return Command(name, "write", "Nothing to do.")
+
+
+def local(name: str) -> Command:
+    """Marks a method that touches files on this machine, or runs for long."""
+    return Command(name, "local", "Nothing to do.")
+
+
+def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, Help]]:
+    """Each parameter after `self`, with its type and description."""
+    _, *parameters = signature(method, eval_str=True).parameters.values()
+    for parameter in parameters:
+        kind, described = get_args(parameter.annotation)
+        yield parameter, kind, described
+
+
+class Commands:
+    """A group of commands. `Store` inherits every group."""
+
+    db: Database
+
+    @classmethod
+    def commands(cls) -> dict[Command, Callable[..., Any]]:
+        members = [member for group in cls.__mro__ for member in vars(group).values()]
+        return {member.command: member for member in members if hasattr(member, "command")}

@@ -1,0 +1,31 @@
+"""The command that compares ways of ranking aspects."""
+
+from pathlib import Path
+from typing import Annotated
+
+from topicloom.daemon.commands.command import DomainName, Help, local
+from topicloom.daemon.commands.ranking import Phrases
+from topicloom.daemon.commands.session import Session
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.domains import find_domain
+
+
+class RankingStudies(Session):
+    @local("evaluate ranking")
+    def evaluate_ranking(
+        self,
+        domain: DomainName,
+        *,
+        grades: Annotated[Path | None, Help("A table with columns aspect and grade")] = None,
+        terms: Annotated[Path | None, Help("A table of true aspects, in a column term")] = None,
+        phrases: Phrases = False,
+    ) -> Row:
+        """Compare ways of ranking aspects, by NDCG given grades, and of finding them."""
+        from topicloom.daemon.ranking import evaluate_finders, evaluate_rankers
+
+        with self.db.snapshot():
+            domain = find_domain(self.db, domain)
+            scores = evaluate_rankers(self.db, domain, grades, phrases=phrases)
+            if terms:
+                scores["identification"] = evaluate_finders(self.db, domain, terms)
+        return scores

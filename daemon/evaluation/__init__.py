@@ -1,0 +1,1 @@
+"""The files of studies: people's labels, questionnaires and answers."""

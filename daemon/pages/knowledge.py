@@ -1,0 +1,66 @@
+"""Views of what the domains have taught."""
+
+from collections import Counter
+from functools import partial
+from typing import Literal
+
+from topicloom.daemon.pages.graphs import MOST_SENSES, word_graph
+from topicloom.daemon.pages.paging import Page, PageNumber
+from topicloom.daemon.store import Store
+from topicloom.errors import NotFoundError
+from topicloom.knowledge.database import Row
+
+STRONGEST = 12
+SUGGESTED_WORDS = 24
+GRAPHED_LINKS = 100
+
+
+def knowledge(store: Store, page: PageNumber = 1) -> Row:
+    must = store.links(kind="must", limit=300)
+    words = Counter(link[end] for link in must for end in ("word_a", "word_b"))
+    return {
+        "must": must[:STRONGEST],
+        "cannot": store.links(kind="cannot", limit=STRONGEST),
+        "words": sorted(word for word, _ in words.most_common(SUGGESTED_WORDS)),
+        "rules": store.link_rules(),
+        "page": Page.of(store.domains, page),
+    }
+
+
+def word(
+    store: Store, word: str, kind: Literal["must", "cannot"] | None = None, page: PageNumber = 1
+) -> Row:
+    try:
+        must = store.links(word, kind="must", limit=GRAPHED_LINKS)
+        cannot = store.links(word, kind="cannot", limit=GRAPHED_LINKS // 4)
+    except NotFoundError as error:
+        return {"word": word, "graph": None, "problem": str(error)}
+    if not (links := must + cannot):
+        return {"word": word, "graph": None, "problem": "No links have been learned yet."}
+    if word not in (links[0]["word_a"], links[0]["word_b"]):
+        word = word.strip().lower()
+    listed = Page.of(partial(store.links, word, kind=kind), page, 25)
+    for row in links + listed.rows:
+        row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
+    senses = list(dict.fromkeys(row["sense"] for row in must))[:MOST_SENSES]
+    return {"word": word, "graph": word_graph(word, links), "senses": senses, "page": listed}
+
+
+def link(store: Store, a: str, b: str) -> Row:
+    pair = sorted((a.lower(), b.lower()))
+    rules = store.link_rules()
+    return {
+        "a": a,
+        "b": b,
+        "verdicts": store.links(a, b),
+        "rules": [r for r in rules if sorted((r["word_a"].lower(), r["word_b"].lower())) == pair],
+        "domains": store.domains(),
+    }
+
+
+def topics(store: Store, domain: str) -> Row:
+    found = store.topics(domain, compare=True)
+    return {"domain": found["domain"], "fit": found}
+
+
+VIEWS = (knowledge, word, link, topics)

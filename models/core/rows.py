@@ -1,0 +1,94 @@
+"""Sparse rows over named terms, so that rows from different slices can be compared."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.core.arrays import Floats, Ints, owners
+
+
+@dataclass(frozen=True)
+class TermRows:
+    terms: tuple[str, ...]
+    rows: csr_array  # float32
+
+    @classmethod
+    def compact(cls, terms: Sequence[str], rows: csr_array) -> Self:
+        """With only the terms that some row uses."""
+        used, columns = np.unique(rows.indices, return_inverse=True)
+        narrow = csr_array((rows.data, columns, rows.indptr), (rows.shape[0], len(used)))
+        return cls(tuple(terms[i] for i in used.tolist()), narrow)
+
+
+def aligned(tables: Iterable[TermRows]) -> list[csr_array]:
+    """The same rows over one set of columns."""
+    numbers: dict[str, int] = {}
+    found = [
+        (table.rows, np.array([numbers.setdefault(t, len(numbers)) for t in table.terms], np.int32))
+        for table in tables
+    ]
+    return [
+        csr_array((rows.data, columns[rows.indices], rows.indptr), (rows.shape[0], len(numbers)))
+        for rows, columns in found
+    ]
+
+
+def idf(n_documents: int, holders: Ints | Floats) -> Floats:
+    """Per term, ln(1 + documents / those that hold it): never 0, and finite for an unseen term.
+
+    >>> idf(3, np.array([3, 1, 0])).round(2).tolist()
+    [0.69, 1.39, 1.39]
+    """
+    return np.asarray(np.log1p(n_documents / np.maximum(holders, 1)))
+
+
+def lengths(rows: csr_array) -> Floats:
+    return np.sqrt(np.bincount(owners(rows.indptr), rows.data**2, rows.shape[0]))
+
+
+def scaled(rows: csr_array, divisors: Floats) -> csr_array:
+    """Each row divided by its divisor; an empty row stays empty."""
+    data = rows.data / np.repeat(np.maximum(divisors, 1e-12), np.diff(rows.indptr))
+    return csr_array((data.astype(np.float32), rows.indices, rows.indptr), rows.shape)
+
+
+def unit(rows: csr_array) -> csr_array:
+    return scaled(rows, lengths(rows))
+
+
+def heaviest(rows: csr_array, n: int) -> csr_array:
+    """Each row's n largest entries, and any that tie with the last."""
+    kept = rows.copy()
+    for start, end in pairwise(kept.indptr.tolist()):
+        if end - start > n:
+            row = kept.data[start:end]
+            row[row < np.partition(row, -n)[-n]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def summed(
+    rows: csr_array, groups: Ints, n_groups: int, weights: Floats | None = None
+) -> csr_array:
+    """The sum of each group's rows. Group -1 is left out."""
+    members = np.flatnonzero(groups >= 0)
+    values = np.ones(len(members)) if weights is None else weights[members]
+    entries = values.astype(np.float32), (groups[members], members)
+    return csr_array(entries, (n_groups, len(groups))) @ rows
+
+
+def ranked(rows: csr_array, n: int) -> list[list[tuple[int, float]]]:
+    """Each row's n largest entries as (column, value), largest first; ties go to the earlier."""
+    tops = []
+    for start, end in pairwise(rows.indptr.tolist()):
+        columns, values = rows.indices[start:end], rows.data[start:end]
+        if len(values) > n:
+            high = values >= np.partition(values, -n)[-n]
+            columns, values = columns[high], values[high]
+        order = np.lexsort((columns, -values))[:n]
+        tops.append(list(zip(columns[order].tolist(), values[order].tolist(), strict=True)))
+    return tops

@@ -1,0 +1,1 @@
+"""Measures and studies that compare models. No fit imports them."""

@@ -1,0 +1,128 @@
+"""Fit models to some of a domain's reviews, and measure them on the same held-out fifth."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.evaluation.opinions.baselines import LDA, count_seeds
+from topicloom.models.evaluation.opinions.measures import (
+    precision_at,
+    rating_signs,
+    sentiment_scores,
+)
+from topicloom.models.opinions.published.method import PublishedModel
+from topicloom.models.opinions.published.sentences import Study, section_signs
+from topicloom.models.opinions.seeds import speller
+from topicloom.models.opinions.types import OpinionInputs, OpinionModel
+from topicloom.models.text.review_text import ReviewText, Section
+
+HELD_OUT = 5  # one review in this many
+_SCORED_FROM = 5  # occurrences in the smallest training set
+
+Measures = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    inputs: OpinionInputs
+    order: Ints  # of the reviews that may be trained on; a smaller set is part of a larger
+    test: OpinionInputs  # with nothing to say which sentences were pros or cons
+    clause_truth: Ints
+    review_truth: Ints
+    scored_words: frozenset[str]  # the same at every size, so that perplexities can be compared
+    judged: Mapping[str, Collection[str]]
+    top: int
+
+    @classmethod
+    def of(
+        cls,
+        inputs: OpinionInputs,
+        smallest_share: float = 1.0,
+        judged: Mapping[str, Collection[str]] | None = None,
+        top: int = 10,
+    ) -> Self:
+        """`judged` lists the right words of some aspects, for precision at `top`."""
+        n = len(inputs.text.texts)
+        held, order = np.split(np.random.default_rng(inputs.seed).permutation(n), [n // HELD_OUT])
+        test = _select(inputs, held)
+        corpus = Study.of(_select(inputs, _first(order, smallest_share))).sentences.corpus
+        spell = speller(inputs.text, inputs.language)
+        return cls(
+            inputs,
+            order,
+            replace(test, text=without_sections(test.text), ratings=None),
+            section_signs(test.text.clauses),
+            _review_signs(test),
+            frozenset(corpus.keep_words(corpus.word_counts() >= _SCORED_FROM).vocabulary),
+            {name: set(map(spell, words)) for name, words in (judged or {}).items()},
+            top,
+        )
+
+    def training(self, share: float, n_aspects: int) -> OpinionInputs:
+        return replace(_select(self.inputs, _first(self.order, share)), n_aspects=n_aspects)
+
+    def measure(self, model: OpinionModel, training: OpinionInputs) -> Measures:
+        fit = model.fit(training)
+        labels = model.label(fit.parameters, self.test.text)
+        measures = self._sentiment(labels.polarity, labels.review_polarity)
+        if isinstance(model, PublishedModel):
+            found = model.method.perplexity(fit.parameters, self.test.text, self.scored_words)
+            measures["perplexity"], measures["perplexity_refitted"] = found or (None, None)
+        if self.judged:
+            spell = speller(self.inputs.text, self.inputs.language)
+            seeds = {spell(word) for words in self.inputs.aspect_seeds.values() for word in words}
+            measures["precision"] = precision_at(self.top, fit.aspects, self.judged)
+            measures["precision_less_seeds"] = precision_at(
+                self.top, fit.aspects, self.judged, seeds
+            )
+        return measures
+
+    def measure_lda(self, training: OpinionInputs) -> Measures:
+        """LDA has no sentiment to score."""
+        measures = self.measure(LDA, replace(training, aspect_seeds={}))
+        return {name: value for name, value in measures.items() if name.startswith(("per", "pre"))}
+
+    def baselines(self) -> dict[str, Measures]:
+        training = self.training(1.0, 1)
+        usual = section_signs(training.text.clauses).sum(), _review_signs(training).sum()
+        majority = (
+            np.full(len(truth), 1.0 if votes >= 0 else -1.0)
+            for truth, votes in zip((self.clause_truth, self.review_truth), usual, strict=True)
+        )
+        unigram = self.measure_lda(training)
+        return {
+            "majority": self._sentiment(*majority),
+            "seed counting": self._sentiment(*count_seeds(self.test)),
+            "word frequencies": {"perplexity": unigram["perplexity"]},
+        }
+
+    def _sentiment(self, by_clause: Floats, by_review: Floats) -> Measures:
+        sentence_f1, _ = sentiment_scores(self.clause_truth, by_clause) or (None, None)
+        review_f1, accuracy = sentiment_scores(self.review_truth, by_review) or (None, None)
+        return {"pros_cons_f1": sentence_f1, "review_f1": review_f1, "review_accuracy": accuracy}
+
+
+def without_sections(text: ReviewText) -> ReviewText:
+    """Pros and cons become ordinary text."""
+    clauses = text.clauses.copy()
+    clauses["section"][section_signs(clauses) != 0] = Section.TEXT
+    return replace(text, clauses=clauses)
+
+
+def _first(order: Ints, share: float) -> Ints:
+    return order[: max(1, round(share * len(order)))]
+
+
+def _select(inputs: OpinionInputs, reviews: Ints) -> OpinionInputs:
+    reviews = np.sort(reviews)
+    ratings = None if inputs.ratings is None else inputs.ratings[reviews]
+    return replace(inputs, text=inputs.text.select(reviews), ratings=ratings)
+
+
+def _review_signs(inputs: OpinionInputs) -> Ints:
+    if inputs.ratings is None:
+        return np.zeros(len(inputs.text.texts), int)
+    return rating_signs(inputs.ratings)

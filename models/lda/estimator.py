@@ -1,0 +1,140 @@
+"""Latent Dirichlet allocation: the estimator, and the function over a corpus beneath it."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Self
+
+import numpy as np
+
+from topicloom.errors import UsageError
+from topicloom.models.core.arrays import Floats
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.lda.cvb0 import WHOLE, Resources, Update
+from topicloom.models.lda.fold_in import fold_in
+from topicloom.models.lda.shards import Counts, infer
+from topicloom.models.topics.result import Topics
+
+MOST_TOPICS = 5000
+LEAST_PRIOR, MOST_PRIOR = 1e-9, 1e6  # beyond these, float32 weights vanish or swamp the counts
+
+
+@dataclass(eq=False)
+class LDA:
+    """Topics of documents that are lists of words. The fit stops by itself when it has converged.
+
+    `alpha` is the prior count of each topic in a document, and `beta` of each word in a topic.
+    A seed gives the same topics whatever the number of `threads`.
+
+    >>> model = LDA(n_topics=2).fit([["tea", "pot", "tea"], ["goal", "net", "goal"]] * 20)
+    >>> sorted(model.topics.top_words(2))
+    [['goal', 'net'], ['tea', 'pot']]
+    >>> model.transform([["tea", "and", "pot"]]).shape
+    (1, 2)
+    """
+
+    n_topics: int = 50
+    alpha: float = 0.1
+    beta: float = 0.01
+    seed: int = 0
+    threads: int = 1
+    _topics: Topics | None = field(default=None, init=False, repr=False)
+
+    def fit(self, documents: Iterable[Sequence[str]]) -> Self:
+        corpus = _corpus_of(documents)
+        if not corpus.vocabulary:
+            raise UsageError("the documents hold no words to fit topics to")
+        self._topics = fit_lda(
+            corpus,
+            self.n_topics,
+            alpha=self.alpha,
+            beta=self.beta,
+            seed=self.seed,
+            threads=self.threads,
+        )
+        return self
+
+    def transform(self, documents: Iterable[Sequence[str]]) -> Floats:
+        """(documents, n_topics) proportions of new documents; unknown words are left out."""
+        return fold_in(_corpus_of(documents).onto(self.vocabulary), self.topic_word, self.alpha)
+
+    @property
+    def topics(self) -> Topics:
+        if self._topics is None:
+            raise UsageError("the model is not fitted yet: call fit(documents) first")
+        return self._topics
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        """In order of spelling."""
+        return self.topics.vocabulary
+
+    @property
+    def topic_word(self) -> Floats:
+        """(n_topics, words); rows sum to 1."""
+        return self.topics.topic_word
+
+    @property
+    def doc_topic(self) -> Floats:
+        """(documents, n_topics); rows sum to 1."""
+        return self.topics.doc_topic
+
+
+def fit_lda(
+    corpus: Corpus,
+    n_topics: int = 50,
+    *,
+    alpha: float = 0.1,
+    beta: float = 0.01,
+    seed: int = 0,
+    threads: int = 1,
+    start: Floats | None = None,
+) -> Topics:
+    """`start` holds weights over the corpus's words for the first topics to begin from.
+
+    A corpus without tokens gives uniform topics of size 0.
+    """
+    n_words = len(corpus.vocabulary)
+    start = np.zeros((0, n_words), np.float32) if start is None else np.asarray(start, np.float32)
+    _check("n_topics", n_topics, Integral, 1, MOST_TOPICS)
+    _check("alpha", alpha, Real, LEAST_PRIOR, MOST_PRIOR)
+    _check("beta", beta, Real, LEAST_PRIOR, MOST_PRIOR)
+    _check("seed", seed, Integral, 0)
+    _check("threads", threads, Integral, 1)
+    if start.shape[1:] != (n_words,) or len(start) > n_topics:
+        raise UsageError(f"start must be at most {n_topics} rows of {n_words}, not {start.shape}")
+    if not (np.isfinite(start) & (start >= 0)).all():
+        raise UsageError("start's weights must be finite and not negative")
+
+    if len(corpus.tokens):
+        with ThreadPoolExecutor(threads) as pool:
+            resources = Resources(np.random.default_rng(seed), pool, threads)
+            counts = infer(corpus, int(n_topics), Update(alpha, beta), start, resources)
+    else:
+        counts = Counts(np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0)
+    sizes = np.maximum(counts.by_document.sum(axis=0, dtype=np.float64), 0) / WHOLE
+    topic_word, doc_topic = _smoothed(counts.by_word.T, beta), _smoothed(counts.by_document, alpha)
+    return Topics(corpus.vocabulary, topic_word, doc_topic, sizes, counts.passes)
+
+
+def _smoothed(counts: Floats, prior: float) -> Floats:
+    """Each row with its prior added, summing to 1."""
+    rows: Floats = np.maximum(counts, 0, order="C", dtype=np.float32)
+    rows += np.float32(prior * WHOLE)
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows
+
+
+def _check(name: str, value: float, kind: type, least: float, most: float = np.inf) -> None:
+    if not (isinstance(value, kind) and least <= value <= most):
+        noun = "a whole number" if kind is Integral else "a number"
+        bounds = f"from {least:g} to {most:g}" if most < np.inf else f"of at least {least:g}"
+        raise UsageError(f"{name} must be {noun} {bounds}, not {value!r}")
+
+
+def _corpus_of(documents: Iterable[Sequence[str]]) -> Corpus:
+    listed = list(documents)
+    if any(isinstance(document, str | bytes) for document in listed):
+        raise UsageError("each document must be a list of words, not a string: split it first")
+    return Corpus.from_documents(listed)

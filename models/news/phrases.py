@@ -1,0 +1,125 @@
+"""Words that keep each other's company in a slice become one term: "Michael Jackson"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from topicloom.models.core.arrays import Ints, owners
+from topicloom.models.news.prose import APART, Prose
+
+Pair = tuple[str, str, str]  # a term, the joint, the next term
+Rules = Sequence[Sequence[Pair]]  # for each round of joining, its pairs, the firmest first
+
+FEWEST_ARTICLES = 3
+NAME_BOND = 0.4  # how often the rarer of two names is found in the pair
+WORD_BOND = 0.3  # the same for other words, as a geometric mean of both
+LONGEST_JOINT = 16  # more joints than a language has
+
+
+def find_phrases(prose: Prose) -> tuple[Prose, Rules]:
+    """The prose with its phrases joined, and the rules that do the same to later articles."""
+    rules = []
+    for names_only in (False, True):  # names reach four words; longer phrases are mostly clauses
+        rules.append(_firm_pairs(prose, names_only=names_only))
+        prose = join_phrases(prose, rules[-1:])
+    return prose, rules
+
+
+def join_phrases(prose: Prose, rules: Rules) -> Prose:
+    for pairs in rules:
+        prose = _join(prose, _places(prose, pairs))
+    return prose
+
+
+def _codes(ids: Ints, joints: Ints, at: Ints) -> Ints:
+    """One number for each pair that starts at these places."""
+    return _code(ids[at], joints[at], ids[at + 1])
+
+
+def _code(first: Ints, joint: Ints, second: Ints) -> Ints:
+    return (first.astype(np.int64) * LONGEST_JOINT + joint) << 28 | second
+
+
+def _parts(codes: Ints) -> tuple[Ints, Ints, Ints]:
+    first, joint = np.divmod(codes >> 28, LONGEST_JOINT)
+    return first, joint, codes & (2**28 - 1)
+
+
+def _spelled(codes: Ints, words: Sequence[str], joints: Sequence[str]) -> list[Pair]:
+    listed = (part.tolist() for part in _parts(codes))
+    return [(words[a], joints[joint], words[b]) for a, joint, b in zip(*listed, strict=True)]
+
+
+def _phrase(pair: Pair) -> str:
+    first, joint, second = pair
+    chinese = all("\u3400" <= letter <= "\u9fff" for letter in (first[-1], second[0]))
+    return first + second if chinese else first + joint + second
+
+
+def _firm_pairs(prose: Prose, *, names_only: bool) -> list[Pair]:
+    terms, joints = prose.terms, prose.words["joint"]
+    at = np.flatnonzero(joints != APART)
+    found = _codes(terms.tokens, joints, at)
+    codes, which, together = np.unique(found, return_inverse=True, return_counts=True)
+    first, _, second = _parts(codes)
+    alone, capital = terms.word_counts(), prose.words["capital"]
+    as_name = np.bincount(which, (capital[at] >= 0) & (capital[at + 1] > 0), len(codes))
+    named = as_name > 0.75 * together
+    names = prose.names()
+    rarer = together / np.minimum(alone[first], alone[second])
+    mutual = together / np.sqrt(alone[first] * alone[second].astype(float))
+    plain = ~names[first] & ~names[second] & (not names_only)
+    firm = (together >= FEWEST_ARTICLES) & (first != second)
+    firm &= np.where(named, rarer >= NAME_BOND, (mutual >= WORD_BOND) & plain)
+
+    held = firm[which]
+    size = terms.n_documents
+    in_article = np.unique(which[held] * size + owners(terms.token_starts)[at[held]])
+    firm &= np.bincount(in_article // size, minlength=len(codes)) >= FEWEST_ARTICLES
+    order = np.argsort(-(mutual + named)[firm], kind="stable")
+    return _spelled(codes[firm][order], terms.vocabulary, prose.joints)
+
+
+def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
+    """Where these pairs start. Of two that overlap, the firmer is taken."""
+    terms = {term: i for i, term in enumerate(prose.terms.vocabulary)}
+    joints = {joint: i for i, joint in enumerate(prose.joints)}
+    known = [
+        (terms[a], joints[joint], terms[b])
+        for a, joint, b in pairs
+        if a in terms and b in terms and joint in joints
+    ]
+    if not known:
+        return np.empty(0, np.int64)
+    first, joint, second = np.array(known).T
+    codes = _code(first, joint, second)
+    order = np.argsort(codes)
+    tokens = prose.terms.tokens
+    leads = np.bincount(first, minlength=len(terms)) > 0
+    at = np.flatnonzero(leads[tokens] & (prose.words["joint"] != APART))
+    found = _codes(tokens, prose.words["joint"], at)
+    rule = order[np.searchsorted(codes[order], found).clip(max=len(codes) - 1)]
+    firmness = np.zeros(len(tokens) + 2, np.int32)
+    firmness[at + 1] = (len(codes) - rule) * (codes[rule] == found)
+    return at[(firmness[at + 1] > firmness[at]) & (firmness[at + 1] >= firmness[at + 2])]
+
+
+def _join(prose: Prose, at: Ints) -> Prose:
+    joints, words = prose.words["joint"], prose.words.copy()
+
+    def joined(ids: Ints, known: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+        codes, which = np.unique(_codes(ids, joints, at), return_inverse=True)
+        ids = ids.copy()
+        ids[at] = len(known) + which
+        return ids, (*known, *map(_phrase, _spelled(codes, known, prose.joints)))
+
+    tokens, vocabulary = joined(prose.terms.tokens, prose.terms.vocabulary)
+    words["spelling"], spellings = joined(words["spelling"], prose.spellings)
+    words["joint"][at] = joints[at + 1]
+    both = np.minimum(words["capital"][at], words["capital"][at + 1])
+    words["capital"][at] = np.where(both < 0, both, words["capital"][at + 1])
+    kept = np.ones(len(tokens), bool)
+    kept[at + 1] = False
+    terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens).respell(vocabulary)
+    return Prose(terms.keep_tokens(kept), words.compress(kept), spellings, prose.joints)

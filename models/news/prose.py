@@ -1,0 +1,106 @@
+"""Tokenised articles, unpacked: each word's term, its spelling, and how it meets the next."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.article_words import FULL_STOP, GAP, like_names, spellings_of, terms_of
+
+APART, SPACE = 0, 1  # the first two joints
+NAME_SHARE = 0.75  # of its telling uses, for a term to count as a name
+
+WORD = np.dtype(
+    [
+        ("spelling", np.int32),
+        ("joint", np.int8),  # to the next word
+        ("capital", np.int8),  # 1 written as a name, -1 not, 0 where anything has a capital
+        ("in_title", np.bool_),
+        ("opens", np.bool_),  # a sentence
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Prose:
+    terms: Corpus  # one sentence to a document
+    words: np.ndarray  # WORD, one for each token of `terms`
+    spellings: tuple[str, ...]
+    joints: tuple[str, ...]
+
+    @classmethod
+    def from_tokens(cls, articles: Corpus) -> Self:
+        """From what `tokenise_articles` gives."""
+        known = articles.vocabulary
+        terms, spellings = terms_of(known), spellings_of(known)
+        is_word = np.fromiter(map(bool, terms), bool, len(terms))
+        marks = {known[i]: i for i in np.flatnonzero(~is_word).tolist()}
+        spans = [i for mark, i in marks.items() if mark not in (GAP, FULL_STOP)]
+        joint_of = is_word.astype(np.int8) * SPACE
+        joint_of[spans] = np.arange(len(spans)) + SPACE + 1
+
+        tokens, parts = articles.tokens, articles.sentence_starts
+        at = np.flatnonzero(is_word[tokens])
+        starts = np.searchsorted(at, parts)
+        words = np.zeros(len(at), WORD)
+        words["spelling"] = spelled = tokens[at]
+        words["opens"] = tokens[at - 1] == marks.get(FULL_STOP, -1)
+        words["opens"][starts[starts < len(at)]] = True
+        words["joint"][:-1] = joint_of[tokens[at[:-1] + 1]] * ~words["opens"][1:]
+        words["in_title"] = owners(starts) % 2 == 0
+        capitals = np.array(like_names(known), bool)[spelled]
+        words["capital"] = (2 * capitals.astype(np.int8) - 1) * _telling(capitals, words["opens"])
+
+        forms = Corpus(known, spelled, starts[::2], np.arange(len(parts[::2])))
+        joints = ("", " ", *(spellings[i] for i in spans))
+        return cls(forms.respell(terms), words, tuple(spellings), joints)
+
+    def select(self, documents: Ints) -> Self:
+        taken, _ = take_runs(self.terms.token_starts, documents)
+        return replace(self, terms=self.terms.select(documents), words=self.words.take(taken))
+
+    def without(self, dropped: Mask) -> Self:
+        """Each dropped word leaves a gap."""
+        words = self.words.copy()
+        words["joint"][:-1][dropped[1:]] = APART
+        return replace(self, terms=self.terms.keep_tokens(~dropped), words=words.compress(~dropped))
+
+    def sentence_starts(self) -> Ints:
+        return np.append(np.flatnonzero(self.words["opens"]), len(self.words))
+
+    def names(self) -> Mask:
+        """The terms that are written as names, where a capital means something."""
+        capital: Floats = self.words["capital"]
+        size = len(self.terms.vocabulary)
+        named, plain = (
+            np.bincount(self.terms.tokens[capital == sign], minlength=size) for sign in (1, -1)
+        )
+        return named > NAME_SHARE * (named + plain)
+
+    def shown(self) -> list[str]:
+        """Each term as people write it: its own spelling if that is in fair use, else the usual."""
+        term_of = np.zeros(len(self.spellings), np.int32)
+        term_of[self.words["spelling"]] = self.terms.tokens
+        votes = np.where(self.words["capital"] == 0, 0.01, 1)
+        uses = np.bincount(self.words["spelling"], votes, len(self.spellings))
+        shown = list(self.terms.vocabulary)
+        used = np.flatnonzero(uses)
+        best = [0.0] * len(shown)
+        for i, term, n in zip(
+            used.tolist(), term_of[used].tolist(), uses[used].tolist(), strict=True
+        ):
+            weight = n * (4 if self.spellings[i].lower() == self.terms.vocabulary[term] else 1)
+            if weight > best[term]:
+                best[term], shown[term] = weight, self.spellings[i]
+        return shown
+
+
+def _telling(capitals: Mask, opens: Mask) -> Mask:
+    """A capital tells nothing at a sentence's start, nor in a Headline Written Like This."""
+    starts = np.append(np.flatnonzero(opens), len(opens))
+    lengths = np.diff(starts)
+    throughout = (np.diff(starts_of(capitals)[starts]) == lengths) & (lengths > 3)
+    telling: Mask = ~(capitals & (opens | np.repeat(throughout, lengths)))
+    return telling

@@ -1,0 +1,1 @@
+"""What is known of English beforehand. Each list says where it came from."""

@@ -1,0 +1,51 @@
+"""What is known of English sentiment before any review has been read."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.text.terms import NEGATED
+
+_STRONGEST = 4  # VADER's scale
+
+
+@cache
+def general_lexicon() -> Mapping[str, float]:
+    """VADER's words (Hutto and Gilbert 2014) and their polarity, -1 to 1."""
+    lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8").splitlines()
+    rows = (line.split("\t") for line in lines)
+    return {word: float(score) / _STRONGEST for word, score, *_ in rows if word.isalpha()}
+
+
+@cache
+def review_lexicon() -> Mapping[str, float]:
+    """The general lexicon, corrected for reviews, with phrases such as `fell_apart`."""
+    graded = files(__package__).joinpath("review_lexicon.toml").read_text("utf-8")
+    grades = tomllib.loads(graded).items()
+    own = {term: int(grade) / _STRONGEST for grade, terms in grades for term in terms.split()}
+    return {**general_lexicon(), **own}
+
+
+def lexicon_polarity(terms: Sequence[str]) -> Floats:
+    """Per term, -1 to 1, reversed for a negated one; 0 if the general lexicon lacks it."""
+    lexicon = general_lexicon()
+    return np.array(
+        [
+            lexicon.get(term.removeprefix(NEGATED), 0.0) * (-1 if term.startswith(NEGATED) else 1)
+            for term in terms
+        ]
+    )
+
+
+def sentiment_words(vocabulary: Sequence[str]) -> Mask:
+    """Per word, whether it passes judgement on whatever it is said of."""
+    return np.fromiter(map(_judgements().__contains__, vocabulary), bool, len(vocabulary))
+
+
+@cache
+def _judgements() -> frozenset[str]:
+    return frozenset(word for word, score in review_lexicon().items() if abs(score) >= 0.4)

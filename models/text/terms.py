@@ -1,0 +1,106 @@
+"""The view of reviews that opinion models read: lemmas, with negations and phrases joined."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from topicloom.models.core.arrays import Ints, Mask
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.review_text import ReviewText
+
+NEGATED = "not_"
+NEGATORS = frozenset(
+    {"not", "no", "never", "neither", "nor", "without", "hardly", "barely", "nothing", "none"}
+)
+_NOT_DENIED = frozenset({"only", "just", "doubt", "wonder"})  # "not only good", "no doubt good"
+_LONGEST = 100  # characters
+_REACH = 4  # words from a negator to the term that it denies
+
+
+def is_one_of(corpus: Corpus, words: Collection[str]) -> Mask:
+    """Per token."""
+    return np.fromiter(map(words.__contains__, corpus.vocabulary), bool)[corpus.tokens]
+
+
+def is_wordlike(corpus: Corpus) -> Mask:
+    """Per token. One endless "word" would widen every row of a stored vocabulary to its length."""
+    return (np.fromiter(map(len, corpus.vocabulary), int) <= _LONGEST)[corpus.tokens]
+
+
+def distance_from(corpus: Corpus, marked: Mask) -> Ints:
+    """Per token, how far back in its sentence the nearest marked token is; 0 if none is."""
+    positions = np.arange(len(marked), dtype=np.int32)
+    nearest = np.full(len(marked), -1, np.int32)
+    nearest[1:] = np.maximum.accumulate(np.where(marked, positions, -1))[:-1]
+    starts = np.repeat(corpus.sentence_starts[:-1], np.diff(corpus.sentence_starts))
+    return np.where(nearest >= starts, positions - nearest, 0)
+
+
+def negators(text: ReviewText) -> Mask:
+    """Per token, whether it denies what follows."""
+    denies = is_one_of(text.words, NEGATORS)
+    idioms = is_one_of(text.words, _NOT_DENIED) & (distance_from(text.words, denies) == 1)
+    denies[np.flatnonzero(idioms) - 1] = False
+    return denies
+
+
+def opinion_terms(text: ReviewText, keep: Collection[str] = (), *, negate: bool = True) -> Corpus:
+    """Clause by clause, without stop words: "isn't very good" gives `not_good`.
+
+    `keep` names terms that must survive, such as seeds or a fitted vocabulary: a stop word among
+    them stays, and `battery_life` joins those two words wherever they meet.
+    """
+    return placed_terms(text, keep, negate=negate)[0]
+
+
+def placed_terms(text: ReviewText, keep: Collection[str], *, negate: bool) -> tuple[Corpus, Ints]:
+    """`opinion_terms`, and each token's position among the text's words."""
+    plain = {term.removeprefix(NEGATED) for term in keep}
+    kept = text.content | is_one_of(text.lemmas, plain)
+    kept &= is_wordlike(text.lemmas)
+    corpus, kept = _join_phrases(text.lemmas, kept, (term for term in plain if "_" in term))
+    if negate:
+        positions = np.flatnonzero(kept)
+        distance = distance_from(text.words, negators(text))[positions]
+        first_after = distance <= np.diff(positions, prepend=0)
+        denied = positions[first_after & (distance > 0) & (distance <= _REACH)]
+        kept &= ~is_one_of(text.words, NEGATORS)
+        bare, forms = np.unique(corpus.tokens[denied], return_inverse=True)
+        tokens = corpus.tokens.copy()
+        tokens[denied] = len(corpus.vocabulary) + forms
+        fused = (NEGATED + corpus.vocabulary[word] for word in bare.tolist())
+        corpus = replace(corpus, vocabulary=(*corpus.vocabulary, *fused), tokens=tokens)
+    corpus = corpus.keep_tokens(kept).compact()
+    return corpus.respell(corpus.vocabulary), np.flatnonzero(kept)
+
+
+def find_phrase(corpus: Corpus, phrase: str) -> Ints:
+    """Where `battery_life`, or a single word, starts within a sentence."""
+    parts = phrase.split("_")
+    ids = [bisect_left(corpus.vocabulary, part) for part in parts]
+    if [corpus.vocabulary[i] for i in ids if i < len(corpus.vocabulary)] != parts:
+        return np.zeros(0, np.int64)
+    starts = np.flatnonzero(corpus.tokens == ids[0])
+    ends = corpus.sentence_starts[np.searchsorted(corpus.sentence_starts, starts, "right")]
+    starts = starts[starts + len(ids) <= ends]
+    for step, word in enumerate(ids):
+        starts = starts[corpus.tokens[starts + step] == word]
+    return starts
+
+
+def _join_phrases(lemmas: Corpus, kept: Mask, phrases: Iterable[str]) -> tuple[Corpus, Mask]:
+    """A phrase takes its first word's place, and its other words are masked. Longest wins."""
+    vocabulary, tokens, kept = list(lemmas.vocabulary), lemmas.tokens.copy(), kept.copy()
+    for phrase in sorted(phrases, key=lambda phrase: (-phrase.count("_"), phrase)):
+        spans = find_phrase(lemmas, phrase)[:, None] + np.arange(phrase.count("_") + 1)
+        spans = spans[(tokens[spans] < len(lemmas.vocabulary)).all(axis=1)]
+        tokens[spans], kept[spans] = len(vocabulary), False
+        kept[spans[:, 0]] = True
+        vocabulary.append(phrase)
+    return replace(lemmas, vocabulary=tuple(vocabulary), tokens=tokens), kept
+
+
+def readable(term: str) -> str:
+    return term.replace("_", " ")
