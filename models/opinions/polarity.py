@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.ratings import rating_signs
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.opinions.features import Features
 from topicloom.models.opinions.folds import balanced, combined, fit_folds, shifts
@@ -67,7 +68,7 @@ def learn_polarity(text: ReviewText, ratings: Floats) -> LearnedPolarity:
     """A domain's evidence: from its ratings, pros and cons, and from no earlier knowledge."""
     features = Features.of(text)
     reviews = features.matrix(owners(text.words.document_starts), len(ratings))
-    folds = fit_folds(text, features, reviews, _rating_signs(ratings))
+    folds = fit_folds(text, features, reviews, rating_signs(ratings).astype(float))
     sums = folds.pull.sum(axis=0), folds.mass.sum(axis=0), round(folds.n_examples.sum())
     return LearnedPolarity.of(features.hashes[folds.columns], *sums)
 
@@ -85,7 +86,7 @@ def fit_polarity(
     first = reading.polarity(prior[None]).reviews
     signs = _GUESS * first * np.abs(first)
     if ratings is not None:
-        signs = np.where(np.isnan(ratings), signs, _rating_signs(ratings))
+        signs = np.where(np.isnan(ratings), signs, rating_signs(ratings))
     folds = fit_folds(text, features, reading.reviews, signs)
     own = folds.columns
     weights = np.tile(prior, (len(folds.n_examples) + 1, 1))
@@ -147,10 +148,6 @@ def _telling(weights: Floats, mass: Floats) -> Ints:
     if np.count_nonzero(worth) <= _STORED_FEATURES:
         return np.flatnonzero(worth)
     return np.flatnonzero(worth >= np.partition(worth, -_STORED_FEATURES)[-_STORED_FEATURES])
-
-
-def _rating_signs(ratings: Floats) -> Floats:
-    return np.asarray((ratings > 3.5).astype(float) - (ratings < 2.5))
 
 
 def _by_fold(rows: csr_array, weights: Floats, fold: Ints) -> Floats:
