@@ -4,17 +4,44 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache, wraps
+from inspect import signature
 from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from pydantic import TypeAdapter
 
 import topicloom
 from topicloom.daemon.cli import main
+from topicloom.daemon.store import Store
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def checked(method):
+    """The command, failing unless its result has exactly the declared keys and types."""
+    declared = cache(lambda: TypeAdapter(signature(method, eval_str=True).return_annotation))
+
+    @wraps(method)
+    def run(*arguments, **options):
+        result = method(*arguments, **options)
+        try:
+            declared().validate_python(result, strict=True, extra="forbid")
+        except ValueError as error:
+            pytest.fail(f"{method.__qualname__} does not return what it declares: {error}")
+        return result
+
+    return run
+
+
+# mypy cannot see SQL's columns, so every call of a command in every test checks them.
+for group in Store.__mro__:
+    for name, member in list(vars(group).items()):
+        if hasattr(member, "command"):
+            setattr(group, name, checked(member))
 
 
 @pytest.fixture(autouse=True, scope="session")
