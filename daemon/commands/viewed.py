@@ -1,0 +1,21 @@
+"""The commands that the page's views call. `report` draws those views, so it is not among them."""
+
+from topicloom.daemon.commands.intake import IntakeCommands
+from topicloom.daemon.commands.integration import IntegrationCommands
+from topicloom.daemon.commands.lifelong import LifelongCommands
+from topicloom.daemon.commands.news import NewsCommands
+from topicloom.daemon.commands.operations import OperationsCommands
+from topicloom.daemon.commands.opinions import OpinionCommands
+from topicloom.daemon.commands.ranking import RankingCommands
+
+
+class Viewed(
+    IntakeCommands,
+    OperationsCommands,
+    NewsCommands,
+    LifelongCommands,
+    OpinionCommands,
+    IntegrationCommands,
+    RankingCommands,
+):
+    """The part of a `Store` that a view is given."""
