@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Self, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, owners
+
+Rows = TypeVar("Rows", bound=csr_array | Floats)
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,11 @@ def scaled(rows: csr_array, divisors: Floats) -> csr_array:
     return csr_array((data.astype(np.float32), rows.indices, rows.indptr), rows.shape)
 
 
-def unit(rows: csr_array) -> csr_array:
-    return scaled(rows, lengths(rows))
+def unit(rows: Rows) -> Rows:
+    """Each row, sparse or dense, at a length of 1; an empty row stays empty."""
+    if isinstance(rows, np.ndarray):
+        return cast(Rows, rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))
+    return cast(Rows, scaled(rows, lengths(rows)))
 
 
 def heaviest(rows: csr_array, n: int) -> csr_array:

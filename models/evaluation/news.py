@@ -11,6 +11,7 @@ from scipy.special import stdtr
 from topicloom.models.core.arrays import Floats, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import aligned
+from topicloom.models.evaluation.news_results import MeasureTrial, WindowEffect
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news.identity import roots
 from topicloom.models.news.linking import Rule, link_slices
@@ -25,8 +26,6 @@ from topicloom.models.news.types import SliceModel, SliceTopics
 REPLACED = 5
 SIGNIFICANT = 0.05
 LONG = 4  # slices
-
-Figures = dict[str, object]
 
 
 def replace_five(articles: Corpus, earlier: SliceModel, later: SliceModel) -> dict[str, float]:
@@ -65,10 +64,10 @@ def _closest(distances: Floats, later: csr_array, earlier: csr_array) -> list[tu
     return pairs
 
 
-def compare_measures(trials: Sequence[dict[str, float]]) -> list[Figures]:
+def compare_measures(trials: Sequence[dict[str, float]]) -> list[MeasureTrial]:
     """The best measure first, each with a paired t-test against Jensen-Shannon."""
     rises = {name: np.array([trial[name] for trial in trials]) for name in MEASURES}
-    rows: list[Figures] = []
+    rows: list[MeasureTrial] = []
     for name in sorted(rises, key=lambda name: rises[name].mean()):
         excess = rises[name] - rises["js"]
         p, verdict = None, None if name == "js" else "no clear difference"
@@ -77,11 +76,19 @@ def compare_measures(trials: Sequence[dict[str, float]]) -> list[Figures]:
             if p < SIGNIFICANT:
                 verdict = "worse" if excess.mean() > 0 else "better"
         rise = float(rises[name].mean())
-        rows.append({"measure": name, "rise_per_token": rise, "p_value": p, "against_js": verdict})
+        rows.append(
+            MeasureTrial(
+                measure=name,
+                rise_per_token=rise,
+                p_value=p,
+                against_js=verdict,
+                slice_pairs=len(trials),
+            )
+        )
     return rows
 
 
-def window_effect(slices: Sequence[SliceTopics], rule: Rule, window: int) -> Figures:
+def window_effect(slices: Sequence[SliceTopics], rule: Rule, window: int) -> WindowEffect:
     linking = link_slices(slices, replace(rule, window=window))
     ends = roots({merge.absorbed: merge.into for merge in linking.merges})
     present: dict[int, set[int]] = defaultdict(set)

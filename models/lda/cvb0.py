@@ -27,14 +27,13 @@ from topicloom.models.core.vectors import (
     total,
     whole,
 )
+from topicloom.models.lda.params import DEFAULTS, Params
 from topicloom.models.lda.tiles import IN_FLIGHT, Tiles
 
 WHOLE = 255
 DITHER_ROWS = 64
 AHEAD = 2 * IN_FLIGHT  # pairs between fetching rows and needing them
 WORTH_A_THREAD = 2**20  # shares in a round; below it, waking a thread costs more than it saves
-LEAST_GAIN = 1e-3  # a pass that lowers perplexity by a smaller part is the last
-MOST_PASSES = 200
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Resources:
     random: np.random.Generator
     pool: ThreadPoolExecutor
     threads: int
+    params: Params = DEFAULTS
 
 
 class Shares:
@@ -107,11 +107,12 @@ class Shares:
     def converge(self, update: Update) -> None:
         """Sweep until the score levels off."""
         scores: list[float] = []
-        for _ in range(MOST_PASSES):
+        params = self._resources.params
+        for _ in range(params.most_passes):
             self.sweep(update)
             scores.append(self.score())
             # A long stride makes alternate passes overshoot, so two are judged together.
-            if len(scores) > 2 and scores[-1] - scores[-3] < 2 * LEAST_GAIN:
+            if len(scores) > 2 and scores[-1] - scores[-3] < 2 * params.least_gain:
                 return
 
 

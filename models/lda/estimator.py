@@ -1,6 +1,6 @@
 """Latent Dirichlet allocation: the estimator, and the function over a corpus beneath it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -11,8 +11,10 @@ import numpy as np
 from topicloom.errors import UsageError
 from topicloom.models.core.arrays import Floats
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lda.cvb0 import WHOLE, Resources, Update
+from topicloom.models.core.vectors import aligned_copy
+from topicloom.models.lda.cvb0 import WHOLE, Resources, Shares, Update
 from topicloom.models.lda.fold_in import fold_in
+from topicloom.models.lda.params import DEFAULTS, Params
 from topicloom.models.lda.shards import Counts, infer
 from topicloom.models.topics.result import Topics
 
@@ -90,8 +92,9 @@ def fit_lda(
     seed: int = 0,
     threads: int = 1,
     start: Floats | None = None,
+    params: Params = DEFAULTS,
 ) -> Topics:
-    """`start` holds weights over the corpus's words for the first topics to begin from.
+    """`start` holds (at most n_topics, words) weights for the first topics to begin from.
 
     A corpus without tokens gives uniform topics of size 0.
     """
@@ -109,13 +112,34 @@ def fit_lda(
 
     if len(corpus.tokens):
         with ThreadPoolExecutor(threads) as pool:
-            resources = Resources(np.random.default_rng(seed), pool, threads)
+            resources = Resources(np.random.default_rng(seed), pool, threads, params)
             counts = infer(corpus, int(n_topics), Update(alpha, beta), start, resources)
     else:
         counts = Counts(np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0)
     sizes = np.maximum(counts.by_document.sum(axis=0, dtype=np.float64), 0) / WHOLE
     topic_word, doc_topic = _smoothed(counts.by_word.T, beta), _smoothed(counts.by_document, alpha)
     return Topics(corpus.vocabulary, topic_word, doc_topic, sizes, counts.passes)
+
+
+def count_under(
+    corpus: Corpus,
+    prior: Floats,
+    update: Update,
+    passes: int,
+    adjust: Callable[[Floats], None] = lambda _: None,
+) -> Floats:
+    """Expected (words, topics) counts, with the `prior` counts of that shape among them.
+
+    The topics are the prior's, so there is no search. `adjust` may edit the counts after each pass.
+    """
+    by_word, n_topics = aligned_copy(prior * WHOLE), prior.shape[1]
+    with ThreadPoolExecutor(1) as pool:
+        resources = Resources(np.random.default_rng(0), pool, 1)
+        fit = Shares(corpus, by_word, np.arange(by_word.shape[1]) < n_topics, resources)
+        for _ in range(passes):
+            fit.sweep(update)
+            adjust(by_word[:, :n_topics])
+    return np.maximum(by_word[:, :n_topics], 0) / np.float32(WHOLE)
 
 
 def _smoothed(counts: Floats, prior: float) -> Floats:

@@ -46,7 +46,7 @@ def _fit_mixes(
     by_word: Floats,
     prior: Floats,
     mixes: Floats,
-    pull: Floats,
+    gradient: Floats,
 ) -> None:
     width = len(prior)
     for document in range(len(mixes)):
@@ -59,14 +59,14 @@ def _fit_mixes(
                     chance += load(by_word, (word, k)) * load(mixes, (document, k))
                 scale = counts[pair] / (total(chance) + TINY)
                 for k in range(0, width, LANES):
-                    store(pull, k, load(pull, k) + load(by_word, (word, k)) * scale)
+                    store(gradient, k, load(gradient, k) + load(by_word, (word, k)) * scale)
             moved, mass = splat(0), splat(0)
             for k in range(0, width, LANES):
                 old = load(mixes, (document, k))
-                new = load(prior, k) + old * load(pull, k)
+                new = load(prior, k) + old * load(gradient, k)
                 moved += (new - old) * (new - old)
                 mass += new
                 store(mixes, (document, k), new)
-                store(pull, k, splat(0))
+                store(gradient, k, splat(0))
             if np.sqrt(total(moved)) < SETTLED * total(mass):
                 break

@@ -9,41 +9,34 @@ from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.vectors import aligned_zeros, padded
 from topicloom.models.lda.cvb0 import WHOLE, Resources, Shares, Update
+from topicloom.models.lda.params import Params
 from topicloom.models.topics.result import top_indices
-
-SPARE = 1.2  # at least this many topics compete for each place
-HEATS = 2
-PASSES_TO_GROW, PASSES_TO_DROP = 4, 3  # in each heat
-SEED_WORDS = 200
-SEED_WEIGHT = 1.0  # against the tokens of an average topic
-COMPARED_WORDS = 4096
-TWINS = 0.55  # topics that overlap more than this are probably one
-EXPLORING_ALPHA, EXPLORING_BETA = 0.25, 0.04
 
 Seeds = tuple[Ints, Ints, Floats]  # words, topics, and each word's part of its topic
 
 
-def width_for(n_topics: int) -> int:
-    return padded(int(n_topics * SPARE))
+def width_for(n_topics: int, params: Params) -> int:
+    return padded(int(n_topics * params.spare))
 
 
-def exploring(published: Update) -> Update:
-    """Long strides, smoother priors and no pull from a word's own repeats let topics move fast."""
-    alpha, beta = max(published.alpha, EXPLORING_ALPHA), max(published.beta, EXPLORING_BETA)
-    return Update(alpha, beta, stride=2, repeats_out=True)
+def exploring(published: Update, params: Params) -> Update:
+    """Long strides, smoother priors and leaving out a word's repeats let topics move fast."""
+    alpha = max(published.alpha, params.exploring_alpha)
+    return Update(alpha, max(published.beta, params.exploring_beta), stride=2, repeats_out=True)
 
 
 def search(
     corpus: Corpus, n_topics: int, published: Update, start: Floats, resources: Resources
 ) -> Shares:
     """A fit with `n_topics` live columns, of which the first began as the rows of `start`."""
-    width, update = width_for(n_topics), exploring(published)
+    params = resources.params
+    width, update = width_for(n_topics, params), exploring(published, params)
     by_word = aligned_zeros(len(corpus.vocabulary), width)
     fit = Shares(corpus, by_word, np.zeros(width, np.bool_), resources)
     columns, word_counts = np.arange(width), corpus.word_counts()
     entered = columns < 2 * n_topics - len(start)
     given = np.isin(columns, np.flatnonzero(start @ word_counts.astype(np.float32) > 0))
-    weight = SEED_WEIGHT * WHOLE * len(corpus.tokens) / n_topics
+    weight = params.seed_weight * WHOLE * len(corpus.tokens) / n_topics
 
     def plant(seeds: list[Seeds], updates: list[Update]) -> None:
         words, topics, parts = map(np.concatenate, zip(*seeds, strict=True))
@@ -54,17 +47,19 @@ def search(
             fit.sweep(each)
         fit.add(words, topics, -amounts)
 
-    drawn = _from_documents(corpus, columns[entered & ~given], resources.random)
-    plant([drawn, _from_topics(start, columns[given])], [Update(update.alpha, update.beta)])
-    for heat in range(HEATS if len(start) < n_topics else 0):
+    drawn = _from_documents(corpus, columns[entered & ~given], resources)
+    begun = _from_topics(start, columns[given], params.start_words)
+    plant([drawn, begun], [Update(update.alpha, update.beta)])
+    for heat in range(params.heats if len(start) < n_topics else 0):
         if heat:
             vacant = columns[entered & ~fit.live]
-            plant([_from_documents(corpus, vacant, resources.random)], [update, update])
-        for _ in range(PASSES_TO_GROW):
+            plant([_from_documents(corpus, vacant, resources)], [update, update])
+        for _ in range(params.passes_to_grow):
             fit.sweep(update)
         # A few at a time: once one of two twins has gone, the other is worth keeping.
-        for left in range(PASSES_TO_DROP, 0, -1):
-            worth = np.where(fit.live & (columns >= len(start)), _worth(fit, word_counts), np.inf)
+        for left in range(params.passes_to_drop, 0, -1):
+            free = fit.live & (columns >= len(start))
+            worth = np.where(free, _worth(fit, word_counts, params), np.inf)
             surplus = int(fit.live.sum()) - n_topics
             fit.live[np.argsort(worth, kind="stable")[: -(-surplus // left)]] = False
             fit.sweep(update)
@@ -72,31 +67,31 @@ def search(
     return fit
 
 
-def _from_documents(corpus: Corpus, topics: Ints, random: np.random.Generator) -> Seeds:
+def _from_documents(corpus: Corpus, topics: Ints, resources: Resources) -> Seeds:
     """Each topic starts as a sample of one document's words."""
-    starts = corpus.token_starts
+    starts, random, n_words = corpus.token_starts, resources.random, resources.params.seed_words
     lengths = np.diff(starts)
     documents = np.resize(random.permutation(np.flatnonzero(lengths)), len(topics))
-    places = starts[documents] + random.integers(lengths[documents], size=(SEED_WORDS, len(topics)))
+    places = starts[documents] + random.integers(lengths[documents], size=(n_words, len(topics)))
     words = corpus.tokens[places.ravel()]
-    return words, np.tile(topics, SEED_WORDS), np.full(len(words), 1 / SEED_WORDS)
+    return words, np.tile(topics, n_words), np.full(len(words), 1 / n_words)
 
 
-def _from_topics(start: Floats, topics: Ints) -> Seeds:
-    words = top_indices(start[topics], 5 * SEED_WORDS)
+def _from_topics(start: Floats, topics: Ints, n_words: int) -> Seeds:
+    words = top_indices(start[topics], n_words)
     weights = start[topics[:, None], words].astype(np.float64)
     parts = weights / weights.sum(axis=1, keepdims=True)
     return words.ravel(), np.repeat(topics, words.shape[1]), parts.ravel()
 
 
-def _worth(fit: Shares, word_counts: Ints) -> Floats:
+def _worth(fit: Shares, word_counts: Ints, params: Params) -> Floats:
     """A topic's tokens, each by how far its word is the topic's own; less if it has a twin."""
     rarity = (1 / np.maximum(word_counts, 1)).astype(np.float32)
     owned = np.einsum("wk,wk,w->k", fit.by_word, fit.by_word, rarity)
-    common = np.maximum(fit.by_word[top_indices(-rarity[None], COMPARED_WORDS)[0]], 0)
+    common = np.maximum(fit.by_word[top_indices(-rarity[None], params.compared_words)[0]], 0)
     # Whole numbers sum exactly, so the overlaps do not depend on how BLAS splits the work.
     roots = np.rint(np.sqrt(common * (2**22 / (common.sum(axis=0) + 1))))
     larger = fit.live & (fit.sizes > fit.sizes[:, None])
     overlap = (roots.T @ roots * larger).max(axis=1) / 2**22
-    worth: Floats = owned * np.clip((1 - overlap) / (1 - TWINS), 0, 1) ** 8
+    worth: Floats = owned * np.clip((1 - overlap) / (1 - params.twins), 0, 1) ** params.twin_penalty
     return worth

@@ -17,24 +17,21 @@ from topicloom.models.lda.search import exploring, search, width_for
 
 MOST_BYTES = 2**29  # for one fit's shares, were no word repeated in a document
 BYTES_BESIDE_SHARES = 32  # for each token
-SHARDS_REMEMBERED = 4  # a short memory lets topics move, and keeps a shard from confirming itself
-LEAST_GAIN_OF_EPOCH = 1e-2
-MOST_EPOCHS = 10
 
 
 @dataclass(frozen=True)
 class Counts:
     """Expected counts in units of a share, with a column for each topic."""
 
-    by_word: Floats
-    by_document: Floats
+    by_word: Floats  # (words, topics)
+    by_document: Floats  # (documents, topics)
     passes: int
 
 
 def infer(
     corpus: Corpus, n_topics: int, published: Update, start: Floats, resources: Resources
 ) -> Counts:
-    needed = len(corpus.tokens) * (width_for(n_topics) + BYTES_BESIDE_SHARES)
+    needed = len(corpus.tokens) * (width_for(n_topics, resources.params) + BYTES_BESIDE_SHARES)
     if needed > MOST_BYTES:
         # Smaller than a whole fit, to leave room for a second table of words.
         shards = _deal(corpus, math.ceil(2 * needed / MOST_BYTES), resources.random)
@@ -72,7 +69,8 @@ def _infer_by_shards(
     by_word = aligned_copy(by_word.compress(live, axis=1))
     by_document = aligned_zeros(corpus.n_documents, padded(n_topics))
     live = np.arange(padded(n_topics)) < n_topics
-    updates = [exploring(published), exploring(published), published]
+    params = resources.params
+    updates = [exploring(published, params)] * 2 + [published]
 
     def visit(documents: Ints) -> float:
         fit = Shares(corpus.select(documents), by_word, live, resources)
@@ -86,12 +84,12 @@ def _infer_by_shards(
         return fit.score()
 
     scores: list[float] = []
-    for _ in range(MOST_EPOCHS):
+    for _ in range(params.most_epochs):
         scores.append(0)
         for documents in shards:
-            by_word *= np.float32(1 - 1 / min(SHARDS_REMEMBERED, len(shards) + 1))
+            by_word *= np.float32(1 - 1 / min(params.shards_remembered, len(shards) + 1))
             scores[-1] += visit(documents) / len(shards)
-        if len(scores) > 1 and scores[-1] - scores[-2] < LEAST_GAIN_OF_EPOCH:
+        if len(scores) > 1 and scores[-1] - scores[-2] < params.least_gain_of_epoch:
             break
     outgoing = by_word / np.float32(len(shards))
     for documents in shards:

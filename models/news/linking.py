@@ -35,7 +35,7 @@ class Rule:
 
 
 def link_slices(slices: Sequence[SliceTopics], rule: Rule) -> Linking:
-    """TopicLink, in order, the slices that have no strands yet; those that do come first.
+    """Link, in order, the slices that have no strands yet; those that do come first.
 
     Linking many slices at once gives the same chains as linking them one at a time.
     """

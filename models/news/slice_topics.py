@@ -1,4 +1,4 @@
-"""The two ways to find a slice's topics: LDA held to the stories, and LDA as published."""
+"""The two ways to find a slice's topics: clustering with LDA held to it, and LDA as published."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.core.rows import heaviest, unit
+from topicloom.models.core.rows import heaviest, idf, unit
 from topicloom.models.news.prose import Prose
 
 TITLE_WEIGHT = 2
@@ -29,7 +29,7 @@ def holders(counts: csr_array) -> Ints:
 
 
 def term_weights(prose: Prose, counts: csr_array) -> Floats:
-    rarity = np.log1p(counts.shape[0] / np.maximum(holders(counts), 2)) ** RARITY_POWER
+    rarity = idf(counts.shape[0], np.maximum(holders(counts), 2)) ** RARITY_POWER
     return np.asarray(rarity * np.where(prose.names(), NAME_WEIGHT, 1), np.float32)
 
 

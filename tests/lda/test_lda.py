@@ -5,7 +5,7 @@ from topicloom import UsageError
 from topicloom.models import LDA
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.lda import cvb0, shards
-from topicloom.models.lda.estimator import fit_lda
+from topicloom.models.lda.estimator import count_under, fit_lda
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.topics.quality import perplexity
 
@@ -166,3 +166,10 @@ def test_misuse_is_explained():
         LDA().fit([[]])
     with pytest.raises(UsageError, match="not fitted"):
         LDA().transform([["tea"]])
+
+
+def test_counts_under_a_prior_keep_its_topics_and_add_every_token():
+    corpus = Corpus.from_documents([["goal", "net"], ["pot", "tea"]] * 20)
+    prior = np.array([[5, 0], [0, 0], [0, 0], [0, 5]], np.float32)
+    counts = count_under(corpus, prior, cvb0.Update(0.1, 0.01), passes=10)
+    np.testing.assert_allclose(counts - prior, [[20, 0], [20, 0], [0, 20], [0, 20]], atol=0.5)

@@ -7,14 +7,14 @@ from topicloom.daemon.commands.command import Help, local
 from topicloom.daemon.commands.news import choice
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.database import Row
+from topicloom.models.evaluation.news_results import MeasureTrial, WindowEffect
 
 
 class NewsStudies(Session):
     @local("evaluate similarity")
     def evaluate_similarity(
         self, *, slices: Annotated[int, Help("Use this many of the latest slices")] = 28
-    ) -> list[Row]:
+    ) -> list[MeasureTrial]:
         """Compare the six measures by the replace-five-topics test; a smaller rise is better."""
         from topicloom.daemon.progress import progress_bar
         from topicloom.knowledge.news import linking
@@ -34,7 +34,7 @@ class NewsStudies(Session):
                     advance(1)
         if not trials:
             raise TopicloomError(_TOO_FEW)
-        return [row | {"slice_pairs": len(trials)} for row in compare_measures(trials)]
+        return compare_measures(trials)
 
     @local("evaluate window")
     def evaluate_window(
@@ -42,7 +42,7 @@ class NewsStudies(Session):
         *,
         similarity: Annotated[str | None, Help("Try the published rule with this measure")] = None,
         slices: Annotated[int, Help("Use this many of the latest slices")] = 28,
-    ) -> list[Row]:
+    ) -> list[WindowEffect]:
         """Show how windows of 1 to 6 slices would shape the chains. Nothing is changed."""
         from topicloom.knowledge.news import linking
         from topicloom.models.evaluation.news import window_effect
