@@ -11,9 +11,9 @@ import numpy as np
 from datasets import arguments, print_table, read
 
 import topicloom
+from topicloom.daemon.evaluation.ranking import evaluate_finders
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
-from topicloom.daemon.ranking import evaluate_finders
 from topicloom.knowledge.ranking.inputs import load_labelled
 from topicloom.models.evaluation.ranking import RANKERS, ndcg
 

@@ -3,10 +3,11 @@
 from functools import partial
 from itertools import cycle
 
+from topicloom.daemon.commands.opinions import Period
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.graphs import transition_graph
 from topicloom.daemon.pages.paging import Page, PageNumber
-from topicloom.daemon.pages.trends import Period, praise_over_time
-from topicloom.daemon.store import Store
+from topicloom.daemon.pages.trends import praise_over_time
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
 
@@ -15,12 +16,12 @@ _MAIN_ASPECTS = 10  # the most mentioned, among which a domain's best and least 
 _ASPECT_HUES = (2, 3, 1, 6, 7, 5, 0, 4)  # those of praise and complaint come last
 
 
-def reviews(store: Store, page: PageNumber = 1) -> Row:
+def reviews(store: Viewed, page: PageNumber = 1) -> Row:
     domains = Page.of(store.domains, page, 48)
     return {"page": domains, "glances": [_glance(store, row["name"]) for row in domains.rows]}
 
 
-def domain(store: Store, domain: str, item: str | None = None, by: Period | None = None) -> Row:
+def domain(store: Viewed, domain: str, item: str | None = None, by: Period | None = None) -> Row:
     summary = store.aspects(domain, item=item, quotes=1)
     try:
         ranks, unranked = store.rank(domain, item=item), None
@@ -36,7 +37,7 @@ def domain(store: Store, domain: str, item: str | None = None, by: Period | None
 
 
 def aspect(
-    store: Store, domain: str, aspect: str, item: str | None = None, by: Period | None = None
+    store: Viewed, domain: str, aspect: str, item: str | None = None, by: Period | None = None
 ) -> Row:
     quotes = store.quotes(domain, aspect, item=item)
     summary = store.aspects(domain, item=item, words=12, quotes=0)
@@ -48,11 +49,11 @@ def aspect(
     }
 
 
-def items(store: Store, domain: str, page: PageNumber = 1) -> Row:
+def items(store: Viewed, domain: str, page: PageNumber = 1) -> Row:
     return {"domain": domain, "page": Page.of(partial(store.items, domain), page)}
 
 
-def compare(store: Store, domain: str, a: str | None = None, b: str | None = None) -> Row:
+def compare(store: Viewed, domain: str, a: str | None = None, b: str | None = None) -> Row:
     """Without a choice, the most reviewed."""
     about = _about(store, domain, a, b)
     others = (item for item in about["names"] if item not in (a, b))
@@ -61,20 +62,20 @@ def compare(store: Store, domain: str, a: str | None = None, b: str | None = Non
     return about | {"a": a, "b": b, "compared": compared}
 
 
-def review(store: Store, domain: str, id: str) -> Row:
+def review(store: Viewed, domain: str, id: str) -> Row:
     read = store.review(domain, id)
     aspects = dict.fromkeys(filter(None, (clause["aspect"] for clause in read["clauses"])))
     hues = dict(zip(aspects, cycle(_ASPECT_HUES)))
     return _about(store, read["domain"], read["item"]) | {"review": read, "hues": hues}
 
 
-def transitions(store: Store, domain: str) -> Row:
+def transitions(store: Viewed, domain: str) -> Row:
     turns = store.transitions(domain)
     return {"domain": domain, "turns": turns, "graph": transition_graph(turns)}
 
 
 def integrate(
-    store: Store, domain: str, expert: str = "", item: str | None = None, extra: int = 5
+    store: Viewed, domain: str, expert: str = "", item: str | None = None, extra: int = 5
 ) -> Row:
     about, summary, problem = _about(store, domain, item), None, None
     if expert:
@@ -85,7 +86,7 @@ def integrate(
     return about | {"expert": expert, "extra": extra, "summary": summary, "problem": problem}
 
 
-def _about(store: Store, domain: str, item: str | None, other: str | None = None) -> Row:
+def _about(store: Viewed, domain: str, item: str | None, other: str | None = None) -> Row:
     """What the menus need: items' names by id."""
     listed = store.items(domain, limit=OFFERED_ITEMS)
     names = {row["item"]: row["name"] or row["item"] for row in listed}
@@ -93,13 +94,13 @@ def _about(store: Store, domain: str, item: str | None, other: str | None = None
     return {"domain": domain, "item": item, "names": names}
 
 
-def _glance(store: Store, domain: str) -> Row | None:
+def _glance(store: Viewed, domain: str) -> Row | None:
     try:
         summary = store.aspects(domain, words=0, quotes=0)
     except NotFoundError:
         return None
     main = (row for row in summary["aspects"][:_MAIN_ASPECTS] if row["share_positive"] is not None)
-    return summary | {"liked": sorted(main, key=lambda row: -row["share_positive"])}
+    return summary | {"liked": sorted(main, key=lambda row: -(row["share_positive"] or 0))}
 
 
 VIEWS = (reviews, domain, aspect, items, compare, review, transitions, integrate)

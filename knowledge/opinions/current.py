@@ -1,72 +1,54 @@
 """A domain's current opinions, as the queries read them."""
 
-import heapq
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self, cast
 
 from topicloom.errors import NotFoundError
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.results import (
+    SIDES,
+    Clause,
+    ItemTotals,
+    ReadReview,
+    Tally,
+    Transition,
+)
+from topicloom.knowledge.paging import Page
 
 WHOLE_REVIEWS = -1  # the aspect under which reviews themselves are tallied
-SIDES = {1: "positive", 0: "neutral", -1: "negative"}
-QUOTED_REVIEWS = 1000  # quotations come from this many of the newest reviews
-_QUOTED_LENGTH = 80  # characters: the length at which a clause reads best
-_JOINT = re.compile(r"^(?:but|and|however|yet|while|though|although|whereas)\b[ ,]*|[ ,;]+$")
-
-Quotable = tuple[float, int, int, int, int, int]  # rank, age, review, start, length, polarity
 
 
-class Clause(NamedTuple):
-    """As review_opinions holds it."""
-
-    aspect: int
-    mention: int
-    side: int
-    confidence: int
-    polarity: int
-    sentence: int
-    start: int
-    length: int
-
-
-def clause_rows(clauses: str, plain: str | None, names: tuple[str, ...]) -> list[Row]:
+def read_clauses(packed: str, plain: str | None, names: tuple[str, ...]) -> list[Clause]:
+    """From the form in which review_opinions holds them."""
     return [
-        {
-            "sentence": clause.sentence,
-            "text": plain and plain[clause.start : clause.start + clause.length],
-            "aspect": names[clause.aspect] if clause.mention else None,
-            "confidence": clause.confidence / 1000,
-            "side": SIDES[clause.side],
-            "polarity": clause.polarity / 1000,
-        }
-        for clause in map(Clause._make, json.loads(clauses))
+        Clause(
+            sentence=sentence,
+            text=plain and plain[start : start + length],
+            aspect=names[aspect] if mention else None,
+            confidence=sure / 1000,
+            side=SIDES[side],
+            polarity=polarity / 1000,
+        )
+        for aspect, mention, side, sure, polarity, sentence, start, length in json.loads(packed)
     ]
 
 
-def tally(mentions: int = 0, positive: int = 0, negative: int = 0) -> Row:
-    """The share is of the mentions that take a side."""
+def tally(mentions: int = 0, positive: int = 0, negative: int = 0) -> Tally:
     share = positive / (positive + negative) if positive + negative else None
-    return {
-        "mentions": mentions,
-        "positive": positive,
-        "negative": negative,
-        "share_positive": share,
-    }
+    return Tally(mentions=mentions, positive=positive, negative=negative, share_positive=share)
 
 
 @dataclass(frozen=True)
-class Reading:
+class CurrentOpinions:
     db: Database
     domain: str
     fit: int
     model: str
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # of the aspects
 
     @classmethod
     def of(cls, db: Database, name: str) -> Self:
@@ -88,7 +70,10 @@ class Reading:
             )
         return folded.index(name.casefold())
 
-    def totals(self, item: str | None) -> dict[int, Row]:
+    def seeded(self) -> list[str]:
+        return self.db.column("SELECT name FROM fitted_aspects WHERE fit = ? AND seeded", self.fit)
+
+    def totals(self, item: str | None) -> dict[int, Tally]:
         """By aspect. Raises NotFoundError for an item that has no reviews."""
         rows = self.db.execute(
             """SELECT aspect, mentions, positive, negative FROM opinion_tallies
@@ -125,48 +110,53 @@ class Reading:
         sql = "SELECT absent_seeds FROM opinion_fits WHERE fit = ?"
         return list(json.loads(self.db.value(sql, self.fit)))
 
-    def quotable(self, item: str | None) -> defaultdict[tuple[int, int], list[Quotable]]:
-        """By aspect and side, each recent review's clearest clause: surest and most telling."""
-        best: dict[tuple[int, int, int], Quotable] = {}
-        reviews = self.db.execute(
-            f"""SELECT review, clauses FROM review_opinions
-            WHERE fit = :fit {"AND item = :item" if item else ""}
-            ORDER BY day DESC, id DESC LIMIT :most""",
-            {"fit": self.fit, "item": item, "most": QUOTED_REVIEWS},
-        )
-        for age, (review, clauses) in enumerate(reviews):
-            for aspect, mention, side, sure, polarity, _, start, length in json.loads(clauses):
-                if mention and side:
-                    fit = min(length / _QUOTED_LENGTH, _QUOTED_LENGTH / length) ** 0.5
-                    found = -sure * sure * abs(polarity) * fit, age, review, start, length, polarity
-                    key = aspect, side, review
-                    best[key] = min(found, best.get(key, found))
-        grouped = defaultdict(list)
-        for (aspect, side, _), found in best.items():
-            grouped[aspect, side].append(found)
-        return grouped
+    def item_name(self, item: str) -> str:
+        return str(self.db.value("SELECT name FROM objects WHERE id = ?", item) or item)
 
-    def quotations(self, candidates: list[Quotable]) -> Iterator[Row]:
-        """Best first, and no text twice. A pruned review has nothing to quote."""
-        heapq.heapify(candidates)
-        seen = set()
-        while candidates:
-            *_, review, start, length, polarity = heapq.heappop(candidates)
-            row = self.db.row(
-                """SELECT substr(plain, ? + 1, ?) AS text, reviews.id AS review_id, labelled.item,
-                    day, reviews.rating, ? / 1000.0 AS polarity
-                FROM review_tokens JOIN reviews ON key = review_tokens.review
-                JOIN review_opinions AS labelled ON labelled.review = key AND fit = ?
-                WHERE key = ?""",
-                start,
-                length,
-                polarity,
-                self.fit,
-                review,
+    def items(self, page: Page) -> list[ItemTotals]:
+        return self.db.rows_of(
+            ItemTotals,
+            """SELECT item, (SELECT name FROM objects WHERE id = item) AS name, mentions AS reviews,
+                stars / nullif(rated, 0) AS rating,
+                1.0 * positive / nullif(positive + negative, 0) AS share_positive
+            FROM opinion_tallies INDEXED BY items_by_reviews
+            WHERE fit = ? AND month = '' AND aspect = -1 AND item != ''
+            ORDER BY mentions DESC, item LIMIT ? OFFSET ?""",
+            self.fit,
+            *page,
+        )
+
+    def transitions(self, page: Page) -> list[Transition]:
+        rows = self.db.execute(
+            """SELECT source, target, count, count / sum(count) OVER (PARTITION BY source)
+            FROM aspect_transitions WHERE fit = ? AND source != target
+            ORDER BY count DESC, source, target LIMIT ? OFFSET ?""",
+            [self.fit, *page],
+        )
+        return [
+            Transition(source=self.names[a], target=self.names[b], count=round(n), share=share)
+            for a, b, n, share in rows
+        ]
+
+    def review(self, id_: str) -> ReadReview:
+        row = self.db.row(
+            """SELECT reviews.id AS review_id, domain, labelled.item, published, reviews.rating,
+                polarity, plain, labelled.clauses
+            FROM reviews LEFT JOIN review_tokens ON review_tokens.review = key
+            LEFT JOIN review_opinions AS labelled ON labelled.review = key AND fit = ?
+            WHERE domain = ? AND reviews.id = ?""",
+            self.fit,
+            self.domain,
+            id_,
+        )
+        if row is None:
+            raise NotFoundError(f"There is no review {id_!r} in {self.domain!r}.")
+        if row["clauses"] is None:
+            raise NotFoundError(
+                f"Review {id_!r} has not been read yet. It will be at the next tick."
             )
-            if row and (text := _JOINT.sub("", row["text"])).casefold() not in seen:
-                seen.add(text.casefold())
-                yield row | {"text": text}
+        row["clauses"] = read_clauses(row["clauses"], row.pop("plain"), self.names)
+        return cast(ReadReview, row)
 
 
 def aspect_names(db: Database, fit: int) -> tuple[str, ...]:

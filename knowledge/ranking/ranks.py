@@ -1,15 +1,12 @@
 """Rankings of aspects, in and out of the store."""
 
 import json
-from typing import TYPE_CHECKING
 
-from topicloom.knowledge.database import Database, Row
-
-if TYPE_CHECKING:
-    from topicloom.models.ranking.ranks import Rankings
+from topicloom.knowledge.database import Database
+from topicloom.models.ranking.types import RankedAspect, Ranking, Rankings
 
 KIND = "ranks"
-COLUMNS = "aspect, rank, importance, low, high, satisfaction, mentions, complaints, gain, advice"
+COLUMNS = ", ".join(RankedAspect.__annotations__)
 
 
 def domains_due(db: Database) -> list[str]:
@@ -27,25 +24,25 @@ def domains_due(db: Database) -> list[str]:
     )
 
 
-def save_rankings(db: Database, opinions_fit: int, fit: int, rankings: "Rankings") -> None:
+def save_rankings(db: Database, opinions_fit: int, fit: int, rankings: Rankings) -> None:
     left_out = json.dumps(rankings.left_out)
     db.run("INSERT INTO rankings VALUES (?, ?, ?, ?)", fit, opinions_fit, rankings.basis, left_out)
     db.executemany(
         f"INSERT INTO ranked_aspects (fit, item, n_reviews, {COLUMNS}) VALUES (?{', ?' * 12})",
         (
-            (fit, item, ranking.reviews, *line)
+            (fit, item, ranking.reviews, *line.values())
             for item, ranking in (rankings.items | {"": rankings.domain}).items()
             for line in ranking.lines
         ),
     )
 
 
-def stored_ranking(db: Database, fit: int, item: str | None) -> Row:
+def stored_rankings(db: Database, fit: int, item: str | None) -> Rankings:
+    """With only the item's ranking, or else only the domain's."""
     ((basis, left_out),) = db.execute("SELECT basis, left_out FROM rankings WHERE fit = ?", [fit])
     where = "FROM ranked_aspects WHERE fit = ? AND item = ?"
-    return {
-        "reviews": db.value(f"SELECT n_reviews {where} LIMIT 1", fit, item or "") or 0,
-        "basis": basis,
-        "left_out": json.loads(left_out),
-        "aspects": db.rows(f"SELECT {COLUMNS} {where} ORDER BY rank", fit, item or ""),
-    }
+    ranking = Ranking(
+        db.value(f"SELECT n_reviews {where} LIMIT 1", fit, item or "") or 0,
+        db.rows_of(RankedAspect, f"SELECT {COLUMNS} {where} ORDER BY rank", fit, item or ""),
+    )
+    return Rankings(basis, ranking, {item: ranking} if item else {}, json.loads(left_out))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats
 from topicloom.models.ranking import published
 from topicloom.models.ranking.opinions import Opinions
-from topicloom.models.ranking.ranks import NAME
 from topicloom.models.ranking.regression import domain_weights
+from topicloom.models.ranking.types import NAME, RankerScores, TermScores
 
 RANKERS: dict[str, Callable[[Opinions], Floats]] = {
     NAME: lambda opinions: domain_weights(opinions).mean,
@@ -23,23 +23,22 @@ RANKERS: dict[str, Callable[[Opinions], Floats]] = {
 _DEPTHS = (5, 10, 15)
 _SHOWN = 5
 
-Row = dict[str, Any]
-
 
 def compare_rankers(
     names: Sequence[str], opinions: Opinions, grades: Mapping[str, float]
-) -> list[Row]:
+) -> list[RankerScores]:
     """Each is fitted on every other review, to predict the rest; and on all, to be graded."""
     opinions = opinions.judged()
     seen, unseen = (opinions.select(np.arange(i, len(opinions.felt), 2)) for i in (0, 1))
-    rows = []
+    rows: list[RankerScores] = []
     for name, ranker in RANKERS.items():
         order = [names[aspect] for aspect in np.argsort(-ranker(opinions), kind="stable")]
         predicted = unseen.felt @ ranker(seen)
         varies = len(predicted) and predicted.std() and unseen.verdicts.std()
         fit = float(np.corrcoef(predicted, unseen.verdicts)[0, 1]) if varies else None
         scores = {f"ndcg@{depth}": ndcg(order, grades, depth) for depth in _DEPTHS if grades}
-        rows.append({"model": name, "held_out_correlation": fit, **scores, "top": order[:_SHOWN]})
+        row = {"model": name, "held_out_correlation": fit, **scores, "top": order[:_SHOWN]}
+        rows.append(cast(RankerScores, row))
     return rows
 
 
@@ -57,7 +56,7 @@ def ndcg(order: Sequence[str], grades: Mapping[str, float], depth: int) -> float
     return float(gain([grades.get(name, 0) for name in order]) / ideal) if ideal else 0.0
 
 
-def score_terms(found: Collection[str], true: Collection[str]) -> Row:
+def score_terms(found: Collection[str], true: Collection[str]) -> TermScores:
     hits = len(set(found) & set(true))
     return {
         "found": len(found),

@@ -6,8 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from topicloom.models.ranking.opinions import Opinions, Remarks, Verdicts
-from topicloom.models.ranking.ranks import Rankings, rank_aspects
+from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
+from topicloom.models.ranking.ranks import rank_aspects
+from topicloom.models.ranking.types import Rankings
 from topicloom.models.text.nouns import subject_words
 from topicloom.models.text.review_text import ReviewText
 
@@ -18,7 +19,7 @@ class Labelled:
     names: Sequence[str]
     seeded: Collection[str]
     remarks: Remarks
-    verdicts: Verdicts
+    verdicts: OverallScores
     items: Sequence[str | None]
     sample: ReviewText
 

@@ -1,17 +1,12 @@
 """What each review says of each aspect, beside its overall verdict."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-
-Basis = Literal["ratings", "text"]
-
-STARS_PER_UNIT = 2  # a verdict runs from -1 to 1 as stars run from 1 to 5
-_ENOUGH_RATED = 30
-_CLEAR = 0.5
+from topicloom.models.ranking.types import PARAMS, STARS_PER_UNIT, Basis
 
 
 class Remarks(NamedTuple):
@@ -31,18 +26,20 @@ class Opinions:
     basis: Basis  # where the verdicts come from
 
     @classmethod
-    def of(cls, remarks: Remarks, n_aspects: int, verdicts: "Verdicts") -> Self:
-        """An opinion is the mean of a review's remarks on the aspect; neutral ones have no say.
+    def of(cls, remarks: Remarks, n_aspects: int, verdicts: "OverallScores") -> Self:
+        """An opinion is the mean of a review's remarks on the aspect; neutral ones have no weight.
 
         A clear remark counts in full. Polarity is learned from ratings, so "filthy" scores beyond
         "small" because it costs more stars, and that is the very thing to be estimated here.
         """
         reviews, aspects, polarity, confidence = remarks
-        leaning = (polarity / _CLEAR).clip(-1, 1)
+        leaning = (polarity / PARAMS.clear_polarity).clip(-1, 1)
         shape = len(verdicts.values), n_aspects
         cells, size = reviews.astype(np.int64) * n_aspects + aspects, shape[0] * shape[1]
-        say = confidence * np.abs(leaning)
-        felt = np.bincount(cells, leaning * say, size) / np.bincount(cells, say, size).clip(1e-9)
+        weight = confidence * np.abs(leaning)
+        felt = np.bincount(cells, leaning * weight, size) / np.bincount(cells, weight, size).clip(
+            1e-9
+        )
         mentioned = np.bincount(cells, minlength=size) > 0
         return cls(felt.reshape(shape), mentioned.reshape(shape), verdicts.values, verdicts.basis)
 
@@ -58,7 +55,7 @@ class Opinions:
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class OverallScores:
     values: Floats
     basis: Basis
 
@@ -66,6 +63,6 @@ class Verdicts:
     def of(cls, ratings: Floats, polarity: Floats) -> Self:
         """The ratings, unless they are too few or all alike; then each review's own polarity."""
         rated = ratings[~np.isnan(ratings)]
-        if len(rated) >= min(_ENOUGH_RATED, len(ratings) / 2) and len(np.unique(rated)) > 1:
+        if len(rated) >= min(PARAMS.least_rated, len(ratings) / 2) and len(np.unique(rated)) > 1:
             return cls((ratings - 3) / STARS_PER_UNIT, "ratings")
         return cls(polarity, "text")

@@ -33,21 +33,23 @@ def probabilistic(opinions: Opinions, *, alternate: bool = False) -> Floats:
     """
     felt, verdicts = np.sign(opinions.felt), opinions.verdicts
     n, size = felt.shape
-    pull, usual = min(100, n / 15), frequency(opinions)
+    strength, usual = min(100, n / 15), frequency(opinions)
     mean, spread, noise = usual, np.eye(size), 1.0
     for _ in range(_STEPS):
         gains = felt @ spread
         explained = (felt * gains).sum(1)
         total = noise + explained
         own = mean + gains * ((verdicts - felt @ mean) / total)[:, None]
-        mean = np.linalg.solve(n * np.eye(size) + pull * spread, own.sum(0) + pull * spread @ usual)
+        mean = np.linalg.solve(
+            n * np.eye(size) + strength * spread, own.sum(0) + strength * spread @ usual
+        )
         scatter = (own - mean).T @ (own - mean)
         errors = (verdicts - (own * felt).sum(1)) ** 2
         if not alternate:
             scatter += n * spread - (gains.T / total) @ gains
             errors += noise * explained / total
-        shift = (n - pull) / (2 * pull)
-        values, vectors = np.linalg.eigh(scatter / pull)
+        shift = (n - strength) / (2 * strength)
+        values, vectors = np.linalg.eigh(scatter / strength)
         spread = (vectors * (np.sqrt(values + shift**2) - shift).clip(_FLOOR)) @ vectors.T
         noise = max(errors.mean(), _FLOOR)
     return np.asarray(own.mean(0))

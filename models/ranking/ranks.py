@@ -2,38 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.ranking.opinions import STARS_PER_UNIT, Basis, Opinions
+from topicloom.models.ranking.opinions import Opinions
 from topicloom.models.ranking.regression import Weights, domain_weights, item_weights
-
-NAME = "regression"
-LEAST_REVIEWS = 5  # of an item with ranks of its own
-_Z = 1.96
-_CONTENT = 0.5  # satisfaction: three parts praise to one of complaint
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """A line for each aspect, the most important first: its name, rank, importance, low, high,
-    satisfaction, mentions, complaints, gain and advice."""
-
-    reviews: int
-    lines: list[tuple[object, ...]]
-
-
-@dataclass(frozen=True)
-class Rankings:
-    basis: Basis
-    domain: Ranking
-    items: dict[str, Ranking]
-    left_out: Sequence[str] = ()  # aspects that are the thing itself
+from topicloom.models.ranking.types import PARAMS, STARS_PER_UNIT, RankedAspect, Ranking, Rankings
 
 
 def rank_aspects(names: Sequence[str], opinions: Opinions, items: Sequence[str | None]) -> Rankings:
+    """The domain's and its items', given each aspect's name and each review's item."""
     judged = ~np.isnan(opinions.verdicts)
     if not (judged.any() and names):
         return Rankings(opinions.basis, Ranking(len(items), []), {})
@@ -43,7 +23,7 @@ def rank_aspects(names: Sequence[str], opinions: Opinions, items: Sequence[str |
     members = {
         item: np.array(reviews)
         for item, reviews in grouped.items()
-        if item is not None and len(reviews) >= LEAST_REVIEWS
+        if item is not None and len(reviews) >= PARAMS.least_reviews
     }
     known, place = opinions.judged(), np.cumsum(judged) - 1
     overall = domain_weights(known)
@@ -63,22 +43,23 @@ def _ranking(
     names: Sequence[str], opinions: Opinions, weights: Weights, spoken_of: Mask
 ) -> Ranking:
     effect = weights.mean.clip(0) * spoken_of
-    total, margin = effect.sum() or 1.0, _Z * np.sqrt(weights.variance)
+    total, margin = effect.sum() or 1.0, PARAMS.z * np.sqrt(weights.variance)
     importance = effect / total
     low, high = (((weights.mean + side * margin) / total).clip(0, 1) for side in (-1, 1))
     mentions = opinions.mentioned.sum(0)
     praise, blame = opinions.felt.clip(0).sum(0), (-opinions.felt).clip(0).sum(0)
     satisfaction = (praise - blame) / (praise + blame).clip(1e-9)
-    complaints = (opinions.felt < -0.2).sum(0)
+    complaints = (opinions.felt < PARAMS.complaint).sum(0)
     gain = STARS_PER_UNIT * effect * 2 * blame / len(opinions.felt)
-    grumbled = complaints > 1 + 0.02 * mentions
+    grumbled = complaints > 1 + PARAMS.stray_complaints * mentions
     advice = _advice(importance * spoken_of.sum() >= 1, low > 0, satisfaction, gain, grumbled)
     satisfaction[mentions == 0] = np.nan
     columns = (importance, low, high, satisfaction, mentions, complaints, gain, advice)
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
     order = [aspect for aspect in np.argsort(-importance, kind="stable") if spoken_of[aspect]]
-    lines = [(names[aspect], rank, *rows[aspect]) for rank, aspect in enumerate(order, 1)]
-    return Ranking(len(opinions.felt), lines)
+    lines = ((names[aspect], rank, *rows[aspect]) for rank, aspect in enumerate(order, 1))
+    named = [dict(zip(RankedAspect.__annotations__, line, strict=True)) for line in lines]
+    return Ranking(len(opinions.felt), cast(list[RankedAspect], named))
 
 
 def _advice(
@@ -88,7 +69,7 @@ def _advice(
 
     Nobody is told to act on an aspect unless the reviews have `shown` that it matters at all.
     """
-    content, to_gain = satisfaction >= _CONTENT, gain * (grumbled & shown)
+    content, to_gain = satisfaction >= PARAMS.content, gain * (grumbled & shown)
     cases = {
         "fix first": (to_gain == to_gain.max()) & (to_gain > 0),
         "fix": important & shown & grumbled & ~content,

@@ -13,13 +13,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.ranking.opinions import Opinions
-
-# Of the priors. A weight's is counted in equal shares, or among many aspects a rare one could
-# come first by chance. A mention's is around 0.
-_WEIGHT_SPREAD, _MENTION_SPREAD = 1.0, 0.1
-_ASSUMED_NOISE, _LEAST_NOISE = 0.25, 0.01  # variances; whole stars are coarser than the least
-_SPREADS = np.geomspace(0.02, 0.3, 12)  # tried for the items' weights around the domain's
-_ITEMS_FOR_SPREAD = 500
+from topicloom.models.ranking.types import PARAMS
 
 
 @dataclass(frozen=True)
@@ -35,44 +29,50 @@ class DomainWeights(Weights):
 
 
 def domain_weights(opinions: Opinions) -> DomainWeights:
-    """Generalised least squares, with the variances estimated in turn."""
+    """A weight for each aspect, by generalised least squares. Every review needs a verdict."""
     n, size = opinions.felt.shape
     design = np.hstack([opinions.felt, opinions.mentioned])
     share = 1 / max(size, 3)
     prior = np.repeat([share, 0], size)
-    precision = np.diag(np.repeat([_WEIGHT_SPREAD * share, _MENTION_SPREAD], size) ** -2)
+    precision = np.diag(
+        np.repeat([PARAMS.weight_spread * share, PARAMS.mention_spread], size) ** -2
+    )
     strength = np.column_stack([np.ones(n), (opinions.felt**2).sum(1)])
-    noise = np.full(n, _ASSUMED_NOISE)
+    noise = np.full(n, PARAMS.assumed_noise)
     for _ in range(3):
-        gram, pull = _normal_equations(design, opinions.verdicts - design @ prior, noise)
+        gram, moments = _normal_equations(design, opinions.verdicts - design @ prior, noise)
         covariance = np.linalg.inv(gram + precision)
-        mean = prior + covariance @ pull
+        mean = prior + covariance @ moments
         errors = opinions.verdicts - design @ mean
         errors -= np.average(errors, weights=1 / noise)
         # Reviewers' own weights vary, so more opinions leave more error: s2 + o.Sigma.o.
         varying = max(np.linalg.lstsq(strength, errors**2)[0][1], 0) * strength[:, 1]
         spare = n - np.trace(covariance @ gram)
-        level = (errors @ errors - varying.sum() + _ASSUMED_NOISE) / spare
-        noise = max(level, 0.5 * np.mean(errors**2), _LEAST_NOISE) + varying
+        level = (errors @ errors - varying.sum() + PARAMS.assumed_noise) / spare
+        noise = max(level, 0.5 * np.mean(errors**2), PARAMS.least_noise) + varying
     return DomainWeights(mean[:size], np.diag(covariance)[:size], errors, noise)
 
 
 def item_weights(felt: Floats, domain: DomainWeights, items: Sequence[Ints]) -> Iterator[Weights]:
-    """Given each item's reviews. An item moves from the domain's weights as far as they warrant."""
+    """Each item's weights, which move from the domain's as far as its reviews warrant.
+
+    `felt` is (reviews, aspects), and `items` holds each item's rows of it.
+    """
 
     def equations(reviews: Ints) -> tuple[Floats, Floats]:
         return _normal_equations(felt[reviews], domain.errors[reviews], domain.noise[reviews])
 
-    evidence, variances = np.zeros(len(_SPREADS)), _SPREADS[:, None] ** 2
-    for gram, pull in map(equations, sorted(items, key=len)[-_ITEMS_FOR_SPREAD:]):
+    variances = np.geomspace(*PARAMS.item_spreads)[:, None] ** 2
+    evidence = np.zeros(len(variances))
+    for gram, moments in map(equations, sorted(items, key=len)[-PARAMS.items_for_spread :]):
         values, vectors = np.linalg.eigh(gram)
         growth = 1 + variances * values
-        evidence += (variances * (pull @ vectors) ** 2 / growth - np.log(growth)).sum(1)
+        evidence += (variances * (moments @ vectors) ** 2 / growth - np.log(growth)).sum(1)
     precision = np.eye(len(domain.mean)) / variances[evidence.argmax()]
-    for gram, pull in map(equations, items):
+    for gram, moments in map(equations, items):
         covariance = np.linalg.inv(gram + precision)
         inherited = (covariance @ precision) ** 2 @ domain.variance
-        yield Weights(domain.mean + covariance @ pull, np.diag(covariance) + inherited)
+        yield Weights(domain.mean + covariance @ moments, np.diag(covariance) + inherited)
 
 
 def _normal_equations(design: Floats, targets: Floats, noise: Floats) -> tuple[Floats, Floats]:

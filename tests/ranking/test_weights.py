@@ -6,13 +6,12 @@ from hypothesis.extra.numpy import arrays
 
 from topicloom.models.evaluation.ranking import compare_rankers, ndcg, score_terms
 from topicloom.models.ranking import published
-from topicloom.models.ranking.opinions import Opinions, Remarks, Verdicts
+from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
 from topicloom.models.ranking.ranks import rank_aspects
 from topicloom.models.ranking.regression import domain_weights
 
 NAMES = ["strap", "case", "flash", "zoom", "sensor"]
 WEIGHTS = np.array([0.03, 0.09, 0.18, 0.28, 0.42])
-FIELDS = "aspect rank importance low high satisfaction mentions complaints gain advice"
 
 
 def planted(n, seed=0, weights=WEIGHTS, liked=0.5, shift=0.0):
@@ -25,7 +24,7 @@ def planted(n, seed=0, weights=WEIGHTS, liked=0.5, shift=0.0):
 
 
 def table(ranking):
-    return {line[0]: dict(zip(FIELDS.split(), line, strict=True)) for line in ranking.lines}
+    return {line["aspect"]: line for line in ranking.lines}
 
 
 def test_planted_weights_are_recovered_where_frequency_misleads():
@@ -66,7 +65,7 @@ def test_an_item_departs_from_its_domain_only_with_evidence():
     )
     items = ["usual"] * 1500 + ["odd"] * 300 + ["small"] * 6 + ["tiny"] * 2
     ranked = rank_aspects(NAMES, Opinions(felt, mentioned, verdicts, "ratings"), items)
-    first = {item: ranking.lines[0][0] for item, ranking in ranked.items.items()}
+    first = {item: ranking.lines[0]["aspect"] for item, ranking in ranked.items.items()}
     assert first == {"usual": "sensor", "odd": "strap", "small": "sensor"}
     small, usual = (table(ranked.items[item])["zoom"] for item in ("small", "usual"))
     assert small["high"] - small["low"] > 2 * (usual["high"] - usual["low"])
@@ -86,7 +85,7 @@ def test_what_matters_and_disappoints_is_to_be_fixed_first():
     [([1, 5, np.nan], "ratings"), ([np.nan] * 3, "text"), ([5, 5, 5], "text")],
 )
 def test_text_stands_in_for_missing_or_uniform_ratings(ratings, basis):
-    assert Verdicts.of(np.array(ratings, float), np.zeros(3)).basis == basis
+    assert OverallScores.of(np.array(ratings, float), np.zeros(3)).basis == basis
 
 
 def test_ndcg_by_hand():
@@ -130,5 +129,5 @@ def test_ratings_that_ignore_the_aspects_bring_no_call_to_act():
 def test_neutral_remarks_do_not_dilute_an_opinion():
     reviews, polarity = np.array([0, 0, 0, 1]), np.array([-0.9, 0, 0, 0])
     remarks = Remarks(reviews, np.zeros(4, int), polarity, np.ones(4))
-    opinions = Opinions.of(remarks, 1, Verdicts(np.zeros(2), "text"))
+    opinions = Opinions.of(remarks, 1, OverallScores(np.zeros(2), "text"))
     assert (opinions.felt.tolist(), opinions.mentioned.all()) == ([[-1], [0]], True)

@@ -6,8 +6,8 @@ from typing import Annotated
 from topicloom.daemon.commands.command import DomainName, Help, local
 from topicloom.daemon.commands.ranking import Phrases
 from topicloom.daemon.commands.session import Session
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
+from topicloom.models.ranking.types import RankingStudy
 
 
 class RankingStudies(Session):
@@ -19,9 +19,9 @@ class RankingStudies(Session):
         grades: Annotated[Path | None, Help("A table with columns aspect and grade")] = None,
         terms: Annotated[Path | None, Help("A table of true aspects, in a column term")] = None,
         phrases: Phrases = False,
-    ) -> Row:
+    ) -> RankingStudy:
         """Compare ways of ranking aspects, by NDCG given grades, and of finding them."""
-        from topicloom.daemon.ranking import evaluate_finders, evaluate_rankers
+        from topicloom.daemon.evaluation.ranking import evaluate_finders, evaluate_rankers
 
         with self.db.snapshot():
             domain = find_domain(self.db, domain)

@@ -6,7 +6,7 @@ from topicloom.daemon.jobs.stage import Direct, Fitting, Stage, Tick
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.ranking import ranks
 from topicloom.knowledge.ranking.inputs import load_labelled
-from topicloom.models.ranking.ranks import NAME, Rankings
+from topicloom.models.ranking.types import NAME, Rankings
 
 
 class RankAspects(Stage):

@@ -1,4 +1,4 @@
-"""How praise moves over time, and whether two shares really differ."""
+"""Shares of praise: how they move over time, and whether two really differ. Needs no NumPy."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,8 @@ _SPANS = 8
 _ENOUGH = 3  # opinions, to draw a bar
 _CLEAR = 1.96  # standard errors
 _NOTABLE = 0.05  # a smaller gap is of no interest, however many reviews show it
+_ENOUGH_TO_RANK = 5  # opinions of an aspect, to call it an item's best or worst
+_SHRINKAGE = 4  # opinions at the domain's share, added to an item's own
 
 Counts = tuple[int, int]  # positive and negative
 
@@ -55,3 +57,17 @@ def clearly_ahead(a: Counts, b: Counts) -> int:
     gap = shares[0] - shares[1]
     clear = min(sum(a), sum(b)) >= _ENOUGH and abs(gap) >= max(_CLEAR * variance**0.5, _NOTABLE)
     return int(math.copysign(clear, gap))
+
+
+def best_and_worst(
+    own: Mapping[str, Counts], usual: Mapping[str, Counts]
+) -> tuple[str | None, str | None]:
+    """By share of praise against the domain's, since some aspects draw complaints everywhere."""
+    leads = {
+        name: (good - (good + bad) * usual[name][0] / sum(usual[name])) / (good + bad + _SHRINKAGE)
+        for name, (good, bad) in own.items()
+        if good + bad >= _ENOUGH_TO_RANK
+    }
+    ranked = sorted(leads, key=leads.__getitem__)
+    differ = ranked and not math.isclose(leads[ranked[-1]], leads[ranked[0]], abs_tol=1e-9)
+    return (ranked[-1], ranked[0]) if differ else (None, None)

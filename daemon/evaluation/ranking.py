@@ -1,4 +1,4 @@
-"""Aspect ranking on demand: by noun phrase, and to compare models."""
+"""Ways of ranking aspects and of finding them, scored on a stored domain."""
 
 import re
 from collections import defaultdict
@@ -11,34 +11,23 @@ from statistics import fmean
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import fold
-from topicloom.knowledge.integration import language_of_store, reviews_about
-from topicloom.knowledge.ranking.inputs import load_labelled
-from topicloom.knowledge.ranking.ranks import COLUMNS
-from topicloom.knowledge.tokens import Reviews
+from topicloom.knowledge.integration import language_of_store
+from topicloom.knowledge.ranking.inputs import load_labelled, load_text
 from topicloom.models.evaluation.ranking import compare_rankers, score_terms
 from topicloom.models.ranking.by_phrase import phrase_opinions
 from topicloom.models.ranking.phrases import FINDERS, find_mentions
-from topicloom.models.ranking.ranks import Ranking, rank_aspects
+from topicloom.models.ranking.types import FinderScores, RankingStudy
 from topicloom.models.ranking.verdicts import mention_verdicts
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 _TOP_GRADE = 10
 
 
-def rank_phrases(db: Database, domain: str, item: str | None) -> Row:
-    """As `stored_ranking`."""
-    reviews = _reviews(db, domain)
-    own = set() if item is None else set(reviews_about(db, domain, item).ids)
-    items = [item if review in own else None for review in reviews.ids]
-    ranked = rank_aspects(*phrase_opinions(reviews.text, reviews.ratings), items)
-    ranking = ranked.domain if item is None else ranked.items.get(item, Ranking(0, []))
-    rows = [dict(zip(COLUMNS.split(", "), line, strict=True)) for line in ranking.lines]
-    return {"reviews": ranking.reviews, "basis": ranked.basis, "left_out": [], "aspects": rows}
-
-
-def evaluate_rankers(db: Database, domain: str, grades: Path | None, *, phrases: bool) -> Row:
+def evaluate_rankers(
+    db: Database, domain: str, grades: Path | None, *, phrases: bool
+) -> RankingStudy:
     if phrases:
-        reviews = _reviews(db, domain)
+        reviews = load_text(db, domain)
         names, opinions = phrase_opinions(reviews.text, reviews.ratings)
     elif labelled := load_labelled(db, domain):
         names, opinions = labelled.opinions()
@@ -48,27 +37,17 @@ def evaluate_rankers(db: Database, domain: str, grades: Path | None, *, phrases:
     return {"basis": opinions.basis, "ranking": compare_rankers(names, opinions, graded)}
 
 
-def evaluate_finders(db: Database, domain: str, terms: Path) -> list[Row]:
+def evaluate_finders(db: Database, domain: str, terms: Path) -> list[FinderScores]:
     listed = [RawReview(text=str(row["term"])) for row in _table(terms, "term")]
     text = tokenise_reviews(listed, language_of_store(db, "reviews")).terms()
     words = [text.vocabulary[token] for token in text.tokens.tolist()]
     true = {" ".join(words[a:b]) for a, b in pairwise(text.token_starts.tolist()) if a < b}
-    mentions = find_mentions(_reviews(db, domain).text)
+    mentions = find_mentions(load_text(db, domain).text)
     verdicts = mention_verdicts(mentions)
     found = {
         name: list(compress(mentions.phrases, f(mentions, verdicts))) for name, f in FINDERS.items()
     }
     return [{"model": name, **score_terms(phrases, true)} for name, phrases in found.items()]
-
-
-def _reviews(db: Database, domain: str) -> Reviews:
-    reviews = reviews_about(db, domain)
-    if not reviews.ids:
-        raise NotFoundError(
-            f"{domain} has no text to read. If its reviews are new, run `topicloom tick --flush`; "
-            "pruned reviews have none."
-        )
-    return reviews
 
 
 def _table(file: Path, *columns: str) -> list[Row]:

@@ -1,0 +1,85 @@
+"""What a ranking of aspects holds, and the default model's constants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+Basis = Literal["ratings", "text"]  # where the reviews' overall verdicts come from
+
+NAME = "regression"
+STARS_PER_UNIT = 2  # a verdict runs from -1 to 1 as stars run from 1 to 5
+
+
+@dataclass(frozen=True)
+class Params:
+    least_rated: int = 30  # with fewer ratings, and under half the reviews, text stands in
+    least_reviews: int = 5  # an item with fewer has no ranks of its own
+    clear_polarity: float = 0.5  # a remark at least this strong counts in full
+    weight_spread: float = 1.0  # prior s.d. of a weight, in equal shares: more lets rare ones lead
+    mention_spread: float = 0.1  # prior s.d. of the effect of merely mentioning an aspect
+    assumed_noise: float = 0.25  # variance of a verdict, before any has been seen
+    least_noise: float = 0.01  # floor of that variance; whole stars are coarser
+    item_spreads: tuple[float, float, int] = (0.02, 0.3, 12)  # s.d.s tried for items: from, to, n
+    items_for_spread: int = 500  # the largest items, which choose among those
+    z: float = 1.96  # half the width of an interval, in standard errors
+    content: float = 0.5  # satisfaction from which an aspect pleases: three praises to a complaint
+    complaint: float = -0.2  # an opinion below this is a complaint
+    stray_complaints: float = 0.02  # this share of mentions, plus one, calls for no advice
+
+
+PARAMS = Params()
+
+
+class RankedAspect(TypedDict):
+    aspect: str
+    rank: int
+    importance: float
+    low: float
+    high: float
+    satisfaction: float | None
+    mentions: int
+    complaints: int
+    gain: float
+    advice: str
+
+
+@dataclass(frozen=True)
+class Ranking:
+    reviews: int
+    lines: list[RankedAspect]  # the most important first
+
+
+@dataclass(frozen=True)
+class Rankings:
+    basis: Basis
+    domain: Ranking
+    items: dict[str, Ranking]
+    left_out: Sequence[str] = ()  # aspects that are the thing itself
+
+
+_Ndcg = TypedDict("_Ndcg", {"ndcg@5": float, "ndcg@10": float, "ndcg@15": float}, total=False)
+
+
+class RankerScores(_Ndcg):
+    model: str
+    held_out_correlation: float | None
+    top: list[str]
+
+
+class TermScores(TypedDict):
+    found: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class FinderScores(TermScores):
+    model: str
+
+
+class RankingStudy(TypedDict):
+    basis: Basis
+    ranking: list[RankerScores]
+    identification: NotRequired[list[FinderScores]]
