@@ -11,7 +11,7 @@ from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions.current import aspect_names
 from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
-from topicloom.models.opinions.types import Labels, sides
+from topicloom.models.opinions.types import ClauseLabels, sides
 from topicloom.models.text.review_text import ReviewText
 
 BATCH = 5000  # keys per labelling job
@@ -39,7 +39,7 @@ class StoredOpinions:
 PackedReview = tuple[float, int, str]  # polarity, side and clauses, as review_opinions has them
 
 
-def pack(text: ReviewText, labels: Labels) -> list[PackedReview]:
+def pack(text: ReviewText, labels: ClauseLabels) -> list[PackedReview]:
     """Pure, so that it can run in a worker."""
     spans = text.clauses
     fields = (

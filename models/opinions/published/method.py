@@ -12,7 +12,7 @@ from topicloom.models.opinions.published.sentences import Sentences, Study
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
-    Labels,
+    ClauseLabels,
     OpinionFit,
     OpinionInputs,
     OpinionModel,
@@ -77,7 +77,7 @@ class Method:
         aspects = tuple(_aspect(study, trained, polarities, aspect) for aspect in found.tolist())
         return OpinionFit(_labels(parameters, study.sentences, reading), aspects, parameters, moves)
 
-    def label(self, parameters: Parameters, text: ReviewText) -> Labels:
+    def label(self, parameters: Parameters, text: ReviewText) -> ClauseLabels:
         if not len(parameters["vocabulary"]):
             return _unlabelled(text)
         sentences = Sentences.of(text, _terms(parameters, text))
@@ -152,12 +152,12 @@ def _aspect(study: Study, trained: Trained, polarities: Ints, number: int) -> As
     return aspect
 
 
-def _unlabelled(text: ReviewText) -> Labels:
+def _unlabelled(text: ReviewText) -> ClauseLabels:
     n = len(text.clauses)
-    return Labels(np.full(n, NO_ASPECT), np.zeros(n), np.zeros(n), np.zeros(len(text.texts)))
+    return ClauseLabels(np.full(n, NO_ASPECT), np.zeros(n), np.zeros(n), np.zeros(len(text.texts)))
 
 
-def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> Labels:
+def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> ClauseLabels:
     """A model with no sentiments of its own counts the seeds and the lexicon's words."""
     signs, by_review = parameters["topic_polarities"], reading.review_polarity
     polarity = net_polarity(reading.topics, signs)
