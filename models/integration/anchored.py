@@ -1,57 +1,76 @@
 """The default, "anchored": the expert's words anchor aspects, which then learn the public's words.
 
-It is semi-supervised EM like PLSA, but a sentence has one aspect, and it is judged by the counts
-of the other sentences alone. Otherwise a rare word would only confirm its sentence's first guess.
+It is semi-supervised EM like PLSA, but a sentence has one aspect, and is judged by the others.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import link_arrays
+from topicloom.models.core.mixture import LeaveOneOut, log_lift
 from topicloom.models.integration.likeness import likeness, represent
 from topicloom.models.integration.method import UNPLACED, Method, Problem
 from topicloom.models.integration.sentences import Sentences
-from topicloom.models.text.en.vague import SYNONYMS
 
-# Anchors' weights, where one use in the expert's text is 1.
-_HEADING, _STRONGEST, _LINKED, _WHOLE, _EXTRA = 3, 1.25, 0.5, 0.25, 0.8
-# What each kind of evidence counts for.
-_ANCHOR, _WORDS, _NEIGHBOURS = 3.0, 0.8, 0.7
-_FIRM = 2.0  # the evidence with which a sentence teaches its aspect in full from the start
-_BARE_VERDICT = 4.0  # the evidence that "Love it!" is about no aspect
-_GOES_WITH = 0.15  # the share of a word's sentences that hold an aspect's anchor
-_UNGROUNDED = 2.0  # the evidence against an aspect, of having no such word
-_ROUNDS, _SMOOTHING = 6, 3
-_RARE = 30  # sentences; leaving one out changes nothing for a commoner word
-_BELONGS = 0.25  # a word with this much affinity to an expert's aspect starts no extra one
-_LEAST_EXTRA = 3  # sentences
+
+@dataclass(frozen=True)
+class Params:
+    """An anchor's weight is 1 for one use in the expert's text. Evidence is in log odds."""
+
+    heading: float = 3  # uses that a word of a heading counts as
+    strongest: float = 1.25  # the most that an anchor weighs
+    linked: float = 0.5  # the share of an anchor's weight that crosses a must-link
+    whole: float = 0.25  # of a word for the thing itself, towards no aspect
+    extra: float = 0.8  # of the noun that starts an extra aspect
+    anchor: float = 3.0  # evidence per unit of anchor weight
+    words: float = 0.8  # coefficient of the learned words' evidence
+    neighbours: float = 0.7  # coefficient of the adjacent sentences' evidence
+    firm: float = 2.0  # the evidence with which a sentence teaches its aspect in full at once
+    bare_verdict: float = 4.0  # the evidence that "Love it!" is about no aspect
+    goes_with: float = 0.15  # a word goes with an aspect whose anchors hold this share of its uses
+    ungrounded: float = 2.0  # the evidence against an aspect, of having no such word
+    by_chance: float = 0.3  # the evidence needed to place a sentence, per log of the aspects
+    rounds: int = 6  # of EM
+    smoothing: float = 3  # sentences in which each word is taken to favour no aspect
+    rare: int = 30  # sentences; leaving one out changes nothing for a commoner word
+    belongs: float = 0.25  # a word with this affinity to an expert's aspect starts no extra one
+    least_extra: int = 3  # sentences that an extra aspect needs
+
+
+PARAMS = Params()
 
 
 def align(problem: Problem) -> Ints:
+    """Per sentence, its aspect or UNPLACED. The expert's aspects come before the extra ones."""
     sentences, anchors = problem.sentences, expert_anchors(problem)
     extra = _extra_anchors(sentences, anchors, problem.extra)
     placed = _place(sentences, np.vstack([anchors, *extra]))
     sizes = np.bincount(placed[placed != UNPLACED], minlength=len(anchors) + len(extra))
-    placed[(placed >= len(anchors)) & (sizes[placed] < _LEAST_EXTRA)] = UNPLACED
+    placed[(placed >= len(anchors)) & (sizes[placed] < PARAMS.least_extra)] = UNPLACED
     return placed
 
 
 def _place(sentences: Sentences, anchors: Floats) -> Ints:
     """One more aspect takes what is said of the thing as a whole, or of nothing in particular."""
-    whole = _WHOLE * (sentences.subjects & ~anchors.any(0))
-    anchored = _ANCHOR * (sentences.presence @ np.vstack([anchors, whole]).T.astype(np.float32))
-    firmness = (anchored.max(1, keepdims=True) / _FIRM).clip(0, 1)
-    shares = _softmax(2 * anchored) * firmness
+    whole = PARAMS.whole * (sentences.subjects & ~anchors.any(0))
+    anchored = PARAMS.anchor * (
+        sentences.presence @ np.vstack([anchors, whole]).T.astype(np.float32)
+    )
+    firmness = (anchored.max(1, keepdims=True) / PARAMS.firm).clip(0, 1)
+    shares = softmax(2 * anchored, axis=1) * firmness
     shares[:, -1:] += 0.5 * (1 - firmness)
     anchored[(sentences.presence @ ~sentences.polar == 0) & (firmness[:, 0] < 1), -1] += (
-        _BARE_VERDICT
+        PARAMS.bare_verdict
     )
-    anchored[:, :-1] -= _UNGROUNDED * ~_grounded(sentences, shares[:, :-1], anchored[:, :-1])
+    anchored[:, :-1] -= PARAMS.ungrounded * ~_grounded(sentences, shares[:, :-1], anchored[:, :-1])
     evidence, shares = _learn(sentences, anchored, shares)
     best = shares.argmax(1)
     # Among more aspects, the best of them gains more by chance.
-    enough = max(0.3 * np.log((len(anchors) + 1) / 2), 0.1)
+    enough = max(PARAMS.by_chance * np.log((len(anchors) + 1) / 2), 0.1)
     convincing = evidence[np.arange(len(best)), best] > enough
     return np.where(convincing & (best < len(anchors)), best, UNPLACED)
 
@@ -63,41 +82,41 @@ def _grounded(sentences: Sentences, shares: Floats, anchored: Floats) -> Mask:
     """
     holds = sentences.presence
     rates = (holds.T @ shares + 2 * shares.mean(0)) / (sentences.frequency[:, None] + 2)
-    return np.asarray((holds @ (rates > _GOES_WITH).astype(np.float32) > 0) | (anchored >= _FIRM))
+    return np.asarray(
+        (holds @ (rates > PARAMS.goes_with).astype(np.float32) > 0) | (anchored >= PARAMS.firm)
+    )
 
 
 def expert_anchors(problem: Problem) -> Floats:
     """(aspects, words). A word of several sections is divided among them."""
     sentences = problem.sentences
-    uses = np.minimum(problem.bodies, 2) + _HEADING * problem.headings
+    uses = np.minimum(problem.bodies, 2) + PARAMS.heading * problem.headings
     telling = uses * (sentences.specific | (problem.headings > 0))
     uses = np.where(telling.any(1, keepdims=True), telling, uses)
-    anchors = np.minimum(uses**2 / uses.sum(0).clip(1), _STRONGEST)
-    pairs, scores = link_arrays([*problem.must_links, *SYNONYMS], sentences.terms.vocabulary)
+    anchors = np.minimum(uses**2 / uses.sum(0).clip(1), PARAMS.strongest)
+    pairs, scores = link_arrays(problem.must_links, sentences.terms.vocabulary)
     bridged = np.zeros_like(anchors)
     for known, other in (pairs.T, pairs.T[::-1]):
-        np.maximum.at(bridged.T, other, _LINKED * scores[:, None] * anchors.T[known])
+        np.maximum.at(bridged.T, other, PARAMS.linked * scores[:, None] * anchors.T[known])
     return np.asarray(anchors + bridged * (sentences.specific & ~anchors.any(0)))
 
 
 def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[Floats]:
     """Each is the noun with the most sentences that no aspect so far accounts for."""
     holds, frequency = sentences.presence, sentences.frequency
-    pulls = np.minimum(holds @ anchors.T, 1)
+    explained = np.minimum(holds @ anchors.T, 1)
     # A word that keeps to one aspect's sentences is that aspect's, though the expert never used it.
-    affinity = ((holds.T @ pulls) / (frequency[:, None] + 2) - pulls.mean(0)).max(1).clip(0)
+    affinity = ((holds.T @ explained) / (frequency[:, None] + 2) - explained.mean(0)).max(1).clip(0)
     fitness = sentences.nouns**2 * (sentences.specific & ~anchors.any(0))
-    fitness *= (1 - affinity) ** 4 * (affinity < _BELONGS)
-    unexplained, found = 1 - pulls.max(1), []
-    synonyms, _ = link_arrays(SYNONYMS, sentences.terms.vocabulary)
+    fitness *= (1 - affinity) ** 4 * (affinity < PARAMS.belongs)
+    unexplained, found = 1 - explained.max(1), []
     for _ in range(wanted):
         left = holds.T @ unexplained
-        scores = fitness * left**2 / (frequency + 2) * (left >= _LEAST_EXTRA)
+        scores = fitness * left**2 / (frequency + 2) * (left >= PARAMS.least_extra)
         if not scores.any():
             break
         named = np.arange(len(scores)) == scores.argmax()
-        named[synonyms[named[synonyms].any(1)]] = True
-        found.append(_EXTRA * (named & ~anchors.any(0)))
+        found.append(PARAMS.extra * named)
         covered = holds @ found[-1] > 0
         together = (holds.T @ covered) / (frequency + 2)
         fitness = fitness * (1 - together) ** 4 * ~named
@@ -108,25 +127,20 @@ def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[F
 def _learn(sentences: Sentences, anchored: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Per sentence and aspect: what its own words say, and its probability given everything."""
     holds = sentences.presence
-    voice = _copies(holds)[:, None] ** -0.5
-    common = holds.T @ voice > _RARE
-    rare = ~common[holds.indices, 0]
-    rare_words, rare_sentences = holds.indices[rare], owners(holds.indptr)[rare]
-    entries = np.ones(len(rare_words), np.float32), (rare_sentences, np.arange(len(rare_words)))
-    gather = csr_array(entries, shape=(len(sentences), len(rare_words)))
+    weights = _copies(holds)[:, None] ** -0.5
+    learned = LeaveOneOut(holds, holds.T @ weights[:, 0] <= PARAMS.rare, PARAMS.smoothing)
     follows = (np.diff(sentences.records) == 0)[:, None]
 
-    for _ in range(_ROUNDS):
+    for _ in range(PARAMS.rounds):
         sizes = (shares.sum(0) + 1) / (shares.sum() + shares.shape[1])
-        counts = holds.T @ (shares * voice)
-        words = holds @ (_lift(counts, sizes) * common)
-        own = (shares / voice)[rare_sentences]  # its copies' too
-        words += gather @ _lift((counts[rare_words] - own).clip(0), sizes)
+        own = shares / weights  # its copies' too
+        words = learned.evidence(holds.T @ (shares * weights), own, sizes)
         beside = np.zeros_like(shares)
         beside[1:] += shares[:-1] * follows
         beside[:-1] += shares[1:] * follows
-        evidence = anchored + _WORDS * words
-        shares = _softmax(evidence + _NEIGHBOURS * _lift(beside, sizes) + np.log(sizes))
+        evidence = anchored + PARAMS.words * words
+        context = PARAMS.neighbours * log_lift(beside, sizes, PARAMS.smoothing)
+        shares = softmax(evidence + context + np.log(sizes), axis=1)
     return evidence, shares
 
 
@@ -135,17 +149,6 @@ def _copies(holds: csr_array) -> Floats:
     prints = holds @ np.random.default_rng(0).random(holds.shape[1])
     _, groups, sizes = np.unique(prints, return_inverse=True, return_counts=True)
     return sizes[groups].astype(np.float32)
-
-
-def _lift(counts: Floats, sizes: Floats) -> Floats:
-    """The log of how much likelier each row's counts make each aspect than its size does."""
-    totals = counts.sum(1, keepdims=True)
-    return np.asarray(np.log((counts / sizes + _SMOOTHING) / (totals + _SMOOTHING)))
-
-
-def _softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(1, keepdims=True))
-    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 ANCHORED = Method(align, likeness, represent)

@@ -9,7 +9,7 @@ from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.guidance import Guidance
 from topicloom.models.opinions.mixture import Assignment
-from topicloom.models.opinions.types import Labels, Weighted, heaviest, sides
+from topicloom.models.opinions.types import ClauseLabels, Weighted, heaviest, sides
 from topicloom.models.text.en.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, opinion_terms
@@ -38,7 +38,7 @@ def aspect_words(
 
 
 def opinion_words(
-    text: ReviewText, labels: Labels, about: Sequence[Weighted]
+    text: ReviewText, labels: ClauseLabels, about: Sequence[Weighted]
 ) -> list[tuple[Weighted, Weighted]]:
     """Per aspect, its words of praise and of complaint: "long" may be either."""
     terms = opinion_terms(text)

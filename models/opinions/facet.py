@@ -7,8 +7,8 @@ from scipy.sparse import csr_array, hstack
 
 from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.opinions.anchors import Anchor, find_anchors
 from topicloom.models.opinions.describe import aspect_words, opinion_words
+from topicloom.models.opinions.discovery import Nucleus, find_nuclei
 from topicloom.models.opinions.guidance import corrected, guide_by
 from topicloom.models.opinions.mixture import (
     Assignment,
@@ -23,7 +23,7 @@ from topicloom.models.opinions.seeds import seeded_terms, speller
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
-    Labels,
+    ClauseLabels,
     OpinionFit,
     OpinionInputs,
     OpinionModel,
@@ -46,11 +46,11 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
     terms, stop_words = seeded.corpus, _stop_words(text)
     present = _present(terms)
     clauses, sticky = hstack([present, _present(stop_words)], format="csr"), _stickiness(text)
-    anchors, guide = [], guide_by(seeded, [], links, len(stop_words.vocabulary))
+    nuclei, guide = [], guide_by(seeded, [], links, len(stop_words.vocabulary))
     if inputs.n_aspects > len(seeded.aspects):
         taken = claimed_words(clauses, sticky, guide)[: len(terms.vocabulary)]
-        anchors = find_anchors(inputs, seeded, present, taken)
-        guide = guide_by(seeded, anchors, links, len(stop_words.vocabulary))
+        nuclei = find_nuclei(inputs, seeded, present, taken)
+        guide = guide_by(seeded, nuclei, links, len(stop_words.vocabulary))
     mixture, assignment = fit_mixture(clauses, sticky, guide)
     words = aspect_words(present, assignment, terms, guide)
     if mended := corrected(guide, words, mixture.log_ratios, terms, inputs):
@@ -60,7 +60,7 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
 
     labels = _labels(text, terms, mixture, assignment, polarity)
     described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
-    titles = map(Anchor.title_for, anchors, words[len(seeded.aspects) :])
+    titles = map(Nucleus.title_for, nuclei, words[len(seeded.aspects) :])
     names = [*((name, None) for name in seeded.aspects), *((None, title) for title in titles)]
     aspects = tuple(
         Aspect(about, praise, complaint, name=name, title=title, from_knowledge=linked)
@@ -78,7 +78,7 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
     return OpinionFit(labels, aspects, {**parameters, **arrays})
 
 
-def label(parameters: Parameters, text: ReviewText) -> Labels:
+def label(parameters: Parameters, text: ReviewText) -> ClauseLabels:
     vocabulary = parameters["terms"].tolist()
     terms = opinion_terms(text, vocabulary, negate=False).onto(vocabulary)
     stop_words = _stop_words(text).onto(parameters["stop_words"].tolist())
@@ -107,7 +107,7 @@ def _stickiness(text: ReviewText) -> Floats:
 
 def _labels(
     text: ReviewText, terms: Corpus, mixture: Mixture, assigned: Assignment, polarity: Polarity
-) -> Labels:
+) -> ClauseLabels:
     """A sentence with no known term has no aspect, and a bare "Great!" mentions none."""
     n_terms = np.diff(text.whole_sentences(terms).sentence_starts)
     seeds = mixture.seeds[: len(terms.vocabulary)] > 0
@@ -115,7 +115,7 @@ def _labels(
     bare = (np.diff(topical.sentence_starts) == 0) & (assigned.confidence < _TELLING)
     placed = np.repeat(n_terms > 0, np.diff(text.sentence_starts())) & (assigned.confidence > 0)
     aspects = np.where(placed, assigned.aspects, NO_ASPECT)
-    return Labels(
+    return ClauseLabels(
         aspects, assigned.confidence * placed / (1 + 2 * bare), polarity.clauses, polarity.reviews
     )
 

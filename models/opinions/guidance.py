@@ -1,4 +1,4 @@
-"""What seeds, anchors and verified links say of words before the text is read."""
+"""What seeds, nuclei and verified links say of words before the text is read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import connected_components
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import VerifiedLinks, WordLink, link_arrays
-from topicloom.models.opinions.anchors import Anchor
+from topicloom.models.opinions.discovery import Nucleus
 from topicloom.models.opinions.seeds import SeededTerms, widen
 from topicloom.models.opinions.types import OpinionInputs, Weighted
 
-_STOP_WORD_SAY = 0.4  # "she" and "us" hint at service, but there are many such words
+_STOP_WORD_WEIGHT = 0.4  # "she" and "us" hint at service, but there are many such words
 _LINKED_SEED = 0.3  # how surely a word means the aspect of a seed that it is must-linked to
 _LENT = 2.0  # clauses' worth of evidence that crosses a must-link
 
@@ -25,18 +25,18 @@ class Guidance:
 
     seeds: Floats  # (words, aspects): how surely a word means an aspect, 0 to 1
     barred: Mask  # (words, aspects)
-    say: Floats  # per word, the power of its likelihood
+    weights: Floats  # per word, the power of its likelihood
     related: csr_array  # (words, words): clauses' worth of evidence that a row takes from a column
     from_knowledge: tuple[frozenset[str], ...]  # per aspect
 
 
 def guide_by(
-    seeded: SeededTerms, anchors: Sequence[Anchor], links: VerifiedLinks, n_stop_words: int
+    seeded: SeededTerms, nuclei: Sequence[Nucleus], links: VerifiedLinks, n_stop_words: int
 ) -> Guidance:
     vocabulary = seeded.corpus.vocabulary
     index = {word: i for i, word in enumerate(vocabulary)}
-    groups = [*seeded.aspects.values(), *(anchor.words for anchor in anchors)]
-    linked = [*seeded.from_knowledge.values(), *(anchor.linked for anchor in anchors)]
+    groups = [*seeded.aspects.values(), *(nucleus.words for nucleus in nuclei)]
+    linked = [*seeded.from_knowledge.values(), *(nucleus.linked for nucleus in nuclei)]
     owner = {word: k for k, group in enumerate(groups) for word in group}
     for word, k in widen(owner, links).items():
         if k >= len(seeded.aspects) and word in index:
@@ -56,8 +56,8 @@ def guide_by(
 
     pairs, _ = link_arrays(links.must, vocabulary)
     related = _graph(pairs, size) * _LENT
-    say = np.where(np.arange(size) < len(vocabulary), 1, _STOP_WORD_SAY).astype(np.float32)
-    return Guidance(seeds, barred & (seeds == 0), say, related, tuple(linked))
+    weights = np.where(np.arange(size) < len(vocabulary), 1, _STOP_WORD_WEIGHT).astype(np.float32)
+    return Guidance(seeds, barred & (seeds == 0), weights, related, tuple(linked))
 
 
 def corrected(

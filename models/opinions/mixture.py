@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.mixture import LeaveOneOut, log_lift
 from topicloom.models.opinions.guidance import Guidance
 
 _SMOOTHING = 3.0  # clauses in which each word is taken to favour no aspect
@@ -59,10 +60,7 @@ def fit_mixture(
     seeded_sizes = votes.sum(axis=0)
 
     rare = np.bincount(clauses.indices, minlength=clauses.shape[1]) <= _RARE
-    is_rare = rare[clauses.indices]
-    rows, words = owners(clauses.indptr)[is_rare], clauses.indices[is_rare]
-    say = guide.say
-    gather = csr_array((say[words], (rows, np.arange(len(rows)))), (len(votes), len(rows)))
+    words = LeaveOneOut(csr_array(clauses * guide.weights), rare, _SMOOTHING)
     biased = clauses @ bias
 
     for _ in range(passes):
@@ -70,13 +68,12 @@ def fit_mixture(
         totals = counts.sum(axis=1, keepdims=True)
         counts = (counts + guide.related @ (counts / (totals + 1))).astype(np.float32)
         share = np.maximum(counts.sum(axis=0) / max(counts.sum(), 1e-9), 1e-9)
-        log_ratios = _log_ratios(counts, share) * say[:, None]
-        without_own = _log_ratios(np.maximum(counts[words] - votes[rows], 0), share)
-        scores = biased + clauses @ (log_ratios * ~rare[:, None]) + gather @ without_own
+        scores = biased + words.evidence(counts, votes, share)
         # Halfway to the seeds' own proportions, so that no aspect swallows the rest.
         prior = np.sqrt(votes.sum(axis=0) * seeded_sizes) + 1e-12
         prior /= prior.sum()
         votes = _votes(scores, prior, sticky, seeded)
+    log_ratios = log_lift(counts, share, _SMOOTHING) * guide.weights[:, None]
     return Mixture(log_ratios + bias, guide.seeds.max(axis=1), prior), _likeliest(votes)
 
 
@@ -92,11 +89,6 @@ def claimed_words(clauses: csr_array, sticky: Floats, guide: Guidance) -> Mask:
 
 def _likeliest(votes: Floats) -> Assignment:
     return Assignment(votes.argmax(axis=1), votes.max(axis=1))
-
-
-def _log_ratios(counts: Floats, share: Floats) -> Floats:
-    totals = counts @ np.ones(len(share), np.float32) + _SMOOTHING
-    return np.asarray(np.log((counts / share + _SMOOTHING) / totals[:, None]))
 
 
 def _votes(scores: Floats, prior: Floats, sticky: Floats, seeded: Floats) -> Floats:

@@ -36,7 +36,7 @@ class OpinionInputs:
 
 
 @dataclass(frozen=True)
-class Labels:
+class ClauseLabels:
     """The first three are per clause of the text. A model of sentences repeats its verdict."""
 
     aspects: Ints  # into the fit's aspects, or NO_ASPECT
@@ -61,7 +61,7 @@ class Aspect:
 
 @dataclass(frozen=True)
 class OpinionFit:
-    labels: Labels
+    labels: ClauseLabels
     aspects: tuple[Aspect, ...]
     parameters: Parameters  # all that the model's `label` needs
     transitions: Floats | None = None  # (from, to) expected counts; None: counted from the labels
@@ -82,7 +82,7 @@ class OpinionModel:
     """Both functions are pure, and cope with text that has no usable word."""
 
     fit: Callable[[OpinionInputs], OpinionFit]
-    label: Callable[[Parameters, ReviewText], Labels]  # for reviews that arrive after the fit
+    label: Callable[[Parameters, ReviewText], ClauseLabels]  # for reviews that arrive after the fit
 
 
 def sides(polarity: Floats) -> Ints:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.rows import unit
+from topicloom.models.core.synonyms import context_cosines
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.nouns import after, noun_scores, subject_words, used_as_verbs
@@ -71,10 +73,6 @@ class Mentions:
         return csr_array((np.ones(len(self.phrase)), (self.phrase, self.clause)), shape) @ words
 
 
-def _unit_rows(rows: csr_array) -> csr_array:
-    return csr_array(diags_array(1 / np.sqrt((rows**2).sum(axis=1) + 1e-30)) @ rows)
-
-
 def find_mentions(text: ReviewText) -> Mentions:
     lemmas, clause = text.lemmas, owners(text.words.sentence_starts)
     names = (noun_scores(text) >= _NOUN) & ~sentiment_words(lemmas.vocabulary)
@@ -122,7 +120,7 @@ def one_class(mentions: Mentions, verdicts: Floats) -> Mask:
     if not known.any():
         return known
     rarity = np.log((len(known) + 1) / (mentions.contexts.sign().sum(axis=0) + 0.5))
-    vectors = _unit_rows(mentions.contexts.log1p().multiply(rarity).tocsr())
+    vectors = unit(mentions.contexts.log1p().multiply(rarity).tocsr())
     scores = vectors @ _one_class_normal(vectors[known])
     return np.asarray(known | (scores >= np.quantile(scores[known], _NU)))
 
@@ -139,18 +137,10 @@ def _one_class_normal(examples: csr_array) -> Floats:
 
 
 def group_synonyms(mentions: Mentions, weights: Floats, most: int) -> tuple[list[str], Ints]:
-    """The names of the weightiest groups, and each phrase's group or -1.
-
-    A phrase joins a weightier one if the same words are unusually common beside both. Raw
-    contexts would not do: every aspect is called "great".
-    """
+    """The names of the weightiest groups, and each phrase's group or -1."""
     order = np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 3 * most)]
-    seen = mentions.contexts[order].tocoo()
-    totals = mentions.contexts.sum(axis=0)
-    expected = seen.sum(axis=1)[seen.row] * totals[seen.col] / max(totals.sum(), 1)
-    seen.data = ((seen.data - expected) / np.sqrt(expected + 1) - _BY_CHANCE).clip(0) ** 0.5
-    vectors = _unit_rows(seen.tocsr())
-    cosines = (vectors @ vectors.T).toarray()
+    contexts = mentions.contexts
+    cosines = context_cosines(contexts[order].toarray(), contexts.sum(axis=0), _BY_CHANCE)
     group, leaders = np.full(len(weights), -1), list[int]()
     for place, phrase in enumerate(order):
         if leaders and cosines[place, leaders].max() > _SYNONYMS:

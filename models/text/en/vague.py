@@ -1,18 +1,12 @@
-"""What is known of English aspect words beforehand."""
+"""English lemmas that often get a verdict, and never name an aspect. Model-written."""
 
-import tomllib
-from importlib.resources import files
-from itertools import combinations
-
-from topicloom.models.core.links import WordLink
-
-_LISTS = tomllib.loads(files(__package__).joinpath("anchor_words.toml").read_text("utf-8"))
+_NOUNS = """
+amount bit buy choice complaint daughter day deal difference downfall downside drawback end fact
+first hour husband idea issue job kind look lot minute month number one option part people point
+problem purchase reason rest result review reviewer second side son star stuff thing time type use
+way week wife work year
+"""
 _FILLERS = """make take come give feel find need want try know think see keep put seem new little
 big long small last"""
 
-VAGUE = frozenset(f"{_LISTS['vague']} {_FILLERS}".split())
-SYNONYMS = tuple(
-    WordLink(*pair, 1.0)
-    for line in _LISTS["synonyms"].splitlines()
-    for pair in combinations(sorted(line.split()), 2)
-)
+VAGUE = frozenset(f"{_NOUNS} {_FILLERS}".split())

@@ -1,19 +1,18 @@
 """Seeds for aspects that nobody seeded: the things that reviewers pass judgement on."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
-from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners
 from topicloom.models.core.links import VerifiedLinks, WordLink, link_arrays
+from topicloom.models.core.synonyms import context_cosines
 from topicloom.models.opinions.seeds import SeededTerms
 from topicloom.models.opinions.types import OpinionInputs, Weighted
 from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import distance_from, is_one_of
 
@@ -21,29 +20,26 @@ _CANDIDATES_PER_ASPECT = 6
 _CONTEXT_WORDS = 1500
 _ALIKE = 0.3  # cosine of two words' contexts
 _LINKED = 0.2  # added to it by a must-link
-_SAME = 2.0  # above any cosine: for synonyms and pins
+_SAME = 2.0  # above any cosine: for pins
 _ENGLISH = 0.01  # with fewer subjects a clause than this, frequency must decide
 _DETERMINERS = {"the", "its", "their"}
 _COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
-_WORDS = tomllib.loads(
-    files("topicloom.models.text.en").joinpath("anchor_words.toml").read_text("utf-8")
-)
 
 
 @dataclass(frozen=True)
-class Anchor:
+class Nucleus:
     title: str
     words: tuple[str, ...]
     linked: frozenset[str]  # the words that a must-link ties to the first
 
     def title_for(self, found: Weighted) -> str | None:
-        """None if the aspect that grew from the anchor has left its words behind."""
+        """None if the aspect that grew from the nucleus has left its words behind."""
         return self.title if any(word in self.words for word, _ in found[:2]) else None
 
 
-def find_anchors(
+def find_nuclei(
     inputs: OpinionInputs, seeded: SeededTerms, clauses: csr_array, taken: Mask
-) -> list[Anchor]:
+) -> list[Nucleus]:
     """Groups of alike words, unlike the seeded aspects. `taken` terms are no candidates."""
     text, links, n = inputs.text, inputs.links, inputs.n_aspects - len(seeded.aspects)
     vocabulary = seeded.corpus.vocabulary
@@ -69,17 +65,17 @@ def find_anchors(
             heads.append([candidate])
             members.append([candidate])
     must = {frozenset((link.word_a, link.word_b)) for link in links.must}
-    anchors = []
+    nuclei = []
     for group in members[len(groups) :]:
         spelled = tuple(vocabulary[word] for word in words[group])
         linked = frozenset(word for word in spelled if {word, spelled[0]} in must)
         title = "_".join(filter(None, (modifiers[group[0]], spelled[0])))
-        anchors.append(Anchor(title, spelled, linked))
-    return anchors
+        nuclei.append(Nucleus(title, spelled, linked))
+    return nuclei
 
 
 def _nearness(to_heads: Floats, to_members: Floats) -> float:
-    """A pin, synonym or cannot-link to any member decides; otherwise only the heads count."""
+    """A pin or cannot-link to any member decides; otherwise only the heads count."""
     if to_members.max() >= _SAME:
         return float(to_members.max())
     return -1 if to_members.min() < 0 else float(to_heads.max())
@@ -106,8 +102,7 @@ def _judged(text: ReviewText, seeded: SeededTerms) -> Floats:
         judged += counts / 100
     else:
         judged *= heads >= min(2, heads.max(initial=0))
-    vague = set(_WORDS["vague"].split())
-    usable = np.array([word not in vague for word in corpus.vocabulary], bool)
+    usable = np.array([word not in VAGUE for word in corpus.vocabulary], bool)
     usable &= ~sentiment_words(corpus.vocabulary) & (counts >= min(3, counts.max(initial=0)))
     return np.asarray(judged * usable * (judged / np.maximum(counts, 1)) ** 0.25)
 
@@ -118,26 +113,16 @@ def _context_cosines(clauses: csr_array, words: Ints) -> Floats:
     ranked = np.argsort(-spread, kind="stable")
     context = np.union1d(ranked[:_CONTEXT_WORDS], words)
     together = (clauses[:, words].T @ clauses[:, context]).toarray()
-    own = np.arange(len(words)), np.searchsorted(context, words)
-    together[own] = 0
-    expected = np.outer(together.sum(1), spread[context] / max(spread[context].sum(), 1))
-    excess = np.maximum(together - expected - np.sqrt(expected), 0) / np.sqrt(expected + 1)
-    excess[own] = excess.max(axis=1, initial=0)
-    excess = np.sqrt(excess)
-    excess /= np.maximum(np.linalg.norm(excess, axis=1, keepdims=True), 1e-9)
-    return np.asarray(excess @ excess.T)
+    own = np.searchsorted(context, words)
+    together[np.arange(len(words)), own] = 0
+    return context_cosines(together, spread[context], 0.8, own)
 
 
 def _overrule(
     alike: Floats, words: list[str], modifiers: list[str | None], links: VerifiedLinks
 ) -> None:
-    """Apply links and synonyms. One that names "battery" holds for "battery life" too."""
+    """Apply links. One that names "battery" holds for "battery life" too."""
     rows = {name: i for names in (modifiers, words) for i, name in enumerate(names) if name}
-    synonyms = [
-        WordLink(a, b, 1)
-        for line in _WORDS["synonyms"].splitlines()
-        for a, b in combinations(line.split(), 2)
-    ]
 
     def cells(some: Sequence[WordLink]) -> tuple[Ints, Ints]:
         pairs = np.array([*rows.values()], int)[link_arrays(some, list(rows))[0]]
@@ -145,8 +130,7 @@ def _overrule(
 
     alike[cells(links.must)] += _LINKED
     alike[cells(links.cannot)] = -1
-    alike[cells(synonyms)] = _SAME
-    alike[cells([link for link in links.must if link.pinned])] = _SAME + 1
+    alike[cells([link for link in links.must if link.pinned])] = _SAME
     alike[cells([link for link in links.cannot if link.pinned])] = -1
 
 
