@@ -74,13 +74,11 @@ def commands_page():
 
 def settings_page():
     page = SETTINGS
-    for section, rows in groupby(describe_settings(), lambda row: row["setting"].split(".")[0]):
+    for section, rows in groupby(describe_settings(), lambda row: row[0].split(".")[0]):
         page += f"\n## {section}\n\n| Setting | Default | Meaning |\n|---|---|---|\n"
-        for row in rows:
-            default = (
-                "" if row["default"] in (None, "", [], {}) else f"`{json.dumps(row['default'])}`"
-            )
-            page += f"| `{row['setting']}` | {default} | {_cell(row['meaning'])} |\n"
+        for name, default, meaning in rows:
+            shown = "" if default in (None, "", [], {}) else f"`{json.dumps(default)}`"
+            page += f"| `{name}` | {shown} | {_cell(meaning)} |\n"
     return page
 
 

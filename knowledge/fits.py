@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
+from typing_extensions import TypedDict
+
 from topicloom.knowledge.database import Database, Row
 
 Subject = Literal["slice", "domain", "store"]
@@ -23,6 +25,16 @@ class Standing:
     fit: int | None
     n_fitted: int  # records that the fit saw
     n_changes: int  # records added or removed since
+
+
+class Undone(TypedDict):
+    """A fit that was rolled back."""
+
+    kind: str
+    target: str
+    job_undone: int
+    back_to_job: int | None
+    model: str | None
 
 
 def standings(db: Database, subject: Subject, kind: str) -> list[Standing]:
@@ -130,9 +142,8 @@ def fits_since(db: Database, kind: str, target: str, tick: int) -> tuple[Row | N
     )
 
 
-def fit_of_job(db: Database, job: Row) -> Row | None:
-    sql = "SELECT * FROM fits WHERE current AND kind = :kind AND target = :target AND job = :id"
-    return db.row(sql, **job)
+def fit_of_job(db: Database, job: int) -> Row | None:
+    return db.row("SELECT * FROM fits WHERE current AND job = ?", job)
 
 
 def fits_of_tick(db: Database, tick: int) -> list[Row]:

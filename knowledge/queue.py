@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
+from typing_extensions import TypedDict
+
 from topicloom.knowledge.database import Database, Row
 
 
@@ -15,6 +17,11 @@ class Job:
     requested: bool  # by a person, as against found due
     model: str | None  # a person's choice, over the settings
     attempts: int
+
+
+class JobsDone(TypedDict):
+    kind: str
+    jobs: int
 
 
 def request_job(db: Database, kind: str, target: str, now: float, model: str | None = None) -> int:
@@ -47,7 +54,7 @@ def last_job(db: Database, kind: str, target: str) -> Row | None:
     return db.row(sql, kind, target)
 
 
-def job_states(db: Database, ids: list[int | None]) -> dict[int, str]:
+def job_states(db: Database, ids: list[int | None]) -> dict[int | None, str]:
     sql = "SELECT id, state FROM jobs WHERE id IN (SELECT value FROM json_each(?))"
     return dict(db.execute(sql, [json.dumps(ids)]))
 

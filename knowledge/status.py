@@ -3,10 +3,30 @@
 import json
 from datetime import UTC, datetime
 
-from topicloom.knowledge.database import Database, Row
+from typing_extensions import TypedDict
+
+from topicloom.knowledge.database import Database
 
 
-def counts(db: Database) -> Row:
+class Counts(TypedDict):
+    articles: int
+    late_articles: int
+    reviews: int
+    objects: int
+    rejections: int
+    slices: dict[str, int]  # by state, as are domains and jobs
+    chains: int
+    domains: dict[str, int]
+    jobs: dict[str, int]
+
+
+class OtherSettings(TypedDict):
+    kind: str
+    made_with: dict[str, object]
+    targets: list[str]
+
+
+def counts(db: Database) -> Counts:
     def by_state(table: str, state: str = "state") -> dict[str, int]:
         return dict(db.execute(f"SELECT {state}, count(*) FROM {table} GROUP BY 1"))
 
@@ -21,6 +41,10 @@ def counts(db: Database) -> Row:
         "domains": by_state("domains", "iif(frozen, 'frozen', state)"),
         "jobs": by_state("jobs"),
     }
+
+
+def anything_fitted(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM fits LIMIT 1"))
 
 
 def last_tick(db: Database) -> float | None:
@@ -39,11 +63,11 @@ def parked_jobs(db: Database) -> list[str]:
     return ["job {id} ({kind} {target}) is parked: {error}".format_map(row) for row in rows]
 
 
-def job_totals(db: Database) -> list[Row]:
-    return db.rows("SELECT * FROM job_totals")
+def job_totals(db: Database) -> list[tuple[str, int, float, int]]:
+    return list(db.execute("SELECT kind, runs, seconds, failures FROM job_totals"))
 
 
-def fits_under_other_settings(db: Database) -> list[Row]:
+def fits_under_other_settings(db: Database) -> list[OtherSettings]:
     in_force = db.fact("settings_used", {})
     groups = db.execute(
         """SELECT kind, settings, json_group_array(target)

@@ -4,11 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 
-from topicloom.knowledge.database import Database, Row
+from typing_extensions import TypedDict
+
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 
 # A slice or domain keeps its text until it has been fitted.
-_FITTED = "EXISTS (SELECT 1 FROM fits WHERE current AND target = {name})"
+_STATE = """iif(frozen OR EXISTS (SELECT 1 FROM fits WHERE current AND target = {name})
+    AND state != 'open', 'would be pruned', 'kept: run `tick --flush` first') AS state"""
+
+
+class Prunable(TypedDict):
+    kind: str
+    target: str
+    records: int
+    state: str
 
 
 def expire_rejections(db: Database, before: float) -> None:
@@ -26,11 +36,12 @@ def expire_jobs(db: Database, before: float) -> None:
     )
 
 
-def old_slices(db: Database, before: date) -> list[Row]:
+def old_slices(db: Database, before: date) -> list[Prunable]:
     """The slices that ended by this day and still hold text."""
-    return db.rows(
+    return db.rows_of(
+        Prunable,
         f"""SELECT 'slice' AS kind, starts AS target, n_articles AS records,
-            frozen OR {_FITTED.format(name="starts")} AND state != 'open' AS fitted
+            {_STATE.format(name="starts")}
         FROM slices WHERE ends <= ? AND EXISTS (
             SELECT 1 FROM articles WHERE slice = starts AND (text NOTNULL OR tokens NOTNULL
                 OR key IN (SELECT article FROM article_tokens)))
@@ -39,12 +50,13 @@ def old_slices(db: Database, before: date) -> list[Row]:
     )
 
 
-def idle_domains(db: Database, before: date | None, name: str | None) -> list[Row]:
+def idle_domains(db: Database, before: date | None, name: str | None) -> list[Prunable]:
     """The named domain, or those where nothing has arrived since this day, if they hold text."""
     moment = before and datetime(before.year, before.month, before.day, tzinfo=UTC).timestamp()
-    return db.rows(
+    return db.rows_of(
+        Prunable,
         f"""SELECT 'domain' AS kind, name AS target, n_reviews AS records,
-            frozen OR {_FITTED.format(name="name")} AS fitted
+            {_STATE.format(name="name")}
         FROM domains WHERE (name = ? OR arrived_at < ?) AND EXISTS (
             SELECT 1 FROM reviews WHERE domain = name
                 AND coalesce(title, text, pros, cons, tokens) NOTNULL)

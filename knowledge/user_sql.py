@@ -5,11 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import Annotated
 
-from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.paging import Page
 
 MAX_VALUE_BYTES = 32 * 2**20
 MAX_RESULT_BYTES = 256 * 2**20
@@ -26,27 +25,17 @@ _REFUSED = {
 _PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list", "index_list", "index_info"}
 
 
-class UserSql(Commands):
-    @query("sql", when_empty="No rows.")
-    def sql(
-        self,
-        query: Annotated[str, Help("One SELECT statement")],
-        *,
-        seconds: Annotated[float, Help("Give up after this long", local=True)] = 10,
-        limit: Limit = None,
-        offset: Offset = 0,
-    ) -> list[Row]:
-        """Run read-only SQL on the store."""
-        try:
-            with _confined(self.db, time.monotonic() + seconds):
-                return _fetch(self.db.execute(query), offset, limit)
-        except (sqlite3.Error, sqlite3.Warning) as error:
-            code = getattr(error, "sqlite_errorcode", None)
-            if code == sqlite3.SQLITE_INTERRUPT:
-                raise UsageError(f"the query was stopped at its limit of {seconds:g} s") from None
-            if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
-                raise UsageError("SQL here is read-only, and sees this store alone") from None
-            raise UsageError(f"bad SQL: {error}") from None
+def select(db: Database, query: str, seconds: float, page: Page) -> list[Row]:
+    try:
+        with _confined(db, time.monotonic() + seconds):
+            return _fetch(db.execute(query), page)
+    except (sqlite3.Error, sqlite3.Warning) as error:
+        code = getattr(error, "sqlite_errorcode", None)
+        if code == sqlite3.SQLITE_INTERRUPT:
+            raise UsageError(f"the query was stopped at its limit of {seconds:g} s") from None
+        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
+            raise UsageError("SQL here is read-only, and sees this store alone") from None
+        raise UsageError(f"bad SQL: {error}") from None
 
 
 @contextmanager
@@ -69,7 +58,7 @@ def _authorise(action: int, name: str | None, *_: str | None) -> int:
     return sqlite3.SQLITE_DENY if pragma or action in _REFUSED else sqlite3.SQLITE_OK
 
 
-def _fetch(cursor: sqlite3.Cursor, offset: int, limit: int | None) -> list[Row]:
+def _fetch(cursor: sqlite3.Cursor, page: Page) -> list[Row]:
     names: list[str] = []
     for name, *_ in cursor.description or ():
         while name in names:  # as in SELECT a.id, b.id
@@ -77,7 +66,7 @@ def _fetch(cursor: sqlite3.Cursor, offset: int, limit: int | None) -> list[Row]:
         names.append(name)
     rows, size = [], 0
     with closing(cursor):
-        for values in islice(cursor, offset, None if limit is None else offset + limit):
+        for values in islice(cursor, page.span.start, page.span.stop):
             size += sum(_CELL_BYTES + (len(v) if isinstance(v, str | bytes) else 0) for v in values)
             if size > MAX_RESULT_BYTES:
                 raise UsageError(

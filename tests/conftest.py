@@ -5,7 +5,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache, wraps
-from inspect import signature
 from types import SimpleNamespace
 
 import pytest
@@ -15,6 +14,7 @@ from pydantic import TypeAdapter
 
 import topicloom
 from topicloom.daemon.cli import main
+from topicloom.daemon.commands.command import result_of
 from topicloom.daemon.store import Store
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -23,7 +23,7 @@ settings.load_profile("quick")
 
 def checked(method):
     """The command, failing unless its result has exactly the declared keys and types."""
-    declared = cache(lambda: TypeAdapter(signature(method, eval_str=True).return_annotation))
+    declared = cache(lambda: TypeAdapter(result_of(method)))
 
     @wraps(method)
     def run(*arguments, **options):

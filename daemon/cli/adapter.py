@@ -49,8 +49,6 @@ def adapt(command: Command, method: Callable[..., Any]) -> click.Command:
             if value not in (None, ())
         }
         arguments |= {name: _read(arguments[name]) for name in from_file if name in arguments}
-        if min(arguments.get("limit", 0), arguments.get("offset", 0)) < 0:
-            raise UsageError("--limit and --offset cannot be negative")
         capped = not (as_json or as_csv) and given.get("limit", 0) is None
         if capped:
             arguments["limit"] = TABLE_ROWS

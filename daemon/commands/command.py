@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
 from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.paging import Page
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -44,6 +45,7 @@ class Command:
     def __call__(self, method: Method) -> Method:
         @wraps(method)
         def in_snapshot(commands: "Commands", /, *arguments: Any, **options: Any) -> Any:
+            Page.of(options.get("limit"), options.get("offset", 0))  # refuses negative ones
             with commands.db.snapshot():
                 return method(commands, *arguments, **options)
 
@@ -74,6 +76,10 @@ def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, 
     for parameter in parameters:
         kind, described = get_args(parameter.annotation)
         yield parameter, kind, described
+
+
+def result_of(method: Callable[..., Any]) -> Any:
+    return signature(method, eval_str=True).return_annotation
 
 
 class Commands:

@@ -1,27 +1,49 @@
 """Commands that watch and steer the daemon."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from topicloom.daemon.commands.command import Help, query, write
+from typing_extensions import TypedDict
+
+from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NOTHING_FITTED
-from topicloom.knowledge import offsets, status
+from topicloom.knowledge import jobs, offsets, status, user_sql
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.job_queries import JobId, JobQueries
-from topicloom.knowledge.user_sql import UserSql
+from topicloom.knowledge.fits import Undone
+from topicloom.knowledge.jobs import JobRow, State
+from topicloom.knowledge.paging import Page
+from topicloom.knowledge.status import Counts, OtherSettings
+
+JobId = Annotated[int, Help("The job's id")]
 
 
-class OperationsCommands(Session, JobQueries, UserSql):
+class Status(Counts):
+    daemon: Literal["running", "stopped"]
+    last_tick: str | None
+    note: str | None
+    problems: list[str]
+    kafka_partitions: list[Row]
+    kafka_gaps: list[Row]
+    fits_under_other_settings: list[OtherSettings]
+
+
+class Setting(TypedDict):
+    setting: str
+    value: Any
+    default: Any
+    meaning: str
+
+
+class OperationsCommands(Session):
     @query("status")
-    def status(self) -> Row:
+    def status(self) -> Status:
         """Counts, lag, problems, and fits made under other settings than those in force."""
         ticked = status.last_tick(self.db)
-        fitted = self.db.value("SELECT 1 FROM fits LIMIT 1")
         return {
             "daemon": "running" if self._daemon_is_running() else "stopped",
-            "last_tick": ticked and status.timestamp(ticked),
+            "last_tick": status.timestamp(ticked) if ticked else None,
             **status.counts(self.db),
-            "note": None if fitted else NOTHING_FITTED,
+            "note": None if status.anything_fitted(self.db) else NOTHING_FITTED,
             "problems": [*offsets.problems(self.db), *status.parked_jobs(self.db)],
             "kafka_partitions": offsets.lag(self.db),
             "kafka_gaps": offsets.gaps(self.db),
@@ -29,18 +51,53 @@ class OperationsCommands(Session, JobQueries, UserSql):
         }
 
     @query("settings")
-    def settings(self) -> list[Row]:
+    def settings(self) -> list[Setting]:
         """The settings in force: the running daemon's, or else this command's."""
         from topicloom.daemon.settings import describe_settings
 
         values = self.db.fact("settings") if self._daemon_is_running() else None
         values = values or self.configured.flat()
-        return [row | {"value": values.get(row["setting"])} for row in describe_settings()]
+        return [
+            Setting(setting=name, value=values.get(name), default=default, meaning=meaning)
+            for name, default, meaning in describe_settings()
+        ]
+
+    @query("sql", when_empty="No rows.")
+    def sql(
+        self,
+        query: Annotated[str, Help("One SELECT statement")],
+        *,
+        seconds: Annotated[float, Help("Give up after this long", local=True)] = 10,
+        limit: Limit = None,
+        offset: Offset = 0,
+    ) -> list[Row]:
+        """Run read-only SQL on the store."""
+        return user_sql.select(self.db, query, seconds, Page.of(limit, offset))
+
+    @query("jobs", when_empty="No job to list: nothing is fitted yet, or none is in that state.")
+    def jobs(
+        self,
+        id: Annotated[int | None, Help("Only this job")] = None,
+        *,
+        state: Annotated[State | None, Help("Only jobs in this state")] = None,
+        limit: Limit = None,
+        offset: Offset = 0,
+    ) -> list[JobRow]:
+        """List jobs, newest first: what is queued, running, done or parked, and why."""
+        if id is not None:
+            jobs.find(self.db, id)
+        return jobs.listed(self.db, Page.of(limit, offset), id, state)
+
+    @write("jobs cancel")
+    def cancel_job(self, id: JobId) -> list[JobRow]:
+        """Cancel a job. Its slice or domain then waits for new records or a `refit`."""
+        jobs.move(self.db, id, "cancelled", allowed=("queued", "running", "parked"))
+        return self.jobs(id)
 
     @write("jobs retry")
-    def retry_job(self, id: JobId) -> list[Row]:
+    def retry_job(self, id: JobId) -> list[JobRow]:
         """Try a parked, cancelled or waiting job again now."""
-        self._move(id, "queued", allowed=("parked", "cancelled", "queued"))
+        jobs.move(self.db, id, "queued", allowed=("parked", "cancelled", "queued"))
         self._see_to_queue()
         return self.jobs(id)
 
@@ -52,12 +109,12 @@ class OperationsCommands(Session, JobQueries, UserSql):
         whole_tick: Annotated[
             bool, Help("Undo every fit of that tick, as after `refit all`")
         ] = False,
-    ) -> list[Row]:
+    ) -> list[Undone]:
         """Bring back the fit that a job replaced, with its evidence and chains."""
         from topicloom.daemon.jobs.rollback import roll_back
 
         with self.db.transaction():
-            undone = roll_back(self.db, self._job(id), whole_tick=whole_tick)
+            undone = roll_back(self.db, jobs.find(self.db, id), whole_tick=whole_tick)
         self._see_to_queue()
         return undone
 

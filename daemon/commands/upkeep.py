@@ -5,14 +5,29 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
+from typing_extensions import TypedDict
+
 from topicloom.daemon.commands.command import DomainName, Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge import upkeep
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 
 RecordId = Annotated[str, Help("The record's id")]
+
+
+class BackedUp(TypedDict):
+    backup: str
+    bytes: int
+
+
+class Restored(TypedDict):
+    restored: str
+    former_store: str | None
+
+
+class Forgotten(TypedDict):
+    forgotten: str
 
 
 class UpkeepCommands(Session):
@@ -22,7 +37,7 @@ class UpkeepCommands(Session):
         file: Annotated[Path, Help("Where to write the copy")],
         *,
         replace: Annotated[bool, Help("Overwrite the file if it exists")] = False,
-    ) -> Row:
+    ) -> BackedUp:
         """Write a consistent copy of the store, also while the daemon runs."""
         from topicloom.knowledge.backups import back_up
 
@@ -37,7 +52,7 @@ class UpkeepCommands(Session):
         return {"backup": str(file), "bytes": file.stat().st_size}
 
     @local("restore")
-    def restore(self, file: Annotated[Path, Help("A copy made by `backup`")]) -> Row:
+    def restore(self, file: Annotated[Path, Help("A copy made by `backup`")]) -> Restored:
         """Replace the store with a backup. What it held is kept in a file beside it."""
         from topicloom.daemon.jobs.locks import sole_runner
         from topicloom.knowledge.backups import restore
@@ -61,7 +76,7 @@ class UpkeepCommands(Session):
         idle_domains: Annotated[bool, Help("Also domains with no arrival since that day")] = False,
         domain: Annotated[str | None, Help("This review domain")] = None,
         dry_run: Annotated[bool, Help("Only list what would be pruned")] = False,
-    ) -> list[Row]:
+    ) -> list[upkeep.Prunable]:
         """Drop old text for good. Topics, chains, headlines and knowledge stay, frozen."""
         if not (before or domain) or (idle_domains and not before):
             raise UsageError("say what to prune: --before DATE, or --domain NAME")
@@ -72,11 +87,7 @@ class UpkeepCommands(Session):
         found = upkeep.old_slices(self.db, day) if day else []
         found += upkeep.idle_domains(self.db, day if idle_domains else None, name)
         for row in found:
-            if not row.pop("fitted"):
-                row["state"] = "kept: run `tick --flush` first"
-            elif dry_run:
-                row["state"] = "would be pruned"
-            else:
+            if row["state"] == "would be pruned" and not dry_run:
                 prune = upkeep.prune_slice if row["kind"] == "slice" else upkeep.prune_domain
                 with upkeep.erasing(self.db):
                     prune(self.db, row["target"])
@@ -84,22 +95,22 @@ class UpkeepCommands(Session):
         return found
 
     @write("forget article")
-    def forget_article(self, id: RecordId) -> Row:
+    def forget_article(self, id: RecordId) -> Forgotten:
         """Erase an article, its earlier versions, and its place in search and in chains."""
         return self._forget("news", id)
 
     @write("forget review")
-    def forget_review(self, domain: DomainName, id: RecordId) -> Row:
+    def forget_review(self, domain: DomainName, id: RecordId) -> Forgotten:
         """Erase a review, its earlier versions, and its opinions and quotations."""
         return self._forget("reviews", id, find_domain(self.db, domain))
 
     @write("forget object")
-    def forget_object(self, id: RecordId) -> Row:
+    def forget_object(self, id: RecordId) -> Forgotten:
         """Erase an object from the catalogue."""
         return self._forget("objects", id)
 
     @write("forget domain")
-    def forget_domain(self, domain: DomainName) -> Row:
+    def forget_domain(self, domain: DomainName) -> Forgotten:
         """Erase a domain: its reviews, seeds and fits, and the evidence that it gave."""
         from topicloom.daemon.jobs.pipeline import stages_of
 
@@ -111,7 +122,7 @@ class UpkeepCommands(Session):
             upkeep.delete_domain(self.db, name)
         return {"forgotten": name}
 
-    def _forget(self, kind: str, id: str, domain: str | None = None) -> Row:
+    def _forget(self, kind: str, id: str, domain: str | None = None) -> Forgotten:
         from topicloom.knowledge.records import delete_record
 
         with upkeep.erasing(self.db):

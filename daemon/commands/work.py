@@ -3,20 +3,29 @@
 import time
 from typing import Annotated
 
+from typing_extensions import TypedDict
+
 from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import UsageError
 from topicloom.knowledge import fits, queue
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.slicing import find_slice
+
+
+class Refit(TypedDict):
+    job: int | None
+    kind: str
+    target: str
+    model: str | None
+    state: str
 
 
 class WorkCommands(Session):
     @local("tick")
     def tick(
         self, *, flush: Annotated[bool, Help("Wait for no quiet period or minimum size")] = False
-    ) -> list[Row]:
+    ) -> list[queue.JobsDone]:
         """Do all work that is due, then exit. Beside a daemon, wait for it to do so."""
         from topicloom.daemon.jobs.one_off import tick_once
 
@@ -32,7 +41,7 @@ class WorkCommands(Session):
         wait: Annotated[bool, Help("Wait for a running daemon to finish", local=True)] = False,
         dry_run: Annotated[bool, Help("Only list what would be fitted")] = False,
         rebuild: Annotated[bool, Help("With all: slice and tokenise anew", local=True)] = False,
-    ) -> list[Row]:
+    ) -> list[Refit]:
         """Queue re-fits for the running daemon; with no daemon, do them."""
         if rebuild and what != "all":
             raise UsageError("--rebuild goes with `refit all`")
@@ -52,7 +61,7 @@ class WorkCommands(Session):
         states = queue.job_states(self.db, [row["job"] for row in plan])
         return [row | {"state": states.get(row["job"], row["state"])} for row in plan]
 
-    def _plan(self, what: str, name: str | None, model: str | None) -> list[Row]:
+    def _plan(self, what: str, name: str | None, model: str | None) -> list[Refit]:
         from topicloom.daemon.jobs.pipeline import STAGES
 
         only = self._target(what, name)

@@ -11,14 +11,14 @@ from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import queue
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 
 log = logging.getLogger(__name__)
 
 
 def tick_once(
     db: Database, store: Path, settings: Settings, *, flush: bool = False, wait: bool = True
-) -> list[Row]:
+) -> list[queue.JobsDone]:
     """The jobs done, counted by kind. Without `wait`, a busy lock leaves the work to its holder."""
     began, lock = time.time(), lock_for(store, "runner")
     request, before = None, queue.runs_by_kind(db)

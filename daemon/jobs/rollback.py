@@ -3,13 +3,14 @@
 from topicloom.daemon.jobs.pipeline import STAGES, stages_of
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import fits
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.jobs import JobRow
 
 
-def roll_back(db: Database, job: Row, *, whole_tick: bool) -> list[Row]:
+def roll_back(db: Database, job: JobRow, *, whole_tick: bool) -> list[fits.Undone]:
     """Put the job's slice or domain back as it stood before the job's tick."""
     name = "job {id} ({kind} {target})".format_map(job)
-    fit = fits.fit_of_job(db, job)
+    fit = fits.fit_of_job(db, job["id"])
     if fit is None:
         raise TopicloomError(f"{name} made no fit that is still current, so there is none to undo")
     subjects = {stage.kind: stage.subject for stage in STAGES}
@@ -23,7 +24,7 @@ def roll_back(db: Database, job: Row, *, whole_tick: bool) -> list[Row]:
     return undone
 
 
-def _restore(db: Database, subject: fits.Subject, target: str, tick: int) -> list[Row]:
+def _restore(db: Database, subject: fits.Subject, target: str, tick: int) -> list[fits.Undone]:
     if fits.changes(db, subject, target) is None:
         raise TopicloomError(f"{target} was pruned, and its fits are frozen")
     undone = []
@@ -35,12 +36,12 @@ def _restore(db: Database, subject: fits.Subject, target: str, tick: int) -> lis
             fits.withdraw(db, later, restored)
             fits.drop_fits(db, stage.kind, target, keep=(restored,))
             undone.append(
-                {
-                    "kind": stage.kind,
-                    "target": target,
-                    "job_undone": later["job"],
-                    "back_to_job": earlier and earlier["job"],
-                    "model": earlier and earlier["model"],
-                }
+                fits.Undone(
+                    kind=stage.kind,
+                    target=target,
+                    job_undone=later["job"],
+                    back_to_job=earlier["job"] if earlier else None,
+                    model=earlier["model"] if earlier else None,
+                )
             )
     return undone

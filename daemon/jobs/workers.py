@@ -60,8 +60,8 @@ class Workers:
         return executor
 
 
-class Cluster(Workers):
-    """Dask's workers. It runs a dead worker's job again by itself."""
+class DaskWorkers(Workers):
+    """Dask runs a dead worker's job again by itself."""
 
     def count(self) -> int:
         return self._schedule.workers or max(1, sum(self._client().nthreads().values()))
@@ -95,7 +95,7 @@ class Cluster(Workers):
 
 
 def workers_for(schedule: ScheduleSettings) -> Workers:
-    return (Cluster if schedule.dask_scheduler else Workers)(schedule)
+    return (DaskWorkers if schedule.dask_scheduler else Workers)(schedule)
 
 
 def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:

@@ -2,50 +2,38 @@
 
 from functools import partial
 
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.paging import Page, PageNumber
-from topicloom.daemon.store import Store
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.job_queries import State
+from topicloom.knowledge.jobs import State, progress
 
-_UNFINISHED: tuple[State, ...] = ("running", "queued")
 _LATEST_JOBS = 12
-_COUNTED_JOBS = 5000
 
 
-def operations(store: Store) -> Row:
+def operations(store: Viewed) -> Row:
     running = store.jobs(state="running")
     latest = [job for job in store.jobs(limit=_LATEST_JOBS) if job["state"] != "running"]
-    return {"status": store.status(), "jobs": running + latest, "progress": _progress(store)}
+    return {"status": store.status(), "jobs": running + latest, "progress": progress(store.db)}
 
 
-def jobs(store: Store, state: State | None = None, page: PageNumber = 1) -> Row:
+def jobs(store: Viewed, state: State | None = None, page: PageNumber = 1) -> Row:
     return {
         "counts": store.status()["jobs"],
-        "progress": _progress(store),
+        "progress": progress(store.db),
         "page": Page.of(partial(store.jobs, state=state), page),
     }
 
 
-def slices(store: Store, page: PageNumber = 1) -> Row:
-    return {"page": Page.of(store.slices, page), "progress": _progress(store)}
+def slices(store: Viewed, page: PageNumber = 1) -> Row:
+    return {"page": Page.of(store.slices, page), "progress": progress(store.db)}
 
 
-def domains(store: Store, page: PageNumber = 1) -> Row:
-    return {"page": Page.of(store.domains, page), "progress": _progress(store)}
+def domains(store: Viewed, page: PageNumber = 1) -> Row:
+    return {"page": Page.of(store.domains, page), "progress": progress(store.db)}
 
 
-def rejections(store: Store, origin: str = "", page: PageNumber = 1) -> Row:
+def rejections(store: Viewed, origin: str = "", page: PageNumber = 1) -> Row:
     return {"page": Page.of(partial(store.rejections, origin=origin), page, 25)}
-
-
-def _progress(store: Store) -> Row | None:
-    """Of the jobs queued since the oldest that is unfinished."""
-    left = [job for state in _UNFINISHED for job in store.jobs(state=state)]
-    if not left:
-        return None
-    began = min(job["queued"] for job in left)
-    done = sum(job["queued"] >= began for job in store.jobs(state="done", limit=_COUNTED_JOBS))
-    return {"done": done, "total": done + len(left)}
 
 
 VIEWS = (operations, jobs, slices, domains, rejections)

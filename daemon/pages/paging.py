@@ -2,26 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
 
-from topicloom.knowledge.database import Row
-
+Item = TypeVar("Item")
 PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
 @dataclass(frozen=True)
-class Page:
-    rows: list[Row]
+class Page(Generic[Item]):
+    rows: list[Item]
     number: int
     more: bool
 
     @classmethod
-    def of(cls, query: Callable[..., list[Row]], number: int, size: int = 50) -> "Page":
+    def of(cls, query: Callable[..., list[Item]], number: int, size: int = 50) -> "Page[Item]":
         rows = query(limit=size + 1, offset=(number - 1) * size)
         return cls(rows[:size], number, len(rows) > size)
 
     @classmethod
-    def among(cls, rows: list[Row], number: int, size: int = 50) -> "Page":
+    def among(cls, rows: list[Item], number: int, size: int = 50) -> "Page[Item]":
         return cls.of(lambda limit, offset: rows[offset : offset + limit], number, size)

@@ -78,17 +78,12 @@ def load_settings(config: str | Path | None = None) -> Settings:
         raise UsageError(f"cannot read the settings in {config}: {error}") from None
 
 
-def describe_settings() -> list[dict[str, Any]]:
+def describe_settings() -> list[tuple[str, Any, str]]:
     """Each setting's dotted name, default and meaning."""
     defaults = Settings.model_construct()
     values = defaults.flat()
     return [
-        {
-            "setting": f"{name}.{key}",
-            "value": None,
-            "default": values[f"{name}.{key}"],
-            "meaning": field.description,
-        }
+        (f"{name}.{key}", values[f"{name}.{key}"], field.description)
         for name, section in defaults
         for key, field in type(section).model_fields.items()
     ]

@@ -4,20 +4,36 @@ import inspect
 import io
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Literal, get_origin
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, create_model
+from typing_extensions import TypedDict
 
-from topicloom.daemon.commands.command import Command, parameters_of
+from topicloom.daemon.commands.command import Command, parameters_of, result_of
 from topicloom.daemon.commands.intake import any_usable
 from topicloom.daemon.render import output
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.stores import Stores
+from topicloom.knowledge.paging import Page
 
 PAGE_ROWS = 100
 MAX_PAGE_ROWS = 10_000
+
+Item = TypeVar("Item")
+
+
+class Rows(TypedDict, Generic[Item]):
+    """Part of a list. `next_offset` and `next` are null on its last page."""
+
+    rows: list[Item]
+    next_offset: int | None
+    next: str | None
+
+
+class Failure(TypedDict):
+    error: str
 
 
 class _Strict(BaseModel):
@@ -35,7 +51,7 @@ class _Paged(_Strict):
     format: Literal["json", "csv"] = "json"
 
 
-class _Reading(_Strict):
+class _IngestOptions(_Strict):
     """As the options of `topicloom ingest`."""
 
     map: list[str] | None = None
@@ -50,15 +66,19 @@ def route_of(command: Command) -> str:
 
 
 def command_routes(stores: Stores) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(responses={"default": {"model": Failure, "description": "The cause"}})
     for command, method in Store.commands().items():
         if command.access != "local":
             _add_routes(router, stores, command, method)
 
-    @router.post("/api/ingest/{kind}", summary="Store records: the body is what a file would hold")
+    @router.post(
+        "/api/ingest/{kind}",
+        summary="Store records: the body is what a file would hold",
+        response_model=result_of(Store.add_body),
+    )
     async def ingest(
         kind: Literal["news", "reviews", "objects"],
-        options: Annotated[_Reading, Query()],
+        options: Annotated[_IngestOptions, Query()],
         request: Request,
     ) -> Response:
         def store_body(body: bytes) -> Response:
@@ -74,15 +94,16 @@ def command_routes(stores: Stores) -> APIRouter:
 def _add_routes(
     router: APIRouter, stores: Stores, command: Command, method: Callable[..., Any]
 ) -> None:
-    model = _request_model(command, method)
+    model, result = _request_model(command, method), result_of(method)
+    lists = command.access == "query" and get_origin(result) is list
 
     def answer(request: Request, given: BaseModel) -> Response:
         arguments = given.model_dump(exclude=set(_Paged.model_fields))
         with stores.borrow() as store:
             call = partial(method, store, **arguments)
-            return (
-                _page(request, command, call, given) if isinstance(given, _Paged) else _json(call())
-            )
+            if isinstance(given, _Paged):
+                return _page(request, command, call, given, lists)
+            return _json(call())
 
     def by_query(request: Request, given: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
         return answer(request, given)
@@ -90,11 +111,15 @@ def _add_routes(
     def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
         return answer(request, given)
 
-    # A query takes POST too, for a text too long for a URL.
-    path, description = route_of(command), inspect.getdoc(method)
-    router.post(path, summary=command.name, description=description)(by_body)
+    described: dict[str, Any] = {
+        "summary": command.name,
+        "description": inspect.getdoc(method),
+        "response_model": Rows[get_args(result)[0]] if lists else result,  # type: ignore[misc]
+    }
     if command.access == "query":
-        router.get(path, summary=command.name, description=description)(by_query)
+        described["responses"] = {200: {"content": {"text/csv": {}}}}
+        router.get(route_of(command), **described)(by_query)
+    router.post(route_of(command), **described)(by_body)  # a query's text may not fit in a URL
 
 
 def _request_model(command: Command, method: Callable[..., Any]) -> type[BaseModel]:
@@ -108,34 +133,29 @@ def _request_model(command: Command, method: Callable[..., Any]) -> type[BaseMod
     return create_model(command.name.title().replace(" ", ""), __base__=base, **fields)
 
 
-def _page(request: Request, command: Command, call: partial[Any], paged: _Paged) -> Response:
-    signature = inspect.signature(call.func, eval_str=True)
-    gives_rows = get_origin(signature.return_annotation) is list
-    own_limit = signature.parameters.get("limit")
-    limit = paged.limit or (own_limit and own_limit.default)
-    limit = limit or (PAGE_ROWS if paged.format == "json" else None)
-    # One row more than the page shows whether another page follows.
-    wanted = limit + 1 if limit and gives_rows and paged.format == "json" else limit
-    if "offset" in signature.parameters:
-        result = call(limit=wanted, offset=paged.offset)
-    else:
-        result = call(limit=wanted and wanted + paged.offset) if own_limit else call()
-        result = result[paged.offset :][:wanted] if gives_rows else result
+def _page(
+    request: Request, command: Command, call: partial[Any], paged: _Paged, lists: bool
+) -> Response:
+    own = inspect.signature(call.func).parameters
+
+    def part(limit: int | None) -> Any:
+        """Paged by the command if it can, and else here."""
+        if "offset" in own:
+            return call(limit=limit, offset=paged.offset)
+        result = call(limit=limit and limit + paged.offset) if "limit" in own else call()
+        return result[Page.of(limit, paged.offset).span] if lists else result
+
+    limit = paged.limit or (own["limit"].default if "limit" in own else None)
     if paged.format == "csv":
-        return _csv(command.tabulate(result, brief=False), command.name)
-    if not gives_rows or not limit:
-        return _json(result)
-    following = request.url.include_query_params(offset=paged.offset + limit)
-    more = len(result) > limit
-    return _json(
-        {
-            "rows": result[:limit],
-            "next_offset": paged.offset + limit if more else None,
-            "next": f"{following.path}?{following.query}"
-            if more and request.method == "GET"
-            else None,
-        }
-    )
+        return _csv(command.tabulate(part(limit), brief=False), command.name)
+    limit = limit or PAGE_ROWS
+    if not lists:
+        return _json(part(limit))
+    rows = part(limit + 1)  # one more shows whether a page follows
+    offset = paged.offset + limit if len(rows) > limit else None
+    url = request.url.include_query_params(offset=offset)
+    following = f"{url.path}?{url.query}" if offset and request.method == "GET" else None
+    return _json(Rows(rows=rows[:limit], next_offset=offset, next=following))
 
 
 def _json(result: object, status: int = 200) -> Response:

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
+from typing import Final, NotRequired
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
     CollectorRegistry,
@@ -18,11 +19,20 @@ from prometheus_client.core import (
     SummaryMetricFamily,
 )
 from prometheus_client.registry import Collector
+from typing_extensions import TypedDict
 
 from topicloom.daemon.web.access import Access
 from topicloom.daemon.web.stores import Stores
 from topicloom.knowledge import offsets, status
 from topicloom.knowledge.database import Database
+
+_RECORDS: Final = ("articles", "reviews", "objects")
+_BY_STATE: Final = ("slices", "domains", "jobs")
+
+
+class Readiness(TypedDict):
+    ready: bool
+    problems: NotRequired[list[str]]  # only for those who may read
 
 
 def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]]) -> APIRouter:
@@ -32,11 +42,11 @@ def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]
     registry.register(_StoreCollector(stores))
 
     @router.get("/healthz")
-    async def healthz() -> Response:
+    async def healthz() -> dict[str, bool]:
         """200 while the process answers."""
-        return JSONResponse({"alive": True})
+        return {"alive": True}
 
-    @router.get("/readyz")
+    @router.get("/readyz", response_model=Readiness)
     def readyz(request: Request) -> Response:
         """200 if intake and the runner are working, else 503 with the reasons."""
         with stores.borrow() as store, store.db.snapshot():
@@ -45,7 +55,7 @@ def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]
         body = {"ready": not problems} | ({"problems": problems} if trusted else {})
         return JSONResponse(body, 503 if problems else 200)
 
-    @router.get("/metrics")
+    @router.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:
         """Metrics in Prometheus's text format."""
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
@@ -73,12 +83,12 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Metri
 
 def _store_metrics(db: Database) -> Iterator[Metric]:
     counts = status.counts(db)
-    records = {kind: counts[kind] for kind in ("articles", "reviews", "objects")}
+    records: dict[str, int] = {kind: counts[kind] for kind in _RECORDS}
     yield _gauge("records", "Records in the store", "kind", records)
     yield GaugeMetricFamily("topicloom_rejections", "Rejected records kept", counts["rejections"])
     late = counts["late_articles"]
     yield GaugeMetricFamily("topicloom_late_articles", "Arrived after their slice closed", late)
-    for name in ("slices", "domains", "jobs"):
+    for name in _BY_STATE:
         yield _gauge(name, f"{name.capitalize()} by state", "state", counts[name])
     if ticked := status.last_tick(db):
         meaning = "Time since a tick began or a job ended"
@@ -88,9 +98,9 @@ def _store_metrics(db: Database) -> Iterator[Metric]:
 def _job_metrics(db: Database) -> Iterator[Metric]:
     seconds = SummaryMetricFamily("topicloom_fit_seconds", "Time in workers", labels=["kind"])
     failures = CounterMetricFamily("topicloom_job_failures", "Failed tries", labels=["kind"])
-    for row in status.job_totals(db):
-        seconds.add_metric([row["kind"]], row["runs"], row["seconds"])
-        failures.add_metric([row["kind"]], row["failures"])
+    for kind, runs, spent, failed in status.job_totals(db):
+        seconds.add_metric([kind], runs, spent)
+        failures.add_metric([kind], failed)
     yield from (seconds, failures)
 
 

@@ -11,6 +11,7 @@ from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.api import route_of
 from topicloom.daemon.web.app import create_app
+from topicloom.errors import UsageError
 
 BEARER = {"Authorization": "Bearer open-sesame"}
 REVIEW = {"domain": "pots", "text": "The lid fits well."}
@@ -147,3 +148,29 @@ def test_metrics_count_what_the_store_holds(demo_store, serve):
     assert samples["topicloom_fit_seconds_count", "slice"] == len(demo_store.slices())
     assert samples[("topicloom_last_tick_age_seconds",)] > 0
     assert samples[("topicloom_late_articles",)] == samples[("topicloom_rejections",)] == 0
+
+
+def test_every_route_describes_its_result(serve):
+    described = serve().get("/openapi.json").json()
+
+    def fields(schema):
+        return described["components"]["schemas"][schema["$ref"].rpartition("/")[2]]["properties"]
+
+    def result(route):
+        return route["responses"]["200"]["content"].get("application/json", {}).get("schema")
+
+    routes = {path: next(iter(methods.values())) for path, methods in described["paths"].items()}
+    assert [path for path, route in routes.items() if not result(route)] == ["/metrics"]
+    page = fields(result(routes["/api/jobs"]))
+    assert set(page) == set(serve().get("/api/jobs").json())
+    assert fields(page["rows"]["items"])["failures"]["type"] == "integer"
+    assert set(fields(result(routes["/api/status"]))) == set(serve().get("/api/status").json())
+
+
+@pytest.mark.parametrize("wrong", ["limit", "offset"])
+@pytest.mark.parametrize("name", ["jobs", "chains", "slices", "domains", "rejections"])
+def test_negative_paging_is_refused_in_every_interface(store, cli, serve, name, wrong):
+    with pytest.raises(UsageError, match="negative"):
+        getattr(store, name)(**{wrong: -1})
+    assert "negative" in cli(name, f"--{wrong}", -1, code=2).err
+    assert serve().get(f"/api/{name}?{wrong}=-1").status_code == 400
