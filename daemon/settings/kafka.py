@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 
-from topicloom.daemon.intake.columns import check_fields
-from topicloom.daemon.intake.ratings import parse_scale
+from topicloom.daemon.fields import check_fields, parse_scale
 from topicloom.daemon.settings.section import Section
 
 _SERVER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?")
