@@ -2,10 +2,21 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple, cast
 
-from topicloom.daemon.commands.command import Commands, Help, Limit, Offset, query
-from topicloom.knowledge.database import Database, Row
+from typing_extensions import TypedDict
+
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.paging import Page
+
+
+class Rejected(TypedDict):
+    id: int
+    rejected_at: str
+    kind: str
+    origin: str
+    reason: str
+    payload: str | None
 
 
 class Rejection(NamedTuple):
@@ -57,22 +68,15 @@ def reword(db: Database, reasons: Mapping[bytes, str]) -> None:
     db.executemany("UPDATE rejections SET reason = ?2 WHERE digest = ?1", reasons.items())
 
 
-Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]
-
-
-class RejectionQueries(Commands):
-    @query("rejections", when_empty="Nothing was rejected.")
-    def rejections(
-        self, *, origin: Origin = "", limit: Limit = None, offset: Offset = 0
-    ) -> list[Row]:
-        """What was refused and why, newest first."""
-        rows = self.db.rows(
-            """SELECT id, strftime('%Y-%m-%dT%H:%M:%SZ', rejected_at, 'unixepoch') AS rejected_at,
-                kind, origin, reason, payload
-            FROM rejections WHERE instr(origin, ?) ORDER BY id DESC LIMIT ? OFFSET ?""",
-            *(origin, -1 if limit is None else limit, offset),
-        )
-        for row in rows:
-            if isinstance(row["payload"], bytes):
-                row["payload"] = row["payload"].decode("utf-8", "backslashreplace")
-        return rows
+def list_rejections(db: Database, origin: str, page: Page) -> list[Rejected]:
+    rows = db.rows_of(
+        Rejected,
+        """SELECT id, strftime('%Y-%m-%dT%H:%M:%SZ', rejected_at, 'unixepoch') AS rejected_at,
+            kind, origin, reason, payload
+        FROM rejections WHERE instr(origin, ?) ORDER BY id DESC LIMIT ? OFFSET ?""",
+        *(origin, *page),
+    )
+    for row in rows:
+        if isinstance(payload := cast(object, row["payload"]), bytes):
+            row["payload"] = payload.decode("utf-8", "backslashreplace")
+    return rows

@@ -4,13 +4,15 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
 
-from topicloom.daemon.commands.command import Help, local, write
+from topicloom.daemon.commands.command import Help, Limit, Offset, local, query, write
 from topicloom.daemon.commands.session import Session
+from topicloom.daemon.intake.reports import FileReport, IntakeReport
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.rejections import Origin, RejectionQueries
+from topicloom.knowledge.paging import Page
+from topicloom.knowledge.rejections import Rejected, list_rejections
 
 if TYPE_CHECKING:
     from topicloom.daemon.intake.records import Rules
@@ -22,9 +24,15 @@ Domain = Annotated[str | None, Help("Put every review or object in this domain")
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, Help("How to read a date such as 03/04/2025")]
 RatingScale = Annotated[str | None, Help("The ratings' scale, such as 1-10; default: 1-5")]
 Replace = Annotated[bool, Help("Correct stored records whose content differs")]
+Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]
 
 
-class IntakeCommands(Session, RejectionQueries):
+class IngestReport(FileReport):
+    next: str  # the command to run next
+    jobs: NotRequired[list[Row]]
+
+
+class IntakeCommands(Session):
     @local("ingest")
     def ingest(
         self,
@@ -38,7 +46,7 @@ class IntakeCommands(Session, RejectionQueries):
         encoding: Annotated[str | None, Help("The files' encoding; default: UTF-8")] = None,
         replace: Replace = False,
         fit: Annotated[bool, Help("Then fit, as `tick --flush` does")] = False,
-    ) -> Row:
+    ) -> IngestReport:
         """Store records from files, by the same path as Kafka."""
         from topicloom.daemon.intake.files import Ingestion
 
@@ -51,12 +59,12 @@ class IntakeCommands(Session, RejectionQueries):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
             raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
         if not fit:
-            return report | {"next": self._command_line("tick --flush")}
+            return {**report, "next": self._command_line("tick --flush")}
         from topicloom.daemon.jobs.one_off import tick_once
 
         jobs = tick_once(self.db, self.path, self.configured, flush=True)
-        query = "chains" if kind == "news" else "domains"
-        return report | {"next": self._command_line(query), "jobs": jobs}
+        listing = "chains" if kind == "news" else "domains"
+        return {**report, "next": self._command_line(listing), "jobs": jobs}
 
     def _command_line(self, command: str) -> str:
         """With the options that aim it at this store."""
@@ -66,6 +74,13 @@ class IntakeCommands(Session, RejectionQueries):
         if self.config and str(self.config) != os.environ.get("TOPICLOOM_CONFIG"):
             words += ["--config", str(self.config)]
         return shlex.join(words)
+
+    @query("rejections", when_empty="Nothing was rejected.")
+    def rejections(
+        self, *, origin: Origin = "", limit: Limit = None, offset: Offset = 0
+    ) -> list[Rejected]:
+        """What was refused and why, newest first."""
+        return list_rejections(self.db, origin, Page.of(limit, offset))
 
     @write("rejections retry")
     def rejections_retry(
@@ -77,7 +92,7 @@ class IntakeCommands(Session, RejectionQueries):
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
         replace: Replace = False,
-    ) -> Row:
+    ) -> IntakeReport:
         """Try rejected records again, under their topic's present settings and these options."""
         from topicloom.daemon.intake.retry import retry
 
@@ -93,7 +108,7 @@ class IntakeCommands(Session, RejectionQueries):
         domain: Domain = None,
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
-    ) -> Row:
+    ) -> IntakeReport:
         """Store records given as dictionaries. New content under a known id is a correction."""
         from topicloom.daemon.intake.admission import Intake
         from topicloom.daemon.intake.entries import Entry
@@ -119,7 +134,7 @@ class IntakeCommands(Session, RejectionQueries):
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
         encoding: str | None = None,
-    ) -> Row:
+    ) -> FileReport:
         """Store the records in a request's body, which may be in any format that a file may."""
         from topicloom.daemon.intake.files import Ingestion
 
@@ -132,7 +147,7 @@ class IntakeCommands(Session, RejectionQueries):
         return ingestion.report()
 
 
-def any_usable(report: Row) -> bool:
+def any_usable(report: IntakeReport) -> bool:
     """Whether intake accepted any record, new or not."""
     return bool(report["stored"] + report["unchanged"] + report["corrected"])
 

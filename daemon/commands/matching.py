@@ -5,9 +5,8 @@ from typing import Annotated
 from topicloom.daemon.commands.command import Help, query
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import UsageError
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import fold
-from topicloom.knowledge.matching.matches import describe_objects
+from topicloom.knowledge.matching.matches import Candidate, candidates
 
 _NO_MATCH = (
     "No object matches. If nothing is fitted yet, run `topicloom ingest objects FILE`, "
@@ -23,7 +22,7 @@ class MatchingCommands(Session):
         *,
         domain: Annotated[str | None, Help("Leave out the objects of other domains")] = None,
         top: Annotated[int, Help("List this many candidates, up to 30")] = 5,
-    ) -> list[Row]:
+    ) -> list[Candidate]:
         """Which object a text is about: the likeliest, each with its chance of being right."""
         from topicloom.knowledge.matching.matchers import current_matcher
         from topicloom.models.matching.inputs import UNKNOWN
@@ -39,15 +38,4 @@ class MatchingCommands(Session):
         found = stored.matcher.match([text], [fold(domain or "")])
         real = found.objects[0] != UNKNOWN
         keys = stored.keys[found.objects[0, real]][:top].tolist()
-        objects = describe_objects(self.db, keys)
-        return [
-            {
-                "object_id": objects[key]["id"],
-                "name": objects[key]["name"],
-                "confidence": round(confidence, 4),
-                "sure": confidence >= stored.sure_at,
-                "attributes": objects[key]["attributes"],
-            }
-            for key, confidence in zip(keys, found.confidence[0, real].tolist(), strict=False)
-            if key in objects
-        ]
+        return candidates(self.db, keys, found.confidence[0, real].tolist(), stored.sure_at)

@@ -5,40 +5,23 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from itertools import groupby
 
 from xxhash import xxh3_128_digest
 
 from topicloom.daemon.intake.entries import Entry, batches, payload_of
 from topicloom.daemon.intake.records import Rules, Validator, key_as_id
+from topicloom.daemon.intake.reports import REASONS_SHOWN, IntakeTally
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import records, rejections
 from topicloom.knowledge.database import Database, Row
 
 log = logging.getLogger(__name__)
 
-REASONS_SHOWN = 10
 DIFFERS = "a record with this id is stored with other content; give --replace to correct it"
 
 Checked = list[tuple[Entry, Row | str | None]]  # a record, why it is none, or None for a deletion
-
-
-@dataclass
-class Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    reasons: dict[str, Row] = field(default_factory=dict)
-
-    def reject(self, origin: str, reason: str) -> None:
-        self.counts["rejected"] += 1
-        alike = reason.partition(":")[0] + reason[-25:]  # the value at fault is in the middle
-        if alike in self.reasons or len(self.reasons) < REASONS_SHOWN:
-            first = {"count": 0, "first": origin, "reason": reason}
-            self.reasons.setdefault(alike, first)["count"] += 1
-
-    def report(self) -> Row:
-        counts = {n: self.counts[n] for n in ("stored", "unchanged", "corrected", "rejected")}
-        return counts | {"reasons": sorted(self.reasons.values(), key=lambda r: -r["count"])}
 
 
 class Intake:
@@ -52,11 +35,16 @@ class Intake:
         settings: Settings,
         *,
         replace: bool = True,
-        tally: Tally | None = None,
+        tally: IntakeTally | None = None,
     ) -> None:
         language = (settings.news if kind == "news" else settings.reviews).language
         self.validator = Validator(kind, rules, language)
-        self.kind, self.source, self.replace, self.tally = kind, source, replace, tally or Tally()
+        self.kind, self.source, self.replace, self.tally = (
+            kind,
+            source,
+            replace,
+            tally or IntakeTally(),
+        )
         self._context = {"rules": asdict(rules), "replace": replace}
         self._warned: set[str] = set()
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from topicloom.daemon.fields import FIELDS
 from topicloom.daemon.intake.entries import fold_name
-from topicloom.errors import UsageError
 
 _DATES = (
     "publishedat publisheddate publishdate publicationdate datepublished pubdate"
@@ -21,7 +21,6 @@ _OTHER_NAMES = {
         "source": "publisher publication sourcename outlet",
         "url": "link weburl",
         "language": "lang",
-        "tokens": "",
     },
     "reviews": {
         "id": "reviewid",
@@ -36,18 +35,16 @@ _OTHER_NAMES = {
         "pros": "positivereview",
         "cons": "negativereview",
         "language": "lang",
-        "tokens": "",
     },
     "objects": {
         "id": "itemid productid asin sku businessid hotelid listingid",
         "name": "productname hotelname title",
         "domain": "productcategory",
-        "attributes": "",
     },
 }
 NAMES = {
-    kind: {field: (field, *others.split()) for field, others in fields.items()}
-    for kind, fields in _OTHER_NAMES.items()
+    kind: {field: (field, *_OTHER_NAMES[kind].get(field, "").split()) for field in fields}
+    for kind, fields in FIELDS.items()
 }
 # A record needs one field of each group.
 REQUIRED = {
@@ -61,18 +58,6 @@ REQUIRED = {
 class Plan:
     fields: dict[str, str]  # to columns
     unused: dict[str, str]  # columns to their folded names
-
-
-def check_kind(kind: str) -> None:
-    if kind not in NAMES:
-        raise UsageError(f"{kind!r} is not a kind of record: choose from {', '.join(NAMES)}")
-
-
-def check_fields(kind: str, mapping: Mapping[str, str]) -> None:
-    check_kind(kind)
-    for field in mapping:
-        if field not in NAMES[kind]:
-            raise UsageError(f"{field!r} is not a field of {kind}: {', '.join(NAMES[kind])}")
 
 
 def known_names(kind: str, mapping: Mapping[str, str]) -> set[str]:

@@ -12,12 +12,14 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from topicloom.daemon.fields import FIELDS, check_fields
 from topicloom.daemon.intake import columns
-from topicloom.daemon.intake.admission import Checked, Intake, Tally
+from topicloom.daemon.intake.admission import Checked, Intake
 from topicloom.daemon.intake.dates import is_ambiguous, possible_orders
 from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, batches
 from topicloom.daemon.intake.ratings import STARS, written_rating
 from topicloom.daemon.intake.records import Rules, Validator, missing
+from topicloom.daemon.intake.reports import FileReport, IntakeTally
 from topicloom.daemon.intake.tables import open_source, read_table
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.progress import progress_bar
@@ -37,21 +39,21 @@ class Ingestion:
     def __init__(
         self, db: Database, settings: Settings, kind: str, rules: Rules, *, replace: bool
     ) -> None:
-        columns.check_fields(kind, rules.fields)
+        check_fields(kind, rules.fields)
         self.db, self.settings, self.kind = db, settings, kind
         self.rules, self.replace = rules, replace
-        self._tally = Tally()
+        self._tally = IntakeTally()
         self._mapping: dict[str, dict[str, None]] = {}
         self._unused: dict[str, None] = {}
 
-    def report(self) -> Row:
+    def report(self) -> FileReport:
         used = [
             f"{field}={column}"
-            for field in columns.NAMES[self.kind]
+            for field in FIELDS[self.kind]
             for column in self._mapping.get(field, ())
         ]
         unused = list(self._unused)[:COLUMNS_SHOWN]
-        return self._tally.report() | {"mapping": used, "unused_columns": unused}
+        return {**self._tally.report(), "mapping": used, "unused_columns": unused}
 
     def read_files(self, paths: Sequence[Path], encoding: str | None) -> None:
         for path in paths:

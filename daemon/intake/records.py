@@ -21,10 +21,11 @@ from pydantic_core import from_json, to_json
 from typing_extensions import TypedDict
 from xxhash import xxh3_128_digest
 
+from topicloom.daemon.fields import FIELDS, check_fields, parse_scale
 from topicloom.daemon.intake import columns
 from topicloom.daemon.intake.dates import DateOrder, parse_date
 from topicloom.daemon.intake.entries import MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, Entry
-from topicloom.daemon.intake.ratings import STARS, parse_rating, parse_scale
+from topicloom.daemon.intake.ratings import STARS, parse_rating
 from topicloom.daemon.settings.kafka import KafkaSettings
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
@@ -103,7 +104,7 @@ def _schema(kind: str, rules: Rules) -> TypeAdapter[Row]:
         "tokens": Annotated[list[list[word]], BeforeValidator(_embedded)],
         "attributes": Annotated[dict[str, Any], BeforeValidator(_embedded)],
     }
-    fields = {name: types.get(name, text) for name in columns.NAMES[kind]}
+    fields = {name: types.get(name, text) for name in FIELDS[kind]}
     return TypeAdapter(TypedDict("Record", fields, total=False))  # type: ignore[operator]
 
 
@@ -111,7 +112,7 @@ class Validator:
     """Turns entries into rows for the store, and notes which columns it used."""
 
     def __init__(self, kind: str, rules: Rules, default_language: str) -> None:
-        columns.check_fields(kind, rules.fields)
+        check_fields(kind, rules.fields)
         if rules.domain is not None and (kind == "news" or not fold(rules.domain)):
             raise UsageError("a domain needs a name, and only reviews and objects have one")
         try:
@@ -120,7 +121,7 @@ class Validator:
             raise UsageError(str(error)) from None
         self.kind, self.rules, self._language = kind, rules, default_language
         self._mapping = {**rules.fields, **({"domain": ""} if rules.domain else {})}
-        self._content = [name for name in columns.NAMES[kind] if name not in ("id", "domain")]
+        self._content = [name for name in FIELDS[kind] if name not in ("id", "domain")]
         self._envelopes = sorted(
             {c[:i] for c in rules.fields.values() for i, mark in enumerate(c) if mark == "."}
         )

@@ -5,25 +5,28 @@ import time
 from dataclasses import replace
 from itertools import groupby
 
-from topicloom.daemon.intake.admission import Intake, Tally
-from topicloom.daemon.intake.columns import NAMES
+from topicloom.daemon.fields import FIELDS
+from topicloom.daemon.intake.admission import Intake
 from topicloom.daemon.intake.entries import TOO_LARGE, Entry, from_text
 from topicloom.daemon.intake.records import Rules, topic_rules
+from topicloom.daemon.intake.reports import IntakeReport, IntakeTally
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
 from topicloom.errors import UsageError
 from topicloom.knowledge import offsets, rejections
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.rejections import Rejection
 
 ROWS_AT_ONCE = 500
 
 
-def retry(db: Database, settings: Settings, origin: str, changes: Rules, *, force: bool) -> Row:
+def retry(
+    db: Database, settings: Settings, origin: str, changes: Rules, *, force: bool
+) -> IntakeReport:
     """`changes` go over the rules that each record came with, or over its topic's present ones."""
-    if unknown := changes.fields.keys() - set().union(*NAMES.values()):
+    if unknown := changes.fields.keys() - set().union(*FIELDS.values()):
         raise UsageError(f"{min(unknown)!r} is not a field of any kind of record")
-    tally, ids = Tally(), rejections.rejection_ids(db, origin)
+    tally, ids = IntakeTally(), rejections.rejection_ids(db, origin)
     own_times: set[float] = set()
     with progress_bar("rejections", len(ids)) as advance:
         for start in range(0, len(ids), ROWS_AT_ONCE):
@@ -52,7 +55,7 @@ def _rules(db: Database, settings: Settings, row: Rejection, changes: Rules) -> 
             rules = topic_rules(settings.kafka, topic)
         elif followed := offsets.followed(db).get(topic):  # the daemon's, which may be newer
             rules = Rules(**followed["rules"])
-    fields = {field: name for field, name in changes.fields.items() if field in NAMES[row.kind]}
+    fields = {field: name for field, name in changes.fields.items() if field in FIELDS[row.kind]}
     changed = replace(
         rules,
         fields={**rules.fields, **fields},

@@ -3,11 +3,21 @@
 import json
 from collections.abc import Sequence
 
+from typing_extensions import TypedDict
+
 from topicloom.knowledge.database import Database, Row
 
 BATCH = 5000  # keys per job
 
 Match = tuple[int, int | None, float]  # a review's key, its object's if any, and the confidence
+
+
+class Candidate(TypedDict):
+    object_id: str
+    name: str
+    confidence: float
+    sure: bool
+    attributes: Row
 
 
 def unmatched_batches(db: Database) -> list[int]:
@@ -67,10 +77,20 @@ def stop_waiting(db: Database, keys: Sequence[int]) -> None:
     db.executemany("DELETE FROM unmatched_reviews WHERE key = ?", zip(keys))
 
 
-def describe_objects(db: Database, keys: Sequence[int]) -> dict[int, Row]:
-    rows = db.rows(
-        """SELECT key, id, name, attributes FROM objects
-        WHERE key IN (SELECT value FROM json_each(?))""",
-        json.dumps(keys),
-    )
-    return {row["key"]: row | {"attributes": json.loads(row["attributes"] or "{}")} for row in rows}
+def candidates(
+    db: Database, keys: Sequence[int], confidences: Sequence[float], sure_at: float
+) -> list[Candidate]:
+    """The objects with these keys, in order, less any that have gone since the fit."""
+    return [
+        Candidate(
+            object_id=id_,
+            name=name,
+            confidence=round(confidence, 4),
+            sure=confidence >= sure_at,
+            attributes=json.loads(attributes or "{}"),
+        )
+        for key, confidence in zip(keys, confidences, strict=False)
+        for id_, name, attributes in db.execute(
+            "SELECT id, name, attributes FROM objects WHERE key = ?", [key]
+        )
+    ]

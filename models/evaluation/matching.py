@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from topicloom.models.matching import published
 from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
 from topicloom.models.matching.terms import words_of
 from topicloom.models.matching.training import NAME, fit_matcher
+from topicloom.models.matching.types import Accuracy, Calibration, MatcherScores
 
 _PUBLISHED = {  # each with whether a repeated word counts again
     "rlm": (published.rlm, True),
@@ -22,12 +22,10 @@ _LENGTHS = {"all": (0, np.inf), "under 50": (0, 50), "50-99": (50, 100), "100-19
 _LENGTHS["200 or more"] = 200, np.inf
 _CONFIDENCES = (0.0, 0.25, 0.5, 0.75, 0.9)
 
-Rows = list[dict[str, Any]]
-
 
 def compare_matchers(
     catalogue: Catalogue, examples: Examples, stop_words: Collection[str] = (), seed: int = 0
-) -> dict[str, Rows]:
+) -> MatcherScores:
     """Learn from half of the attributed reviews, and match the other half."""
     attributed = examples.attributed
     hidden = np.random.default_rng(seed).permutation(attributed)[::2]
@@ -43,13 +41,14 @@ def compare_matchers(
     lengths = np.array([len(words_of(text.replace("\n", " "))) for text in texts])
     bands = {name: (low <= lengths) & (lengths < high) for name, (low, high) in _LENGTHS.items()}
     accuracy = [
-        {"words": band, "model": name, "reviews": int(within.sum())}
-        | accuracies(hits[within], truth[within])
+        Accuracy(words=band, model=name, reviews=int(within.sum()), micro=micro, macro=macro)
         for band, within in bands.items()
         if within.any()
         for name, hits in right.items()
+        for micro, macro in [accuracies(hits[within], truth[within]).values()]
     ]
-    return {"accuracy": accuracy, "calibration": _calibration(right[NAME], found.confidence[:, 0])}
+    calibration = _calibration(right[NAME], found.confidence[:, 0])
+    return {"objects": len(catalogue), "accuracy": accuracy, "calibration": calibration}
 
 
 def accuracies(right: Mask, objects: Ints) -> dict[str, float]:
@@ -59,7 +58,7 @@ def accuracies(right: Mask, objects: Ints) -> dict[str, float]:
     return {"micro": float(right.mean()), "macro": float(per_object.mean())}
 
 
-def _calibration(right: Mask, confidence: Floats) -> Rows:
+def _calibration(right: Mask, confidence: Floats) -> list[Calibration]:
     bands = np.digitize(confidence, _CONFIDENCES) - 1
     return [
         {

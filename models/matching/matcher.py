@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints, take_runs
 from topicloom.models.matching.inputs import UNKNOWN
-from topicloom.models.matching.postings import entries_of
+from topicloom.models.matching.params import PARAMS
 from topicloom.models.matching.terms import Terms, terms_of
 
 CANDIDATES = 30
-_HOPELESS = 0.15  # of the best object's pull
 SOURCES = ("name", "name pair", "attribute", "attribute pair", "learned", "learned pair")
 SOURCE_BITS = 3
 WEIGHTS = ("odds", "rarity", "share")
@@ -59,9 +58,8 @@ class Index:
             entries = entries_of(self.terms, self.starts, terms)
             cells, weights = self.cells.take(entries).astype(np.intp), self.weights.take(entries, 0)
             owner, source = cells >> SOURCE_BITS, cells & (1 << SOURCE_BITS) - 1
-            best = self._nominate(
-                owner, _pull(len(terms)).take(source) * weights[:, 0], open_to[domain]
-            )
+            odds = _source_weights(len(terms)).take(source) * weights[:, 0]
+            best = self._nominate(owner, odds, open_to[domain])
             objects[review, : len(best)] = best
             slots[best] = np.arange(len(best))
             slot = slots.take(owner)
@@ -74,11 +72,11 @@ class Index:
         lengths = np.diff(reviews.starts)
         return Shortlists(objects, self._features(objects, by_source[..., : len(_SUMS)], lengths))
 
-    def _nominate(self, owner: Ints, pull: Floats, open_domains: np.ndarray) -> Ints:
+    def _nominate(self, owner: Ints, odds: Floats, open_domains: np.ndarray) -> Ints:
         if not open_domains.all():
-            pull = pull * open_domains.take(self.domain.take(owner))
-        totals = np.bincount(owner, pull, 1)
-        near = np.flatnonzero(totals > _HOPELESS * totals.max())
+            odds = odds * open_domains.take(self.domain.take(owner))
+        totals = np.bincount(owner, odds, 1)
+        near = np.flatnonzero(totals > PARAMS.hopeless * totals.max())
         totals = totals[near]
         if len(near) > CANDIDATES:
             high = totals >= np.partition(totals, -CANDIDATES)[-CANDIDATES]
@@ -86,7 +84,7 @@ class Index:
         return near[np.argsort(-totals, kind="stable")[:CANDIDATES]]
 
     def _features(self, objects: Ints, sums: Floats, lengths: Ints) -> Floats:
-        length = (np.sqrt(lengths + 10) / 10).astype(np.float32)[:, None]
+        length = _length(lengths).astype(np.float32)[:, None]
         traits = self.traits[objects]
         others = np.broadcast_arrays(
             sums[..., _SUMS.index("name share")] > 0.99,
@@ -99,10 +97,22 @@ class Index:
         return np.concatenate(parts, 2, dtype=np.float32)
 
 
-def _pull(n_terms: int) -> Floats:
-    """What each source's odds count for in nominating. Learned odds pile up in a long review."""
-    learned = 6 / (n_terms + 10) ** 0.5
-    return np.array([0.5, 0.3, 0.1, 0.1, learned, learned / 4])
+def entries_of(terms: Ints, starts: Ints, wanted: Ints) -> Ints:
+    """The entries of the wanted terms, given the sorted terms and where their runs start."""
+    if not len(terms):
+        return np.zeros(0, np.int64)
+    at = np.minimum(np.searchsorted(terms, wanted), len(terms) - 1)
+    return take_runs(starts, at[terms[at] == wanted])[0]
+
+
+def _length(n_terms: Ints | int) -> Floats:
+    """Grows as chance agreements do, and is about 1 for a review of 100 terms."""
+    return np.asarray(np.sqrt(n_terms + 10) / 10)
+
+
+def _source_weights(n_terms: int) -> Floats:
+    """What each of SOURCES counts for in nominating. Learned odds pile up in a long review."""
+    return np.append(PARAMS.described_weights, PARAMS.learned_weights / _length(n_terms))
 
 
 def chances(shortlists: Shortlists, coefficients: Floats) -> tuple[Floats, Floats]:
@@ -120,7 +130,7 @@ class Matcher:
     coefficients: Floats  # one for each of FEATURES
 
     def match(self, texts: Sequence[str], domains: Sequence[str]) -> Matches:
-        """A review whose domain is empty may be about any object."""
+        """Candidates for each text, given its folded domain; an empty one admits any object."""
         shortlists = self.index.shortlists(terms_of(texts), domains)
         confidence, _ = chances(shortlists, self.coefficients)
         order = np.argsort(-confidence, axis=1, kind="stable")

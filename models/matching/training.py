@@ -7,7 +7,6 @@ from math import ceil
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.matching.evidence import Background, Usage, described, learned
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.matcher import (
     FEATURES,
@@ -17,11 +16,13 @@ from topicloom.models.matching.matcher import (
     Shortlists,
     chances,
 )
+from topicloom.models.matching.params import PARAMS
 from topicloom.models.matching.terms import Tally, Terms, runs_of, terms_of
+from topicloom.models.matching.weights import ReviewLanguage, Usage, described, learned
 
 NAME = "profiles"
 
-# What holds with no attributed reviews to learn from; those that there are pull away from it.
+# The coefficients with no attributed reviews, and the mean of their prior otherwise.
 _ASSUMED = {
     "root name rarity": 1.8,
     "name share": 1.5,
@@ -35,13 +36,6 @@ _ASSUMED = {
     "catalogue size": -0.6,
     "constant": 0.2,
 }
-_ASSUMED_STRENGTH = 5.0
-_NAME_MENTIONED, _ATTRIBUTE_MENTIONED = 0.1, 0.03
-
-_FOLDS, _ENOUGH_TRIALS = 8, 3500
-# Reviews without an item are often about what nobody has reviewed, or the catalogue lacks.
-# Attributed reviews seldom are, so up to these shares of the trials are made so.
-_UNREVIEWED, _UNLISTED = 0.1, 0.05
 
 
 @dataclass(frozen=True)
@@ -51,17 +45,17 @@ class _Indexer:
     domains: tuple[np.ndarray, Ints]
     reviews: Terms
     objects: Ints
-    background: Background
+    language: ReviewLanguage
 
     def index(self, attributed: Ints) -> Index:
         """The index that these of the attributed reviews give."""
         objects, size = self.objects[attributed], len(self.domains[1])
         counts = np.bincount(objects, minlength=size)
         said = self.reviews.select(attributed).tally(objects)
-        usage = Usage(self.background, said, counts)
+        usage = Usage(self.language, said, counts)
         sources = [
-            described(self.names, usage, _NAME_MENTIONED),
-            described(self.attributes, usage, _ATTRIBUTE_MENTIONED),
+            described(self.names, usage, PARAMS.name_rate),
+            described(self.attributes, usage, PARAMS.attribute_rate),
             learned(usage),
         ]
         terms = np.concatenate([source.terms for source in sources])
@@ -101,8 +95,8 @@ def _indexer(catalogue: Catalogue, examples: Examples, stop_words: Collection[st
     reviews = terms_of(examples.texts)
     anywhere = reviews.tally(np.zeros(len(reviews), np.int8))
     stopped = terms_of(list(stop_words), pairs=False).hashes
-    background = Background(anywhere, len(reviews), stopped)
-    return _Indexer(names, attributes, domains, reviews, examples.objects, background)
+    language = ReviewLanguage(anywhere, len(reviews), stopped)
+    return _Indexer(names, attributes, domains, reviews, examples.objects, language)
 
 
 def _trials(
@@ -114,10 +108,10 @@ def _trials(
     unlisted = np.flatnonzero(examples.objects == UNLISTED).tolist()
     others = [i for i in unlisted if examples.domains[i] in listed]
     pool = np.append(attributed, rng.permutation(np.array(others, int))[: len(attributed)])
-    tried, objects, features = rng.permutation(pool)[:_ENOUGH_TRIALS], [], []
+    tried, objects, features = rng.permutation(pool)[: PARAMS.max_trials], [], []
     size = len(indexer.domains[1])
-    hidden = _UNREVIEWED * (1 - len(np.unique(examples.objects[attributed])) / size) ** 0.5
-    for held in np.array_split(tried, ceil(len(tried) / ceil(len(pool) / _FOLDS))):
+    hidden = PARAMS.unreviewed * (1 - len(np.unique(examples.objects[attributed])) / size) ** 0.5
+    for held in np.array_split(tried, ceil(len(tried) / ceil(len(pool) / PARAMS.folds))):
         unreviewed = rng.random(size) < hidden
         rest = np.setdiff1d(attributed, held)
         index = indexer.index(rest[~unreviewed[examples.objects[rest]]])
@@ -126,7 +120,7 @@ def _trials(
         features.append(found.features)
     candidates = np.concatenate(objects)
     right = candidates == examples.objects[tried, None]
-    unlisted = right & (rng.random((len(right), 1)) < _UNLISTED)
+    unlisted = right & (rng.random((len(right), 1)) < PARAMS.unlisted)
     candidates[unlisted] = UNKNOWN
     return Shortlists(candidates, np.concatenate(features)), right & ~unlisted
 
@@ -137,7 +131,7 @@ def _conditional_logit(trials: Shortlists, right: Mask, assumed: Floats) -> Floa
     real = flat[trials.objects.ravel() != UNKNOWN]
     if not len(real):
         return assumed
-    precision = _ASSUMED_STRENGTH * (real.var(0, dtype=float) + 0.1)
+    precision = PARAMS.prior_strength * (real.var(0, dtype=float) + 0.1)
     wanted = trials.features[right].sum(0, dtype=float)
 
     def judge(at: Floats) -> tuple[float, Floats]:

@@ -3,12 +3,12 @@
 from topicloom.daemon.commands.command import local
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import TopicloomError
-from topicloom.knowledge.database import Row
+from topicloom.models.matching.types import MatcherScores
 
 
 class MatchingStudies(Session):
     @local("evaluate matching")
-    def evaluate_matching(self) -> Row:
+    def evaluate_matching(self) -> MatcherScores:
         """Compare the ways of matching, on half of the reviews whose item is an object's id."""
         from topicloom.knowledge.matching.inputs import load_inputs
         from topicloom.models.evaluation.matching import compare_matchers
@@ -22,5 +22,4 @@ class MatchingStudies(Session):
                 "Ingest both, then run `topicloom tick --flush`."
             )
         stop_words = language_named(self.configured.reviews.language).stop_words
-        scores = compare_matchers(catalogue, examples, stop_words, self.configured.schedule.seed)
-        return {"objects": len(catalogue), **scores}
+        return compare_matchers(catalogue, examples, stop_words, self.configured.schedule.seed)
