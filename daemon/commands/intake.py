@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, cast
 
 from topicloom.daemon.commands.command import Help, Limit, Offset, local, query, write
 from topicloom.daemon.commands.session import Session
@@ -59,7 +59,7 @@ class IntakeCommands(Session):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
             raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
         if not fit:
-            return {**report, "next": self._command_line("tick --flush")}
+            return cast(IngestReport, {**report, "next": self._command_line("tick --flush")})
         from topicloom.daemon.jobs.one_off import tick_once
 
         jobs = tick_once(self.db, self.path, self.configured, flush=True)
