@@ -25,8 +25,8 @@ def give_token(tab, token=TOKEN):
 
 def charts_are_drawn(tab):
     return tab.evaluate(
-        """[...document.querySelectorAll("canvas")].every(canvas =>
-            Chart.getChart(canvas).getDatasetMeta(0).data.some(point => point.x > 0))"""
+        """[...document.querySelectorAll("[data-chart]")].every(chart =>
+            chart.querySelector(".point").getBoundingClientRect().width > 0)"""
     )
 
 
@@ -215,5 +215,5 @@ def test_reports_draw_themselves_with_no_server(marked_up_store, tab, tmp_path, 
         expect(tab.locator("main")).to_contain_text(markup)
         expect(tab.locator("main")).to_have_css("display", "grid")
         assert tab.evaluate("window.ran") is None
-    assert tab.locator("canvas").count() and charts_are_drawn(tab)
+    assert tab.locator("[data-chart]").count() and charts_are_drawn(tab)
     assert set(requests) == {file.as_uri()}

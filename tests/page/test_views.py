@@ -223,5 +223,5 @@ def test_off_loopback_every_view_needs_the_token(store, connect, monkeypatch):
 
 
 def test_only_the_pages_own_files_are_served(store, connect):
-    assert "Chart.js" in connect().get("/static/chart.js").text[:100]
+    assert "use strict" in connect().get("/static/charts.js").text
     assert connect().get("/static/routes.py").status_code == 404

@@ -1,8 +1,20 @@
 // What the pointer and the keyboard add to figures that the server has drawn.
 "use strict";
-{
-  const tip = document.getElementById("tip");
 
+// Shows beside the pointer whatever `read` returns for its place.
+function followPointer(figure, read) {
+  const tip = document.getElementById("tip");
+  figure.addEventListener("pointermove", (event) => {
+    tip.textContent = read(event) || "";
+    tip.hidden = !tip.textContent;
+    const rightmost = document.documentElement.clientWidth - tip.offsetWidth - 8;
+    tip.style.left = `${Math.min(event.clientX + 12, rightmost)}px`;
+    tip.style.top = `${event.clientY + 16}px`;
+  });
+  figure.addEventListener("pointerleave", () => (tip.hidden = true));
+}
+
+{
   function spansOf(figure) {
     return JSON.parse(figure.closest("[data-spans]").dataset.spans);
   }
@@ -14,18 +26,12 @@
   }
 
   for (const figure of document.querySelectorAll("[data-readings]")) {
-    figure.addEventListener("pointermove", (event) => {
+    followPointer(figure, (event) => {
       const spans = spansOf(figure);
       const column = columnAt(figure, event, spans.length);
       const reading = JSON.parse(figure.dataset.readings)[column];
-      tip.hidden = !reading;
-      if (!reading) return;
-      tip.textContent = `${spans[column].name}\n${reading}`;
-      const rightmost = document.documentElement.clientWidth - tip.offsetWidth - 8;
-      tip.style.left = `${Math.min(event.clientX + 12, rightmost)}px`;
-      tip.style.top = `${event.clientY + 16}px`;
+      return reading && `${spans[column].name}\n${reading}`;
     });
-    figure.addEventListener("pointerleave", () => (tip.hidden = true));
   }
 
   for (const figure of document.querySelectorAll("[data-brush]")) {
