@@ -15,6 +15,7 @@ from topicloom.daemon.commands.work import WorkCommands
 
 
 class Store(
+    ReportCommands,
     IntakeCommands,
     WorkCommands,
     OperationsCommands,
@@ -25,7 +26,6 @@ class Store(
     IntegrationCommands,
     MatchingCommands,
     RankingCommands,
-    ReportCommands,
     UpkeepCommands,
 ):
     """A store, with each command as a method. Use it from one thread at a time."""
