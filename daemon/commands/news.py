@@ -1,20 +1,33 @@
 """Commands about slices and chains."""
 
+import json
+from collections import Counter
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated
 
 from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.session import Session, parse_day
-from topicloom.errors import NOTHING_FITTED, UsageError
-from topicloom.knowledge.database import Row
+from topicloom.daemon.render import news as render
+from topicloom.errors import UsageError
 from topicloom.knowledge.news import index, summaries, views
+from topicloom.knowledge.news.results import (
+    Chain,
+    ChainTopic,
+    Found,
+    Shift,
+    Slice,
+    SliceTopic,
+    Story,
+    Timeline,
+)
+from topicloom.knowledge.paging import Page
 from topicloom.knowledge.slicing import find_slice
+from topicloom.models.news.describe import risen_names
 
 KINDS = ("perennial subject", "long-running issue", "short event", "incoherent")
 TRENDS = ("new", "rising", "fading")
-NO_CHAINS = "No chain matches, or nothing is fitted yet: `topicloom slices` shows which."
 COUNTED = 5000  # of a search's newest matches, to rank chains by
-SHOWN_SLICES = 40  # of a chain, in a terminal
 
 ChainId = Annotated[int, Help("The chain's id; one that was merged leads to its chain")]
 Since = Annotated[str | None, Help("From this day, such as 2025-06-01")]
@@ -22,96 +35,20 @@ Until = Annotated[str | None, Help("Up to and including this day")]
 Kind = Annotated[str | None, Help("Only perennial, long-running, short or incoherent chains")]
 
 
-def _chains_table(rows: list[Row], brief: bool) -> list[Row]:
-    if not brief:
-        return rows
-    return [
-        {name: value for name, value in row.items() if name != "provisional"}
-        | {"trend": " ".join(filter(None, [row["trend"], row["provisional"] and "(provisional)"]))}
-        for row in rows
-    ]
-
-
-def _chain_tables(chain: Row, brief: bool) -> Row:
-    if not brief:
-        return {"articles": chain["articles"]} | chain
-    timeline = chain["timeline"][-SHOWN_SLICES:]
-    cut = len(timeline) < len(chain["timeline"])
-    shifts = [
-        {
-            "slice": f"{shift['starts']} #{shift['topic']}",
-            "from": f"{shift['earlier_starts']} #{shift['earlier_topic']}",
-            "rising_names": shift["names"],
-            "headline": next((article["title"] for article in shift["headlines"]), None),
-        }
-        for shift in chain["shifts"]
-        if shift["starts"] >= timeline[0]["starts"]
-    ]
-    hidden = {"automatic_label": None} if chain["label"] == chain["automatic_label"] else {}
-    return (
-        chain
-        | hidden
-        | {
-            "note": f"the last {SHOWN_SLICES} slices are shown; for more, use --until or --json"
-            * cut,
-            "timeline": timeline,
-            "shifts": shifts,
-            "articles": _without_links(chain["articles"]),
-        }
-    )
-
-
-def _search_tables(found: Row, brief: bool) -> Row | str:
-    if brief and not (found["n_matches"] or found["chains"]):
-        return "Nothing matches." if found["indexed"] else NOTHING_FITTED
-    if not brief:
-        return {"articles": found["articles"]} | found
-    articles = _without_links(found["articles"])
-    return {
-        "matches": f"{found['n_matches']}{' or more' * found['more_matches']}",
-        "chains": _chains_table(found["chains"], brief),
-        "articles": articles,
-    }
-
-
-def _timeline_table(timeline: Row, brief: bool) -> list[Row] | str:
-    if not brief:
-        return [
-            {"chain_id": chain["id"], "label": chain["label"]} | volume
-            for chain in timeline["chains"]
-            for volume in chain["volumes"]
-        ]
-    if not timeline["chains"]:
-        return NO_CHAINS
-    days = [row["starts"] for row in timeline["slices"]][-SHOWN_SLICES:]
-    rows = []
-    for chain in timeline["chains"]:
-        counts = {volume["starts"]: volume["n_articles"] for volume in chain["volumes"]}
-        most = max([1, *counts.values()])
-        bars = "".join("·▁▂▃▄▅▆▇█"[-(-8 * counts.get(day, 0) // most)] for day in days)
-        shown = {name: chain[name] for name in ("id", "label", "kind", "n_in_range")}
-        rows.append(shown | ({f"{days[0]} to {days[-1]}": bars} if days else {}))
-    return rows
-
-
-def _without_links(articles: list[Row]) -> list[Row]:
-    return [{k: v for k, v in row.items() if k not in ("url", "source")} for row in articles]
-
-
 class NewsCommands(Session):
     @query("slices", "There are no articles yet, and nothing is fitted yet.")
     def slices(
         self, *, since: Since = None, until: Until = None, limit: Limit = None, offset: Offset = 0
-    ) -> list[Row]:
+    ) -> list[Slice]:
         """List the slices of time, newest first."""
-        return views.slices(self.db, *_days(since, until), *_page(limit, offset))
+        return views.slices(self.db, _days(since, until), Page.of(limit, offset))
 
     @query("slice", "This slice has no topics: it is thin, or not fitted yet.")
-    def slice(self, day: Annotated[str, Help("A day in the slice")]) -> list[Row]:
+    def slice(self, day: Annotated[str, Help("A day in the slice")]) -> list[SliceTopic]:
         """List one slice's topics, and the chain that each belongs to."""
         return views.slice_topics(self.db, find_slice(self.db, parse_day(day)))
 
-    @query("chains", NO_CHAINS, _chains_table)
+    @query("chains", render.NO_CHAINS, render.chains_table)
     def chains(
         self,
         *,
@@ -123,14 +60,13 @@ class NewsCommands(Session):
         until: Until = None,
         limit: Limit = None,
         offset: Offset = 0,
-    ) -> list[Row]:
+    ) -> list[Chain]:
         """List the stories, largest first."""
         days = _days(since, until) if since or until else None
-        limit, offset = _page(limit, offset)
         kind, trend = choice("kind", kind, KINDS), choice("trend", trend, TRENDS)
-        return views.chains(self.db, days, kind=kind, trend=trend, limit=limit, offset=offset)
+        return views.chains(self.db, days, kind, trend, Page.of(limit, offset))
 
-    @query("timeline", as_rows=_timeline_table)
+    @query("timeline", as_rows=render.timeline_table)
     def timeline(
         self,
         *,
@@ -140,7 +76,7 @@ class NewsCommands(Session):
         chain: Annotated[list[int] | None, Help("Only this chain; may be repeated")] = None,
         limit: Annotated[int, Help("This many chains")] = 30,
         offset: Offset = 0,
-    ) -> Row:
+    ) -> Timeline:
         """Show the largest chains of a period, with their volume in each slice."""
         days = _days(since, until)
         if chain:
@@ -151,11 +87,11 @@ class NewsCommands(Session):
                 kind=kind, since=days[0], until=days[1], limit=limit, offset=offset
             )
         for row in chains:
-            volumes = views.volumes(self.db, row["id"], *days)
+            volumes = views.volumes(self.db, row["id"], days)
             row |= {"n_in_range": sum(one["n_articles"] for one in volumes), "volumes": volumes}
-        return {"slices": views.slices(self.db, *days, -1, 0)[::-1], "chains": chains}
+        return {"slices": views.slices(self.db, days, Page())[::-1], "chains": chains}
 
-    @query("chain", as_rows=_chain_tables)
+    @query("chain", as_rows=render.chain_tables)
     def chain(
         self,
         id: ChainId,
@@ -168,37 +104,59 @@ class NewsCommands(Session):
         limit: Annotated[int, Help("This many articles, from the newest slice back")] = 20,
         offset: Offset = 0,
         label: Annotated[str | None, Help("First give it this label", local=True)] = None,
-    ) -> Row:
+    ) -> Story:
         """Show a story: its timeline, its words, how its focus shifted, and its articles."""
         db, days = self.db, _days(since, until)
         if label is not None:
             db.commit()  # leave the query's snapshot, which cannot write
             self.label_chain(id, label)
         found = summaries.find_chain(db, id)
-        topics = views.chain_topics(db, found, *days, every=links)
+        topics = views.chain_topics(db, found, days, every=links)
         words = {topic["starts"]: topic["words"] for topic in reversed(topics)}
-        shown = ("starts", "topic", "n_articles", "words")
-        return views.chain(db, found) | {
+        scores = Counter[str]()
+        for size, listed in summaries.keywords(db, found):
+            scores.update({shown: size * score for _, shown, score in listed})
+        return {
+            **views.chains_among(db, [found])[0],
+            "automatic_label": views.automatic_label(db, found),
+            "words": [word for word, _ in scores.most_common(15)],
+            "merged_ids": views.merged_ids(db, found),
             "redirected_from": None if found == id else id,
             "timeline": [
-                row | {"words": words[row["starts"]]} for row in views.volumes(db, found, *days)
+                row | {"words": words[row["starts"]]} for row in views.volumes(db, found, days)
             ],
-            "topics": [{name: topic[name] for name in shown} for topic in topics if links],
-            "shifts": views.shifts(db, topics, every=links),
-            "articles": views.chain_articles(db, found, *days, *_page(limit, offset)),
+            "topics": topics if links else [],
+            "shifts": [one for topic in topics for one in self._shifts(topic, every=links)],
+            "articles": views.chain_articles(db, found, days, Page.of(limit, offset)),
         }
+
+    def _shifts(self, topic: ChainTopic, *, every: bool) -> Iterator[Shift]:
+        """Along every link into a topic, or along the closest."""
+        links = views.links_into(self.db, topic)
+        for starts, earlier, distance, now, before in links if every else links[:1]:
+            risen = risen_names(json.loads(now), json.loads(before))
+            yield Shift(
+                starts=topic["starts"],
+                topic=topic["topic"],
+                earlier_starts=starts,
+                earlier_topic=earlier,
+                distance=distance,
+                names=[name for name, *_ in risen],
+                rises=[round(rise, 5) for _, rise, _ in risen],
+                headlines=views.headlines(self.db, list({key: None for *_, key in risen})),
+            )
 
     @write("chain label")
     def label_chain(
         self, id: ChainId, label: Annotated[str, Help("The label; empty for the automatic one")]
-    ) -> Row:
+    ) -> Chain:
         """Name a chain. The label outlives late articles, re-fits and merges."""
         with self.db.transaction():
             found = summaries.find_chain(self.db, id)
             summaries.set_label(self.db, found, label)
             return views.chains_among(self.db, [found])[0]
 
-    @query("search", as_rows=_search_tables)
+    @query("search", as_rows=render.search_tables)
     def search(
         self,
         words: Annotated[str, Help("Words that must all occur, in any inflection")],
@@ -208,38 +166,35 @@ class NewsCommands(Session):
         language: Annotated[str | None, Help("Of the words; default: news.language")] = None,
         limit: Annotated[int, Help("This many articles, newest first")] = 20,
         offset: Offset = 0,
-    ) -> Row:
+    ) -> Found:
         """Find chains and articles by their words and dates."""
-        db, days, (limit, offset) = self.db, _days(since, until), _page(limit, offset)
-        if not (written := views.label_words(words)):
+        db, days, page = self.db, _days(since, until), Page.of(limit, offset)
+        if not any(map(str.isalnum, words)):
             raise UsageError("give at least one word to search for")
         first, last = map(date.fromisoformat, days)
-        keys = index.find_articles(db, words, max(COUNTED, offset + limit), first, last, language)
-        hits = views.search_hits(db, keys, limit, offset)
-        labelled = views.chains_labelled(db, written, *days)
-        scores = {id_: 2 * hits["chains"][id_] + 1.5 for id_ in labelled}
-        best = sorted((dict(hits["chains"]) | scores).items(), key=lambda item: (-item[1], item[0]))
-        chains = views.chains_among(db, [id_ for id_, _ in best[:10]])
+        keys = index.find_articles(db, words, max(COUNTED, page.span.stop), first, last, language)
+        counts, articles = views.search_hits(db, keys, page)
+        written = words.lower().split()
+        scores = dict(counts) | {
+            id_: 2 * counts[id_] + 1.5
+            for id_, label in views.chains_labelled(db, written, days)
+            if set(written) <= set(label.lower().replace(",", " ").split())
+        }
+        chains = views.chains_among(db, sorted(scores, key=lambda id_: (-scores[id_], id_))[:10])
         return {
             "indexed": bool(keys) or index.holds_any(db),
             "n_matches": len(keys),
             "more_matches": len(keys) >= COUNTED,
-            "chains": [row | {"n_matches": hits["chains"][row["id"]]} for row in chains],
-            "articles": hits["articles"],
+            "chains": [row | {"n_matches": counts[row["id"]]} for row in chains],
+            "articles": articles,
         }
 
 
-def _days(since: str | None, until: str | None) -> tuple[str, str]:
+def _days(since: str | None, until: str | None) -> views.Days:
     first, last = parse_day(since) if since else date.min, parse_day(until) if until else date.max
     if first > last:
         raise UsageError(f"--since {first} is after --until {last}")
-    return first.isoformat(), last.isoformat()
-
-
-def _page(limit: int | None, offset: int) -> tuple[int, int]:
-    if min(limit or 0, offset) < 0:
-        raise UsageError("--limit and --offset cannot be negative")
-    return 2**40 if limit is None else min(limit, 2**40), min(offset, 2**40)
+    return views.Days(first.isoformat(), last.isoformat())
 
 
 def choice(name: str, given: str | None, choices: tuple[str, ...]) -> str | None:

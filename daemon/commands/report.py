@@ -3,16 +3,22 @@
 from pathlib import Path
 from typing import Annotated
 
+from typing_extensions import TypedDict
+
 from topicloom.daemon.commands.command import Help, local
 from topicloom.daemon.commands.news import Since, Until
-from topicloom.daemon.commands.session import Session
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.database import Row
 
 _MARK = b'<meta name="generator" content="topicloom">'
 
 
-class ReportCommands(Session):
+class Report(TypedDict):
+    report: str
+    bytes: int
+
+
+class ReportCommands(Viewed):
     @local("report")
     def report(
         self,
@@ -22,10 +28,9 @@ class ReportCommands(Session):
         item: Annotated[str | None, Help("With --domain: only this item's reviews")] = None,
         since: Since = None,
         until: Until = None,
-    ) -> Row:
+    ) -> Report:
         """Write the stories, or one domain, as a single file that opens without a server."""
         from topicloom.daemon.pages.reports import domain_report, stories_report
-        from topicloom.daemon.store import Store
 
         file = Path(file)
         if item is not None and domain is None:
@@ -38,7 +43,6 @@ class ReportCommands(Session):
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")
-        assert isinstance(self, Store)
         with self.db.snapshot():
             if domain is None:
                 text = stories_report(self, since, until)

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 
 from topicloom.daemon.pages import phrasing
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.news.results import Slice, Volume
 
 COLUMN, HEIGHT = 10, 400  # of a band's drawing, which is stretched to fit its row
 _THINNEST, _THICKEST, _PARTING = 30, 330, 50
@@ -20,11 +21,11 @@ _TICK_MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 12000)
 class Axis:
     """Time with no slices takes one empty column, so that a stray date cannot squeeze the rest."""
 
-    columns: list[Row | None]
+    columns: list[Slice | None]
 
     @classmethod
-    def of(cls, slices: Sequence[Row]) -> "Axis":
-        columns: list[Row | None] = []
+    def of(cls, slices: Sequence[Slice]) -> "Axis":
+        columns: list[Slice | None] = []
         for i, row in enumerate(slices):
             columns += [None, row] if i and slices[i - 1]["ends"] != row["starts"] else [row]
         return cls(columns)
@@ -96,7 +97,7 @@ class Axis:
     def readings(self) -> dict[int, str]:
         return {x: phrasing.counted(row["n_articles"], "article") for x, row in self._held()}
 
-    def _held(self) -> list[tuple[int, Row]]:
+    def _held(self) -> list[tuple[int, Slice]]:
         return [(x, row) for x, row in enumerate(self.columns) if row]
 
 
@@ -107,7 +108,7 @@ class Band:
     readings: dict[int, str]  # by column, for the pointer
 
     @classmethod
-    def of(cls, volumes: Sequence[Row], axis: Axis, most: int) -> "Band":
+    def of(cls, volumes: Sequence[Volume], axis: Axis, most: int) -> "Band":
         """Its thickness is the square root of its articles, so small stories show beside large."""
         held = {axis.places[row["starts"]]: row for row in volumes if row["starts"] in axis.places}
         thickness = {
@@ -145,8 +146,8 @@ def _spindle(run: list[int], thickness: Mapping[int, float]) -> str:
     return f"M{start}{over}S{end} {end}{under}S{start} {start}z"
 
 
-def _reading(volume: Row) -> str:
-    topics = volume["n_topics"] > 1 and f"{volume['n_topics']} topics"
+def _reading(volume: Volume) -> str:
+    topics = f"{volume['n_topics']} topics" if volume["n_topics"] > 1 else ""
     events = (event for event in ("merges", "forks") if volume[event])
     return ", ".join(
         filter(None, [phrasing.counted(volume["n_articles"], "article"), topics, *events])

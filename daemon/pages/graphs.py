@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.news.results import ChainTopic, Shift
+from topicloom.knowledge.opinions.results import Transition
 
 HUES = 8
 MOST_SENSES, SENSE_WORDS, CANNOT_WORDS = 5, 5, 14
@@ -93,14 +95,14 @@ def word_graph(word: str, links: Sequence[Row]) -> Graph:
     return graph
 
 
-def transition_graph(turns: Sequence[Row]) -> Graph:
+def transition_graph(turns: Sequence[Transition]) -> Graph:
     """Each aspect on the left, and on the right those that follow it most beyond chance."""
     leaving, arriving = Counter[str](), Counter[str]()
     for turn in turns:
         leaving[turn["source"]] += turn["count"]
         arriving[turn["target"]] += turn["count"]
 
-    def surprise(turn: Row) -> float:
+    def surprise(turn: Transition) -> float:
         """By count alone, every aspect would lead to the few that are most spoken of."""
         open_to = arriving.total() - arriving[turn["source"]]
         expected = leaving[turn["source"]] * arriving[turn["target"]] / max(open_to, 1)
@@ -120,7 +122,9 @@ def transition_graph(turns: Sequence[Row]) -> Graph:
     return graph
 
 
-def chain_graph(topics: Sequence[Row], links: Sequence[Row], places: dict[str, int]) -> Graph:
+def chain_graph(
+    topics: Sequence[ChainTopic], links: Sequence[Shift], places: dict[str, int]
+) -> Graph:
     """A column for each slice. A topic keeps its closest forerunner's lane, if that is free."""
     by_slice, into = defaultdict(list), defaultdict(list)
     for topic in topics:

@@ -1,15 +1,14 @@
 """A view as one file, which needs no server."""
 
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages import reviews, stories
 from topicloom.daemon.pages.rendering import render_report
-from topicloom.daemon.store import Store
 from topicloom.errors import NotFoundError
-from topicloom.knowledge.database import Row
 
 LISTED_ITEMS, LISTED_SLICES, LISTED_HEADLINES = 20, 3, 5
 
 
-def stories_report(store: Store, since: str | None, until: str | None) -> str:
+def stories_report(store: Viewed, since: str | None, until: str | None) -> str:
     shown = stories.stories(
         store, since=since or ("" if until else _first_day(store)), until=until or ""
     )
@@ -20,12 +19,12 @@ def stories_report(store: Store, since: str | None, until: str | None) -> str:
             + "`topicloom slices` shows what is fitted; --domain reports on reviews."
         )
     days = {name: shown["period"][name] for name in ("since", "until")}
-    chains: list[Row] = [store.chain(id_, limit=LISTED_HEADLINES, **days) for id_ in shown["bands"]]
+    chains = [store.chain(id_, limit=LISTED_HEADLINES, **days) for id_ in shown["bands"]]
     details = [(chain, stories.steps(chain)[-LISTED_SLICES:]) for chain in chains]
     return render_report("stories_report", shown | {"details": details})
 
 
-def domain_report(store: Store, domain: str, item: str | None) -> str:
+def domain_report(store: Viewed, domain: str, item: str | None) -> str:
     shown = reviews.domain(store, domain, item)
     items = [] if item else store.items(domain, limit=LISTED_ITEMS)
     return render_report(
@@ -33,5 +32,5 @@ def domain_report(store: Store, domain: str, item: str | None) -> str:
     )
 
 
-def _first_day(store: Store) -> str:
+def _first_day(store: Viewed) -> str:
     return min((row["starts"] for row in store.slices() if row["n_topics"]), default="")

@@ -5,13 +5,14 @@ from itertools import zip_longest
 from typing import Literal
 
 from topicloom.daemon.commands.session import parse_day
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis, Band
 from topicloom.daemon.pages.graphs import chain_graph
 from topicloom.daemon.pages.paging import Page, PageNumber
 from topicloom.daemon.pages.phrasing import last_day
-from topicloom.daemon.store import Store
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.news.results import Chain, Slice, Story, Volume
 
 Group = Literal["fresh", "long", "short", "perennial", "incoherent"]
 
@@ -30,7 +31,7 @@ _MARGIN = 3  # slices drawn before and after a chain
 
 
 def stories(
-    store: Store,
+    store: Viewed,
     q: str = "",
     since: str = "",
     until: str = "",
@@ -58,7 +59,7 @@ def stories(
     } | _bands({row["id"]: row["volumes"] for row in drawn}, axis)
 
 
-def chain(store: Store, id: int, until: str = "", page: PageNumber = 1) -> Row:
+def chain(store: Viewed, id: int, until: str = "", page: PageNumber = 1) -> Row:
     whole, slices = store.chain(id, limit=0), store.slices()[::-1]
     volumes = whole["timeline"]
     starts = [row["starts"] for row in volumes]
@@ -68,8 +69,8 @@ def chain(store: Store, id: int, until: str = "", page: PageNumber = 1) -> Row:
     latest = parse_day(until).isoformat() if until else starts[-1]
     end = max(sum(day <= latest for day in starts), 1)
     begin = max(end - CHAIN_SLICES, 0)
-    days = {"since": starts[begin], "until": ends[starts[end - 1]]}
-    detail = store.chain(id, links=True, limit=0, since=days["since"], until=days["until"])
+    days: Row = {"since": starts[begin], "until": ends[starts[end - 1]]}
+    detail = store.chain(id, links=True, limit=0, **days)
     return {
         "chain": whole,
         "life": (starts[0], ends[starts[-1]]),
@@ -84,32 +85,32 @@ def chain(store: Store, id: int, until: str = "", page: PageNumber = 1) -> Row:
     } | _bands({whole["id"]: volumes}, axis)
 
 
-def slice(store: Store, day: str) -> Row:
+def slice(store: Viewed, day: str) -> Row:
     topics = store.slice(day)
     (row,) = store.slices(since=day, until=day)
     chains = store.chains(since=day, until=day)
     return {"slice": row, "topics": topics, "labels": {c["id"]: c["label"] for c in chains}}
 
 
-def steps(chain: Row) -> list[Row]:
+def steps(chain: Story) -> list[Row]:
     """A chain's slices, each with its shift of focus and the words that no earlier one had."""
     shifts = {shift["starts"]: shift for shift in chain["shifts"]}
     rows, seen = [], set[str]()
     for row in chain["timeline"]:
         new = set(row["words"]) - seen if seen else set()
-        rows.append(row | {"shift": shifts.get(row["starts"]), "new": new})
+        rows.append({**row, "shift": shifts.get(row["starts"]), "new": new})
         seen.update(row["words"])
     return rows
 
 
-def _fitted_span(store: Store) -> list[Row]:
+def _fitted_span(store: Viewed) -> list[Slice]:
     """In order of time, from the first slice that has topics to the last."""
     slices = store.slices()[::-1]
     fitted = [i for i, row in enumerate(slices) if row["n_topics"]]
     return slices[fitted[0] : fitted[-1] + 1] if fitted else []
 
 
-def _period(slices: list[Row], since: str, until: str, by_default: int) -> Row:
+def _period(slices: list[Slice], since: str, until: str, by_default: int) -> Row:
     first, last = slices[0]["starts"], last_day(slices[-1]["ends"])
     if not (since or until):
         since = slices[-by_default:][0]["starts"]
@@ -128,7 +129,7 @@ def _period(slices: list[Row], since: str, until: str, by_default: int) -> Row:
     }
 
 
-def _search(store: Store, words: str, page: int, since: str, until: str) -> Row:
+def _search(store: Viewed, words: str, page: int, since: str, until: str) -> Row:
     search = partial(store.search, words, since=since or None, until=until or None)
     try:
         found = search(limit=HEADLINES + 1, offset=(page - 1) * HEADLINES)
@@ -139,13 +140,13 @@ def _search(store: Store, words: str, page: int, since: str, until: str) -> Row:
     return found | {"headlines": listed, "problem": None}
 
 
-def _found(chains: list[Row]) -> Row:
+def _found(chains: list[Chain]) -> Row:
     rows = [row | {"n_in_range": row["n_matches"]} for row in chains]
     told = {"heading": "Stories", "about": "With the number of their articles that match"}
     return told | {"name": None, "total": len(rows), "page": Page.among(rows, 1)}
 
 
-def _grouped(chains: list[Row], only: Group | None, page: int) -> list[Row]:
+def _grouped(chains: list[Chain], only: Group | None, page: int) -> list[Row]:
     """Those that are new or rising come first; the rest of them stay with their kind."""
     groups, shown = [], set[int]()
     for name in [only] if only else GROUPS:
@@ -159,7 +160,7 @@ def _grouped(chains: list[Row], only: Group | None, page: int) -> list[Row]:
     return groups
 
 
-def _members(chains: list[Row], group: Group) -> list[Row]:
+def _members(chains: list[Chain], group: Group) -> list[Chain]:
     if group != "fresh":
         return [row for row in chains if row["kind"].startswith(group)]
     coherent = [row for row in chains if row["kind"] != "incoherent"]
@@ -168,7 +169,7 @@ def _members(chains: list[Row], group: Group) -> list[Row]:
     return [row for turn in turns for row in turn if row]
 
 
-def _bands(volumes: dict[int, list[Row]], axis: Axis) -> Row:
+def _bands(volumes: dict[int, list[Volume]], axis: Axis) -> Row:
     most = max([1, *(row["n_articles"] for rows in volumes.values() for row in rows)])
     return {
         "most": most,

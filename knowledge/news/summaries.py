@@ -2,26 +2,33 @@
 
 import json
 import time
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.database import Database
-from topicloom.models.news.describe import automatic_label, trend
 
 LABEL_TOPICS = 12  # the largest, so that a long chain's label is steady
-TREND_SLICES = 3  # that the latest is compared with
 LONGEST_LABEL = 200
+
+_GIVEN_LABEL = """(SELECT given_label FROM chain_ids WHERE chain = :chain AND given_label NOTNULL
+    ORDER BY id != :chain, labelled_at DESC)"""
+
+
+class RecentVolume(NamedTuple):
+    chain: int
+    is_new: bool
+    now: int  # articles in the latest slice
+    before: int
 
 
 def any_stale(db: Database) -> bool:
     return bool(db.value("SELECT 1 FROM stale_chains LIMIT 1"))
 
 
-def refresh(db: Database) -> None:
-    """Summarise anew the chains whose topics have changed."""
-    for chain in db.column("DELETE FROM stale_chains RETURNING id"):
-        _summarise(db, chain)
-    _set_trends(db)
+def take_stale(db: Database) -> list[int]:
+    """The chains whose topics have changed since they were last summarised."""
+    return db.column("DELETE FROM stale_chains RETURNING id")
 
 
 def find_chain(db: Database, id_: int) -> int:
@@ -46,8 +53,8 @@ def set_label(db: Database, chain: int, label: str) -> None:
         raise UsageError(f"a label has at most {LONGEST_LABEL} characters; this has {len(label)}")
     sql = "UPDATE chain_ids SET given_label = ?, labelled_at = ? WHERE "
     db.run(sql + ("id = ?" if label else "chain = ?"), label or None, time.time(), chain)
-    _summarise(db, chain)
-    _set_trends(db)
+    sql = f"UPDATE chain_summaries SET label = ifnull({_GIVEN_LABEL}, automatic_label)"
+    db.run(f"{sql} WHERE id = :chain", chain=chain)
 
 
 def keywords(db: Database, chain: int) -> list[tuple[int, list[list[Any]]]]:
@@ -62,40 +69,34 @@ def keywords(db: Database, chain: int) -> list[tuple[int, list[list[Any]]]]:
     return [(size, json.loads(listed)) for size, listed in rows]
 
 
-def _summarise(db: Database, chain: int) -> None:
+def save(db: Database, chain: int, automatic_label: str) -> None:
     db.run("DELETE FROM chain_summaries WHERE id = ?", chain)
     db.run(
-        """INSERT INTO chain_summaries SELECT :chain, ifnull((
-                SELECT given_label FROM chain_ids WHERE chain = :chain AND given_label NOTNULL
-                ORDER BY id != :chain, labelled_at DESC), :label),
-            :label, min(starts), max(starts), count(DISTINCT starts), sum(n_articles),
+        f"""INSERT INTO chain_summaries SELECT :chain, ifnull({_GIVEN_LABEL}, :label), :label,
+            min(starts), max(starts), count(DISTINCT starts), sum(n_articles),
             2 * sum(incoherent * n_distinct) > sum(n_distinct), NULL
         FROM slice_topics WHERE chain = :chain GROUP BY chain HAVING sum(n_articles)""",
         chain=chain,
-        label=automatic_label(keywords(db, chain)) or "(no words in common)",
+        label=automatic_label,
     )
 
 
-def _set_trends(db: Database) -> None:
-    db.run("UPDATE chain_summaries SET trend = NULL WHERE trend NOTNULL")
-    recent = db.column(
-        "SELECT DISTINCT starts FROM slice_topics WHERE chain NOTNULL ORDER BY 1 DESC LIMIT ?",
-        TREND_SLICES + 1,
-    )
-    if not recent:
-        return
+def recent_volumes(db: Database, n_before: int) -> list[RecentVolume]:
+    """Of each chain in the latest linked slice, or in so many before it."""
     rows = db.execute(
-        """SELECT chain, first_slice = :latest, total(topics.n_articles * (starts = :latest)),
-            total(topics.n_articles * (starts < :latest))
-        FROM slice_topics AS topics INDEXED BY topics_by_slice JOIN chain_summaries ON id = chain
-        WHERE chain NOTNULL AND starts >= :earliest GROUP BY chain""",
-        {"latest": recent[0], "earliest": recent[-1]},
-    ).fetchall()
-    of_now, of_before = (sum(row[i] for row in rows) for i in (2, 3))
-    db.executemany(
-        "UPDATE chain_summaries SET trend = ? WHERE id = ?",
-        [
-            ("new" if new else trend(now, of_now, before, of_before), chain)
-            for chain, new, now, before in rows
-        ],
+        """WITH recent AS (
+            SELECT DISTINCT starts FROM slice_topics WHERE chain NOTNULL ORDER BY 1 DESC LIMIT ?
+        ), span AS (SELECT min(starts) AS earliest, max(starts) AS latest FROM recent)
+        SELECT chain, first_slice = latest, sum(topics.n_articles * (starts = latest)),
+            sum(topics.n_articles * (starts < latest))
+        FROM span CROSS JOIN slice_topics AS topics INDEXED BY topics_by_slice
+        JOIN chain_summaries ON id = chain
+        WHERE chain NOTNULL AND starts >= earliest GROUP BY chain""",
+        [n_before + 1],
     )
+    return list(map(RecentVolume._make, rows))
+
+
+def set_trends(db: Database, trends: Mapping[int, str | None]) -> None:
+    db.run("UPDATE chain_summaries SET trend = NULL WHERE trend NOTNULL")
+    db.executemany("UPDATE chain_summaries SET trend = ?2 WHERE id = ?1", trends.items())

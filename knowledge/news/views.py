@@ -1,156 +1,154 @@
-"""What the news commands read."""
+"""What the news commands read. `days` are a first and a last day, both included."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.news.summaries import keywords
-from topicloom.models.news.describe import risen_names
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.news.results import Chain, ChainTopic, Headline, Slice, SliceTopic, Volume
+from topicloom.knowledge.paging import Page
 from topicloom.models.text.markup import plain_text
 
 SHOWN_WORDS = 8
 _CHAIN = "id, label, kind, first_slice, last_slice, n_slices, n_articles, trend, provisional"
-_IN_RANGE = """starts IN (SELECT starts FROM slices WHERE ends > :since AND starts <= :until)"""
+_IN_RANGE = "starts IN (SELECT starts FROM slices WHERE ends > ? AND starts <= ?)"
 
 
-def slices(db: Database, since: str, until: str, limit: int, offset: int) -> list[Row]:
-    rows = db.rows(
+class Days(NamedTuple):
+    since: str
+    until: str
+
+
+def slices(db: Database, days: Days, page: Page) -> list[Slice]:
+    rows = db.rows_of(
+        Slice,
         """SELECT starts, ends, state, provisional, frozen, n_articles, n_topics, n_late, n_copies,
             n_empty
         FROM slices LEFT JOIN fits ON current AND kind = 'slice' AND target = starts
         LEFT JOIN slice_fits ON fit = fits.id
         WHERE ends > ? AND starts <= ? ORDER BY starts DESC LIMIT ? OFFSET ?""",
-        *(since, until, limit, offset),
+        *(*days, *page),
     )
-    return _flags(rows, "provisional", "frozen")
+    return _with_flags(rows, "provisional", "frozen")
 
 
-def slice_topics(db: Database, starts: str) -> list[Row]:
-    rows = db.rows(
-        """SELECT topic, n_articles, chain AS chain_id, coherence, words
-        FROM fits JOIN slice_topics ON fit = id JOIN topic_texts USING (fit, topic)
-        WHERE current AND kind = 'slice' AND target = ? ORDER BY n_articles DESC, topic""",
-        starts,
+def slice_topics(db: Database, starts: str) -> list[SliceTopic]:
+    return _with_words(
+        db.rows(
+            """SELECT topic, n_articles, chain AS chain_id, coherence, words
+            FROM fits JOIN slice_topics ON fit = id JOIN topic_texts USING (fit, topic)
+            WHERE current AND kind = 'slice' AND target = ? ORDER BY n_articles DESC, topic""",
+            starts,
+        )
     )
-    return [row | {"words": _shown(row["words"])} for row in rows]
 
 
-def chains(db: Database, days: tuple[str, str] | None, **wanted: object) -> list[Row]:
-    """The largest first, by their articles on those days. Wants kind, trend, limit and offset."""
-    filters = "(:kind ISNULL OR kind = :kind) AND (:trend ISNULL OR trend = :trend)"
-    sql = f"SELECT {_CHAIN} FROM chains WHERE {filters} ORDER BY n_articles DESC, id"
+def chains(
+    db: Database, days: Days | None, kind: str | None, trend: str | None, page: Page
+) -> list[Chain]:
+    """The largest first, by their articles on those days."""
+    wanted = "kind = ifnull(?, kind) AND trend IS ifnull(?, trend)"
+    sql = f"SELECT {_CHAIN} FROM chains WHERE {wanted} ORDER BY n_articles DESC, id"
     if days:
-        wanted |= {"since": days[0], "until": days[1]}
         sql = f"""SELECT {_CHAIN}, n_in_range FROM (
             SELECT chain, sum(n_articles) AS n_in_range FROM slice_topics INDEXED BY topics_by_slice
             WHERE chain NOTNULL AND {_IN_RANGE} GROUP BY chain
-        ) CROSS JOIN chains ON id = chain WHERE {filters} ORDER BY n_in_range DESC, id"""
-    return _flags(db.rows(f"{sql} LIMIT :limit OFFSET :offset", **wanted), "provisional")
+        ) CROSS JOIN chains ON id = chain WHERE {wanted} ORDER BY n_in_range DESC, id"""
+    rows = db.rows_of(Chain, f"{sql} LIMIT ? OFFSET ?", *(days or ()), kind, trend, *page)
+    return _with_flags(rows, "provisional")
 
 
-def chain(db: Database, id_: int) -> Row:
-    (row,) = _flags(
-        db.rows(f"SELECT {_CHAIN}, automatic_label FROM chains WHERE id = ?", id_), "provisional"
-    )
-    scores: Counter[str] = Counter()
-    for size, listed in keywords(db, id_):
-        scores.update({shown: size * score for _, shown, score in listed})
-    merged = db.column("SELECT id FROM chain_ids WHERE chain = ? AND id != chain", id_)
-    return row | {"words": [word for word, _ in scores.most_common(15)], "merged_ids": merged}
+def chains_among(db: Database, ids: Sequence[int]) -> list[Chain]:
+    sql = f"""SELECT {_CHAIN} FROM (SELECT key AS place, value FROM json_each(?))
+        CROSS JOIN chains ON id = value ORDER BY place"""
+    return _with_flags(db.rows_of(Chain, sql, json.dumps(ids)), "provisional")
 
 
-def volumes(db: Database, id_: int, since: str, until: str) -> list[Row]:
-    """A chain's slices. It forks where a topic has several successors, and merges likewise."""
-    rows = db.rows(
-        """SELECT starts, sum(n_articles) AS n_articles, count(*) AS n_topics,
+def chains_labelled(db: Database, words: Sequence[str], days: Days) -> list[tuple[int, str]]:
+    """The id and label of each chain of those days whose label may hold these words."""
+    loosely = re.sub("[^a-z0-9]", "_", max(words, key=len))  # LIKE folds the case of ASCII alone
+    return db.execute(
+        """SELECT id, label FROM chain_summaries WHERE label LIKE ?
+        AND last_slice >= (SELECT min(starts) FROM slices WHERE ends > ?) AND first_slice <= ?""",
+        [f"%{loosely}%", *days],
+    ).fetchall()
+
+
+def automatic_label(db: Database, chain: int) -> str:
+    return str(db.value("SELECT automatic_label FROM chain_summaries WHERE id = ?", chain))
+
+
+def merged_ids(db: Database, chain: int) -> list[int]:
+    return db.column("SELECT id FROM chain_ids WHERE chain = ? AND id != chain", chain)
+
+
+def volumes(db: Database, chain: int, days: Days) -> list[Volume]:
+    rows = db.rows_of(
+        Volume,
+        f"""SELECT starts, sum(n_articles) AS n_articles, count(*) AS n_topics,
             max((SELECT count(*) > 1 FROM topic_links WHERE earlier_fit = topics.fit
                 AND earlier_topic = topics.topic)) AS forks,
             max((SELECT count(*) > 1 FROM topic_links WHERE fit = topics.fit
                 AND topic = topics.topic)) AS merges
-        FROM slice_topics AS topics WHERE chain = :id AND starts <= :until
-            AND starts >= ifnull((SELECT min(starts) FROM slices WHERE ends > :since), 'never')
+        FROM slice_topics AS topics WHERE chain = ? AND +{_IN_RANGE}
         GROUP BY starts ORDER BY starts""",
-        id=id_,
-        since=since,
-        until=until,
+        *(chain, *days),
     )
-    return _flags(rows, "forks", "merges")
+    return _with_flags(rows, "forks", "merges")
 
 
-def chain_topics(db: Database, id_: int, since: str, until: str, *, every: bool) -> list[Row]:
+def chain_topics(db: Database, chain: int, days: Days, *, every: bool) -> list[ChainTopic]:
     """A chain's topics in order of time: every one, or the largest of each slice."""
     rows = db.rows(
-        f"""SELECT starts, fit, topic, n_articles, words, names FROM (
+        f"""SELECT starts, topic, n_articles, words FROM (
             SELECT starts, fit, topic, n_articles,
                 row_number() OVER (PARTITION BY starts ORDER BY n_articles DESC, topic) AS place
-            FROM slice_topics WHERE chain = :id AND +{_IN_RANGE}
-        ) JOIN topic_texts USING (fit, topic) WHERE :every OR place = 1 ORDER BY starts, place""",
-        id=id_,
-        since=since,
-        until=until,
-        every=every,
+            FROM slice_topics WHERE chain = ? AND +{_IN_RANGE}
+        ) JOIN topic_texts USING (fit, topic) WHERE ? OR place = 1 ORDER BY starts, place""",
+        *(chain, *days, every),
     )
-    return [row | {"words": _shown(row["words"])} for row in rows]
+    return _with_words(rows)
 
 
-def shifts(db: Database, topics: Sequence[Row], *, every: bool) -> list[Row]:
-    """The names that rose along every link into these topics, or along each one's closest."""
-    found = []
-    for topic in topics:
-        links = db.rows(
-            """SELECT starts, earlier_topic, distance, names FROM topic_links AS links
-            JOIN slice_topics AS earlier
-                ON (earlier.fit, earlier.topic) = (earlier_fit, earlier_topic)
-            JOIN topic_texts AS texts ON (texts.fit, texts.topic) = (earlier_fit, earlier_topic)
-            WHERE links.fit = ? AND links.topic = ? ORDER BY distance LIMIT ?""",
-            *(topic["fit"], topic["topic"], -1 if every else 1),
-        )
-        for link in links:
-            risen = risen_names(json.loads(topic["names"]), json.loads(link["names"]))
-            behind = _headlines(db, list(dict.fromkeys(key for *_, key in risen)))
-            found.append(
-                {
-                    "starts": topic["starts"],
-                    "topic": topic["topic"],
-                    "earlier_starts": link["starts"],
-                    "earlier_topic": link["earlier_topic"],
-                    "distance": link["distance"],
-                    "names": [name for name, *_ in risen],
-                    "rises": [round(rise, 5) for _, rise, _ in risen],
-                    "headlines": behind,
-                }
-            )
-    return found
+def links_into(db: Database, topic: ChainTopic) -> list[tuple[str, int, float, str, str]]:
+    """The earlier slice and topic, the distance, and both ends' names as JSON; closest first."""
+    return db.execute(
+        """SELECT earlier.starts, earlier_topic, distance, now.names, before.names
+        FROM slice_topics AS later JOIN topic_links USING (fit, topic)
+        JOIN topic_texts AS now USING (fit, topic)
+        JOIN slice_topics AS earlier ON (earlier.fit, earlier.topic) = (earlier_fit, earlier_topic)
+        JOIN topic_texts AS before ON (before.fit, before.topic) = (earlier_fit, earlier_topic)
+        WHERE later.chain NOTNULL AND later.starts = ? AND later.topic = ? ORDER BY distance""",
+        [topic["starts"], topic["topic"]],
+    ).fetchall()
 
 
-def chain_articles(
-    db: Database, id_: int, since: str, until: str, limit: int, offset: int
-) -> list[Row]:
+def chain_articles(db: Database, chain: int, days: Days, page: Page) -> list[Headline]:
     """Newest slice first, and within it the most typical. Copies are counted, not listed."""
-    found: list[Row] = []
-    sql = f"""SELECT DISTINCT starts FROM slice_topics WHERE chain = :id AND +{_IN_RANGE}
-        ORDER BY starts DESC"""
-    for starts in db.column(sql, id=id_, since=since, until=until):
-        if len(found) >= offset + limit:
-            break
-        found += db.rows(
-            """SELECT article, fit FROM slice_topics CROSS JOIN placements USING (fit, topic)
-            WHERE chain = ? AND starts = ? AND original ISNULL
-            ORDER BY centrality DESC, article LIMIT ?""",
-            *(id_, starts, offset + limit - len(found)),
-        )
-    copies = "SELECT count(*) FROM placements WHERE original = :article AND fit = :fit"
-    page = found[offset:]
-    return [
-        article | {"n_copies": db.value(copies, **row)}
-        for row, article in zip(page, _headlines(db, [row["article"] for row in page]), strict=True)
-    ]
+    found: list[tuple[int, int]] = []
+    sql = f"SELECT DISTINCT starts FROM slice_topics WHERE chain = ? AND +{_IN_RANGE}"
+    for starts in db.column(f"{sql} ORDER BY starts DESC", chain, *days):
+        if len(found) < page.span.stop:
+            found += db.execute(
+                """SELECT article, fit FROM slice_topics CROSS JOIN placements USING (fit, topic)
+                WHERE chain = ? AND starts = ? AND original ISNULL
+                ORDER BY centrality DESC, article LIMIT ?""",
+                [chain, starts, page.span.stop - len(found)],
+            )
+    copies = "SELECT count(*) FROM placements WHERE original = ? AND fit = ?"
+    found = found[page.span]
+    articles = headlines(db, [key for key, _ in found])
+    for article, placed in zip(articles, found, strict=True):
+        article["n_copies"] = db.value(copies, *placed)
+    return articles
 
 
-def search_hits(db: Database, keys: Sequence[int], limit: int, offset: int) -> Row:
-    """The chains with most of these articles, and a page of the articles."""
+def search_hits(
+    db: Database, keys: Sequence[int], page: Page
+) -> tuple[Counter[int], list[Headline]]:
+    """How many of these articles each chain has, and a page of them."""
     chain_of = dict(
         db.execute(
             """SELECT article, chain FROM json_each(?) CROSS JOIN placements ON article = value
@@ -158,60 +156,37 @@ def search_hits(db: Database, keys: Sequence[int], limit: int, offset: int) -> R
             [json.dumps(keys)],
         )
     )
-    page = keys[offset : offset + limit]
-    return {
-        "chains": Counter(chain_of.values()),
-        "articles": [
-            article | {"chain_id": chain_of.get(key)}
-            for key, article in zip(page, _headlines(db, page), strict=True)
-        ],
-    }
+    articles = headlines(db, keys[page.span])
+    for article, key in zip(articles, keys[page.span], strict=True):
+        article["chain_id"] = chain_of.get(key)
+    return Counter(chain_of.values()), articles
 
 
-def chains_among(db: Database, ids: Sequence[int]) -> list[Row]:
-    sql = f"""SELECT {_CHAIN} FROM (SELECT key AS place, value FROM json_each(?))
-        CROSS JOIN chains ON id = value ORDER BY place"""
-    return _flags(db.rows(sql, json.dumps(ids)), "provisional")
-
-
-def chains_labelled(db: Database, words: Sequence[str], since: str, until: str) -> list[int]:
-    """The chains of those days whose label holds each of these words."""
-    rows = db.execute(
-        """SELECT id, label FROM chain_summaries WHERE label LIKE ? AND first_slice <= ?
-        AND last_slice >= (SELECT min(starts) FROM slices WHERE ends > ?)""",
-        [_loosely(max(words, key=len)), until, since],
-    )
-    return [id_ for id_, label in rows if set(words) <= set(label_words(label))]
-
-
-def label_words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
-
-
-def _loosely(word: str) -> str:
-    """A LIKE pattern that passes the word in any case: SQLite folds only ASCII."""
-    return "%" + re.sub("[^a-z0-9]", "_", word) + "%"
-
-
-def _headlines(db: Database, keys: Sequence[int]) -> list[Row]:
+def headlines(db: Database, keys: Sequence[int]) -> list[Headline]:
     """An article with no title is shown by how its text begins."""
-    rows = db.rows(
-        """SELECT articles.id, published, source, url, nullif(title, '') AS title,
-            iif(title != '', NULL, substr(text, 1, 2000)) AS opening
+    rows = db.execute(
+        """SELECT articles.id, published, source, url, title,
+            iif(title != '', NULL, substr(text, 1, 2000))
         FROM json_each(?) AS wanted CROSS JOIN articles ON articles.key = value
         ORDER BY wanted.key""",
-        json.dumps(keys),
+        [json.dumps(keys)],
     )
+    return [
+        Headline(id=id_, published=published, source=source, url=url, title=_title(*texts))
+        for id_, published, source, url, *texts in rows
+    ]
+
+
+def _title(title: str | None, opening: str | None) -> str:
+    shown = " ".join(plain_text(title or opening or "").split())
+    return shown if title or len(shown) <= 160 else shown[:159] + "…"
+
+
+def _with_words(rows: list[Any]) -> list[Any]:
     for row in rows:
-        opening = row.pop("opening")
-        shown = " ".join(plain_text(row["title"] or opening or "").split())
-        row["title"] = shown if row["title"] or len(shown) <= 160 else shown[:159] + "…"
+        row["words"] = [word for word, _ in json.loads(row["words"])[:SHOWN_WORDS]]
     return rows
 
 
-def _shown(words: str) -> list[str]:
-    return [word for word, _ in json.loads(words)[:SHOWN_WORDS]]
-
-
-def _flags(rows: list[Row], *names: str) -> list[Row]:
+def _with_flags(rows: list[Any], *names: str) -> list[Any]:
     return [row | {name: bool(row[name]) for name in names} for row in rows]
