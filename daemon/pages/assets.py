@@ -1,4 +1,4 @@
-"""Styles and scripts: our own, and Chart.js from the package that ships it."""
+"""The page's styles, scripts and icon."""
 
 import base64
 import hashlib
@@ -21,7 +21,6 @@ class Asset:
 @cache
 def find(name: str) -> Asset:
     known = {file.name: file for file in (files(__package__) / "static").iterdir()}
-    known["chart.js"] = files("chartkick") / "django/static/chartkick/Chart.bundle.js"
     if name not in known:
         raise NotFoundError(f"the page has no file {name!r}")
     text = known[name].read_text(encoding="utf-8")

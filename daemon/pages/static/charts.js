@@ -1,112 +1,132 @@
-// The charts with two scales, drawn by Chart.js from the data on each canvas.
+// The charts with two scales. They are drawn here, not by the server, to fit their text to the width.
 "use strict";
 {
-  const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
   const percent = (share) => `${Math.round(100 * share)}%`;
-  const SHAPES = ["circle", "triangle", "rect", "rectRot"];
-  const DASHES = [[], [7, 3], [2, 3], [9, 3, 2, 3]];
+  const MARKS = [
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0", // a circle, a triangle, a square and a diamond
+    "m0 -5l5 8.5h-10z",
+    "m-3.5 -3.5h7v7h-7z",
+    "m0 -5l5 5l-5 5l-5 -5z",
+  ];
+  const DASHES = ["none", "7 3", "2 3", "9 3 2 3"];
+  const [LEFT, TOP, RIGHT, LINE] = [44, 12, 14, 22]; // margins and a line of text, in pixels
 
-  function trend(series, { by }) {
-    const datasets = series.map(({ name, whole, points }, i) => {
-      const ink = colour(whole ? "ink" : `hue-${Math.max(i - 1, 0)}`);
-      const look = { borderColor: ink, backgroundColor: ink, borderDash: DASHES[i], pointStyle: SHAPES[i] };
-      return { label: name, data: points, borderWidth: whole ? 2.5 : 1.8, pointRadius: 3.5, ...look };
-    });
-    const callbacks = {
-      title: ([{ raw }]) => raw.period,
-      label: ({ dataset, raw }) => ` ${dataset.label}: ${percent(raw.y)} of ${raw.opinions}`,
-    };
-    return {
-      type: "line",
-      data: { datasets },
-      options: {
-        cubicInterpolationMode: "monotone",
-        interaction: { mode: "nearest", axis: "x", intersect: false },
-        scales: {
-          x: { type: "time", time: { unit: by, displayFormats: { quarter: "yyyy QQQ" } }, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 24 } },
-          y: { min: 0, max: 1, ticks: { stepSize: 0.25, callback: percent }, border: { display: false } },
-        },
-        plugins: {
-          legend: { position: "bottom", align: "start", labels: { usePointStyle: true, boxHeight: 7, padding: 16 } },
-          tooltip: { usePointStyle: true, callbacks },
-        },
-      },
-    };
+  function add(parent, tag, attributes, text = "") {
+    const element = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return Object.assign(element, { textContent: text });
   }
 
-  function priorities(aspects) {
-    const data = aspects.filter((row) => row.satisfaction !== null).map((row) => ({ x: row.importance, y: row.satisfaction, ...row }));
-    const fixes = data.map((row) => row.advice.startsWith("fix"));
-    const look = {
-      pointStyle: fixes.map((fix) => (fix ? "triangle" : "circle")),
-      pointRadius: fixes.map((fix) => (fix ? 8 : 6)),
-      pointHoverRadius: 9,
-      pointBorderWidth: 0,
-      pointBackgroundColor: data.map((row, i) => colour(fixes[i] ? "negative" : row.advice === "keep" ? "positive" : "edge")),
-    };
-    const callbacks = {
-      title: (points) => points.map(({ raw }) => raw.aspect),
-      label: ({ raw }) => [
-        `Importance ${percent(raw.x)} (${percent(raw.low)} to ${percent(raw.high)})`,
-        `Satisfaction ${raw.y.toFixed(2)}, from ${raw.mentions} reviews`,
-      ],
-    };
-    const grid = { color: ({ tick }) => colour(tick?.value === 0 ? "edge" : "line") };
-    const title = (text) => ({ display: true, text });
-    return {
-      type: "scatter",
-      data: { datasets: [{ data, ...look }] },
-      options: {
-        scales: {
-          x: { min: 0, grace: "8%", title: title("Importance"), ticks: { callback: percent, maxTicksLimit: 8, maxRotation: 0 } },
-          y: { suggestedMin: 0, suggestedMax: 0.5, grid, title: title("Satisfaction"), ticks: { maxTicksLimit: 7 } },
-        },
-        plugins: { legend: { display: false }, tooltip: { displayColors: false, callbacks } },
-      },
-      plugins: [{ id: "priorities", beforeDraw: (chart) => shadeCorner(chart, data.length), afterDatasetsDraw: drawNames }],
-    };
+  const scale = (low, high, from, to) => (value) => from + ((to - from) * (value - low)) / (high - low);
+
+  // About n round values, from at or below `low` to at or above `high`.
+  function ticks(low, high, n) {
+    const step = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1].find((size) => (high - low) / size <= n) ?? 1;
+    const first = Math.floor(low / step);
+    return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step);
   }
 
-  // As the ranking's advice draws it: over an even share of the weight, and a satisfaction under 0.5.
-  function shadeCorner({ ctx, chartArea, scales }, nAspects) {
-    const x = Math.min(scales.x.getPixelForValue(1 / nAspects), chartArea.right);
-    const y = Math.max(scales.y.getPixelForValue(0.5), chartArea.top);
-    ctx.save();
-    Object.assign(ctx, { fillStyle: colour("negative"), globalAlpha: 0.09 });
-    ctx.fillRect(x, y, chartArea.right - x, chartArea.bottom - y);
-    ctx.restore();
-  }
-
-  // Each name takes the first free place around its point, the most important aspect first.
-  function drawNames(chart) {
-    const [{ ctx, chartArea }, points] = [chart, chart.getDatasetMeta(0).data];
-    const taken = points.map(({ x, y }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }));
-    const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-    const isFree = (box) => box.x > chartArea.left && box.x + box.width < chart.width && box.y >= 0 && !taken.some((other) => overlap(box, other));
-    ctx.save();
-    Object.assign(ctx, { font: `12px ${Chart.defaults.font.family}`, fillStyle: colour("ink"), textBaseline: "top" });
-    chart.data.datasets[0].data.forEach(({ aspect }, i) => {
-      const { width } = ctx.measureText(aspect);
-      const around = [[10, -6], [-10 - width, -6], [-width / 2, -22], [-width / 2, 10], [7, -18], [7, 7], [-7 - width, -18], [-7 - width, 7]];
-      const box = around.map(([dx, dy]) => ({ x: points[i].x + dx, y: points[i].y + dy, width, height: 13 })).find(isFree);
-      if (!box) return;
-      taken.push(box);
-      ctx.fillText(aspect, box.x, box.y);
-    });
-    ctx.restore();
-  }
-
-  function draw() {
-    Object.assign(Chart.defaults, { color: colour("quiet"), borderColor: colour("line"), animation: false, maintainAspectRatio: false });
-    Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-    Chart.defaults.datasets.line.clip = Chart.defaults.datasets.scatter.clip = 10;
-    for (const canvas of document.querySelectorAll("[data-chart]")) {
-      const describe = { trend, priorities }[canvas.dataset.chart];
-      Chart.getChart(canvas)?.destroy();
-      new Chart(canvas, describe(JSON.parse(canvas.dataset.series), canvas.dataset));
+  function yAxis(svg, values, y, left, right, name) {
+    for (const value of values) {
+      add(svg, "path", { class: value ? "rule" : "rule zero", d: `M${left} ${y(value)}H${right}` });
+      add(svg, "text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, name(value));
     }
   }
 
-  draw();
-  matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", draw);
+  // Writes the text in the first of its places, [x, y, anchor], that is inside the chart and free.
+  function label(svg, taken, text, places, attributes = {}) {
+    const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+    for (const [x, y, anchor] of places) {
+      const element = add(svg, "text", { x, y, "text-anchor": anchor, ...attributes }, text);
+      const box = element.getBBox();
+      const inside = box.x >= 0 && box.y >= 0 && box.x + box.width <= svg.clientWidth;
+      if (inside && !taken.some((other) => overlap(box, other))) return taken.push(box);
+      element.remove();
+    }
+  }
+
+  function xAxis(svg, names, y) {
+    const taken = [];
+    for (const [x, name] of names) {
+      if (label(svg, taken, name, [[x, y, "middle"], [x + RIGHT - 1, y, "end"]])) taken.at(-1).width += LINE;
+    }
+  }
+
+  // Each kind of chart returns its points, with what the pointer shows at each.
+  function trend(svg, series, right, height) {
+    const looks = series.map(({ whole }, i) => ({ class: whole ? "series whole" : `series hue-${Math.max(i - 1, 0)}` }));
+    const legend = add(svg, "g", {});
+    let [at, rows] = [0, 0];
+    series.forEach(({ name }, i) => {
+      const key = add(legend, "g", looks[i]);
+      add(key, "path", { class: "point", d: `M6 -4${MARKS[i]}` });
+      add(key, "text", { x: 17 }, name);
+      const { width } = key.getBBox();
+      if (at && at + width > right) [at, rows] = [0, rows + 1];
+      key.setAttribute("transform", `translate(${at} ${LINE * rows})`);
+      at += width + LINE;
+    });
+    const bottom = height - LINE * (rows + 2.6);
+    legend.setAttribute("transform", `translate(0 ${bottom + 2.3 * LINE})`);
+    const periods = [...new Map(series.flatMap(({ points }) => points.map(({ x, period }) => [Date.parse(x), period])))];
+    periods.sort(([a], [b]) => a - b);
+    const [x, y] = [scale(periods[0][0], periods.at(-1)[0], LEFT, right), scale(0, 1, bottom, TOP)];
+    yAxis(svg, [0, 0.25, 0.5, 0.75, 1], y, LEFT, right, percent);
+    xAxis(svg, periods.map(([time, period]) => [x(time), period]), bottom + LINE);
+    return series.flatMap(({ name, points }, i) => {
+      const placed = points.map((point) => ({
+        x: x(Date.parse(point.x)),
+        y: y(point.y),
+        reading: `${point.period}\n${name}: ${percent(point.y)} of ${point.opinions}`,
+      }));
+      const line = add(svg, "g", looks[i]);
+      add(line, "polyline", { points: placed.map(({ x, y }) => `${x},${y}`).join(" "), "stroke-dasharray": DASHES[i] });
+      add(line, "path", { class: "point", d: placed.map(({ x, y }) => `M${x} ${y}${MARKS[i]}`).join("") });
+      return placed;
+    });
+  }
+
+  function priorities(svg, aspects, right, height) {
+    const rows = aspects.filter((row) => row.satisfaction !== null);
+    const [left, bottom, levels] = [LEFT + LINE / 2, height - 2 * LINE, rows.map((row) => row.satisfaction)];
+    const xs = ticks(0, 1.08 * Math.max(0.01, ...rows.map((row) => row.importance)), 7);
+    const ys = ticks(Math.min(0, ...levels), Math.max(0.5, ...levels), 7);
+    const [x, y] = [scale(0, xs.at(-1), left, right), scale(ys[0], ys.at(-1), bottom, TOP)];
+    // As the ranking's advice draws it: over an even share of the weight, and a satisfaction under 0.5.
+    add(svg, "path", { class: "corner", d: `M${Math.min(x(1 / rows.length), right)} ${y(0.5)}H${right}V${bottom}H${Math.min(x(1 / rows.length), right)}z` });
+    for (const value of xs) add(svg, "path", { class: "rule", d: `M${x(value)} ${TOP}V${bottom}` });
+    yAxis(svg, ys, y, left, right, (value) => value.toFixed(1));
+    xAxis(svg, xs.map((value) => [x(value), percent(value)]), bottom + LINE - 4);
+    add(svg, "text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" }, "Importance");
+    add(svg, "text", { x: -bottom / 2, y: 12, "text-anchor": "middle", transform: "rotate(-90)" }, "Satisfaction");
+    const placed = rows.map((row) => {
+      const [fix, at] = [row.advice.startsWith("fix"), { x: x(row.importance), y: y(row.satisfaction) }];
+      const side = fix ? "negative" : row.advice === "keep" ? "positive" : "";
+      add(svg, "path", { class: `point ${side}`, d: `M0 0${MARKS[+fix]}`, transform: `translate(${at.x} ${at.y}) scale(1.5)` });
+      const importance = `Importance ${percent(row.importance)} (${percent(row.low)} to ${percent(row.high)})`;
+      return { ...at, reading: `${row.aspect}\n${importance}\nSatisfaction ${row.satisfaction.toFixed(2)}, from ${row.mentions} reviews` };
+    });
+    // Each name takes the first free place around its point, the most important aspect first.
+    const taken = [{ x: 0, y: 0, width: left, height }, ...placed.map(({ x, y }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }))];
+    const around = [[10, 4, "start"], [-10, 4, "end"], [0, -11, "middle"], [0, 20, "middle"], [7, -8, "start"], [7, 17, "start"], [-7, -8, "end"], [-7, 17, "end"]];
+    placed.forEach(({ x, y }, i) => label(svg, taken, rows[i].aspect, around.map(([dx, dy, anchor]) => [x + dx, y + dy, anchor]), { class: "name" }));
+    return placed;
+  }
+
+  for (const svg of document.querySelectorAll("[data-chart]")) {
+    let points;
+    const draw = () => {
+      const [width, height] = [svg.clientWidth, svg.clientHeight];
+      svg.replaceChildren();
+      svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+      points = { trend, priorities }[svg.dataset.chart](svg, JSON.parse(svg.dataset.series), width - RIGHT, height);
+    };
+    draw();
+    new ResizeObserver(draw).observe(svg.parentElement);
+    followPointer(svg, (event) => {
+      const box = svg.getBoundingClientRect();
+      const distance = ({ x, y }) => Math.hypot(box.left + x - event.clientX, box.top + y - event.clientY);
+      return points.toSorted((a, b) => distance(a) - distance(b))[0]?.reading;
+    });
+  }
 }
