@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 from topicloom.daemon.pages.graphs import MOST_SENSES, word_graph
-from topicloom.daemon.pages.paging import Page, PageNumber
+from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.store import Store
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Row
@@ -23,7 +23,7 @@ def knowledge(store: Store, page: PageNumber = 1) -> Row:
         "cannot": store.links(kind="cannot", limit=STRONGEST),
         "words": sorted(word for word, _ in words.most_common(SUGGESTED_WORDS)),
         "rules": store.link_rules(),
-        "page": Page.of(store.domains, page),
+        "page": Listing.of(store.domains, page),
     }
 
 
@@ -39,7 +39,7 @@ def word(
         return {"word": word, "graph": None, "problem": "No links have been learned yet."}
     if word not in (links[0]["word_a"], links[0]["word_b"]):
         word = word.strip().lower()
-    listed = Page.of(partial(store.links, word, kind=kind), page, 25)
+    listed = Listing.of(partial(store.links, word, kind=kind), page, 25)
     for row in links + listed.rows:
         row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
     senses = list(dict.fromkeys(row["sense"] for row in must))[:MOST_SENSES]

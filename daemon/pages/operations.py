@@ -3,7 +3,7 @@
 from functools import partial
 
 from topicloom.daemon.commands.viewed import Viewed
-from topicloom.daemon.pages.paging import Page, PageNumber
+from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.jobs import State, progress
 
@@ -20,20 +20,20 @@ def jobs(store: Viewed, state: State | None = None, page: PageNumber = 1) -> Row
     return {
         "counts": store.status()["jobs"],
         "progress": progress(store.db),
-        "page": Page.of(partial(store.jobs, state=state), page),
+        "page": Listing.of(partial(store.jobs, state=state), page),
     }
 
 
 def slices(store: Viewed, page: PageNumber = 1) -> Row:
-    return {"page": Page.of(store.slices, page), "progress": progress(store.db)}
+    return {"page": Listing.of(store.slices, page), "progress": progress(store.db)}
 
 
 def domains(store: Viewed, page: PageNumber = 1) -> Row:
-    return {"page": Page.of(store.domains, page), "progress": progress(store.db)}
+    return {"page": Listing.of(store.domains, page), "progress": progress(store.db)}
 
 
 def rejections(store: Viewed, origin: str = "", page: PageNumber = 1) -> Row:
-    return {"page": Page.of(partial(store.rejections, origin=origin), page, 25)}
+    return {"page": Listing.of(partial(store.rejections, origin=origin), page, 25)}
 
 
 VIEWS = (operations, jobs, slices, domains, rejections)

@@ -11,16 +11,16 @@ PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
 @dataclass(frozen=True)
-class Page(Generic[Item]):
+class Listing(Generic[Item]):
     rows: list[Item]
     number: int
     more: bool
 
     @classmethod
-    def of(cls, query: Callable[..., list[Item]], number: int, size: int = 50) -> "Page[Item]":
+    def of(cls, query: Callable[..., list[Item]], number: int, size: int = 50) -> "Listing[Item]":
         rows = query(limit=size + 1, offset=(number - 1) * size)
         return cls(rows[:size], number, len(rows) > size)
 
     @classmethod
-    def among(cls, rows: list[Item], number: int, size: int = 50) -> "Page[Item]":
+    def among(cls, rows: list[Item], number: int, size: int = 50) -> "Listing[Item]":
         return cls.of(lambda limit, offset: rows[offset : offset + limit], number, size)

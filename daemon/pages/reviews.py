@@ -6,7 +6,7 @@ from itertools import cycle
 from topicloom.daemon.commands.opinions import Period
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.graphs import transition_graph
-from topicloom.daemon.pages.paging import Page, PageNumber
+from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.trends import praise_over_time
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
@@ -17,7 +17,7 @@ _ASPECT_HUES = (2, 3, 1, 6, 7, 5, 0, 4)  # those of praise and complaint come la
 
 
 def reviews(store: Viewed, page: PageNumber = 1) -> Row:
-    domains = Page.of(store.domains, page, 48)
+    domains = Listing.of(store.domains, page, 48)
     return {"page": domains, "glances": [_glance(store, row["name"]) for row in domains.rows]}
 
 
@@ -50,7 +50,7 @@ def aspect(
 
 
 def items(store: Viewed, domain: str, page: PageNumber = 1) -> Row:
-    return {"domain": domain, "page": Page.of(partial(store.items, domain), page)}
+    return {"domain": domain, "page": Listing.of(partial(store.items, domain), page)}
 
 
 def compare(store: Viewed, domain: str, a: str | None = None, b: str | None = None) -> Row:

@@ -8,7 +8,7 @@ from topicloom.daemon.commands.session import parse_day
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis, Band
 from topicloom.daemon.pages.graphs import chain_graph
-from topicloom.daemon.pages.paging import Page, PageNumber
+from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.phrasing import last_day
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
@@ -81,7 +81,9 @@ def chain(store: Viewed, id: int, until: str = "", page: PageNumber = 1) -> Row:
         "later": starts[min(end + CHAIN_SLICES, len(starts)) - 1] if end < len(starts) else None,
         "steps": steps(whole)[begin:end],
         "graph": chain_graph(detail["topics"], detail["shifts"], axis.places),
-        "headlines": Page.of(lambda **p: store.chain(id, **days, **p)["articles"], page, HEADLINES),
+        "headlines": Listing.of(
+            lambda **p: store.chain(id, **days, **p)["articles"], page, HEADLINES
+        ),
     } | _bands({whole["id"]: volumes}, axis)
 
 
@@ -136,14 +138,14 @@ def _search(store: Viewed, words: str, page: int, since: str, until: str) -> Row
     except UsageError as error:
         return {"chains": [], "problem": str(error)}
     articles = found["articles"]
-    listed = Page(articles[:HEADLINES], page, len(articles) > HEADLINES)
+    listed = Listing(articles[:HEADLINES], page, len(articles) > HEADLINES)
     return found | {"headlines": listed, "problem": None}
 
 
 def _found(chains: list[Chain]) -> Row:
     rows = [row | {"n_in_range": row["n_matches"]} for row in chains]
     told = {"heading": "Stories", "about": "With the number of their articles that match"}
-    return told | {"name": None, "total": len(rows), "page": Page.among(rows, 1)}
+    return told | {"name": None, "total": len(rows), "page": Listing.among(rows, 1)}
 
 
 def _grouped(chains: list[Chain], only: Group | None, page: int) -> list[Row]:
@@ -153,7 +155,7 @@ def _grouped(chains: list[Chain], only: Group | None, page: int) -> list[Row]:
         heading, about, size = GROUPS[name]
         members = _members(chains, name)
         rest = [row for row in members if row["id"] not in shown]
-        listed = Page.among(rest, page) if only else Page.among(rest, 1, size)
+        listed = Listing.among(rest, page) if only else Listing.among(rest, 1, size)
         shown |= {row["id"] for row in listed.rows}
         told = {"name": name, "heading": heading, "about": about}
         groups.append(told | {"total": len(members), "page": listed})

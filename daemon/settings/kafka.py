@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 
 from topicloom.daemon.fields import check_fields, parse_scale
-from topicloom.daemon.settings.section import Section
+from topicloom.daemon.settings.section import SettingsSection
 
 _SERVER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?")
 _TOPIC = re.compile(r"[A-Za-z0-9._-]{1,249}")
@@ -22,7 +22,7 @@ def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
-class KafkaSettings(Section):
+class KafkaSettings(SettingsSection):
     servers: Names = Field("", description="`host:port[,host:port]`; with none, Kafka is not read")
     news_topic: Names = Field("news", description="The topics of articles, separated by commas")
     reviews_topic: Names = Field("reviews", description="The topics of reviews")

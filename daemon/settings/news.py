@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from topicloom.daemon.settings.section import Section, one_of
+from topicloom.daemon.settings.section import SettingsSection, one_of
 from topicloom.knowledge.slicing import DEFAULT_SLICE_DAYS
 from topicloom.models.news.registry import MEASURES, SLICE_MODELS
 from topicloom.models.text.language import language_named
@@ -12,7 +12,7 @@ from topicloom.models.text.language import language_named
 LanguageCode = Annotated[str, AfterValidator(lambda tag: language_named(tag).code)]
 
 
-class NewsSettings(Section):
+class NewsSettings(SettingsSection):
     slice_days: int = Field(DEFAULT_SLICE_DAYS, ge=1, le=366, description="Days in a slice")
     language: LanguageCode = Field("en", description="The language of articles that declare none")
     grace_hours: float = Field(6, ge=0, description="A slice closes this long after its end")

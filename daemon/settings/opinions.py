@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from topicloom.daemon.settings.section import Section, one_of
+from topicloom.daemon.settings.section import SettingsSection, one_of
 from topicloom.models.opinions.registry import OPINION_MODELS
 
 
-class OpinionSettings(Section):
+class OpinionSettings(SettingsSection):
     opinion_model: Annotated[str, one_of(OPINION_MODELS)] = Field(
         OPINION_MODELS.default, description=f"The opinion model: {', '.join(OPINION_MODELS)}"
     )

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from topicloom.daemon.settings.section import Section
+from topicloom.daemon.settings.section import SettingsSection
 
 
-class RetentionSettings(Section):
+class RetentionSettings(SettingsSection):
     rejection_days: float = Field(90, gt=0, description="How long rejected records are kept")
     job_days: float = Field(
         30, gt=0, description="How long finished jobs, and the fits they superseded, are kept"

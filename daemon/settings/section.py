@@ -15,7 +15,7 @@ def _split(value: object) -> object:
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     """Give each field a description: `topicloom settings` and the manual show it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
