@@ -13,7 +13,8 @@ from datasets import arguments, print_table, read
 from processes import learn
 
 import topicloom
-from topicloom.knowledge.news import linking, summaries
+from topicloom.daemon.jobs.news.summarising import summarise_chains
+from topicloom.knowledge.news import linking
 from topicloom.models.news.linking import Rule, link_slices
 
 FIRST_DAY = date(2025, 3, 3)  # a slice starts here
@@ -104,7 +105,7 @@ def relink(db, since):
         span = linking.span_from(db, since, Rule().reach)
         linked = link_slices(linking.load_span(db, span, by_words=False), Rule())
         linking.save_linking(db, span, linked)
-        summaries.refresh(db)
+        summarise_chains(db)
 
 
 def multiplied(data, n_articles, n_slices):

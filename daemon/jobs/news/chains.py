@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from topicloom.daemon.jobs.news.summarising import summarise_chains
 from topicloom.daemon.jobs.stage import Direct, Stage, Tick, Work
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import linking, summaries
@@ -22,13 +23,13 @@ class LinkChains(Stage):
         db, news = tick.db, tick.settings.news
         since = linking.EVER if job.requested else linking.first_unlinked(db)
         if since is None:
-            return Direct(partial(summaries.refresh, db))
+            return Direct(partial(summarise_chains, db))
         rule = Rule(news.similarity, news.window, news.threshold)
         span = linking.span_from(db, since, rule.reach)
 
         def publish(result: Linking) -> None:
             linking.save_linking(db, span, result)
-            summaries.refresh(db)
+            summarise_chains(db)
 
         topics = linking.load_span(db, span, by_words=bool(rule.measure))
         return Work(partial(link_slices, topics, rule), publish)
