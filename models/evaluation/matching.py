@@ -8,9 +8,9 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.matching import published
 from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
-from topicloom.models.matching.terms import words_of
 from topicloom.models.matching.training import NAME, fit_matcher
 from topicloom.models.matching.types import Accuracy, Calibration, MatcherScores
+from topicloom.models.text.words import folded_words
 
 _PUBLISHED = {  # each with whether a repeated word counts again
     "rlm": (published.rlm, True),
@@ -38,7 +38,7 @@ def compare_matchers(
     right = {NAME: found.objects[:, 0] == truth}
     for name, (weigher, repeats) in _PUBLISHED.items():
         right[name] = published.best_objects(weigher, catalogue, known, texts, repeats) == truth
-    lengths = np.array([len(words_of(text.replace("\n", " "))) for text in texts])
+    lengths = np.array([len(folded_words(text.replace("\n", " "))) for text in texts])
     bands = {name: (low <= lengths) & (lengths < high) for name, (low, high) in _LENGTHS.items()}
     accuracy = [
         Accuracy(words=band, model=name, reviews=int(within.sum()), micro=micro, macro=macro)

@@ -13,8 +13,8 @@ from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import link_arrays
 from topicloom.models.core.mixture import LeaveOneOut, log_lift
 from topicloom.models.integration.likeness import likeness, represent
-from topicloom.models.integration.method import UNPLACED, Method, Problem
-from topicloom.models.integration.sentences import Sentences
+from topicloom.models.integration.method import UNPLACED, Integrator, Problem
+from topicloom.models.integration.sentences import Remarks
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def align(problem: Problem) -> Ints:
     return placed
 
 
-def _place(sentences: Sentences, anchors: Floats) -> Ints:
+def _place(sentences: Remarks, anchors: Floats) -> Ints:
     """One more aspect takes what is said of the thing as a whole, or of nothing in particular."""
     whole = PARAMS.whole * (sentences.subjects & ~anchors.any(0))
     anchored = PARAMS.anchor * (
@@ -75,7 +75,7 @@ def _place(sentences: Sentences, anchors: Floats) -> Ints:
     return np.where(convincing & (best < len(anchors)), best, UNPLACED)
 
 
-def _grounded(sentences: Sentences, shares: Floats, anchored: Floats) -> Mask:
+def _grounded(sentences: Remarks, shares: Floats, anchored: Floats) -> Mask:
     """Per sentence and aspect, whether it has a word that often goes with the aspect's anchors.
 
     Without this, an expert who covers little of what people say would be given all the rest too.
@@ -101,7 +101,7 @@ def expert_anchors(problem: Problem) -> Floats:
     return np.asarray(anchors + bridged * (sentences.specific & ~anchors.any(0)))
 
 
-def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[Floats]:
+def _extra_anchors(sentences: Remarks, anchors: Floats, wanted: int) -> list[Floats]:
     """Each is the noun with the most sentences that no aspect so far accounts for."""
     holds, frequency = sentences.presence, sentences.frequency
     explained = np.minimum(holds @ anchors.T, 1)
@@ -124,7 +124,7 @@ def _extra_anchors(sentences: Sentences, anchors: Floats, wanted: int) -> list[F
     return found
 
 
-def _learn(sentences: Sentences, anchored: Floats, shares: Floats) -> tuple[Floats, Floats]:
+def _learn(sentences: Remarks, anchored: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Per sentence and aspect: what its own words say, and its probability given everything."""
     holds = sentences.presence
     weights = _copies(holds)[:, None] ** -0.5
@@ -151,4 +151,4 @@ def _copies(holds: csr_array) -> Floats:
     return sizes[groups].astype(np.float32)
 
 
-ANCHORED = Method(align, likeness, represent)
+ANCHORED = Integrator(align, likeness, represent)

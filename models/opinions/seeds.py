@@ -12,11 +12,11 @@ from topicloom.models.core.arrays import Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.text.en.grammar import NEGATORS
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.language import language_named
 from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.reviews import clause_words
-from topicloom.models.text.terms import NEGATED, NEGATORS, find_phrase, placed_terms
+from topicloom.models.text.terms import NEGATED, find_phrase, placed_terms
 
 Name = TypeVar("Name", str, int)
 
@@ -45,7 +45,7 @@ def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
     def spell(seed: str) -> str:
         if seed in in_text:  # records that bring their own tokens keep case and punctuation
             return in_text[seed]
-        words = clause_words(seed, language)
+        words = language.clause_words(seed)
         denied = len(words) > 1 and words[0] in NEGATORS
         lemmas = (in_text.get(word) or language.lemma(word) for word in words[denied:])
         return NEGATED * denied + "_".join(lemmas)

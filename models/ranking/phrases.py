@@ -14,7 +14,7 @@ from topicloom.models.core.synonyms import context_cosines
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.nouns import after, noun_scores, subject_words, used_as_verbs
-from topicloom.models.text.review_text import ReviewText, Section
+from topicloom.models.text.review_text import ReviewPart, ReviewText
 
 FREQUENT = 3  # reviews
 _LONGEST = 3  # words
@@ -48,7 +48,9 @@ class Mentions:
     @cached_property
     def boxed(self) -> Mask:
         """Per mention, whether it is among pros or cons."""
-        return np.isin(self.text.clauses["section"][self.clause], (Section.PROS, Section.CONS))
+        return np.isin(
+            self.text.clauses["section"][self.clause], (ReviewPart.PROS, ReviewPart.CONS)
+        )
 
     @cached_property
     def named(self) -> Mask:

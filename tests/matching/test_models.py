@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from topicloom.models.evaluation.matching import accuracies, compare_matchers
 from topicloom.models.matching import published
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
-from topicloom.models.matching.terms import terms_of, words_of
+from topicloom.models.matching.terms import terms_of
 from topicloom.models.matching.training import fit_matcher
+from topicloom.models.text.words import folded_words
 
 
 def catalogue(*names, attributes=None, domains=None):
@@ -41,7 +42,7 @@ def inputs(places):
     ],
 )
 def test_spellings_of_a_name_agree(one, other):
-    assert words_of(one) == words_of(other)
+    assert folded_words(one) == folded_words(other)
 
 
 def test_a_pair_spans_neither_lines_nor_texts():

@@ -17,7 +17,7 @@ from topicloom.models.opinions.published.method import PublishedModel
 from topicloom.models.opinions.published.sentences import Study, section_signs
 from topicloom.models.opinions.seeds import speller
 from topicloom.models.opinions.types import OpinionInputs, OpinionModel
-from topicloom.models.text.review_text import ReviewText, Section
+from topicloom.models.text.review_text import ReviewPart, ReviewText
 
 HELD_OUT = 5  # one review in this many
 _SCORED_FROM = 5  # occurrences in the smallest training set
@@ -108,7 +108,7 @@ class Comparison:
 def without_sections(text: ReviewText) -> ReviewText:
     """Pros and cons become ordinary text."""
     clauses = text.clauses.copy()
-    clauses["section"][section_signs(clauses) != 0] = Section.TEXT
+    clauses["section"][section_signs(clauses) != 0] = ReviewPart.TEXT
     return replace(text, clauses=clauses)
 
 

@@ -12,7 +12,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.published.paradigm import SEED_LISTS
 from topicloom.models.opinions.seeds import seeded_terms
 from topicloom.models.opinions.types import NO_ASPECT, OpinionInputs
-from topicloom.models.text.review_text import ReviewText, Section
+from topicloom.models.text.review_text import ReviewPart, ReviewText
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Sentences:
 def section_signs(clauses: np.ndarray) -> Ints:
     """1 under pros, -1 under cons, otherwise 0."""
     sections = clauses["section"]
-    return np.asarray((sections == Section.PROS).astype(int) - (sections == Section.CONS))
+    return np.asarray((sections == ReviewPart.PROS).astype(int) - (sections == ReviewPart.CONS))
 
 
 def shares_of(weights: Floats) -> Floats:

@@ -4,9 +4,9 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.opinions.published.sentences import Sentences, sum_runs
+from topicloom.models.text.en.grammar import NEGATORS
 from topicloom.models.text.en.lexicon import lexicon_polarity
 from topicloom.models.text.en.tags import word_tags
-from topicloom.models.text.terms import NEGATORS
 
 _OPEN_CLASSES = ("NN", "JJ", "VB", "RB")
 
