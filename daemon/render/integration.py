@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from topicloom.models.integration.types import AspectTotals, Integration, Opinion
+
 Row = dict[str, Any]
 
 _BRIEF = 3  # opinions of each block, in a table for the terminal
@@ -11,19 +13,20 @@ _SHOWN, _SHOWN_IDS = 5, 3  # in a report
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~!$]|^[-+=]|(?<=^\d)[.)]|:(?=//)")
 
 
-def _blocks(summary: Row) -> Iterator[tuple[Row, str, list[Row]]]:
+def _blocks(summary: Integration) -> Iterator[tuple[AspectTotals, str, list[Opinion]]]:
     for aspect in summary["aspects"]:
-        yield from ((aspect, kind, aspect[kind]) for kind in ("similar", "supplementary"))
+        yield aspect, "similar", aspect["similar"]
+        yield aspect, "supplementary", aspect["supplementary"]
     yield from ((aspect, "extra", aspect["opinions"]) for aspect in summary["extra"])
 
 
-def as_rows(summary: Row, brief: bool) -> list[Row]:
+def as_rows(summary: Integration, brief: bool) -> list[Row]:
     """One for each opinion. If brief, only the leading ones, under their aspect's total."""
     rows = []
     for aspect, kind, opinions in _blocks(summary):
         if not brief:
             place = {"aspect": aspect["name"], "aspect_support": aspect["support"], "kind": kind}
-            rows += [place | opinion for opinion in opinions]
+            rows += [{**place, **opinion} for opinion in opinions]
             continue
         if kind != "supplementary":
             total = {"aspect": aspect["name"], "kind": "", "support": aspect["support"]}
@@ -41,7 +44,7 @@ def as_rows(summary: Row, brief: bool) -> list[Row]:
     return rows
 
 
-def as_markdown(summary: Row) -> str:
+def as_markdown(summary: Integration) -> str:
     placed = summary["sentences"] - summary["unplaced"]
     lines = [
         f"# Opinions on {_literal(summary['subject'])}",
@@ -51,23 +54,23 @@ def as_markdown(summary: Row) -> str:
             ["Aspect", "Support", "Positive", "Negative"],
             [
                 [_literal(a["name"]) + mark, a["support"], a["positive"], a["negative"]]
-                for part, mark in (("aspects", ""), ("extra", " (extra)"))
-                for a in summary[part]
+                for part, mark in ((summary["aspects"], ""), (summary["extra"], " (extra)"))
+                for a in part
             ],
         ),
     ]
     for aspect, kind, opinions in _blocks(summary):
         if kind != "supplementary":
             lines.append(f"## {'Extra: ' * (kind == 'extra')}{_literal(aspect['name'])}")
-        if kind == "similar" and aspect["expert"]:
-            lines.append(f"> {_literal(aspect['expert'])}")
+        if kind == "similar" and aspect.get("expert"):
+            lines.append(f"> {_literal(str(aspect.get('expert')))}")
         if opinions:
             title = "Opinion" if kind == "extra" else f"{kind.capitalize()} opinion"
             lines.append(_table([title, "Support", "Records"], _opinion_cells(opinions)))
     return "\n\n".join(lines)
 
 
-def _opinion_cells(opinions: list[Row]) -> list[list[object]]:
+def _opinion_cells(opinions: list[Opinion]) -> list[list[object]]:
     cells: list[list[object]] = []
     shown = [opinion for opinion in opinions[:_SHOWN] if not opinion["miscellaneous"]]
     for opinion in shown:
@@ -80,7 +83,7 @@ def _opinion_cells(opinions: list[Row]) -> list[list[object]]:
     return cells
 
 
-def _balance(aspect: Row) -> str:
+def _balance(aspect: AspectTotals) -> str:
     return f"in all: {aspect['positive']} positive, {aspect['negative']} negative"
 
 

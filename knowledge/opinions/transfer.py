@@ -43,7 +43,7 @@ def _parse(exported: str) -> LearnedPolarity:
         0 <= int(count) < _LARGEST
         and np.all(np.diff(rows["feature"], prepend=-1, append=1 << FEATURE_BITS) > 0)
         and np.all((rows["mass"] > 0) & (rows["mass"] < _LARGEST))
-        and np.all((rows["pull"] > -_LARGEST) & (rows["pull"] < _LARGEST))
+        and np.all((rows["coefficient"] > -_LARGEST) & (rows["coefficient"] < _LARGEST))
     ):
         raise ValueError("a number is out of range")
     return LearnedPolarity(rows, int(count))

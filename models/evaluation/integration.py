@@ -6,20 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask
-from topicloom.models.integration.method import Method, Problem
+from topicloom.models.integration.method import METHODS, Problem
+from topicloom.models.integration.types import IntegrationScores
 
 EXTRA = -1
 
 
 @dataclass(frozen=True)
-class Labels:
+class TaskLabels:
     sentences: Ints  # into the problem's
     aspects: Ints  # the expert's, or EXTRA
     similar: Mask
 
 
-def score_tasks(method: Method, problem: Problem, labels: Labels) -> dict[str, float | None]:
-    """A task without labels scores None."""
+def score_tasks(model: str, problem: Problem, labels: TaskLabels) -> IntegrationScores:
+    method = METHODS[model]
     placed = method.align(problem)[labels.sentences]
     placed[placed >= len(problem.bodies)] = EXTRA  # as is what was placed nowhere
     outside = labels.aspects == EXTRA
@@ -30,6 +31,8 @@ def score_tasks(method: Method, problem: Problem, labels: Labels) -> dict[str, f
             likeness = method.likeness(problem, aspect, labels.sentences[offered])
             picked_right.append(labels.similar[offered][likeness == likeness.max()].mean())
     return {
+        "model": model,
+        "sentences": len(labels.sentences),
         "extra_recall": _mean(placed[outside] == EXTRA),
         "extra_precision": _mean(outside[placed == EXTRA]) if outside.any() else None,
         "alignment": _mean((placed == labels.aspects)[~outside]),

@@ -24,7 +24,7 @@ class Segment:
 
 
 @dataclass
-class _Section:
+class _Passage:
     level: int
     heading: str
     paragraphs: list[str] = field(default_factory=list)
@@ -55,14 +55,14 @@ def read_expert(source: str) -> list[Segment]:
     return segments
 
 
-def _sections(source: str) -> list[_Section]:
-    sections, heading_level = [_Section(0, "")], 0
+def _sections(source: str) -> list[_Passage]:
+    sections, heading_level = [_Passage(0, "")], 0
     for token in MarkdownIt("commonmark").enable("table").parse(source):
         if token.type in ("heading_open", "heading_close"):
             heading_level = int(token.tag[1]) if token.nesting > 0 else 0
         elif text := _words(token).strip():
             if heading_level:
-                sections.append(_Section(heading_level, " ".join(text.split())))
+                sections.append(_Passage(heading_level, " ".join(text.split())))
             else:
                 sections[-1].paragraphs.append(text)
     return sections
@@ -79,7 +79,7 @@ def _words(token: Token) -> str:
     return "\n" if token.type in ("softbreak", "hardbreak") else ""
 
 
-def _by_heading(sections: list[_Section]) -> list[Segment]:
+def _by_heading(sections: list[_Passage]) -> list[Segment]:
     first, *rest = sections
     above_all = len(rest) > 1 and all(section.level > first.level for section in rest)
     only_bare_one = len(rest) > 1 and not first.paragraphs and all(s.paragraphs for s in rest)
@@ -103,9 +103,9 @@ def _by_paragraph(paragraphs: list[str]) -> list[Segment]:
     for paragraph in paragraphs:
         line, _, rest = paragraph.partition("\n")
         if (bare := _BARE_HEADING.fullmatch(line.strip())) and not rest[:1].islower():
-            sections.append(_Section(1, bare[1], [rest] if rest else []))
+            sections.append(_Passage(1, bare[1], [rest] if rest else []))
         elif lead_in := _LEAD_IN.fullmatch(paragraph):
-            sections.append(_Section(1, lead_in[1], [lead_in[2]]))
+            sections.append(_Passage(1, lead_in[1], [lead_in[2]]))
             segments.append(_segment(*lead_in.groups()))
         else:
             segments.append(_segment("", paragraph))

@@ -5,7 +5,8 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.rows import idf, unit
 from topicloom.models.integration.method import UNPLACED, Problem
 
 MOST_OPINIONS = 30  # in one block
@@ -17,15 +18,12 @@ _READABLE = np.array([0, 0.05, 0.6, 0.85, 1])  # by the number of words, stop wo
 _SUPPORTS = 0.15  # the least cosine between a sentence and the one that represents it
 
 
-def unit_vectors(holds: csr_array, weights: Floats) -> csr_array:
-    values = weights[holds.indices]
-    rows = owners(holds.indptr)
-    values = values / np.sqrt(np.bincount(rows, values**2))[rows]
-    return csr_array((values.astype(np.float32), holds.indices, holds.indptr), shape=holds.shape)
+def _weighted(holds: csr_array, weights: Floats) -> csr_array:
+    return unit(csr_array((weights[holds.indices], holds.indices, holds.indptr), holds.shape))
 
 
 def _rarity(problem: Problem) -> Floats:
-    return np.asarray(np.log1p(len(problem.sentences) / (problem.sentences.frequency + 1)))
+    return idf(len(problem.sentences), problem.sentences.frequency + 1)
 
 
 def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
@@ -35,8 +33,8 @@ def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
     weights = _rarity(problem)
     # What the expert says under "Staff" is said of the staff, though the word is not repeated.
     statements = csr_array(expert.presence[said].toarray() + problem.headings[aspect])
-    mine = unit_vectors(sentences.presence[members], weights)
-    cosines = (mine @ unit_vectors(statements, weights).T).toarray()
+    mine = _weighted(sentences.presence[members], weights)
+    cosines = (mine @ _weighted(statements, weights).T).toarray()
     agreement = _AGREEMENT[sentences.signs[members, None] + 1, expert.signs[said] + 1]
     return np.asarray((np.cbrt(cosines) * agreement).max(1, initial=0))
 
@@ -49,7 +47,7 @@ def represent(problem: Problem, members: Ints) -> Ints:
         alike = sentences.signs[members] == sign
         side = members[alike]
         most = max(int(MOST_OPINIONS * len(side) / len(members)), 1)
-        nearest = _exemplars(unit_vectors(sentences.presence[side], rarity), most)
+        nearest = _exemplars(_weighted(sentences.presence[side], rarity), most)
         chosen[alike] = np.where(nearest == UNPLACED, UNPLACED, side[nearest])
     return chosen
 

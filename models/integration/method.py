@@ -9,20 +9,20 @@ from topicloom.models.core.registry import Registry
 if TYPE_CHECKING:
     from topicloom.models.core.arrays import Floats, Ints
     from topicloom.models.core.links import WordLink
-    from topicloom.models.integration.sentences import Sentences
+    from topicloom.models.integration.sentences import Remarks
 
 UNPLACED = -1
 SIMILAR = 0.5  # the least likeness of a similar opinion
 
-METHODS: Registry["Method"] = Registry(
+METHODS: Registry["Integrator"] = Registry(
     "topicloom.models.integration", {"anchored": "anchored:ANCHORED", "plsa": "published:PLSA"}
 )
 
 
 @dataclass(frozen=True)
 class Problem:
-    sentences: "Sentences"
-    expert: "Sentences"  # in the same vocabulary; a sentence's record is its aspect
+    sentences: "Remarks"
+    expert: "Remarks"  # in the same vocabulary; a sentence's record is its aspect
     headings: "Floats"  # (aspects, words) counts
     bodies: "Floats"  # (aspects, words) counts
     must_links: Sequence["WordLink"]
@@ -30,7 +30,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Method:
+class Integrator:
     # Each sentence's aspect, or UNPLACED. The expert's come first, then the extra ones.
     align: Callable[[Problem], "Ints"]
     # How like the expert's opinion each of an aspect's sentences is, from 0 to 1.

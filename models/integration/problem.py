@@ -1,24 +1,44 @@
 """An expert's text and ordinary sentences, brought into one vocabulary."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.errors import TopicloomError
+from topicloom.errors import TopicloomError, UsageError
 from topicloom.models.core.links import WordLink
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import Problem
-from topicloom.models.integration.sentences import Sentences
+from topicloom.models.integration.sentences import Remarks
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
+MAX_QUERY_WORDS = 50
 _OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
 _COMMON = 1 / 2000  # of all words
 _MAIN_NOUNS = 20
 
 
+@dataclass(frozen=True)
+class Public:
+    """What ordinary people wrote about a subject."""
+
+    subject: str
+    sentences: Remarks
+    ids: Sequence[str]  # of the records
+    language: str
+    must_links: Sequence[WordLink] = ()
+
+
+def query_lemmas(query: str, language: str) -> set[str]:
+    lemmas = set(tokenise_reviews([RawReview(text=query)], language).terms().vocabulary)
+    if not 0 < len(lemmas) <= MAX_QUERY_WORDS:
+        raise UsageError(f"a query needs from 1 to {MAX_QUERY_WORDS} words that are not stop words")
+    return lemmas
+
+
 def pose(
     segments: Sequence[Segment],
-    sentences: Sentences,
+    sentences: Remarks,
     must_links: Sequence[WordLink] = (),
     extra: int = 0,
     language: str = "en",
@@ -29,7 +49,7 @@ def pose(
     terms = text.terms()
     counts = terms.onto(sentences.terms.vocabulary).counts().toarray()
     headings, bodies = np.split(counts, 2)
-    expert = Sentences.of(text.select(np.arange(len(segments), len(parts))))
+    expert = Remarks.of(text.select(np.arange(len(segments), len(parts))))
     problem = Problem(sentences, expert.onto(sentences), headings, bodies, must_links, extra)
 
     overlap = _overlap(problem, len(terms.tokens))
@@ -43,7 +63,7 @@ def pose(
     return problem, [doubt] if overlap < _DOUBTFUL else []
 
 
-def _main_nouns(sentences: Sentences) -> np.ndarray:
+def _main_nouns(sentences: Remarks) -> np.ndarray:
     weights = sentences.frequency * sentences.nouns**2 * ~sentences.polar
     return np.argsort(-weights, kind="stable")[: min(_MAIN_NOUNS, np.count_nonzero(weights))]
 

@@ -7,8 +7,9 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.links import link_arrays
 from topicloom.models.core.plsa import Background, Priors, fit_plsa
-from topicloom.models.integration.likeness import MOST_OPINIONS, unit_vectors
-from topicloom.models.integration.method import UNPLACED, Method, Problem
+from topicloom.models.core.rows import unit
+from topicloom.models.integration.likeness import MOST_OPINIONS
+from topicloom.models.integration.method import UNPLACED, Integrator, Problem
 
 _BACKGROUND = 0.5  # as stop words are gone already
 _DECAY = 0.9
@@ -57,11 +58,11 @@ def represent(problem: Problem, members: Ints) -> Ints:
     topics = min(ceil(len(members) / 3), MOST_OPINIONS)
     clusters = _affinities(problem, members, topics, None).argmax(1)
     counts, chosen = problem.sentences.counts[members], np.empty_like(members)
-    vectors = unit_vectors(counts, np.ones(counts.shape[1]))
+    vectors = unit(counts.sign())
     for cluster in np.unique(clusters):
         inside = np.flatnonzero(clusters == cluster)
         chosen[inside] = members[inside[(vectors[inside] @ counts[inside].sum(axis=0)).argmax()]]
     return chosen
 
 
-PLSA = Method(align, likeness, represent)
+PLSA = Integrator(align, likeness, represent)

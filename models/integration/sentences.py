@@ -1,6 +1,5 @@
 """Whole sentences, as integration reads them, and their retrieval by a query."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,20 +9,20 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.en.clauses import quotable
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.vague import VAGUE
-from topicloom.models.text.lexicon_scores import clause_cues
+from topicloom.models.text.lexicon_scores import clause_scores
 from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.review_text import ReviewText
 
 RETRIEVED = 3000
 _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
 _POLAR = 0.3
-_TURN = re.compile(r"^(?:but|however|yet|although|though|whereas|while|and),? ")
 
 
 @dataclass(frozen=True)
-class Sentences:
+class Remarks:
     terms: Corpus  # a document for each sentence
     texts: list[str]
     records: Ints  # the record that each is from
@@ -34,8 +33,8 @@ class Sentences:
     @classmethod
     def of(cls, text: ReviewText) -> Self:
         """Those with any word but stop words. One that both praises and blames is cut in two."""
-        terms, cues = text.terms(), clause_cues(text, {})
-        clauses = _cuts(text, _signs(cues))
+        terms, lexical = text.terms(), clause_scores(text, {})
+        clauses = _cuts(text, _signs(lexical))
         records = owners(terms.document_starts)[clauses[:-1]]
         starts, ends = text.clauses["start"][clauses[:-1]], text.clauses["end"][clauses[1:] - 1]
         spans = zip(records.tolist(), starts.tolist(), ends.tolist(), strict=True)
@@ -43,9 +42,9 @@ class Sentences:
         kept = np.bincount(text.lemmas.tokens[text.content], minlength=len(text.lemmas.vocabulary))
         return cls(
             Corpus(terms.vocabulary, terms.tokens, *offsets),
-            [_quotable(text.texts[record][start:end]) for record, start, end in spans],
+            [quotable(text.texts[record][start:end]) for record, start, end in spans],
             records,
-            _signs(np.bincount(owners(clauses), cues, len(records))),
+            _signs(np.bincount(owners(clauses), lexical, len(records))),
             noun_scores(text)[kept > 0],
             subject_words(text)[kept > 0],
         ).select(np.flatnonzero(np.diff(offsets[0])))
@@ -82,12 +81,12 @@ class Sentences:
         terms, records, signs = self.terms.select(chosen), self.records[chosen], self.signs[chosen]
         return type(self)(terms, texts, records, signs, self.nouns, self.subjects)
 
-    def onto(self, other: "Sentences") -> Self:
+    def onto(self, other: "Remarks") -> Self:
         """In the other's vocabulary, less the words that it lacks."""
         terms = self.terms.onto(other.terms.vocabulary)
         return replace(self, terms=terms, nouns=other.nouns, subjects=other.subjects)
 
-    def followed_by(self, other: "Sentences") -> Self:
+    def followed_by(self, other: "Remarks") -> Self:
         """Words that only the other has are left out."""
         mine, theirs = self.terms, other.onto(self).terms
         lengths = np.concatenate([np.diff(part.sentence_starts) for part in (mine, theirs)])
@@ -119,12 +118,8 @@ class Sentences:
         return replace(found, terms=terms, nouns=self.nouns[~asked], subjects=self.subjects[~asked])
 
 
-def _quotable(part: str) -> str:
-    return _TURN.sub("", part).rstrip(",;")
-
-
-def _signs(cues: np.ndarray) -> Ints:
-    return np.asarray(np.sign(cues) * (np.abs(cues) > _POLAR), int)
+def _signs(lexical: np.ndarray) -> Ints:
+    return np.asarray(np.sign(lexical) * (np.abs(lexical) > _POLAR), int)
 
 
 def _cuts(text: ReviewText, signs: Ints) -> Ints:

@@ -1,52 +1,63 @@
 """The three passes in turn, and what they found as plain data."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints
 from topicloom.models.integration.expert import Segment
-from topicloom.models.integration.method import SIMILAR, UNPLACED, Method, Problem
-
-Row = dict[str, Any]
+from topicloom.models.integration.method import METHODS, SIMILAR, UNPLACED, Problem
+from topicloom.models.integration.problem import Public, pose
+from topicloom.models.integration.types import (
+    AspectTotals,
+    ExpertAspect,
+    ExtraAspect,
+    Integration,
+    Opinion,
+)
 
 _LEANINGS = {1: "positive", 0: "neutral", -1: "negative"}
 
 
-def summarise(
-    method: Method, problem: Problem, segments: Sequence[Segment], ids: Sequence[str]
-) -> Row:
+def integrate(public: Public, segments: Sequence[Segment], extra: int, model: str) -> Integration:
     """Every placed sentence supports exactly one opinion."""
-    sentences, placed = problem.sentences, method.align(problem)
+    method, (problem, notes) = (
+        METHODS[model],
+        pose(segments, public.sentences, public.must_links, extra, public.language),
+    )
+    placed = method.align(problem)
 
-    def opinions(members: Ints) -> list[Row]:
-        if not len(members):
-            return []
-        chosen = method.represent(problem, members)
-        found = [_opinion(problem, one, members[chosen == one], ids) for one in np.unique(chosen)]
+    def opinions(members: Ints) -> list[Opinion]:
+        chosen = method.represent(problem, members) if len(members) else members
+        found = [
+            _opinion(problem, one, members[chosen == one], public.ids) for one in np.unique(chosen)
+        ]
         return sorted(found, key=lambda opinion: (opinion["miscellaneous"], -opinion["support"]))
 
-    aspects, extra = [], []
+    aspects, others = list[ExpertAspect](), list[ExtraAspect]()
     for aspect, name in enumerate(aspect_names(problem, segments, placed)):
         members = np.flatnonzero(placed == aspect)
-        alike = (
-            method.likeness(problem, aspect, members) >= SIMILAR if len(members) else members > 0
-        )
+        likeness = method.likeness(problem, aspect, members) if len(members) else members
         aspects.append(
-            {"name": name, "expert": segments[aspect].text}
-            | _totals(problem, members)
-            | {"similar": opinions(members[alike]), "supplementary": opinions(members[~alike])}
+            {
+                **_totals(name, problem, members),
+                "expert": segments[aspect].text,
+                "similar": opinions(members[likeness >= SIMILAR]),
+                "supplementary": opinions(members[likeness < SIMILAR]),
+            }
         )
     for aspect in np.unique(placed[placed >= len(segments)]):
         members = np.flatnonzero(placed == aspect)
         name = _telling_words(problem, members, True)
-        extra.append({"name": name} | _totals(problem, members) | {"opinions": opinions(members)})
+        others.append({**_totals(name, problem, members), "opinions": opinions(members)})
     return {
-        "sentences": len(sentences),
+        "subject": public.subject,
+        "model": model,
+        "notes": notes,
+        "sentences": len(placed),
         "unplaced": int((placed == UNPLACED).sum()),
         "aspects": aspects,
-        "extra": sorted(extra, key=lambda aspect: -aspect["support"]),
+        "extra": sorted(others, key=lambda aspect: -aspect["support"]),
     }
 
 
@@ -68,13 +79,13 @@ def _telling_words(problem: Problem, members: Ints, allowed: np.ndarray | bool) 
     return ", ".join(sentences.terms.vocabulary[w] for w in best if scores[w] > scores.max() / 4)
 
 
-def _totals(problem: Problem, members: Ints) -> Row:
+def _totals(name: str, problem: Problem, members: Ints) -> AspectTotals:
     signs = problem.sentences.signs[members]
     positive, negative = int((signs > 0).sum()), int((signs < 0).sum())
-    return {"support": len(members), "positive": positive, "negative": negative}
+    return {"name": name, "support": len(members), "positive": positive, "negative": negative}
 
 
-def _opinion(problem: Problem, chosen: int, members: Ints, ids: Sequence[str]) -> Row:
+def _opinion(problem: Problem, chosen: int, members: Ints, ids: Sequence[str]) -> Opinion:
     """Sentences that none represents are listed together, with the first as a sample."""
     sentences, miscellaneous = problem.sentences, bool(chosen == UNPLACED)
     chosen = members[0] if miscellaneous else chosen

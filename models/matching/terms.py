@@ -4,8 +4,6 @@ Names are matched as spelled, so there are no lemmas and no stop words here. A t
 which spares the index a vocabulary of millions of strings.
 """
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -15,18 +13,13 @@ from typing import Self
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, owners, starts_of, take_runs
+from topicloom.models.text.words import folded_words
 
 # A hash and the number of a text share one int64, so that one plain sort groups them.
 _HASH_BITS, _TEXT_BITS = 40, 23
 _HASH_MASK = (1 << _HASH_BITS) - 1
 _CHUNK = 2000  # texts whose words are held as Python strings at one time
 _BREAK = 0  # a line break, which no pair spans
-
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han and Hangul: a character a word
-# Digits part from letters, so that "W710", "w-710" and "W 710" agree.
-_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]|\n")
-_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|\n")
-_IGNORED = re.compile("[\u0300-\u036f'’]")
 
 
 @dataclass(frozen=True)
@@ -89,14 +82,6 @@ def look_up(keys: Ints, values: np.ndarray, wanted: Ints) -> np.ndarray:
     return np.where(keys[at] == wanted, values[at], 0)
 
 
-def words_of(text: str) -> list[str]:
-    """Without case, accents or apostrophes: "Café d'Or" gives "cafe" and "dor"."""
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower().replace("'", ""))
-    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return _WORD.findall(unicodedata.normalize("NFC", bare))
-
-
 class _Hashes(dict[str, int]):
     def __missing__(self, word: str) -> int:
         digest = blake2b(word.encode(), digest_size=_HASH_BITS // 8).digest()
@@ -105,7 +90,7 @@ class _Hashes(dict[str, int]):
 
     def read(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """Every word and line break in order, and the text that each is from."""
-        split = list(map(words_of, texts))
+        split = list(map(folded_words, texts))
         starts = starts_of(list(map(len, split)))
         hashes = map(self.__getitem__, chain.from_iterable(split))
         return np.fromiter(hashes, np.int64, starts[-1]), owners(starts).astype(np.int64)

@@ -9,7 +9,7 @@ from topicloom.models.core.arrays import Floats, Ints
 
 FEATURE_BITS = 20  # bounds the knowledge, however many domains are learned
 UNIT = 4096  # sums are whole multiples of 1/UNIT, so that their order cannot matter
-ROW = np.dtype([("feature", "<i4"), ("pull", "<i4"), ("mass", "<i8")])
+ROW = np.dtype([("feature", "<i4"), ("coefficient", "<i4"), ("mass", "<i8")])
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,12 @@ class LearnedPolarity:
     n_examples: int = 0
 
     @classmethod
-    def of(cls, features: Ints, pull: Floats, mass: Floats, n_examples: int) -> Self:
+    def of(cls, features: Ints, coefficient: Floats, mass: Floats, n_examples: int) -> Self:
         rows = np.empty(len(features), ROW)
-        rows["feature"], rows["pull"], rows["mass"] = features, *np.rint([pull * UNIT, mass * UNIT])
+        rows["feature"], rows["coefficient"], rows["mass"] = (
+            features,
+            *np.rint([coefficient * UNIT, mass * UNIT]),
+        )
         return cls(rows[rows["mass"] > 0], n_examples)
 
     def plus(self, other: Self, times: int = 1) -> Self:
@@ -35,17 +38,17 @@ class LearnedPolarity:
         new = np.append(self.rows["feature"], -1)[places] != blanks["feature"]
         rows = np.insert(self.rows, places[new], blanks[new])
         places += np.cumsum(new) - new
-        for column in ("pull", "mass"):
+        for column in ("coefficient", "mass"):
             rows[column][places] += times * other.rows[column]
         return type(self)(rows[rows["mass"] > 0], self.n_examples + times * other.n_examples)
 
     def columns(self) -> tuple[Floats, Floats]:
-        """Every feature's pull and mass."""
-        return self.rows["pull"] / UNIT, self.rows["mass"] / UNIT
+        """Every feature's coefficient and mass."""
+        return self.rows["coefficient"] / UNIT, self.rows["mass"] / UNIT
 
     def at(self, features: Ints) -> tuple[Floats, Floats]:
-        """The pull and mass of these features; 0 for one that was never seen."""
+        """The coefficient and mass of these features; 0 for one that was never seen."""
         padded = np.append(self.rows, np.array([(-1, 0, 0)], ROW))
         found = padded[np.searchsorted(self.rows["feature"], features)]
         known = found["feature"] == features
-        return found["pull"] * known / UNIT, found["mass"] * known / UNIT
+        return found["coefficient"] * known / UNIT, found["mass"] * known / UNIT

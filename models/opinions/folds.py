@@ -28,18 +28,18 @@ class Folds:
     """Review i is in fold i, counting round."""
 
     columns: Ints  # the features that more than one review has
-    pull: Floats  # (folds, columns): regression weights
+    coefficient: Floats  # (folds, columns): regression weights
     mass: Floats  # (folds, columns): how much text bore on them
     n_examples: Floats
 
 
-def combined(pull: Floats, mass: Floats, n_examples: float) -> Floats:
+def combined(coefficient: Floats, mass: Floats, n_examples: float) -> Floats:
     """Sums of many small regressions, rescaled to stand in for one large one."""
-    return np.asarray(pull / (mass + 0.1) ** 0.75 / (13 * float(n_examples + 2000) ** 0.25))
+    return np.asarray(coefficient / (mass + 0.1) ** 0.75 / (13 * float(n_examples + 2000) ** 0.25))
 
 
 def balanced(signs: Floats) -> Floats:
-    """Weights that give praise and complaint equal say; none if either is missing."""
+    """Weights that give praise and complaint equal weight; none if either is missing."""
     praise, complaint = signs[signs > 0].sum(), -signs[signs < 0].sum()
     each = min((praise + complaint) / 2, 4 * praise, 4 * complaint)
     side = np.maximum(np.where(signs > 0, praise, complaint), 1e-9)
@@ -64,7 +64,7 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
     scale = (spread + 3.0) ** -0.25  # rare features are freer to move, as under idf
     scale /= np.sqrt(spread @ scale**2 / max(spread.sum(), 1))
 
-    pull, mass = np.zeros((2, n_folds, len(columns)), np.float32)
+    coefficient, mass = np.zeros((2, n_folds, len(columns)), np.float32)
     n_examples = np.zeros(n_folds)
     for fold in range(n_folds):
         rows = np.flatnonzero((fold_of == fold) & (signs != 0))
@@ -76,24 +76,29 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
             part.data *= scale[part.indices]
             targets = (signs[rows] > 0).astype(float)
             fitted = fit_logistic(part[:, used], targets, l2=_L2, weights=weights, max_steps=_STEPS)
-            pull[fold, used] = fitted * scale[used]
-    return Folds(columns, pull, mass, n_examples)
+            coefficient[fold, used] = fitted * scale[used]
+    return Folds(columns, coefficient, mass, n_examples)
 
 
 def shifts(folds: Folds, known: Floats, n_known: int, reviews: csr_array, signs: Floats) -> Floats:
     """How the folds move the known weights: a row without each fold, and a last one with all.
 
-    `known` is other domains' pull and mass. It and `reviews` have only the folds' columns.
+    `known` is other domains' coefficient and mass. It and `reviews` have only the folds' columns.
     """
-    n_folds, own = len(folds.n_examples), np.stack([folds.pull, folds.mass], axis=1)
+    n_folds, own = len(folds.n_examples), np.stack([folds.coefficient, folds.mass], axis=1)
     prior = combined(known[0], known[1], n_known)
-    say = 1.5 + min(n_known / 7000, 4.5)  # of an own example: it must be heard among the others
+    own_weight = 1.5 + min(
+        n_known / 7000, 4.5
+    )  # of an own example: it must be heard among the others
     probes = [balanced(signs[f::n_folds]) @ reviews[f::n_folds] for f in range(n_folds)]
 
     @cache
     def shift(kept: frozenset[int]) -> Floats:
-        pull, mass = known + say * own[sorted(kept)].sum(axis=0)
-        return combined(pull, mass, n_known + say * folds.n_examples[sorted(kept)].sum()) - prior
+        coefficient, mass = known + own_weight * own[sorted(kept)].sum(axis=0)
+        return (
+            combined(coefficient, mass, n_known + own_weight * folds.n_examples[sorted(kept)].sum())
+            - prior
+        )
 
     def centred(kept: frozenset[int]) -> Floats:
         """The rarer side is learned by heart, so unseen reviews lean to the other: undo that."""

@@ -13,12 +13,15 @@ from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.opinions.features import Features
 from topicloom.models.opinions.folds import balanced, combined, fit_folds, shifts
 from topicloom.models.opinions.types import Parameters
-from topicloom.models.text.lexicon_scores import clause_cues, clause_weights
+from topicloom.models.text.lexicon_scores import clause_scores, clause_weights
 from topicloom.models.text.review_text import ReviewText
 
 _LEAN = 0.3  # of the gap between praise and complaint: a lean this large is undone in full
 _GUESS = 0.5  # an unrated review's first reading, against a rating
-_REVIEW_CUES, _CLAUSE_CUES = 0.5, 0.7  # against the learned weights; a clause has few of those
+_REVIEW_LEXICON, _CLAUSE_LEXICON = (
+    0.5,
+    0.7,
+)  # against the learned weights; a clause has few of those
 _CONTEXT = 0.15  # of the whole review, in each clause
 _STORED_FEATURES = 40_000  # of the knowledge, and again of the domain, for later reviews
 
@@ -30,36 +33,36 @@ class Polarity:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """A text's features and cues, by clause and by review."""
+class _FeatureRows:
+    """A text's features and lexicon scores, by clause and by review."""
 
     hashes: Ints
     review_of: Ints
     clauses: csr_array
     reviews: csr_array
-    clause_cues: Floats
-    review_cues: Floats
+    clause_scores: Floats
+    review_scores: Floats
 
     @classmethod
     def of(cls, text: ReviewText, features: Features, seeds: Mapping[str, int]) -> Self:
         review_of, n_reviews = owners(text.words.document_starts), text.words.n_documents
         by_clause, by_review = (np.arange(len(review_of)), len(review_of)), (review_of, n_reviews)
-        cues = clause_cues(text, seeds)
-        summed = np.bincount(review_of, cues * clause_weights(text), n_reviews)
+        lexical = clause_scores(text, seeds)
+        summed = np.bincount(review_of, lexical * clause_weights(text), n_reviews)
         return cls(
             features.hashes,
             review_of,
             features.matrix(*by_clause),
             features.matrix(*by_review),
-            _CLAUSE_CUES * cues / features.norms(*by_clause),
-            _REVIEW_CUES * summed / features.norms(*by_review),
+            _CLAUSE_LEXICON * lexical / features.norms(*by_clause),
+            _REVIEW_LEXICON * summed / features.norms(*by_review),
         )
 
     def polarity(self, weights: Floats) -> Polarity:
         """Review i is read with row i of the weights, counting round."""
-        fold = np.arange(len(self.review_cues)) % len(weights)
-        reviews = self.review_cues + _by_fold(self.reviews, weights, fold)
-        clauses = self.clause_cues + _by_fold(self.clauses, weights, fold[self.review_of])
+        fold = np.arange(len(self.review_scores)) % len(weights)
+        reviews = self.review_scores + _by_fold(self.reviews, weights, fold)
+        clauses = self.clause_scores + _by_fold(self.clauses, weights, fold[self.review_of])
         context = _CONTEXT * np.clip(reviews, -0.3, 0.3)[self.review_of]
         return Polarity(np.tanh(4 * (clauses + context)), np.tanh(5 * reviews))
 
@@ -69,7 +72,7 @@ def learn_polarity(text: ReviewText, ratings: Floats) -> LearnedPolarity:
     features = Features.of(text)
     reviews = features.matrix(owners(text.words.document_starts), len(ratings))
     folds = fit_folds(text, features, reviews, rating_signs(ratings).astype(float))
-    sums = folds.pull.sum(axis=0), folds.mass.sum(axis=0), round(folds.n_examples.sum())
+    sums = folds.coefficient.sum(axis=0), folds.mass.sum(axis=0), round(folds.n_examples.sum())
     return LearnedPolarity.of(features.hashes[folds.columns], *sums)
 
 
@@ -77,26 +80,24 @@ def fit_polarity(
     text: ReviewText, ratings: Floats | None, learned: LearnedPolarity, seeds: Mapping[str, int]
 ) -> tuple[Polarity, Parameters]:
     features = Features.of(text)
-    reading = _Reading.of(text, features, seeds)
-    pull, mass = known = np.array(learned.at(features.hashes), np.float32)
-    prior = combined(pull, mass, learned.n_examples)
-    lean = _lean(reading, prior)
+    rows = _FeatureRows.of(text, features, seeds)
+    coefficient, mass = known = np.array(learned.at(features.hashes), np.float32)
+    prior = combined(coefficient, mass, learned.n_examples)
+    lean = _lean(rows, prior)
     prior[mass > 0] -= lean
 
-    first = reading.polarity(prior[None]).reviews
+    first = rows.polarity(prior[None]).reviews
     signs = _GUESS * first * np.abs(first)
     if ratings is not None:
         signs = np.where(np.isnan(ratings), signs, rating_signs(ratings))
-    folds = fit_folds(text, features, reading.reviews, signs)
+    folds = fit_folds(text, features, rows.reviews, signs)
     own = folds.columns
     weights = np.tile(prior, (len(folds.n_examples) + 1, 1))
-    weights[:, own] += shifts(
-        folds, known[:, own], learned.n_examples, reading.reviews[:, own], signs
-    )
+    weights[:, own] += shifts(folds, known[:, own], learned.n_examples, rows.reviews[:, own], signs)
 
     mass[own] += folds.mass.sum(axis=0)
     hashes, kept = _for_later(features.hashes, weights[-1], mass, learned, lean)
-    return reading.polarity(weights[:-1]), {
+    return rows.polarity(weights[:-1]), {
         "features": hashes,
         "feature_weights": kept.astype(np.float16),
         "sentiment_seeds": np.array(list(seeds), str),
@@ -109,34 +110,34 @@ def read_polarity(parameters: Parameters, text: ReviewText) -> Polarity:
     seeds = zip(
         *(parameters[name].tolist() for name in ("sentiment_seeds", "seed_signs")), strict=True
     )
-    reading = _Reading.of(text, Features.of(text), dict(seeds))
+    rows = _FeatureRows.of(text, Features.of(text), dict(seeds))
     _, here, stored = np.intersect1d(
-        reading.hashes, parameters["features"], assume_unique=True, return_indices=True
+        rows.hashes, parameters["features"], assume_unique=True, return_indices=True
     )
-    weights = np.zeros((1, len(reading.hashes)))
+    weights = np.zeros((1, len(rows.hashes)))
     weights[0, here] = parameters["feature_weights"][stored]
-    return reading.polarity(weights)
+    return rows.polarity(weights)
 
 
-def _lean(reading: _Reading, prior: Floats) -> float:
+def _lean(rows: _FeatureRows, prior: Floats) -> float:
     """By how much the learned weights favour praise here, going by the lexicon's verdicts.
 
     Text of another style misleads: after terse pros and wordy cons, all prose reads as complaint.
     A lean that is small beside the gap between the two sides is more likely the lexicon's fault.
     """
-    verdicts = np.tanh(10 * reading.review_cues)
-    weights, scores = balanced(verdicts * np.abs(verdicts)), reading.reviews @ prior
+    verdicts = np.tanh(10 * rows.review_scores)
+    weights, scores = balanced(verdicts * np.abs(verdicts)), rows.reviews @ prior
     lean, gap = weights @ scores, (weights * np.sign(verdicts)) @ scores
     trust = min(abs(lean) / max(_LEAN * gap, 1e-9), 1) ** 2
-    return float(trust * lean / (weights @ (reading.reviews @ (prior != 0)) + 50))
+    return float(trust * lean / (weights @ (rows.reviews @ (prior != 0)) + 50))
 
 
 def _for_later(
     hashes: Ints, weights: Floats, mass: Floats, learned: LearnedPolarity, lean: float
 ) -> tuple[Ints, Floats]:
     """The domain's most telling features, and those of the knowledge that it has yet to use."""
-    known_pull, known_mass = learned.columns()
-    general = combined(known_pull, known_mass, learned.n_examples) - lean
+    known_coefficient, known_mass = learned.columns()
+    general = combined(known_coefficient, known_mass, learned.n_examples) - lean
     here, there = _telling(weights, mass), _telling(general, known_mass)
     both = np.concatenate([hashes[here], learned.rows["feature"][there]])
     kept, first_seen = np.unique(both, return_index=True)

@@ -4,14 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
-from topicloom.models.text.language import (
-    WORD,
-    Language,
-    Segmented,
-    language_of,
-    normal_form,
-    word_list,
-)
+from topicloom.models.text.en.words import LAST_CLITIC, NEWS_STOP_WORDS
+from topicloom.models.text.language import Language, Segmented, language_of
+from topicloom.models.text.words import WORD, normal_form
 
 # A token is a term alone, TERM + MARK + spelling, or TERM + NAME + spelling. With no term it is a
 # mark: a gap, a full stop, or a joint such as " of " that a phrase may span.
@@ -25,7 +20,6 @@ _ADDRESS = re.compile(r"://|\bwww\.|\w@\w+\.")
 _SENTENCE_ENDS = frozenset(".!?:|。！？：\n")
 _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu|\w+qu|(?:a|da|de|ne|su)ll|un)'", re.I)
 _ELIDING = ("fr", "it", "ca")
-_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m|t)$", re.I)
 
 
 def terms_of(tokens: Iterable[str]) -> list[str]:
@@ -50,8 +44,7 @@ def like_names(tokens: Iterable[str]) -> list[bool]:
 class ArticleReader:
     def __init__(self, language: Language) -> None:
         self.language = language
-        english = language.code == "en"
-        self._empty = word_list("news_stop_words.txt") if english else frozenset()
+        self._empty = NEWS_STOP_WORDS if language.code == "en" else frozenset()
         self.chunk = lru_cache(2**17)(self._chunk)
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
@@ -87,7 +80,7 @@ class ArticleReader:
         if "'" in word:
             if self.language.code in _ELIDING and (elided := _ELIDED.match(word)):
                 return (GAP, *self._word(word[elided.end() :]))
-            if self.language.code == "en" and (clitic := _CLITIC.search(word)):
+            if self.language.code == "en" and (clitic := LAST_CLITIC.search(word)):
                 negated = clitic[0].lower() == "'t"
                 return (GAP,) if negated else (*self._word(word[: clitic.start()]), GAP)
         lower = word.lower().replace(".", "")
@@ -100,11 +93,7 @@ class ArticleReader:
             return (f"{MARK} {word} ",)
         lemma = self.language.lemma(lower)
         capital = word != word.lower()
-        if (
-            not self.language.is_content(lower, lemma)
-            or lower in self._empty
-            or lemma in self._empty
-        ):
+        if not self.language.is_content(lower, lemma) or self._empty & {lower, lemma}:
             return (_token(lemma, word, True),) if word == "New" else (GAP,)
         if capital and len(word) <= 3:  # the Fed was not fed, nor the Met met
             lemma = lower

@@ -16,8 +16,9 @@ from topicloom.models.core.arrays import Ints, starts_of, take_runs
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for, terms_of
 from topicloom.models.text.chunks import cut_into_chunks
-from topicloom.models.text.language import Language, Segmented, language_of, normal_form
+from topicloom.models.text.language import Language, Segmented, language_of
 from topicloom.models.text.markup import plain_text
+from topicloom.models.text.words import normal_form
 
 
 @dataclass(frozen=True)

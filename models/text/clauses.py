@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import sentencex
 
+from topicloom.models.text.en.clauses import english_cuts
+
 Span = tuple[int, int]
 
 _CONTRASTS = {
@@ -17,21 +19,6 @@ _CONTRASTS = {
     "nl": "maar|hoewel",
     "pt": "mas|porém|embora",
 }
-_VERB = r"(?:is|was|are|were|has|had|seems?|seemed|looks?|looked|feels?|felt|works?|worked)"
-_NEW_SUBJECT = rf" (?:the|their|its|my|our) (?:[\w-]+ ){{1,2}}{_VERB}(?:n['’]?t)?\b"
-# Each branch opens with a fixed character, which lets the scan skip ahead.
-_ENGLISH_CUT = re.compile(
-    r"[ ,;.](?:"
-    r"(?<=[ ,])(?=(?:but|BUT|But|although|whereas|except|even though)\b)"
-    r"(?<!nothing )(?<!anything )(?<!\ball )(?<!help )"
-    rf"|(?<=[ ,])(?=however\b(?! ?,? {_VERB}))"
-    r"|(?<=, )(?=(?:yet|while|though) )"
-    r"|(?<=;)|(?<=\.\.)(?!\.)"
-    rf"|(?P<after_verb>(?<= )(?=and{_NEW_SUBJECT})|(?<=,)(?={_NEW_SUBJECT}))"
-    r")"
-)
-_HAS_VERB = re.compile(rf"\b{_VERB}(?:n['’]?t)?\b")
-_CONCESSION = re.compile(r"\s*(?:although|even though|though|while|despite)\b[^,]*,", re.I)
 _ENDINGS = "com|net|org|edu|gov|co|uk|exe|jpe?g|pdf|txt|doc|html?|avi|mp[34]"
 _RUN_TOGETHER = re.compile(rf"[.!?](?<=[a-z0-9!?)][a-z!?)].)(?=[A-Za-z])(?!(?i:{_ENDINGS})\b)")
 _WORDS_IN_AN_ITEM = 5
@@ -48,17 +35,10 @@ def sentences(line: str, language: str) -> Iterator[Span]:
 
 def clause_cuts(sentence: str, language: str, *, listed: bool) -> list[int]:
     """Offsets at which clauses start, with the length last. Pros and cons are often `listed`."""
-    cuts = [0]
     if language == "en":
-        if concession := _CONCESSION.match(sentence):
-            cuts.append(concession.end())
-        searched = 0  # for a verb; so that no stretch is searched twice
-        for cut in _ENGLISH_CUT.finditer(sentence, cuts[-1]):
-            start, searched = max(cuts[-1], searched), cut.start()
-            if cut["after_verb"] is None or _HAS_VERB.search(sentence, start, cut.start()):
-                cuts.append(cut.end())
+        cuts = english_cuts(sentence)
     else:
-        cuts += (cut.end() for cut in _foreign_cut(language).finditer(sentence))
+        cuts = [0, *(cut.end() for cut in _foreign_cut(language).finditer(sentence))]
     if listed and all(len(item.split()) <= _WORDS_IN_AN_ITEM for item in sentence.split(",")):
         cuts = sorted({*cuts, *(cut.end() for cut in re.finditer(r",(?!\d)", sentence))})
     return [*cuts, len(sentence)]

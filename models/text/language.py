@@ -1,27 +1,24 @@
 """What the tokenisers need to know about a language."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.resources import files
 from importlib.util import find_spec
 from typing import Any
 
+from topicloom.models.text.en.words import (
+    MISREAD_LEMMAS,
+    OLD_SPELLING,
+    STOP_WORDS,
+    without_contractions,
+)
 from topicloom.models.text.markup import plain_text
+from topicloom.models.text.words import HANGUL, KANA, OTHER_UNSPACED, UNSPACED, WORD, normal_form
 
-_HAN, _KANA, _HANGUL = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u30ff", "\uac00-\ud7a3"
-_OTHER_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
-_UNSPACED = f"{_HAN}{_KANA}{_OTHER_UNSPACED}"
-_NEEDS_SEGMENTING = re.compile(f"[{_UNSPACED}{_HANGUL}]+")
-_SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}{_HANGUL}]+")
-# Combining accents and the vowel signs of Hebrew, Arabic and Indic scripts, which \w leaves out.
-_SIGNS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
-# A quotation in an unspaced script is passed over, as it would make one sentence-long word.
-_LETTERS = rf"[^\W_{_UNSPACED}]+(?:[{_SIGNS}]+[^\W_{_UNSPACED}]*)*"
-WORD = re.compile(f"{_LETTERS}(?:'{_LETTERS})*")
+_NEEDS_SEGMENTING = re.compile(f"[{UNSPACED}{HANGUL}]+")
+_SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}{HANGUL}]+")
 
 SAMPLED = 128  # characters, spread over a text, that are checked for those scripts
 
@@ -35,10 +32,6 @@ _ALIASES = {name: code for code, names in _OTHER_NAMES.items() for name in names
 _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
 _UNDECLARED = ("", "und", "unknown", "auto", "mul")
-_MISREAD = {"gone": "go", "worse": "bad", "singing": "sing", "media": "media", "capita": "capita"}
-_OLD_SPELLING = re.compile(
-    r"(?:\w\w+(?:[wxy]|nk)(?<!by)(?<!ey)|attach|craft|cross|deposit|develop|lens|mass|proclaim|swear)e"
-)
 _OWN_TOKENS = "send its words in the `tokens` field"
 
 
@@ -51,6 +44,10 @@ class Language:
     def split(self, text: str) -> list[str]:
         """The words of a text, as written."""
         return WORD.findall(normal_form(text))
+
+    def clause_words(self, clause: str) -> list[str]:
+        """The words of a review, in lower case; in English, with "n't" spelled "not"."""
+        return self.split(clause.lower())
 
     def lemma(self, word: str) -> str:
         """The dictionary form of a lower-case word. Slow: ask once per distinct word."""
@@ -68,10 +65,12 @@ class Language:
 
 
 class English(Language):
+    def clause_words(self, clause: str) -> list[str]:
+        return self.split(without_contractions(clause.lower()))
+
     def lemma(self, word: str) -> str:
-        """The dictionary holds old spellings, and gives "mixe" for "mixed": those lose the e."""
-        lemma = _MISREAD.get(word) or super().lemma(word)
-        inflected = not word.endswith("e") and _OLD_SPELLING.fullmatch(lemma)
+        lemma = MISREAD_LEMMAS.get(word) or super().lemma(word)
+        inflected = not word.endswith("e") and OLD_SPELLING.fullmatch(lemma)
         return lemma[:-1] if inflected else lemma
 
 
@@ -119,17 +118,6 @@ def _kiwi() -> Any:
     return import_module("kiwipiepy").Kiwi(num_workers=1)
 
 
-def normal_form(text: str) -> str:
-    """One apostrophe, one code for each accented letter, and no soft hyphens."""
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", text.replace("’", "'").replace("\xad", ""))
-
-
-def word_list(name: str) -> frozenset[str]:
-    return frozenset(files("topicloom.models.text.en").joinpath(name).read_text("utf-8").split())
-
-
 @cache
 def language_named(tag: str) -> Language:
     """From a tag such as `en`, `en-GB` or `pt_BR`. Raises ValueError with the remedy."""
@@ -137,8 +125,8 @@ def language_named(tag: str) -> Language:
     code = _ALIASES.get(code, code)
     if code != tag:
         return language_named(code)
-    if code == "en":  # the usual lists drop "good", "problem" and "world"
-        return English(code, word_list("stop_words.txt"), code)
+    if code == "en":
+        return English(code, STOP_WORDS, code)
     import stopwordsiso
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
@@ -179,7 +167,7 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
     def share(script: str) -> float:
         return 1 - len(re.sub(f"[{script}]+", "", letters)) / len(letters)
 
-    if share(_KANA + _OTHER_UNSPACED) > 0.1:
-        script = "Japanese" if share(_KANA) else "text in this script"
+    if share(KANA + OTHER_UNSPACED) > 0.1:
+        script = "Japanese" if share(KANA) else "text in this script"
         raise ValueError(f"{script} cannot be segmented into words: {_OWN_TOKENS}")
-    return language_named("ko" if share(_HANGUL) > 0.3 else "zh")
+    return language_named("ko" if share(HANGUL) > 0.3 else "zh")

@@ -6,17 +6,14 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.en import grammar
 from topicloom.models.text.en.lexicon import review_lexicon
-from topicloom.models.text.review_text import ReviewText, Section
+from topicloom.models.text.review_text import ReviewPart, ReviewText
 from topicloom.models.text.terms import NEGATED, distance_from, find_phrase, is_one_of, negators
 
 _NEGATION_REACH = 5
 _COMPLAINTS_ARE_UNDERSTATED = 1.3
 _SEED, _BOX = 2.5, 1.5
-_BLANKS = {"none", "nothing", "n", "na", "nil", "nada"}
-_UNREAL = {"if", "wish", "should", "hope", "hoped", "hoping", "expected", "expecting", "supposed"}
-_INTENSIFIERS = {"very", "really", "extremely", "so", "super", "absolutely", "totally", "highly"}
-_UNSURPASSED = {"better", "happier", "more", "enough", "beat", "wait", "easier", "nicer"}
 
 
 def negated(text: ReviewText) -> Mask:
@@ -25,10 +22,10 @@ def negated(text: ReviewText) -> Mask:
     return (distance > 0) & (distance <= _NEGATION_REACH)
 
 
-def clause_cues(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
+def clause_scores(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
     """Per clause, mostly within -1 to 1. A person's seeds, and pros and cons, weigh more."""
     words = text.words
-    clause, scores, denied = owners(words.sentence_starts), _token_cues(text), negated(text)
+    clause, scores, denied = owners(words.sentence_starts), _token_scores(text), negated(text)
     seeded = np.zeros(len(scores))
     for term, sign in sorted(seeds.items(), key=lambda seed: len(seed[0])):
         bare = term.removeprefix(NEGATED)
@@ -37,18 +34,20 @@ def clause_cues(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
         scores[starts[:, None] + np.arange(bare.count("_") + 1)] = 0
         seeded[starts] = np.where(denied[starts] & (bare == term), -sign, sign)
     scores[scores < 0] *= _COMPLAINTS_ARE_UNDERSTATED
-    cues = np.tanh(np.bincount(clause, scores, words.n_sentences))
-    cues[says_none(text)] = 0
+    lexical = np.tanh(np.bincount(clause, scores, words.n_sentences))
+    lexical[says_none(text)] = 0
     stated = (
         np.sign(np.bincount(clause, seeded, words.n_sentences)) * _SEED + box_signs(text) * _BOX
     )
-    return cues + stated
+    return lexical + stated
 
 
 def clause_weights(text: ReviewText) -> Floats:
     """How much each clause says of its whole review: a title much, what precedes "but" little."""
-    turns = is_one_of(text.words, {"but", "however", "yet"})[text.words.sentence_starts[:-1]]
-    weights = np.where(turns, 1.2, 1.0) * np.where(text.clauses["section"] == Section.TITLE, 2, 1)
+    turns = is_one_of(text.words, grammar.TURNS)[text.words.sentence_starts[:-1]]
+    weights = np.where(turns, 1.2, 1.0) * np.where(
+        text.clauses["section"] == ReviewPart.TITLE, 2, 1
+    )
     turns[text.sentence_starts()[:-1]] = False
     weights[:-1][turns[1:]] /= 2
     return weights
@@ -56,28 +55,33 @@ def clause_weights(text: ReviewText) -> Floats:
 
 def says_none(text: ReviewText) -> Mask:
     """Per clause, whether it only leaves a box blank, as in "Cons: none so far"."""
-    blank = is_one_of(text.words, _BLANKS)[text.words.sentence_starts[:-1]]
-    return blank & np.isin(text.clauses["section"], (Section.PROS, Section.CONS))
+    blank = is_one_of(text.words, grammar.BLANKS)[text.words.sentence_starts[:-1]]
+    return blank & np.isin(text.clauses["section"], (ReviewPart.PROS, ReviewPart.CONS))
 
 
 def box_signs(text: ReviewText) -> Ints:
     """Per clause: 1 in pros, -1 in cons, 0 elsewhere."""
     sections = text.clauses["section"]
     return np.asarray(
-        ((sections == Section.PROS).astype(int) - (sections == Section.CONS)) * ~says_none(text)
+        ((sections == ReviewPart.PROS).astype(int) - (sections == ReviewPart.CONS))
+        * ~says_none(text)
     )
 
 
-def _token_cues(text: ReviewText) -> Floats:
+def _token_scores(text: ReviewText) -> Floats:
     """Per token, about -1 to 1: "good" is 0.5, and in "not good" it is negative."""
     words = text.words
     scores = _look_up(words, review_lexicon())
     denied = negated(text)
-    scores[_follows(words, _INTENSIFIERS, 1) & ~denied] *= 1.3
-    scores[(scores > 0) & (_follows(words, _UNREAL, 8) | _follows(words, {"too"}, 1))] *= -0.2
+    scores[_follows(words, grammar.INTENSIFIERS, 1) & ~denied] *= 1.3
+    scores[
+        (scores > 0) & (_follows(words, grammar.UNREAL, 8) | _follows(words, {"too"}, 1))
+    ] *= -0.2
     scores[denied] *= np.where(scores[denied] > 0, -0.9, -0.6)
     # "Could not be happier" and "cannot beat it" are praise.
-    scores[denied & is_one_of(words, _UNSURPASSED) & _follows(words, {"can", "could"}, 5)] = 0.75
+    scores[
+        denied & is_one_of(words, grammar.UNSURPASSED) & _follows(words, {"can", "could"}, 5)
+    ] = 0.75
     # A negation of nothing in the lexicon, as in "will not charge", is most often a complaint.
     idle = negators(text)
     reversed_ = np.flatnonzero(denied & (scores != 0))

@@ -10,7 +10,7 @@ from topicloom.models.core.arrays import Ints, Mask, owners, take_runs
 from topicloom.models.core.corpus import Corpus
 
 
-class Section(IntEnum):
+class ReviewPart(IntEnum):
     TITLE = 0
     PROS = 1
     CONS = 2
@@ -27,7 +27,7 @@ class ReviewText:
     words: Corpus  # in lower case, stop words included, "n't" spelled "not"
     lemmas: Corpus  # token for token with `words`
     content: Mask  # per token: not a stop word or a bare number
-    clauses: np.ndarray  # CLAUSE rows: sentence number in the review, Section, span in its text
+    clauses: np.ndarray  # CLAUSE rows: sentence number in the review, ReviewPart, span in its text
     texts: tuple[str, ...]  # each review's sections as plain text, a line each
 
     def terms(self) -> Corpus:

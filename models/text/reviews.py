@@ -13,17 +13,11 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.clauses import clause_cuts, sentences
 from topicloom.models.text.language import Language, language_of
 from topicloom.models.text.markup import plain_text
-from topicloom.models.text.review_text import CLAUSE, ReviewText, Section
+from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText
 
-_AUXILIARIES = "do does did is was were are has have had could would should ca wo ai"
-_UNMARKED = "|".join(rf"(?<=\b{verb}nt)|(?<=\b{verb}n t)" for verb in _AUXILIARIES.split())
-_NOT = re.compile(rf"n(?: ?' ?t\b| ?t\b(?:{_UNMARKED})|ot\b(?<=\bcannot))")
-_CLIPPED = re.compile(r"\b(ca|wo|sha|ai) +not\b")
-_WHOLE = {"ca": "can not", "wo": "will not", "sha": "shall not", "ai": "is not"}
-_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)\b")
 _LEFTOVER_ENTITY = re.compile(r"& ?(?:# ?\d{2,4}|quot|amp|lt|gt|nbsp) ?;")
 
-Clause = tuple[int, Section, int, int]
+Clause = tuple[int, ReviewPart, int, int]
 
 
 @dataclass(frozen=True)
@@ -46,7 +40,7 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
             text = "\n".join(filter(None, sections))
             language = language_of(text, review.language, default_language)
             spans = list(_clauses(sections, language))
-            words = [clause_words(text[start:end], language) for *_, start, end in spans]
+            words = [language.clause_words(text[start:end]) for *_, start, end in spans]
             languages.append(language)
         else:
             words = [list(sentence) for sentence in review.tokens]
@@ -69,15 +63,15 @@ def _as_given(given: list[list[str]]) -> tuple[str, list[Clause]]:
     lines = [" ".join(words) for words in given]
     spans, start = [], 0
     for number, line in enumerate(lines):
-        spans.append((number, Section.TEXT, start, start + len(line)))
+        spans.append((number, ReviewPart.TEXT, start, start + len(line)))
         start += len(line) + 1
     return "\n".join(lines), spans
 
 
 def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
     offset = number = 0
-    for section, text in zip(Section, sections, strict=True):
-        listed = section in (Section.PROS, Section.CONS)
+    for section, text in zip(ReviewPart, sections, strict=True):
+        listed = section in (ReviewPart.PROS, ReviewPart.CONS)
         for line in text.split("\n") if text else ():
             for start, end in sentences(line, language.code):
                 sentence = line[start:end]
@@ -87,19 +81,6 @@ def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
                     yield number, section, first, first + len(piece.rstrip())
                 number += 1
             offset += len(line) + 1
-
-
-def clause_words(clause: str, language: Language) -> list[str]:
-    """In lower case, with "doesn't", "doesnt" and "does n't" all spelled "does not"."""
-    clause = clause.lower()
-    if language.code == "en":
-        clause = clause.replace("’", "'").replace("´", "'").replace("`", "'")
-        clause, negations = _NOT.subn(" not", clause)
-        if negations:
-            clause = _CLIPPED.sub(lambda clipped: _WHOLE[clipped[1]], clause)
-        if "'" in clause:
-            clause = _CLITIC.sub("", clause)
-    return language.split(clause)
 
 
 def _lemmas(words: Corpus, languages: list[Language | None]) -> tuple[Corpus, np.ndarray]:

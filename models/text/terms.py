@@ -8,13 +8,10 @@ import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.en.grammar import NEGATORS, NOT_DENIED
 from topicloom.models.text.review_text import ReviewText
 
 NEGATED = "not_"
-NEGATORS = frozenset(
-    {"not", "no", "never", "neither", "nor", "without", "hardly", "barely", "nothing", "none"}
-)
-_NOT_DENIED = frozenset({"only", "just", "doubt", "wonder"})  # "not only good", "no doubt good"
 _LONGEST = 100  # characters
 _REACH = 4  # words from a negator to the term that it denies
 
@@ -41,7 +38,7 @@ def distance_from(corpus: Corpus, marked: Mask) -> Ints:
 def negators(text: ReviewText) -> Mask:
     """Per token, whether it denies what follows."""
     denies = is_one_of(text.words, NEGATORS)
-    idioms = is_one_of(text.words, _NOT_DENIED) & (distance_from(text.words, denies) == 1)
+    idioms = is_one_of(text.words, NOT_DENIED) & (distance_from(text.words, denies) == 1)
     denies[np.flatnonzero(idioms) - 1] = False
     return denies
 

@@ -13,7 +13,7 @@ from topicloom.models.integration.anchored import align
 from topicloom.models.integration.expert import read_expert
 from topicloom.models.integration.method import METHODS, UNPLACED
 from topicloom.models.integration.problem import pose
-from topicloom.models.integration.sentences import Sentences
+from topicloom.models.integration.sentences import Remarks
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
@@ -26,7 +26,7 @@ def sources(aspect):
 
 
 def sentences_of(*texts):
-    return Sentences.of(tokenise_reviews([RawReview(text=text) for text in texts]))
+    return Remarks.of(tokenise_reviews([RawReview(text=text) for text in texts]))
 
 
 @pytest.fixture

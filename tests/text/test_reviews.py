@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.models.text.review_text import Section
+from topicloom.models.text.review_text import ReviewPart
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
@@ -45,7 +45,11 @@ def test_sentences_that_were_run_together_are_parted():
 def test_short_items_of_pros_and_cons_are_clauses():
     text = tokenise_reviews([RawReview(title="Fine", pros="Light, 1,000 shots", cons="Slow")])
     assert text.clause_texts() == ["Fine", "Light,", "1,000 shots", "Slow"]
-    assert text.clauses["section"].tolist() == [Section.TITLE, *[Section.PROS] * 2, Section.CONS]
+    assert text.clauses["section"].tolist() == [
+        ReviewPart.TITLE,
+        *[ReviewPart.PROS] * 2,
+        ReviewPart.CONS,
+    ]
 
 
 def test_contrasts_part_clauses_in_other_languages():

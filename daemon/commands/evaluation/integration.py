@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 from topicloom.daemon.commands.command import Help, local
-from topicloom.daemon.commands.integration import Expert, Extra, Item, News, Query, Subject
+from topicloom.daemon.commands.integration import Expert, Extra, Item, News, Query, Subject, gather
 from topicloom.daemon.commands.session import Session
-from topicloom.knowledge.database import Row
+from topicloom.models.integration.types import IntegrationScores
 
 
 class IntegrationStudies(Session):
@@ -21,9 +21,12 @@ class IntegrationStudies(Session):
         query: Query = None,
         news: News = False,
         extra: Extra = 5,
-    ) -> list[Row]:
+    ) -> list[IntegrationScores]:
         """Score each model on telling extra aspects, aligning, and picking the similar opinion."""
-        from topicloom.daemon.integration import Source, evaluate
+        from topicloom.daemon.evaluation.integration import evaluate
+        from topicloom.models.integration.expert import read_expert
 
+        segments = read_expert(expert)
         with self.db.snapshot():
-            return evaluate(self.db, Source(domain, item, query, news), expert, extra, labels)
+            found = gather(self.db, domain, item, query, news, extra)
+        return evaluate(found, segments, extra, labels)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.text.terms import NEGATED
@@ -16,9 +17,8 @@ _STRONGEST = 4  # VADER's scale
 @cache
 def general_lexicon() -> Mapping[str, float]:
     """VADER's words (Hutto and Gilbert 2014) and their polarity, -1 to 1."""
-    lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8").splitlines()
-    rows = (line.split("\t") for line in lines)
-    return {word: float(score) / _STRONGEST for word, score, *_ in rows if word.isalpha()}
+    rated = SentimentIntensityAnalyzer().lexicon
+    return {word: score / _STRONGEST for word, score in rated.items() if word.isalpha()}
 
 
 @cache

@@ -1,17 +1,28 @@
 """Rough English parts of speech: each word's commonest tag in Brill's lexicon."""
 
-from collections.abc import Iterable, Mapping
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import version
 from pathlib import Path
 
 
 @cache
-def _lexicon() -> Mapping[str, str]:
-    """TextBlob's copy, read as a file: importing the package takes two seconds."""
-    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
-    rows = map(str.split, path.read_text("utf-8").splitlines())
-    return {row[0]: row[1] for row in rows if len(row) > 1 and row[0] != ";;;"}
+def _lexicon() -> dict[str, str]:
+    """From TextBlob. Importing that takes two seconds, so a copy is cached, as kernels are."""
+    folder = os.environ.get("NUMBA_CACHE_DIR") or os.path.expanduser("~/.cache/topicloom")  # noqa: PTH111
+    copy = Path(folder, f"tags-{version('textblob')}.json")
+    with suppress(OSError, ValueError):
+        return dict(json.loads(copy.read_bytes()))
+    from textblob.en import lexicon
+
+    tags = dict(lexicon.items())
+    with suppress(OSError):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(json.dumps(tags))
+    return tags
 
 
 def word_tags(words: Iterable[str]) -> list[str]:

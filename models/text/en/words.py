@@ -1,0 +1,45 @@
+"""English stop words and spellings. All are model-written, from reading news and reviews."""
+
+import re
+from importlib.resources import files
+
+
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(files(__package__).joinpath(name).read_text("utf-8").split())
+
+
+STOP_WORDS = _listed("stop_words.txt")  # the published lists drop "good", "problem" and "world"
+NEWS_STOP_WORDS = _listed("news_stop_words.txt")  # dates, numbers and reporting verbs
+
+# Where simplemma's dictionary errs. It also holds old spellings, and gives "mixe" for "mixed".
+MISREAD_LEMMAS = {
+    "gone": "go",
+    "worse": "bad",
+    "singing": "sing",
+    "media": "media",
+    "capita": "capita",
+}
+OLD_SPELLING = re.compile(
+    r"(?:\w\w+(?:[wxy]|nk)(?<!by)(?<!ey)|attach|craft|cross|deposit|develop|lens|mass|proclaim|swear)e"
+)
+
+_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)\b")
+LAST_CLITIC = re.compile(rf"(?:{_CLITIC.pattern}|'t)$", re.I)
+_AUXILIARIES = "do does did is was were are has have had could would should ca wo ai"
+_UNMARKED = "|".join(rf"(?<=\b{verb}nt)|(?<=\b{verb}n t)" for verb in _AUXILIARIES.split())
+_NOT = re.compile(rf"n(?: ?' ?t\b| ?t\b(?:{_UNMARKED})|ot\b(?<=\bcannot))")
+_CLIPPED = re.compile(r"\b(ca|wo|sha|ai) +not\b")
+_WHOLE = {"ca": "can not", "wo": "will not", "sha": "shall not", "ai": "is not"}
+
+
+def without_contractions(clause: str) -> str:
+    """Of text in lower case.
+
+    >>> without_contractions("it's doesnt, does n't, won’t")
+    'it does not, does  not, will not'
+    """
+    clause = clause.replace("’", "'").replace("´", "'").replace("`", "'")
+    clause, negations = _NOT.subn(" not", clause)
+    if negations:
+        clause = _CLIPPED.sub(lambda clipped: _WHOLE[clipped[1]], clause)
+    return _CLITIC.sub("", clause) if "'" in clause else clause
