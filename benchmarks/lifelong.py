@@ -24,7 +24,7 @@ from topicloom.knowledge.lifelong.evidence import MOST_WITH_PAIRS
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.evaluation.lifelong import controls, scores
 from topicloom.models.lifelong import TOPIC_MODELS
-from topicloom.models.lifelong.evidence import Source, likenesses, profile_of
+from topicloom.models.lifelong.evidence import EarlierDomain, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
 from topicloom.models.lifelong.pairs import PairCounts
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -78,7 +78,7 @@ class Trial:
         for name, reviews in self.small.items():
             alike = likenesses(profile_of(reviews.vocabulary, reviews.word_counts()), profiles)
             sources = [
-                Source(
+                EarlierDomain(
                     "", alike[i], replace(earlier[i], pairs=earlier[i].pairs[: 0 if far else None])
                 )
                 for place, i in enumerate(np.argsort(-alike))

@@ -3,23 +3,126 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from topicloom.daemon.commands.command import Help, local, write
+from typing_extensions import TypedDict
+
+from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, local, query, write
 from topicloom.daemon.commands.session import Session
-from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.database import Row
+from topicloom.daemon.render.lifelong import links_table
+from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.domains import find_domain
-from topicloom.knowledge.lifelong import rules
-from topicloom.knowledge.lifelong.link_queries import LinkQueries
-from topicloom.knowledge.lifelong.topic_queries import TopicQueries
+from topicloom.knowledge.lifelong import link_queries, rules, topic_queries
+from topicloom.knowledge.lifelong.link_queries import LinkRule, LinkVerdict, ListedLink, key_of
+from topicloom.knowledge.lifelong.topic_queries import Domain, TopicFit
+from topicloom.knowledge.paging import Page
 from topicloom.models.lifelong import LONGEST_WORD
+from topicloom.models.lifelong.explain import counterparts, senses
 
 Word = Annotated[str, Help("One word of the link")]
 Other = Annotated[str, Help("The other word")]
 Scope = Annotated[str | None, Help("Only in this domain; default: everywhere")]
 Kind = Literal["must", "cannot"]
 
+SENSE_LINKS = 100  # a word's best supported must-links, which are sorted into senses
 
-class LifelongCommands(TopicQueries, LinkQueries, Session):
+
+class Ruling(TypedDict):
+    rule: str
+    kinds: list[str]
+    words: list[str]
+    domain: str | None
+    fitted_again_at_the_next_tick: list[str]
+
+
+class Exported(TypedDict):
+    exported: str
+    domains: int
+    bytes: int
+
+
+class Imported(TypedDict):
+    domain: str
+    reviews: int
+    outcome: str
+
+
+class LifelongCommands(Session):
+    @query("domains")
+    def domains(self, *, limit: Limit = None, offset: Offset = 0) -> list[Domain]:
+        """List the review domains, and how much knowledge went into each one's topics."""
+        return topic_queries.domains(self.db, Page.of(limit, offset))
+
+    @query("topics")
+    def topics(
+        self,
+        domain: DomainName,
+        *,
+        words: Annotated[int, Help("Words to list for each topic, up to 30")] = 10,
+        compare: Annotated[bool, Help("Set plain LDA's nearest topic beside each")] = False,
+    ) -> TopicFit:
+        """Show a domain's topics, and how many earlier domains and links helped."""
+        if words < 1:
+            raise UsageError("--words must be at least 1")
+        name = find_domain(self.db, domain)
+        if not (fit := topic_queries.topic_fit(self.db, name)):
+            raise NotFoundError(
+                f"Nothing is fitted yet for {name!r}. With reviews in it, run "
+                "`topicloom tick --flush`."
+            )
+        plain = topic_queries.plain_topics(self.db, name) if compare else []
+        others = counterparts([topic["words"] for topic in fit["topics"]], plain)
+        for topic, other in zip(fit["topics"], others, strict=True):
+            del topic["words"][words:]
+            if compare and "share" in topic:
+                topic["without_knowledge"] = other[:words]
+        return fit
+
+    @query("links", f"There are no such links. On a new store: {NOTHING_FITTED}", links_table)
+    def links(
+        self,
+        term: Annotated[str | None, Help("Explain this word's links")] = None,
+        other: Annotated[str | None, Help("Explain the one link, domain by domain")] = None,
+        *,
+        word: Annotated[str | None, Help("The same as giving the word first")] = None,
+        domain: Annotated[str | None, Help("This domain's verdicts, with their reasons")] = None,
+        kind: Annotated[Kind | None, Help("Only this kind")] = None,
+        limit: Limit = None,
+        offset: Offset = 0,
+    ) -> list[ListedLink | LinkVerdict]:
+        """List links; for a word, with their senses, who gave them and who accepted them."""
+        db, page = self.db, Page.of(limit, offset)
+        words = [link_queries.as_stored(db, w) for w in (word, term, other) if w is not None]
+        name = domain and find_domain(db, domain)
+        if len(words) > 2:
+            raise UsageError("give one word, or the two words of a link")
+        if len(words) < 2:
+            return [*self._links_of(words[0] if words else None, kind, name, page)]
+        rows = link_queries.link_verdicts(db, *sorted(words))
+        rows = [r for r in rows if kind in (None, r["kind"]) and name in (None, r["domain"])]
+        return [*rows[page.span]]
+
+    def _links_of(
+        self, word: str | None, kind: Kind | None, domain: str | None, page: Page
+    ) -> list[ListedLink]:
+        """`links` for at most one word, spelled as it is stored."""
+        rows = link_queries.links(self.db, word, kind, domain, page)
+        if word is None:
+            return rows
+        best = list(map(key_of, link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))))
+        givers = link_queries.givers(self.db, [*best, *map(key_of, rows)])
+        sense_of = senses({a if b == word else b: givers[must, a, b] for must, a, b in best})
+        for row in rows:
+            own_kind, a, b = key_of(row)
+            row["sense"] = sense_of.get(a if b == word else b) if own_kind == "must" else None
+            row["given_by"] = sorted({giver for giver, _ in givers[own_kind, a, b]})
+        if not domain:
+            link_queries.add_verdicts(self.db, rows)
+        return rows
+
+    @query("links rules", "No link is pinned or vetoed.")
+    def link_rules(self, *, limit: Limit = None, offset: Offset = 0) -> list[LinkRule]:
+        """List the pins and vetoes. One with no domain holds everywhere."""
+        return link_queries.link_rules(self.db, Page.of(limit, offset))
+
     @write("links pin")
     def pin_link(
         self,
@@ -28,7 +131,7 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         *,
         kind: Annotated[Kind, Help("must: keep them together; cannot: apart")] = "must",
         domain: Scope = None,
-    ) -> Row:
+    ) -> Ruling:
         """Have a link hold, whatever the evidence. It takes effect at the next fit."""
         return self._rule("pin", [kind], word, other, domain)
 
@@ -40,12 +143,12 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         *,
         kind: Annotated[Kind | None, Help("Only this kind; default: both")] = None,
         domain: Scope = None,
-    ) -> Row:
+    ) -> Ruling:
         """Have a link never used, whatever the evidence. It takes effect at the next fit."""
         return self._rule("veto", [kind] if kind else ["must", "cannot"], word, other, domain)
 
     @write("links clear")
-    def clear_link(self, word: Word, other: Other, *, domain: Scope = None) -> Row:
+    def clear_link(self, word: Word, other: Other, *, domain: Scope = None) -> Ruling:
         """Withdraw a pin or veto, and leave the link to the evidence."""
         return self._rule("cleared", [], word, other, domain)
 
@@ -56,7 +159,7 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         *,
         domain: Annotated[list[str] | None, Help("Only this domain; repeat it")] = None,
         replace: Annotated[bool, Help("Overwrite the file if it exists")] = False,
-    ) -> Row:
+    ) -> Exported:
         """Write the domains' evidence, which holds no review text, for another store."""
         from topicloom.daemon.intake.knowledge_files import export_file
 
@@ -75,14 +178,17 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
         file: Annotated[Path, Help("A file from `knowledge export`")],
         *,
         prefix: Annotated[str, Help("Put before each name, to keep it apart from your own")] = "",
-    ) -> list[Row]:
+    ) -> list[Imported]:
         """Add another store's evidence. Later fits use it; `refit all` lets earlier ones."""
         from topicloom.daemon.intake.knowledge_files import import_file
 
         with self.db.transaction():
-            return import_file(self.db, Path(file), prefix)
+            outcomes = import_file(self.db, Path(file), prefix)
+        return [Imported(domain=name, reviews=n, outcome=said) for name, n, said in outcomes]
 
-    def _rule(self, rule: str, kinds: list[str], word: str, other: str, domain: str | None) -> Row:
+    def _rule(
+        self, rule: str, kinds: list[str], word: str, other: str, domain: str | None
+    ) -> Ruling:
         name = None if domain is None else find_domain(self.db, domain)
         a, b = sorted(self._as_fitted(given, name) for given in (word, other))
         if a == b:
@@ -96,8 +202,9 @@ class LifelongCommands(TopicQueries, LinkQueries, Session):
                     "`topicloom links rules` lists them."
                 )
             due = rules.outdate_topics(self.db, a, b, name)
-        link = {"rule": rule, "kinds": kinds, "words": [a, b], "domain": name}
-        return link | {"fitted_again_at_the_next_tick": due}
+        return Ruling(
+            rule=rule, kinds=kinds, words=[a, b], domain=name, fitted_again_at_the_next_tick=due
+        )
 
     def _as_fitted(self, given: str, domain: str | None) -> str:
         """The form that topics hold: as typed if reviews brought it as a token, else its lemma."""

@@ -9,12 +9,13 @@ from topicloom.daemon.evaluation.questionnaires import check_free
 from topicloom.daemon.evaluation.topic_questions import write_questions
 from topicloom.daemon.progress import progress_bar
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.evidence import earlier_domains
 from topicloom.knowledge.lifelong.terms import review_terms
 from topicloom.knowledge.lifelong.verified import rules_in_force
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.evaluation.lifelong import controls, scores
+from topicloom.models.evaluation.lifelong_results import ScoredModel
 from topicloom.models.lifelong import TOPIC_LIMIT, TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.fitting import task_for
 from topicloom.models.lifelong.task import Task
@@ -23,7 +24,7 @@ USUAL_REVIEWS = 1000
 
 
 @dataclass(frozen=True)
-class Study:
+class TopicStudy:
     models: list[str] | None
     n_topics: int | None
     n_reviews: int | None  # to fit on
@@ -39,25 +40,27 @@ class Study:
         if min(self.n_earlier or 0, self.seed) < 0:
             raise UsageError("--earlier and --seed cannot be negative")
 
-    def run(self, db: Database, domain: str, sheet: Path | None) -> list[Row]:
+    def run(self, db: Database, domain: str, sheet: Path | None) -> list[ScoredModel]:
         if sheet:
             check_free(Path(sheet))
         with db.snapshot():
             task, unseen = self._split(db, domain)
-        names, rows, fits = list(dict.fromkeys(self.models or TOPIC_MODELS)), [], {}
+        names, fits = list(dict.fromkeys(self.models or TOPIC_MODELS)), {}
+        rows: list[ScoredModel] = []
         with progress_bar("Fitting", len(names)) as advance:
             for name in names:
                 fits[name] = TOPIC_MODELS[name](task)
-                used: Row = {
+                row: ScoredModel = {
                     "model": name,
                     "topics": task.n_topics,
                     "earlier_domains": 0 if name == WITHOUT_KNOWLEDGE else len(task.earlier),
                     "links": sum(check.accepted for check in fits[name].checks),
+                    **scores(fits[name], task, unseen),
                 }
-                rows.append(used | scores(fits[name], task, unseen))
+                rows.append(row)
                 advance(1)
         for name, control in controls(task).items():
-            rows.append({"model": name, "topics": task.n_topics} | scores(control, task, unseen))
+            rows.append({"model": name, "topics": task.n_topics, **scores(control, task, unseen)})
         if sheet:
             write_questions(Path(sheet), fits, self.seed)
         return rows

@@ -15,7 +15,7 @@ from topicloom.daemon.evaluation.questionnaires import (
     read_answers,
     write_questionnaire,
 )
-from topicloom.knowledge.database import Row
+from topicloom.models.evaluation.lifelong_results import JudgedModel
 from topicloom.models.lifelong.task import DomainTopics
 
 log = logging.getLogger(__name__)
@@ -43,21 +43,26 @@ def write_questions(sheet: Path, fits: Mapping[str, DomainTopics], seed: int) ->
     )
 
 
-def score_answers(key: Path, sheets: Sequence[Path], encoding: str | None) -> list[Row]:
+def score_answers(key: Path, sheets: Sequence[Path], encoding: str | None) -> list[JudgedModel]:
     """Counts are means over the judges. Precision is over the topics judged coherent."""
     by_model = defaultdict(list)
     for answer in read_answers(key, sheets, [STUDY], encoding)[1]:
         by_model[answer.question.hidden["model"]].append(answer)
-    rows = []
-    for model, answers in sorted(by_model.items()):
-        n_judges = len({answer.judge for answer in answers})
-        coherent = [marks for answer in answers if (marks := _belonging(answer))]
-        row: Row = {"model": model, "judges": n_judges, "topics_judged": len(answers) / n_judges}
-        row["coherent_topics"] = len(coherent) / n_judges
-        for n in (5, SHOWN):
-            row[f"precision_at_{n}"] = fmean(fmean(m[:n]) for m in coherent) if coherent else None
-        rows.append(row)
-    return rows
+    return [_judged(model, answers) for model, answers in sorted(by_model.items())]
+
+
+def _judged(model: str, answers: Sequence[Answer]) -> JudgedModel:
+    n_judges = len({answer.judge for answer in answers})
+    coherent = [marks for answer in answers if (marks := _belonging(answer))]
+    at_5, at_10 = (fmean(fmean(m[:n]) for m in coherent) if coherent else None for n in (5, SHOWN))
+    return JudgedModel(
+        model=model,
+        judges=n_judges,
+        topics_judged=len(answers) / n_judges,
+        coherent_topics=len(coherent) / n_judges,
+        precision_at_5=at_5,
+        precision_at_10=at_10,
+    )
 
 
 def _belonging(answer: Answer) -> list[bool] | None:

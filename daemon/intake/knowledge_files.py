@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from topicloom.errors import NOTHING_FITTED, TopicloomError
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, fold
 from topicloom.knowledge.lifelong import evidence as stored
 from topicloom.knowledge.opinions.transfer import export_polarity, import_polarity
@@ -96,8 +96,8 @@ def export_file(db: Database, file: Path, only: Collection[str]) -> int:
     return len(names)
 
 
-def import_file(db: Database, file: Path, prefix: str) -> list[Row]:
-    """Call it in a transaction: a fault may show only at the end of the file."""
+def import_file(db: Database, file: Path, prefix: str) -> list[tuple[str, int, str]]:
+    """Each domain's name, reviews and outcome. It needs a transaction: a fault may show last."""
     rows = []
     for line in _domains(file):
         name, evidence = prefix + line.name, line.evidence()
@@ -113,7 +113,7 @@ def import_file(db: Database, file: Path, prefix: str) -> list[Row]:
             outcome = "skipped: you have reviews of that name; --prefix keeps both"
         else:
             outcome = "unchanged"
-        rows.append({"domain": name, "reviews": line.n_reviews, "outcome": outcome})
+        rows.append((name, line.n_reviews, outcome))
     return rows
 
 

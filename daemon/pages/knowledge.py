@@ -2,11 +2,11 @@
 
 from collections import Counter
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
+from topicloom.daemon.commands.lifelong import LifelongCommands
 from topicloom.daemon.pages.graphs import MOST_SENSES, word_graph
 from topicloom.daemon.pages.paging import Listing, PageNumber
-from topicloom.daemon.store import Store
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Row
 
@@ -15,8 +15,8 @@ SUGGESTED_WORDS = 24
 GRAPHED_LINKS = 100
 
 
-def knowledge(store: Store, page: PageNumber = 1) -> Row:
-    must = store.links(kind="must", limit=300)
+def knowledge(store: LifelongCommands, page: PageNumber = 1) -> Row:
+    must = _links(store, kind="must", limit=300)
     words = Counter(link[end] for link in must for end in ("word_a", "word_b"))
     return {
         "must": must[:STRONGEST],
@@ -28,25 +28,28 @@ def knowledge(store: Store, page: PageNumber = 1) -> Row:
 
 
 def word(
-    store: Store, word: str, kind: Literal["must", "cannot"] | None = None, page: PageNumber = 1
+    store: LifelongCommands,
+    word: str,
+    kind: Literal["must", "cannot"] | None = None,
+    page: PageNumber = 1,
 ) -> Row:
     try:
-        must = store.links(word, kind="must", limit=GRAPHED_LINKS)
-        cannot = store.links(word, kind="cannot", limit=GRAPHED_LINKS // 4)
+        must = _links(store, word, kind="must", limit=GRAPHED_LINKS)
+        cannot = _links(store, word, kind="cannot", limit=GRAPHED_LINKS // 4)
     except NotFoundError as error:
         return {"word": word, "graph": None, "problem": str(error)}
     if not (links := must + cannot):
         return {"word": word, "graph": None, "problem": "No links have been learned yet."}
     if word not in (links[0]["word_a"], links[0]["word_b"]):
         word = word.strip().lower()
-    listed = Listing.of(partial(store.links, word, kind=kind), page, 25)
+    listed = Listing.of(partial(_links, store, word, kind=kind), page, 25)
     for row in links + listed.rows:
         row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
     senses = list(dict.fromkeys(row["sense"] for row in must))[:MOST_SENSES]
     return {"word": word, "graph": word_graph(word, links), "senses": senses, "page": listed}
 
 
-def link(store: Store, a: str, b: str) -> Row:
+def link(store: LifelongCommands, a: str, b: str) -> Row:
     pair = sorted((a.lower(), b.lower()))
     rules = store.link_rules()
     return {
@@ -58,9 +61,13 @@ def link(store: Store, a: str, b: str) -> Row:
     }
 
 
-def topics(store: Store, domain: str) -> Row:
+def topics(store: LifelongCommands, domain: str) -> Row:
     found = store.topics(domain, compare=True)
     return {"domain": found["domain"], "fit": found}
+
+
+def _links(store: LifelongCommands, *words: str, **options: Any) -> list[Row]:
+    return [dict(link) for link in store.links(*words, **options)]
 
 
 VIEWS = (knowledge, word, link, topics)

@@ -12,8 +12,8 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import (
     COUNT,
     PROFILE,
+    EarlierDomain,
     Evidence,
-    Source,
     likenesses,
     profile_of,
 )
@@ -103,7 +103,7 @@ def import_evidence(db: Database, domain: str, evidence: Evidence) -> None:
     db.run("UPDATE domains SET state = 'imported' WHERE name = ?", domain)
 
 
-def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[Source]:
+def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[EarlierDomain]:
     """The other domains that are most like these reviews, the most alike first."""
     others = db.execute(
         """SELECT name, profile FROM domains JOIN evidence ON domain = name AND active
@@ -116,7 +116,7 @@ def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[Source]:
     )
     nearest = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
     return [
-        Source(
+        EarlierDomain(
             others[i][0],
             float(alike[i]),
             load_evidence(db, others[i][0], pairs=place < MOST_WITH_PAIRS),

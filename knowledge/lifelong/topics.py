@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from topicloom.knowledge.database import Database
-from topicloom.models.lifelong.evidence import Source
+from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.task import DomainTopics
 
 
@@ -25,7 +25,7 @@ def save_topics(
     db: Database,
     domain: str,
     version: int,
-    earlier: Sequence[Source],
+    earlier: Sequence[EarlierDomain],
     fit: int,
     fitted: DomainTopics | None,
 ) -> None:

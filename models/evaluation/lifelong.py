@@ -1,19 +1,17 @@
 """How good a domain's topics are, beside controls that show what each measure rewards."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from topicloom.models.core.arrays import Ints
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lifelong.task import LISTED, DomainTopics, Task
+from topicloom.models.evaluation.lifelong_results import TopicScores
+from topicloom.models.lifelong.task import DomainTopics, Task
 from topicloom.models.topics.quality import diversity, npmi, perplexity, umass
 
 JUDGED = 10  # words of each topic
 ALPHAS = (0.1, 0.3, 1.0)  # the models assume different priors, so each is scored at its best
 
 
-def scores(fitted: DomainTopics, task: Task, unseen: Corpus) -> dict[str, float | None]:
+def scores(fitted: DomainTopics, task: Task, unseen: Corpus) -> TopicScores:
     """UMass is of 30 words on the fitted sentences; the others are of `unseen` sentences."""
     held_out = unseen.onto(fitted.vocabulary)
     listed = [[word for word, _ in topic] for topic in fitted.topic_words()]
@@ -30,15 +28,12 @@ def scores(fitted: DomainTopics, task: Task, unseen: Corpus) -> dict[str, float 
 def controls(task: Task) -> dict[str, DomainTopics]:
     """Topics that have learned nothing: words at random, and the most frequent ones every time."""
     counts, rng = task.sentences.word_counts(), np.random.default_rng(task.seed)
-
-    def alike(weights: Ints, listed: Sequence[Ints]) -> DomainTopics:
-        topic_word = np.tile(weights / weights.sum(), (task.n_topics, 1))
-        shares = np.full(task.n_topics, 1 / task.n_topics)
-        words = np.array([row[:LISTED] for row in listed])
-        return DomainTopics(task.sentences.vocabulary, topic_word, shares, words)
-
-    at_random = [rng.permutation(len(counts)) for _ in range(task.n_topics)]
+    shape, shares = (task.n_topics, len(counts)), np.full(task.n_topics, 1 / task.n_topics)
+    weights = {
+        "random words": rng.uniform(1, 1 + 1e-6, shape),
+        "frequent words": np.ones(shape) * counts,
+    }
     return {
-        "random words": alike(np.ones_like(counts), at_random),
-        "frequent words": alike(counts, [np.argsort(-counts, kind="stable")] * task.n_topics),
+        name: DomainTopics(task.sentences.vocabulary, rows / rows.sum(1, keepdims=True), shares)
+        for name, rows in weights.items()
     }

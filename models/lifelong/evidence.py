@@ -29,7 +29,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Source:
+class EarlierDomain:
     """An earlier domain, as a new one sees it."""
 
     name: str

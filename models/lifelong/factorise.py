@@ -5,10 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
-
-SELF_PAIRS = 0.12  # each word also pairs with itself, which draws it into fewer topics
-SPARE = 3  # EM cannot join two topics and split a third, so it starts with this many times more
-FIRST_STEPS, LAST_STEPS = 15, 40
+from topicloom.models.lifelong.params import PARAMS
 
 
 class Pins(NamedTuple):
@@ -29,24 +26,24 @@ class Pins(NamedTuple):
 
 
 def factorise(counts: Floats, n_topics: int, pins: Pins) -> Floats:
-    """(topics, words) joint chances."""
+    """From (words, words) expected counts of pairs to (topics, words) joint chances."""
     target = counts.astype(np.float32)
     np.fill_diagonal(target, 0)
-    np.fill_diagonal(target, SELF_PAIRS * target.sum(axis=1) + 1e-6)
+    np.fill_diagonal(target, PARAMS.self_pairs * target.sum(axis=1) + 1e-6)
     target /= target.sum()
-    many = _em(target, _anchored(target, SPARE * n_topics), FIRST_STEPS, pins)
-    return _em(target, _merged(many, n_topics), LAST_STEPS, pins)
+    many = _em(target, _far_apart(target, PARAMS.spare * n_topics), PARAMS.first_steps, pins)
+    return _em(target, _merged(many, n_topics), PARAMS.last_steps, pins)
 
 
-def _anchored(target: Floats, n_topics: int) -> Floats:
-    """Each topic starts as the company of one word, frequent and unlike those taken before."""
+def _far_apart(target: Floats, n_topics: int) -> Floats:
+    """Each topic starts as the pairs of one word, frequent and unlike those taken before."""
     mass = target.sum(axis=1)
     roots = np.sqrt(target / mass[:, None])
-    distance, anchors = 1 - roots @ np.sqrt(mass), []
+    distance, founders = 1 - roots @ np.sqrt(mass), []
     for _ in range(n_topics):
-        anchors.append(anchor := (distance * mass).argmax())
-        distance = np.minimum(distance, 1 - roots @ roots[anchor])
-    return target[anchors]
+        founders.append(founder := (distance * mass).argmax())
+        distance = np.minimum(distance, 1 - roots @ roots[founder])
+    return target[founders]
 
 
 def _merged(joint: Floats, n_topics: int) -> Floats:
@@ -73,8 +70,9 @@ def _merged(joint: Floats, n_topics: int) -> Floats:
 
 
 def _em(target: Floats, start: Floats, steps: int, pins: Pins) -> Floats:
-    """The start is smoothed, since a step only ever scales a chance."""
-    by_word = (start + 0.3 * start.mean(axis=0) + 1e-10).T.astype(np.float32, order="C")
+    by_word = (start + PARAMS.start_smoothing * start.mean(axis=0) + 1e-10).T.astype(
+        np.float32, order="C"
+    )
     ratio = np.empty_like(target)
     for _ in range(steps):
         topics = by_word / by_word.sum(axis=0)

@@ -12,18 +12,16 @@ from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import (
     COUNT,
     MOST_WORDS,
+    EarlierDomain,
     Evidence,
-    Source,
     TopicWords,
 )
 from topicloom.models.lifelong.pairs import PairCounts, commonest
+from topicloom.models.lifelong.params import PARAMS
 from topicloom.models.lifelong.task import DomainTopics, Task, as_sentences, ruled_words
 from topicloom.models.topics.result import top_indices
 
-FEWEST_TOPICS, MOST_TOPICS = 5, 30
 FEWEST_REVIEWS = 3  # a word of fewer could give a review away, and teaches nothing
-LINK_WORDS = 20  # of each topic
-LINK_LIFT, LINK_SENTENCES = 2.0, 3
 
 
 def fit_topics(
@@ -31,7 +29,7 @@ def fit_topics(
     reviews: Corpus,
     n_topics: int | None,
     seed: int,
-    earlier: Sequence[Source],
+    earlier: Sequence[EarlierDomain],
     rules: Rules,
 ) -> DomainTopics | None:
     """None if the reviews hold no word to make a topic of."""
@@ -40,7 +38,7 @@ def fit_topics(
 
 
 def task_for(
-    reviews: Corpus, n_topics: int | None, seed: int, earlier: Sequence[Source], rules: Rules
+    reviews: Corpus, n_topics: int | None, seed: int, earlier: Sequence[EarlierDomain], rules: Rules
 ) -> Task | None:
     sentences = as_sentences(reviews, ruled_words(rules))
     if not len(sentences.tokens):
@@ -51,14 +49,15 @@ def task_for(
 def choose_topic_count(sentences: Corpus) -> int:
     """One more than the directions in which words' pairing stands clear of noise, size allowing.
 
-    Noise spreads the eigenvalues over a semicircle, with its edge near 2.3 times its quartile.
+    Noise spreads the eigenvalues over a semicircle, whose edge its quartile tells.
     """
-    counts = PairCounts.count(sentences, commonest(sentences, 300))
+    counts = PairCounts.count(sentences, commonest(sentences, PARAMS.spectrum_words))
     excess = (counts.together - counts.by_chance) / np.sqrt(np.outer(counts.mass, counts.mass))
     spectrum = np.linalg.eigvalsh(excess.astype(np.float64))
-    clear = int(np.count_nonzero(spectrum > 2.3 * abs(np.quantile(spectrum, 0.25))))
-    most = min(round(2 * len(sentences.tokens) ** 0.25), MOST_TOPICS, len(counts.words) // 5)
-    return max(min(max(clear + 1, FEWEST_TOPICS), most), 1)
+    clear = int(np.count_nonzero(spectrum > PARAMS.noise_edge * abs(np.quantile(spectrum, 0.25))))
+    by_size = round(2 * len(sentences.tokens) ** 0.25)
+    most = min(by_size, PARAMS.most_topics, len(counts.words) // PARAMS.words_per_topic)
+    return max(min(max(clear + 1, PARAMS.fewest_topics), most), 1)
 
 
 def find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
@@ -87,10 +86,14 @@ def find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
 def _links(fitted: DomainTopics, chosen: Ints, counts: PairCounts) -> Ints:
     """Pairs that are typical of one topic, and share far more sentences than chance would give."""
     joint = fitted.topic_word[:, chosen] * fitted.shares[:, None]
-    close = counts.together >= np.maximum(LINK_LIFT * counts.by_chance, LINK_SENTENCES)
+    close = counts.together >= np.maximum(
+        PARAMS.must_lift * counts.by_chance, PARAMS.link_sentences
+    )
     links = [
         (a, b, topic)
-        for topic, words in enumerate(top_indices(joint / np.sqrt(joint.sum(axis=0)), LINK_WORDS))
+        for topic, words in enumerate(
+            top_indices(joint / np.sqrt(joint.sum(axis=0)), PARAMS.link_words)
+        )
         for a, b in combinations(sorted(words), 2)
         if close[a, b]
     ]

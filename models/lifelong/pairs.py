@@ -9,10 +9,8 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lifelong.evidence import Source
-
-ALIKE = 0.5  # the likeness at which an earlier domain counts in full
-FULL_SENTENCES = 10_000  # a larger domain counts as one of this size
+from topicloom.models.lifelong.evidence import EarlierDomain
+from topicloom.models.lifelong.params import PARAMS
 
 
 @dataclass(frozen=True)
@@ -67,15 +65,17 @@ class Pooled:
     trust: float  # 0 with no like domain, 1/2 with one, and towards 1 with many
 
     @classmethod
-    def of(cls, earlier: Sequence[Source], index: dict[str, int]) -> Self:
+    def of(cls, earlier: Sequence[EarlierDomain], index: dict[str, int]) -> Self:
         size = len(index) + 1  # the last row and column take the words that this domain lacks
         counted = [source for source in earlier if len(source.evidence.pairs)]
         upper, masses = np.zeros(size * size, np.float32), np.zeros((len(counted), size))
         weights, totals = np.zeros((2, len(counted)))
         for i, source in enumerate(counted):
             evidence = source.evidence
-            weights[i] = min(source.likeness / ALIKE, 1.2) ** 4
-            weights[i] *= min(1, FULL_SENTENCES / evidence.n_sentences)
+            weights[i] = (
+                min(source.likeness / PARAMS.alike, PARAMS.likeness_cap) ** PARAMS.likeness_power
+            )
+            weights[i] *= min(1, PARAMS.full_sentences / evidence.n_sentences)
             here = places(evidence.words, index) % size
             first, second = here[evidence.pairs[:, 0]], here[evidence.pairs[:, 1]]
             counts = evidence.pairs[:, 2].astype(np.float32)

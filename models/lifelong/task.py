@@ -9,7 +9,8 @@ from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import Check, Rules
 from topicloom.models.lifelong import LONGEST_WORD
-from topicloom.models.lifelong.evidence import MOST_SENTENCES, Source, TopicWords
+from topicloom.models.lifelong.evidence import MOST_SENTENCES, EarlierDomain, TopicWords
+from topicloom.models.topics.result import top_indices
 
 LISTED = 30  # words kept for each topic
 LONGEST_SENTENCE = 40  # a longer one is cut up, so that its pairs stay few
@@ -21,7 +22,7 @@ class Task:
     sentences: Corpus  # from `as_sentences`
     n_topics: int
     seed: int = 0
-    earlier: Sequence[Source] = ()  # the most alike first
+    earlier: Sequence[EarlierDomain] = ()  # the most alike first
     rules: Rules = field(default_factory=dict)
 
 
@@ -30,8 +31,12 @@ class DomainTopics:
     vocabulary: tuple[str, ...]
     topic_word: Floats  # (topics, words); rows sum to 1
     shares: Floats  # of the domain's words, those that each topic accounts for
-    listed: Ints  # (topics, at most LISTED): the words that stand for each, best first
     checks: Sequence[Check] = ()
+
+    @property
+    def listed(self) -> Ints:
+        """(topics, at most LISTED): each one's likeliest words, whatever the model."""
+        return top_indices(self.topic_word, LISTED)
 
     def topic_words(self) -> TopicWords:
         return [

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import Check, Kind, Rules
-from topicloom.models.lifelong.evidence import Source
+from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, places
+from topicloom.models.lifelong.params import PARAMS
 
-MOST_OFFERED = {"must": 1500, "cannot": 500}
-MUST_LIFT, CANNOT_LIFT = 2.0, 0.6  # what the earlier domains' sentences must show
 LEADING = 15  # a topic's words, when asking whether a domain keeps two apart
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class LinkVerdicts:
     """On the links of one kind."""
 
     kind: Kind
@@ -48,7 +48,7 @@ class Verdicts:
         ]
 
 
-def verify(earlier: Sequence[Source], own: PairCounts, pooled: Pooled) -> list[Verdicts]:
+def verify(earlier: Sequence[EarlierDomain], own: PairCounts, pooled: Pooled) -> list[LinkVerdicts]:
     """A score is the chance that the link holds, from even odds and the pair's Poisson count.
 
     If it holds, its lift is the earlier domains' or the weakest that makes a link. If not, a
@@ -56,28 +56,29 @@ def verify(earlier: Sequence[Source], own: PairCounts, pooled: Pooled) -> list[V
     only if sentences here hold both its words.
     """
     givers = _givers(earlier, own.index)
-    same, apart = topic_company(earlier, own.index)
-    must = (givers > 0) & (pooled.lift >= MUST_LIFT)
-    cannot = (apart >= 2) & (apart >= 4 * same) & (givers == 0) & (pooled.lift <= CANNOT_LIFT)
-    offers: list[tuple[Kind, Mask, Ints, float, float]] = [
-        ("must", must, givers, MUST_LIFT, 1.0),
-        ("cannot", cannot, apart, CANNOT_LIFT, MUST_LIFT),
+    same, apart = topic_sharing(earlier, own.index)
+    must = (givers > 0) & (pooled.lift >= PARAMS.must_lift)
+    cannot = (apart >= PARAMS.apart_domains) & (apart >= PARAMS.apart_odds * same)
+    cannot &= (givers == 0) & (pooled.lift <= PARAMS.cannot_lift)
+    offers: list[tuple[Kind, Mask, Ints, int, float, float]] = [
+        ("must", must, givers, PARAMS.most_must_links, PARAMS.must_lift, 1.0),
+        ("cannot", cannot, apart, PARAMS.most_cannot_links, PARAMS.cannot_lift, PARAMS.must_lift),
     ]
     verdicts = []
-    for kind, offered, support, weakest, otherwise in offers:
+    for kind, offered, support, most, weakest, otherwise in offers:
         first, second = np.nonzero(np.triu(offered, 1))
         merit = support[first, second] * np.sqrt(own.by_chance[first, second])
-        best = np.sort(np.argsort(-merit, kind="stable")[: MOST_OFFERED[kind]])
+        best = np.sort(np.argsort(-merit, kind="stable")[:most])
         pair = first[best], second[best]
         lifts = np.array([pooled.lift[pair], np.full(len(best), weakest)], np.float64)
         each = own.together[pair] * np.log(lifts / otherwise)
         each -= own.by_chance[pair] * (lifts - otherwise)
         odds = np.logaddexp(*each) - np.log(2)
-        verdicts.append(Verdicts(kind, *pair, support[pair], (1 + np.tanh(odds / 2)) / 2))
+        verdicts.append(LinkVerdicts(kind, *pair, support[pair], expit(odds)))
     return verdicts
 
 
-def _givers(earlier: Sequence[Source], index: dict[str, int]) -> Ints:
+def _givers(earlier: Sequence[EarlierDomain], index: dict[str, int]) -> Ints:
     """For each pair of words, the earlier domains that link them."""
     givers = np.zeros((len(index) + 1,) * 2, np.int16)
     for source in earlier:
@@ -86,7 +87,7 @@ def _givers(earlier: Sequence[Source], index: dict[str, int]) -> Ints:
     return givers[:-1, :-1]
 
 
-def topic_company(earlier: Sequence[Source], index: dict[str, int]) -> tuple[Ints, Ints]:
+def topic_sharing(earlier: Sequence[EarlierDomain], index: dict[str, int]) -> tuple[Ints, Ints]:
     """For each pair, the domains where one topic leads with both, and where only different do."""
     same, both = np.zeros((2, len(index), len(index)), np.int16)
     for source in earlier:

@@ -1,6 +1,6 @@
 """Weave, the default: AMC's links, and all else that like domains know of each pair of words.
 
-1. Earlier domains say how much more often than by chance each pair shares a sentence.
+1. Earlier domains weight how much more often than by chance each pair shares a sentence.
 2. Their must-links and cannot-links are verified here. An accepted one strengthens that belief,
    and one that is refuted or vetoed withdraws it.
 3. The belief is a gamma prior on the pair's rate, which the domain's own count updates.
@@ -19,19 +19,10 @@ from topicloom.models.core.links import KINDS, Rules
 from topicloom.models.lifelong.evidence import MOST_WORDS
 from topicloom.models.lifelong.factorise import Pins, factorise
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, commonest, places
-from topicloom.models.lifelong.plain import ALPHA, plain_lda
+from topicloom.models.lifelong.params import PARAMS
+from topicloom.models.lifelong.plain import plain_lda
 from topicloom.models.lifelong.task import DomainTopics, Task, ruled_words
-from topicloom.models.lifelong.verification import Verdicts, overruled, ruled_pairs, verify
-from topicloom.models.lifelong.wording import affinities, listed_words
-
-PRIOR_SENTENCES = 2.0  # the weight of a pair's prior, as sentences that hold both words
-PROMOTION = 1.5  # of an accepted must-link's prior; an accepted cannot-link's is divided by it
-REFUTED = 0.05  # a score under which a link is wrong here, and not just unproven
-BORROWED, FEW = 0.5, 10  # earlier domains' say in a word's frequency; it halves at FEW sentences
-PRIOR_SHARE, MOST_PRIOR = 1.5, 8000  # the topics' prior in tokens: to the text's own, and in all
-LEAST_TRUST = 0.1  # earlier domains that are less alike than this do not shape the topics
-BETA = 0.03
-PASSES = 12
+from topicloom.models.lifelong.verification import LinkVerdicts, overruled, ruled_pairs, verify
 
 
 def weave(task: Task) -> DomainTopics:
@@ -42,38 +33,40 @@ def weave(task: Task) -> DomainTopics:
     pooled = Pooled.of(task.earlier, own.index)
     verdicts = verify(task.earlier, own, pooled)
     prior = _prior_lift(pooled, verdicts, task.rules, own.index)
-    lift = (own.together + PRIOR_SENTENCES) / (own.by_chance + PRIOR_SENTENCES / prior)
+    lift = (own.together + PARAMS.prior_sentences) / (
+        own.by_chance + PARAMS.prior_sentences / prior
+    )
     pins = Pins(*(ruled_pairs(task.rules, kind, True, own.index) for kind in KINDS))
 
-    if pooled.trust >= LEAST_TRUST or len(pins.tied) or len(pins.parted):
+    if pooled.trust >= PARAMS.least_trust or len(pins.tied) or len(pins.parted):
         expected = factorise(lift * own.by_chance, task.n_topics, pins)
         start = _over_all_words(text, core, expected, _commoner(own, pooled))
-        strength = pooled.trust * min(PRIOR_SHARE * len(text.tokens), MOST_PRIOR)
+        strength = pooled.trust * min(PARAMS.prior_share * len(text.tokens), PARAMS.most_prior)
         joint = _lda_under(text, start, strength, Pins(core[pins.tied], core[pins.parted]))
     else:
         plain = plain_lda(task)
         joint = plain.topic_word * plain.shares[:, None] + 1e-12
 
     checks = [check for verdict in verdicts for check in verdict.checks(own)]
-    affinity = affinities(own, pooled, lift, pins)
     return DomainTopics(
         vocabulary=text.vocabulary,
         topic_word=joint / joint.sum(axis=1, keepdims=True),
         shares=joint.sum(axis=1) / joint.sum(),
-        listed=core[listed_words(joint[:, core], affinity)],
         checks=overruled(checks, task.rules, own.words),
     )
 
 
 def _prior_lift(
-    pooled: Pooled, verdicts: list[Verdicts], rules: Rules, index: dict[str, int]
+    pooled: Pooled, verdicts: list[LinkVerdicts], rules: Rules, index: dict[str, int]
 ) -> Floats:
     prior = pooled.lift.copy()
     for verdict in verdicts:
         first, second = verdict.first, verdict.second
-        promotion = PROMOTION if verdict.kind == "must" else 1 / PROMOTION
+        promotion = PARAMS.promotion if verdict.kind == "must" else 1 / PARAMS.promotion
         lifts = prior[first, second] * np.where(verdict.accepted, promotion, 1)
-        prior[first, second] = prior[second, first] = np.where(verdict.scores < REFUTED, 1, lifts)
+        prior[first, second] = prior[second, first] = np.where(
+            verdict.scores < PARAMS.refuted, 1, lifts
+        )
     for kind, withdraw in zip(KINDS, (np.minimum, np.maximum), strict=True):
         first, second = ruled_pairs(rules, kind, False, index).T
         prior[first, second] = prior[second, first] = withdraw(pooled.lift[first, second], 1)
@@ -83,8 +76,13 @@ def _prior_lift(
 def _commoner(own: PairCounts, pooled: Pooled) -> Floats:
     """A word seen a few times is likelier in further text if earlier domains use it too."""
     elsewhere = pooled.shares / (pooled.shares.sum() + 1e-9) * own.mass.sum() / own.mass
-    say = BORROWED * pooled.trust * FEW / (FEW + own.frequencies)
-    return np.asarray((elsewhere + 0.3) ** say)
+    weight = (
+        PARAMS.borrowed
+        * pooled.trust
+        * PARAMS.few_sentences
+        / (PARAMS.few_sentences + own.frequencies)
+    )
+    return np.asarray((elsewhere + PARAMS.unknown_share) ** weight)
 
 
 def _over_all_words(text: Corpus, core: Ints, expected: Floats, commoner: Floats) -> Floats:
@@ -102,13 +100,13 @@ def _lda_under(text: Corpus, start: Floats, strength: float, pins: Pins) -> Floa
     ones, tokens = np.ones(len(words), np.float32), np.arange(len(words))
     of_word = csr_array((ones, (words, tokens)), shape=(len(start), len(words)))
     of_sentence = csr_array((ones, tokens, text.token_starts))
-    prior = (strength * start + BETA).astype(np.float32)
+    prior = (strength * start + PARAMS.beta).astype(np.float32)
     shares = (start / start.sum(axis=1, keepdims=True)).astype(np.float32)[words]
-    for step in range(PASSES + 1):
+    for step in range(PARAMS.passes + 1):
         by_word = of_word @ shares + prior
         pins.impose(by_word)
-        if step < PASSES:
-            mixes = (of_sentence @ shares + ALPHA)[sentences] - shares
+        if step < PARAMS.passes:
+            mixes = (of_sentence @ shares + PARAMS.alpha)[sentences] - shares
             shares = np.maximum(by_word[words] - shares, 1e-6) * mixes
             shares /= by_word.sum(axis=0)
             shares /= (shares @ np.ones(shares.shape[1], np.float32))[:, None]

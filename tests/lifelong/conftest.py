@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lifelong.evidence import Source, likenesses, profile_of
+from topicloom.models.lifelong.evidence import EarlierDomain, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
 
 ASPECTS = {
@@ -62,7 +62,7 @@ def world():
     def task(reviews, earlier=(), n_topics=5, rules=None, seed=0):
         profile = profile_of(reviews.vocabulary, reviews.word_counts())
         alike = likenesses(profile, [profile_of(e.words, e.frequencies) for e in earlier])
-        sources = [Source(f"d{i}", alike[i], each) for i, each in enumerate(earlier)]
+        sources = [EarlierDomain(f"d{i}", alike[i], each) for i, each in enumerate(earlier)]
         return task_for(reviews, n_topics, seed, sources, rules or {})
 
     def purity(fitted, n=6):

@@ -9,11 +9,11 @@ import pytest
 from scipy.special import gammaln
 
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lifelong.evidence import Evidence, Source
+from topicloom.models.lifelong.evidence import EarlierDomain, Evidence
 from topicloom.models.lifelong.published.amc import amc, amc_m, sense_graph
 from topicloom.models.lifelong.published.forest import df_lda, free_sets
 from topicloom.models.lifelong.published.gibbs import ALPHA, BETA, new_chain
-from topicloom.models.lifelong.published.mining import Knowledge
+from topicloom.models.lifelong.published.mining import EarlierTopics
 from topicloom.models.lifelong.published.urn import new_urn, sample
 from topicloom.models.lifelong.task import Task
 
@@ -26,7 +26,9 @@ def task_with(domains, sentences, n_topics=2):
 
     def source(topics):
         weighted = [[(word, 0.1) for word in topic.split()] for topic in topics + FILLER]
-        return Source("earlier", 1.0, Evidence(1, 1, weighted, [], nothing[:, 0], nothing, nothing))
+        return EarlierDomain(
+            "earlier", 1.0, Evidence(1, 1, weighted, [], nothing[:, 0], nothing, nothing)
+        )
 
     text = Corpus.from_documents(sentence.split() for sentence in sentences)
     return Task(text, n_topics, 0, [source(topics) for topics in domains])
@@ -38,19 +40,19 @@ def named(knowledge, links):
 
 def test_each_word_has_its_own_minimum_support():
     domains = [["a b", "c d"]] * 3 + [["a b", "c", "e f"]] * 4 + [["e", "f"]] * 9
-    knowledge = Knowledge(task_with(domains, ["a b c d e f"]))
+    knowledge = EarlierTopics(task_with(domains, ["a b c d e f"]))
     # c and d meet three times, under the floor of 4; e and f four times, under 35% of 13.
     assert named(knowledge, knowledge.must_links()) == {"a b"}
 
 
 def test_words_of_very_different_support_are_not_linked():
-    knowledge = Knowledge(task_with([["a b", "a", "a", "a"]] * 5, ["a b"]))
+    knowledge = EarlierTopics(task_with([["a b", "a", "a", "a"]] * 5, ["a b"]))
     assert named(knowledge, knowledge.must_links()) == set()
 
 
 def test_promotion_is_smoothed_pmi_and_never_negative():
     sentences = ["a b"] * 3 + ["c"] * 8 + ["d"] * 8 + ["a"]
-    knowledge = Knowledge(task_with([["a b", "c d"]] * 4, sentences))
+    knowledge = EarlierTopics(task_with([["a b", "c d"]] * 4, sentences))
     promotions = knowledge.promotions(knowledge.must_links(), 0.5)
     assert promotions == pytest.approx([0.5 * math.log(20 * 4 / (5 * 4)), 0])
 
@@ -58,7 +60,7 @@ def test_promotion_is_smoothed_pmi_and_never_negative():
 def test_a_drawn_sense_promotes_only_its_own_words():
     domains = [["bank loan money"]] * 5 + [["bank river"]] * 5
     task = task_with(domains, ["bank loan money river"] + ["x"] * 9)
-    knowledge, words = Knowledge(task), task.sentences.vocabulary
+    knowledge, words = EarlierTopics(task), task.sentences.vocabulary
     must = knowledge.must_links()
     senses, promoted = sense_graph(knowledge, must, knowledge.promotions(must, 0.5))
     found = {
@@ -74,7 +76,7 @@ def test_a_drawn_sense_promotes_only_its_own_words():
     ("apart", "together", "linked"), [(10, 2, True), (9, 0, False), (10, 3, False)]
 )
 def test_a_cannot_link_needs_ten_domains_and_four_in_five(apart, together, linked):
-    knowledge = Knowledge(task_with([["a", "b"]] * apart + [["a b"]] * together, ["a b"]))
+    knowledge = EarlierTopics(task_with([["a", "b"]] * apart + [["a b"]] * together, ["a b"]))
     assert named(knowledge, knowledge.cannot_links(np.ones((1, 2)))) == (
         {"a b"} if linked else set()
     )
@@ -103,7 +105,7 @@ def test_counts_with_promotions_agree_with_the_assignments():
     task = task_with(
         [["a b"], ["a b"], ["a b"], ["a b"]], ["a b c", "a b", "c d", "d"] * 5 + ["e"] * 20
     )
-    knowledge = Knowledge(task)
+    knowledge = EarlierTopics(task)
     must = knowledge.must_links()
     (amount,) = promotions = knowledge.promotions(must, 0.5)
     senses, promoted = sense_graph(knowledge, must, promotions)

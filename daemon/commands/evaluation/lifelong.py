@@ -5,8 +5,8 @@ from typing import Annotated
 
 from topicloom.daemon.commands.command import DomainName, Help, local
 from topicloom.daemon.commands.session import Session
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
+from topicloom.models.evaluation.lifelong_results import JudgedModel, ScoredModel
 
 
 class LifelongStudies(Session):
@@ -21,12 +21,12 @@ class LifelongStudies(Session):
         earlier: Annotated[int | None, Help("Learn from this many domains, the most alike")] = None,
         questionnaire: Annotated[Path | None, Help("Also write this CSV file for judges")] = None,
         seed: Annotated[int, Help("Seeds the split and the fits")] = 0,
-    ) -> list[Row]:
+    ) -> list[ScoredModel]:
         """Fit topic models on some of a domain's reviews, and score them on the others."""
-        from topicloom.daemon.evaluation.lifelong import Study
+        from topicloom.daemon.evaluation.lifelong import TopicStudy
 
         topics = self.configured.reviews.topics if topics is None else topics
-        study = Study(model, topics, reviews, earlier, seed)
+        study = TopicStudy(model, topics, reviews, earlier, seed)
         return study.run(self.db, find_domain(self.db, domain), questionnaire)
 
     @local("evaluate topic-answers")
@@ -36,7 +36,7 @@ class LifelongStudies(Session):
         sheets: Annotated[list[Path], Help("The filled-in sheets, one for each judge")],
         *,
         encoding: Annotated[str | None, Help("The sheets' encoding, if it is not UTF-8")] = None,
-    ) -> list[Row]:
+    ) -> list[JudgedModel]:
         """Score the judges' answers: coherent topics, and precision at 5 and 10 words."""
         from topicloom.daemon.evaluation.topic_questions import score_answers
 

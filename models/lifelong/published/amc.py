@@ -10,7 +10,7 @@ from topicloom.models.lifelong.published.gibbs import (
     runs_of,
     sweeps_for,
 )
-from topicloom.models.lifelong.published.mining import Knowledge, Mined
+from topicloom.models.lifelong.published.mining import EarlierTopics, Mined
 from topicloom.models.lifelong.published.urn import NO_PAIRS, lda_start, new_urn, sample
 from topicloom.models.lifelong.task import DomainTopics, Task
 
@@ -29,7 +29,7 @@ def amc_m(task: Task) -> DomainTopics:
 
 
 def _fit(task: Task, *, with_cannot_links: bool) -> DomainTopics:
-    knowledge = Knowledge(task)
+    knowledge = EarlierTopics(task)
     must = knowledge.must_links()
     promotions = knowledge.promotions(must, PROMOTION)
     senses, promoted = sense_graph(knowledge, must, promotions)
@@ -44,7 +44,7 @@ def _fit(task: Task, *, with_cannot_links: bool) -> DomainTopics:
     return as_topics(task, chain, by_word, checks)
 
 
-def sense_graph(knowledge: Knowledge, must: Mined, promotions: Floats) -> tuple[Runs, Runs]:
+def sense_graph(knowledge: EarlierTopics, must: Mined, promotions: Floats) -> tuple[Runs, Runs]:
     """Each word's partners; and for each of those, the partners in the same sense, to promote."""
     n_words = len(knowledge.words)
     weights = np.zeros((n_words, n_words))

@@ -18,14 +18,14 @@ from topicloom.models.core.random import uniform
 from topicloom.models.core.vectors import LANES, Lanes, aligned_zeros, draw, load, store
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
-    Chain,
+    GibbsState,
     as_topics,
     enter,
     leave,
     sweeps_for,
     uncount,
 )
-from topicloom.models.lifelong.published.mining import Knowledge, Mined
+from topicloom.models.lifelong.published.mining import EarlierTopics, Mined
 from topicloom.models.lifelong.published.urn import lda_start
 from topicloom.models.lifelong.task import DomainTopics, Task
 
@@ -50,7 +50,7 @@ class _Forest(NamedTuple):
 
 
 def df_lda(task: Task) -> DomainTopics:
-    knowledge, (chain, by_word) = Knowledge(task), lda_start(task)
+    knowledge, (chain, by_word) = EarlierTopics(task), lda_start(task)
     must, cannot = knowledge.must_links(), knowledge.cannot_links(by_word.T[: task.n_topics])
     n_words, width = chain.heads.shape
     units, joined = _join(n_words, knowledge.words[must.pairs], must, LARGEST_UNIT)
@@ -87,7 +87,7 @@ def df_lda(task: Task) -> DomainTopics:
     return as_topics(task, chain, by_word, checks)
 
 
-def _checks(knowledge: Knowledge, kind: Kind, links: Mined, used: Mask) -> list[Check]:
+def _checks(knowledge: EarlierTopics, kind: Kind, links: Mined, used: Mask) -> list[Check]:
     reasons = {True: "not verified", False: "no room in the forest"}
     return [
         check._replace(reason=reasons[check.accepted]) if check.reason == "by its score" else check
@@ -149,14 +149,14 @@ def _draw_sets(forest: _Forest, sets: _FreeSets, rng: np.random.Generator) -> No
 
 
 @borrowing
-def _count_tokens(chain: Chain, forest: _Forest) -> None:
+def _count_tokens(chain: GibbsState, forest: _Forest) -> None:
     for token, word in enumerate(chain.words):
         enter(chain, token, chain.topics[token])
         _count(forest, word, chain.topics[token], np.float32(1))
 
 
 @borrowing
-def _sweep(chain: Chain, forest: _Forest) -> None:
+def _sweep(chain: GibbsState, forest: _Forest) -> None:
     for token, word in enumerate(chain.words):
         leave(chain, token)
         _count(forest, word, chain.topics[token], np.float32(-1))

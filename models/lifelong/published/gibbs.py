@@ -10,15 +10,14 @@ from topicloom.models.core.jit import inlined
 from topicloom.models.core.links import Check
 from topicloom.models.core.random import State, new_state, uniform
 from topicloom.models.core.vectors import aligned_copy, aligned_zeros, padded
-from topicloom.models.lifelong.task import LISTED, DomainTopics, Task
-from topicloom.models.topics.result import top_indices
+from topicloom.models.lifelong.task import DomainTopics, Task
 
 ALPHA, BETA = 1.0, 0.1
 MOST_SWEEPS, FEWEST_SWEEPS = 200, 60  # of a round; the published 2,000 score no better
 DRAWS = 5_000_000  # in a round: a large domain settles in fewer sweeps
 
 
-class Chain(NamedTuple):
+class GibbsState(NamedTuple):
     """Each token's topic. A word's tokens in one topic form a doubly linked list."""
 
     words: Ints
@@ -57,12 +56,12 @@ def sweeps_for(task: Task) -> int:
     return min(max(DRAWS // len(task.sentences.tokens), FEWEST_SWEEPS), MOST_SWEEPS)
 
 
-def new_chain(task: Task, topics: Ints | None = None) -> Chain:
+def new_chain(task: Task, topics: Ints | None = None) -> GibbsState:
     """Topics are drawn uniformly unless given. No token is counted yet."""
     text, width = task.sentences, padded(task.n_topics)
     if topics is None:
         topics = np.random.default_rng(task.seed).integers(task.n_topics, size=len(text.tokens))
-    return Chain(
+    return GibbsState(
         text.tokens.astype(np.int32),
         owners(text.token_starts),
         np.diff(text.token_starts),
@@ -76,21 +75,22 @@ def new_chain(task: Task, topics: Ints | None = None) -> Chain:
     )
 
 
-def uncount(chain: Chain) -> None:
+def uncount(chain: GibbsState) -> None:
     chain.by_document[:], chain.heads[:] = 0, -1
 
 
-def as_topics(task: Task, chain: Chain, weights: Floats, checks: Sequence[Check]) -> DomainTopics:
+def as_topics(
+    task: Task, chain: GibbsState, weights: Floats, checks: Sequence[Check]
+) -> DomainTopics:
     """From (words, padded topics) weights."""
     topic_word = np.ascontiguousarray(weights[:, : task.n_topics].T, np.float64)
     topic_word /= topic_word.sum(axis=1, keepdims=True)
     shares = np.bincount(chain.topics, minlength=task.n_topics) / len(chain.topics)
-    listed = top_indices(topic_word, LISTED)
-    return DomainTopics(task.sentences.vocabulary, topic_word, shares, listed, checks)
+    return DomainTopics(task.sentences.vocabulary, topic_word, shares, checks)
 
 
 @inlined
-def enter(chain: Chain, token: int, topic: int) -> None:
+def enter(chain: GibbsState, token: int, topic: int) -> None:
     word = chain.words[token]
     first = chain.heads[word, topic]
     chain.topics[token], chain.following[token], chain.preceding[token] = topic, first, -1
@@ -101,7 +101,7 @@ def enter(chain: Chain, token: int, topic: int) -> None:
 
 
 @inlined
-def leave(chain: Chain, token: int) -> None:
+def leave(chain: GibbsState, token: int) -> None:
     topic, before, after = chain.topics[token], chain.preceding[token], chain.following[token]
     if before >= 0:
         chain.following[before] = after
@@ -113,7 +113,7 @@ def leave(chain: Chain, token: int) -> None:
 
 
 @inlined
-def pick_token(chain: Chain, word: int, topic: int, n_topics: int) -> int:
+def pick_token(chain: GibbsState, word: int, topic: int, n_topics: int) -> int:
     """One of the word's tokens in the topic, in proportion to the topic's share of its sentence."""
     token, picked, seen = chain.heads[word, topic], -1, 0.0
     while token >= 0:

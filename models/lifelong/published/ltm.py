@@ -6,7 +6,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.lifelong.published.gibbs import as_topics, runs_of, sweeps_for
-from topicloom.models.lifelong.published.mining import MIN_SUPPORT, Knowledge, Mined
+from topicloom.models.lifelong.published.mining import MIN_SUPPORT, EarlierTopics, Mined
 from topicloom.models.lifelong.published.urn import lda_start, new_urn, sample
 from topicloom.models.lifelong.task import DomainTopics, Task
 from topicloom.models.lifelong.verification import LEADING
@@ -19,7 +19,7 @@ REFRESHES = 10
 
 
 def ltm(task: Task) -> DomainTopics:
-    knowledge, n_words = Knowledge(task), len(task.sentences.vocabulary)
+    knowledge, n_words = EarlierTopics(task), len(task.sentences.vocabulary)
     chain, by_word = lda_start(task)
     summed = np.zeros(by_word.shape)
     for _ in range(REFRESHES):
@@ -42,7 +42,7 @@ def ltm(task: Task) -> DomainTopics:
     return as_topics(task, chain, summed, checks)
 
 
-def _links_by_topic(knowledge: Knowledge, topic_word: Floats) -> list[Mined]:
+def _links_by_topic(knowledge: EarlierTopics, topic_word: Floats) -> list[Mined]:
     nearest, links = _nearest_topics(knowledge, topic_word), []
     for topic in range(len(topic_word)):
         cluster = knowledge.transactions[nearest == topic]
@@ -52,7 +52,7 @@ def _links_by_topic(knowledge: Knowledge, topic_word: Floats) -> list[Mined]:
     return links
 
 
-def _nearest_topics(knowledge: Knowledge, topic_word: Floats) -> Ints:
+def _nearest_topics(knowledge: EarlierTopics, topic_word: Floats) -> Ints:
     """Each earlier topic's nearest current one by symmetric KL divergence, or -1 if all are far."""
     leading = top_indices(topic_word, LEADING)
     words = np.union1d(knowledge.words, leading)

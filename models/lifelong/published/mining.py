@@ -10,7 +10,7 @@ from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import Check, Kind
 from topicloom.models.lifelong.pairs import PairCounts, places
 from topicloom.models.lifelong.task import Task, ruled_words
-from topicloom.models.lifelong.verification import LEADING, overruled, ruled_pairs, topic_company
+from topicloom.models.lifelong.verification import LEADING, overruled, ruled_pairs, topic_sharing
 from topicloom.models.topics.result import top_indices
 
 MIN_SUPPORT, SUPPORT_SHARE, SUPPORT_GAP = 4, 0.35, 0.08
@@ -19,7 +19,7 @@ APART_DOMAINS, APART_SHARE = 10, 0.8
 
 @dataclass(frozen=True)
 class Mined:
-    """Links of one kind. Words are places in `Knowledge.words`, the earlier first."""
+    """Links of one kind. Words are places in `EarlierTopics.words`, the earlier first."""
 
     pairs: Ints  # (n, 2)
     support: Ints
@@ -28,7 +28,7 @@ class Mined:
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class EarlierTopics:
     """The earlier topics, cut to the words that this domain has."""
 
     task: Task
@@ -62,8 +62,8 @@ class Knowledge:
         return [list(topic[:LEADING]) for topic in topics]
 
     @cached_property
-    def _company(self) -> tuple[Ints, Ints]:
-        return topic_company(self.task.earlier, self.own.index)
+    def _sharing(self) -> tuple[Ints, Ints]:
+        return topic_sharing(self.task.earlier, self.own.index)
 
     def must_links(self) -> Mined:
         """Pairs that are frequent by the lower of their words' own minimum supports."""
@@ -76,7 +76,7 @@ class Knowledge:
 
     def cannot_links(self, topic_word: Floats, known: Mined | None = None) -> Mined:
         """Pairs that lead a current topic, and that earlier domains keep apart, with the known."""
-        same, apart = self._company
+        same, apart = self._sharing
         candidates = np.zeros(same.shape, bool)
         for leading in top_indices(topic_word, LEADING):
             for pair in combinations(np.flatnonzero(np.isin(self.words, leading)), 2):

@@ -10,7 +10,7 @@ from topicloom.models.core.random import uniform
 from topicloom.models.core.vectors import LANES, aligned_zeros, draw, load, store
 from topicloom.models.lifelong.published.gibbs import (
     BETA,
-    Chain,
+    GibbsState,
     Runs,
     enter,
     leave,
@@ -56,7 +56,7 @@ def new_urn(
     )
 
 
-def sample(task: Task, chain: Chain, urn: Urn, sweeps: int) -> Floats:
+def sample(task: Task, chain: GibbsState, urn: Urn, sweeps: int) -> Floats:
     """Count the chain's tokens afresh, then sweep. The (words, padded topics) probabilities."""
     n_words, width = chain.heads.shape
     counts = _Counts(
@@ -71,14 +71,14 @@ def sample(task: Task, chain: Chain, urn: Urn, sweeps: int) -> Floats:
     return np.asarray(counts.by_word / counts.by_word.sum(axis=0))
 
 
-def lda_start(task: Task) -> tuple[Chain, Floats]:
+def lda_start(task: Task) -> tuple[GibbsState, Floats]:
     """The round of plain LDA that the published models begin with."""
     chain = new_chain(task)
     return chain, sample(task, chain, new_urn(task), sweeps_for(task))
 
 
 @borrowing
-def _sweeps(chain: Chain, urn: Urn, counts: _Counts, n_topics: int, sweeps: int) -> None:
+def _sweeps(chain: GibbsState, urn: Urn, counts: _Counts, n_topics: int, sweeps: int) -> None:
     for token in range(len(chain.words)):
         _add(chain, urn, counts, n_topics, token, chain.topics[token])
     for _ in range(sweeps):
@@ -94,7 +94,7 @@ def _sweeps(chain: Chain, urn: Urn, counts: _Counts, n_topics: int, sweeps: int)
 
 
 @inlined
-def _weigh(chain: Chain, counts: _Counts, token: int) -> None:
+def _weigh(chain: GibbsState, counts: _Counts, token: int) -> None:
     word, document = chain.words[token], chain.documents[token]
     for k in range(0, len(counts.sizes), LANES):
         mix = load(chain.by_document, (document, k)) + load(chain.alpha, k)
@@ -102,7 +102,9 @@ def _weigh(chain: Chain, counts: _Counts, token: int) -> None:
 
 
 @inlined
-def _add(chain: Chain, urn: Urn, counts: _Counts, n_topics: int, token: int, topic: int) -> None:
+def _add(
+    chain: GibbsState, urn: Urn, counts: _Counts, n_topics: int, token: int, topic: int
+) -> None:
     word, slot = chain.words[token], len(urn.promoted.starts) - 2
     if slot and not len(urn.senses.values):
         slot = word * n_topics + topic
@@ -120,7 +122,7 @@ def _add(chain: Chain, urn: Urn, counts: _Counts, n_topics: int, token: int, top
 
 
 @inlined
-def _remove(chain: Chain, urn: Urn, counts: _Counts, token: int) -> None:
+def _remove(chain: GibbsState, urn: Urn, counts: _Counts, token: int) -> None:
     leave(chain, token)
     word, topic = chain.words[token], chain.topics[token]
     _count(urn, counts, word, topic, counts.slots[token], np.float32(-1))
@@ -138,7 +140,7 @@ def _count(urn: Urn, counts: _Counts, word: int, topic: int, slot: int, sign: np
 
 @borrowing
 def _transfer(
-    chain: Chain, urn: Urn, counts: _Counts, n_topics: int, word: int, topic: int
+    chain: GibbsState, urn: Urn, counts: _Counts, n_topics: int, word: int, topic: int
 ) -> None:
     """Move one of the word's tokens to a topic where the word is likelier, if there is one."""
     here, likelier = counts.by_word[word, topic] / counts.sizes[topic], False

@@ -14,7 +14,7 @@ from topicloom.models.core.vectors import LANES, aligned_zeros, draw, load, stor
 from topicloom.models.lifelong.published.gibbs import (
     ALPHA,
     BETA,
-    Chain,
+    GibbsState,
     Runs,
     as_topics,
     enter,
@@ -25,7 +25,7 @@ from topicloom.models.lifelong.published.gibbs import (
     sweeps_for,
     uncount,
 )
-from topicloom.models.lifelong.published.mining import Knowledge
+from topicloom.models.lifelong.published.mining import EarlierTopics
 from topicloom.models.lifelong.published.urn import NO_PAIRS, lda_start
 from topicloom.models.lifelong.task import DomainTopics, Task
 
@@ -51,7 +51,7 @@ class _Sets(NamedTuple):
 
 
 def gk_lda(task: Task) -> DomainTopics:
-    knowledge = Knowledge(task)
+    knowledge = EarlierTopics(task)
     must, (chain, by_word) = knowledge.must_links(), lda_start(task)
     pairs, by_word = knowledge.words[must.pairs], by_word[:, : task.n_topics]
     both = by_word[pairs]
@@ -68,7 +68,7 @@ def gk_lda(task: Task) -> DomainTopics:
 
 def mc_lda(task: Task) -> DomainTopics:
     """It starts with four fifths of the topics, and cannot-links open the rest."""
-    knowledge = Knowledge(task)
+    knowledge = EarlierTopics(task)
     must, (_, by_word) = knowledge.must_links(), lda_start(task)
     cannot = knowledge.cannot_links(by_word.T[: task.n_topics])
     n_open = task.n_topics - task.n_topics // 5 if len(cannot.pairs) else task.n_topics
@@ -81,7 +81,7 @@ def mc_lda(task: Task) -> DomainTopics:
     return as_topics(task, chain, by_word, checks)
 
 
-def _seated(chain: Chain, pairs: Ints, promotions: Floats, sound: Ints) -> _Sets:
+def _seated(chain: GibbsState, pairs: Ints, promotions: Floats, sound: Ints) -> _Sets:
     """A word that is in no sound pair gets a set of its own."""
     n_words, width = chain.heads.shape
     alone = np.setdiff1d(np.arange(n_words), sound)
@@ -103,7 +103,7 @@ def _seated(chain: Chain, pairs: Ints, promotions: Floats, sound: Ints) -> _Sets
     )
 
 
-def _averaged(task: Task, chain: Chain, sets: _Sets, rivals: Ints) -> Floats:
+def _averaged(task: Task, chain: GibbsState, sets: _Sets, rivals: Ints) -> Floats:
     """Sweep for a round, then average each of the two factors over a second."""
     sets.by_seat[:], sets.sizes[:] = sets.priors[:, None], BETA * len(sets.by_set)
     uncount(chain)
@@ -121,14 +121,14 @@ def _averaged(task: Task, chain: Chain, sets: _Sets, rivals: Ints) -> Floats:
 
 
 @borrowing
-def _seat_tokens(chain: Chain, sets: _Sets) -> None:
+def _seat_tokens(chain: GibbsState, sets: _Sets) -> None:
     for token, word in enumerate(chain.words):
         seat = sets.starts[word] + below(chain.state, sets.starts[word + 1] - sets.starts[word])
         _add(chain, sets, token, chain.topics[token], seat)
 
 
 @borrowing
-def _sweeps(chain: Chain, sets: _Sets, rivals: Runs, n_topics: int, sweeps: int) -> None:
+def _sweeps(chain: GibbsState, sets: _Sets, rivals: Runs, n_topics: int, sweeps: int) -> None:
     width = len(sets.sizes)
     for _ in range(sweeps):
         for token, word in enumerate(chain.words):
@@ -145,7 +145,7 @@ def _sweeps(chain: Chain, sets: _Sets, rivals: Runs, n_topics: int, sweeps: int)
 
 
 @inlined
-def _weigh(chain: Chain, sets: _Sets, token: int, seat: int, offset: int) -> None:
+def _weigh(chain: GibbsState, sets: _Sets, token: int, seat: int, offset: int) -> None:
     members = 1 if sets.partners[seat] == seat else 2
     for k in range(0, len(sets.sizes), LANES):
         in_set = load(sets.by_set, (sets.sets[seat], k))
@@ -156,14 +156,14 @@ def _weigh(chain: Chain, sets: _Sets, token: int, seat: int, offset: int) -> Non
 
 
 @inlined
-def _add(chain: Chain, sets: _Sets, token: int, topic: int, seat: int) -> None:
+def _add(chain: GibbsState, sets: _Sets, token: int, topic: int, seat: int) -> None:
     sets.seats[token] = seat
     enter(chain, token, topic)
     _count(sets, seat, topic, np.float32(1))
 
 
 @inlined
-def _remove(chain: Chain, sets: _Sets, token: int) -> None:
+def _remove(chain: GibbsState, sets: _Sets, token: int) -> None:
     leave(chain, token)
     _count(sets, sets.seats[token], chain.topics[token], np.float32(-1))
 
@@ -178,7 +178,7 @@ def _count(sets: _Sets, seat: int, topic: int, sign: np.float32) -> None:
 
 
 @borrowing
-def _transfer(chain: Chain, sets: _Sets, n_topics: int, word: int, topic: int) -> None:
+def _transfer(chain: GibbsState, sets: _Sets, n_topics: int, word: int, topic: int) -> None:
     """Move one of the word's tokens to where its set is likelier; failing that, open a topic."""
     token = pick_token(chain, word, topic, n_topics)
     seat = sets.seats[token]
