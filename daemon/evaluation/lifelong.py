@@ -60,7 +60,9 @@ class TopicStudy:
                 rows.append(row)
                 advance(1)
         for name, control in controls(task).items():
-            rows.append({"model": name, "topics": task.n_topics, **scores(control, task, unseen)})
+            rows.append(
+                ScoredModel(model=name, topics=task.n_topics, **scores(control, task, unseen))
+            )
         if sheet:
             write_questions(Path(sheet), fits, self.seed)
         return rows

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 from typing import Any, Literal
 
-from topicloom.daemon.commands.lifelong import LifelongCommands
+from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.graphs import MOST_SENSES, word_graph
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.errors import NotFoundError
@@ -15,7 +15,7 @@ SUGGESTED_WORDS = 24
 GRAPHED_LINKS = 100
 
 
-def knowledge(store: LifelongCommands, page: PageNumber = 1) -> Row:
+def knowledge(store: Viewed, page: PageNumber = 1) -> Row:
     must = _links(store, kind="must", limit=300)
     words = Counter(link[end] for link in must for end in ("word_a", "word_b"))
     return {
@@ -28,7 +28,7 @@ def knowledge(store: LifelongCommands, page: PageNumber = 1) -> Row:
 
 
 def word(
-    store: LifelongCommands,
+    store: Viewed,
     word: str,
     kind: Literal["must", "cannot"] | None = None,
     page: PageNumber = 1,
@@ -49,7 +49,7 @@ def word(
     return {"word": word, "graph": word_graph(word, links), "senses": senses, "page": listed}
 
 
-def link(store: LifelongCommands, a: str, b: str) -> Row:
+def link(store: Viewed, a: str, b: str) -> Row:
     pair = sorted((a.lower(), b.lower()))
     rules = store.link_rules()
     return {
@@ -61,12 +61,12 @@ def link(store: LifelongCommands, a: str, b: str) -> Row:
     }
 
 
-def topics(store: LifelongCommands, domain: str) -> Row:
+def topics(store: Viewed, domain: str) -> Row:
     found = store.topics(domain, compare=True)
     return {"domain": found["domain"], "fit": found}
 
 
-def _links(store: LifelongCommands, *words: str, **options: Any) -> list[Row]:
+def _links(store: Viewed, *words: str, **options: Any) -> list[Row]:
     return [dict(link) for link in store.links(*words, **options)]
 
 

@@ -130,7 +130,7 @@ def link_verdicts(db: Database, a: str, b: str) -> list[LinkVerdict]:
         USING (fit) WHERE active AND kind IN ('must', 'cannot') AND word_a = ? AND word_b = ?""",
         [a, b],
     )
-    checked = {(domain, kind): (bool(accepted), *why) for domain, kind, accepted, *why in checks}
+    checked = {(domain, kind): (bool(yes), score, why) for domain, kind, yes, score, why in checks}
     return [
         LinkVerdict(
             domain=domain,

@@ -11,11 +11,12 @@ With no like domain and no pin, the topics are plain LDA's.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import KINDS, Rules
+from topicloom.models.lda.cvb0 import Update
+from topicloom.models.lda.estimator import count_under
 from topicloom.models.lifelong.evidence import MOST_WORDS
 from topicloom.models.lifelong.factorise import Pins, factorise
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, commonest, places
@@ -96,18 +97,6 @@ def _over_all_words(text: Corpus, core: Ints, expected: Floats, commoner: Floats
 
 def _lda_under(text: Corpus, start: Floats, strength: float, pins: Pins) -> Floats:
     """(topics, words) joint chances by CVB0, with `start` as a prior of that many tokens."""
-    words, sentences = text.tokens, owners(text.token_starts)
-    ones, tokens = np.ones(len(words), np.float32), np.arange(len(words))
-    of_word = csr_array((ones, (words, tokens)), shape=(len(start), len(words)))
-    of_sentence = csr_array((ones, tokens, text.token_starts))
-    prior = (strength * start + PARAMS.beta).astype(np.float32)
-    shares = (start / start.sum(axis=1, keepdims=True)).astype(np.float32)[words]
-    for step in range(PARAMS.passes + 1):
-        by_word = of_word @ shares + prior
-        pins.impose(by_word)
-        if step < PARAMS.passes:
-            mixes = (of_sentence @ shares + PARAMS.alpha)[sentences] - shares
-            shares = np.maximum(by_word[words] - shares, 1e-6) * mixes
-            shares /= by_word.sum(axis=0)
-            shares /= (shares @ np.ones(shares.shape[1], np.float32))[:, None]
-    return np.asarray(by_word.T / by_word.sum(), np.float64)
+    update = Update(PARAMS.alpha, PARAMS.beta)
+    counts = count_under(text, strength * start, update, PARAMS.passes, pins.impose) + PARAMS.beta
+    return np.asarray(counts.T / counts.sum(), np.float64)
