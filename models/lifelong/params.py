@@ -33,6 +33,7 @@ class Params:
 
     prior_sentences: float = 2.0  # the weight of a pair's prior, as sentences that hold both
     promotion: float = 1.5  # multiplies an accepted must-link's prior; divides a cannot-link's
+    kindred: float = 2.5  # log prior gained by a pair for each unit of cosine of its contexts
     refuted: float = 0.05  # a score under which a link is wrong here, and not just unproven
     borrowed: float = 0.5  # earlier domains' weight in a rare word's frequency
     few_sentences: int = 10  # at which that weight halves
@@ -40,7 +41,7 @@ class Params:
     prior_share: float = 1.5  # the topics' prior in tokens, to the text's own
     most_prior: int = 8000  # and in all
 
-    self_pairs: float = 0.12  # each word also pairs with itself, which draws it into fewer topics
+    self_pairs: float = 0.06  # each word also pairs with itself, which draws it into fewer topics
     spare: int = 3  # EM cannot join two topics and split a third, so it starts with so many times
     first_steps: int = 15  # of EM, before the spare topics are merged
     last_steps: int = 40

@@ -15,6 +15,7 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import KINDS, Rules
+from topicloom.models.core.synonyms import context_cosines
 from topicloom.models.lda.cvb0 import Update
 from topicloom.models.lda.estimator import count_under
 from topicloom.models.lifelong.evidence import MOST_WORDS
@@ -34,6 +35,7 @@ def weave(task: Task) -> DomainTopics:
     pooled = Pooled.of(task.earlier, own.index)
     verdicts = verify(task.earlier, own, pooled)
     prior = _prior_lift(pooled, verdicts, task.rules, own.index)
+    prior *= _kindred(own, pooled)
     lift = (own.together + PARAMS.prior_sentences) / (
         own.by_chance + PARAMS.prior_sentences / prior
     )
@@ -72,6 +74,13 @@ def _prior_lift(
         first, second = ruled_pairs(rules, kind, False, index).T
         prior[first, second] = prior[second, first] = withdraw(pooled.lift[first, second], 1)
     return prior
+
+
+def _kindred(own: PairCounts, pooled: Pooled) -> Floats:
+    """(words, words): words with like contexts are likelier to meet than their count shows."""
+    together = own.together + pooled.together
+    cosines = context_cosines(together, together.sum(axis=0), 0, np.arange(len(together)))
+    return np.asarray(np.exp(PARAMS.kindred * (cosines - cosines.mean())))
 
 
 def _commoner(own: PairCounts, pooled: Pooled) -> Floats:
