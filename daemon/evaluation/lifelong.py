@@ -60,9 +60,14 @@ class TopicStudy:
                 rows.append(row)
                 advance(1)
         for name, control in controls(task).items():
-            rows.append(
-                ScoredModel(model=name, topics=task.n_topics, **scores(control, task, unseen))
-            )
+            row = {
+                "model": name,
+                "topics": task.n_topics,
+                "earlier_domains": 0,
+                "links": 0,
+                **scores(control, task, unseen),
+            }
+            rows.append(row)
         if sheet:
             write_questions(Path(sheet), fits, self.seed)
         return rows

@@ -1,7 +1,5 @@
 """What the studies of topic models report."""
 
-from typing import NotRequired
-
 from typing_extensions import TypedDict
 
 
@@ -15,8 +13,8 @@ class TopicScores(TypedDict):
 class ScoredModel(TopicScores):
     model: str
     topics: int
-    earlier_domains: NotRequired[int]
-    links: NotRequired[int]
+    earlier_domains: int
+    links: int
 
 
 class JudgedModel(TypedDict):
