@@ -173,7 +173,9 @@ class NewsCommands(Session):
             raise UsageError("give at least one word to search for")
         first, last = map(date.fromisoformat, days)
         keys = index.find_articles(db, words, max(COUNTED, page.span.stop), first, last, language)
-        counts, articles = views.search_hits(db, keys, page)
+        chain_of = views.chains_of(db, keys)
+        counts = Counter(chain_of.values())
+        listed = zip(keys[page.span], views.headlines(db, keys[page.span]), strict=True)
         written = words.lower().split()
         scores = dict(counts) | {
             id_: 2 * counts[id_] + 1.5
@@ -186,7 +188,7 @@ class NewsCommands(Session):
             "n_matches": len(keys),
             "more_matches": len(keys) >= COUNTED,
             "chains": [row | {"n_matches": counts[row["id"]]} for row in chains],
-            "articles": articles,
+            "articles": [row | {"chain_id": chain_of.get(key)} for key, row in listed],
         }
 
 
@@ -194,7 +196,7 @@ def _days(since: str | None, until: str | None) -> views.Days:
     first, last = parse_day(since) if since else date.min, parse_day(until) if until else date.max
     if first > last:
         raise UsageError(f"--since {first} is after --until {last}")
-    return views.Days(first.isoformat(), last.isoformat())
+    return first.isoformat(), last.isoformat()
 
 
 def choice(name: str, given: str | None, choices: tuple[str, ...]) -> str | None:

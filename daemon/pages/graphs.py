@@ -146,16 +146,9 @@ def chain_graph(
             free.remove(lane := min(free, key=lambda lane: abs(lane - wanted)))
             title = f"Topic {topic['topic']}, {size:,} articles: {', '.join(topic['words'])}"
             y, radius = 28 + _LANE * lane, 4 + _width(size, most, 12)
-            node = Node(
-                f"{starts} {key[1]}",
-                x,
-                y,
-                _telling(topic["words"], usual),
-                "below",
-                title,
-                "",
-                radius,
-            )
+            # The first word, then two that set the topic apart from the rest of its chain.
+            lines = topic["words"][:1] + sorted(topic["words"][1:], key=usual.__contains__)[:2]
+            node = Node(f"{starts} {key[1]}", x, y, lines, "below", title, radius=radius)
             placed[key] = graph.add(node, {"day": starts}), lane
             graph.edges += [
                 Edge(before, node, 1.2, "dashed", 30 * (column[starts] - column[then] > 1))
@@ -166,11 +159,6 @@ def chain_graph(
             if into[key] and not earlier:  # its forerunner is not drawn
                 graph.edges.append(Edge(replace(node, x=x - 48 / len(column)), node, 3, ""))
     return graph
-
-
-def _telling(words: list[str], usual: set[str]) -> list[str]:
-    """The first word, then two that set the topic apart from the rest of its chain."""
-    return words[:1] + sorted(words[1:], key=usual.__contains__)[:2]
 
 
 def _width(amount: float, most: float, widest: float) -> float:

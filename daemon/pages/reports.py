@@ -9,9 +9,8 @@ LISTED_ITEMS, LISTED_SLICES, LISTED_HEADLINES = 20, 3, 5
 
 
 def stories_report(store: Viewed, since: str | None, until: str | None) -> str:
-    shown = stories.stories(
-        store, since=since or ("" if until else _first_day(store)), until=until or ""
-    )
+    first = min((row["starts"] for row in store.slices() if row["n_topics"]), default="")
+    shown = stories.stories(store, since=since or ("" if until else first), until=until or "")
     if not shown["period"] or not shown["groups"]:
         raise NotFoundError(
             "There are no stories to report"
@@ -30,7 +29,3 @@ def domain_report(store: Viewed, domain: str, item: str | None) -> str:
     return render_report(
         "domain_report", reviews.transitions(store, domain) | shown | {"items": items}
     )
-
-
-def _first_day(store: Viewed) -> str:
-    return min((row["starts"] for row in store.slices() if row["n_topics"]), default="")

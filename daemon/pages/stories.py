@@ -150,25 +150,20 @@ def _found(chains: list[Chain]) -> Row:
 
 def _grouped(chains: list[Chain], only: Group | None, page: int) -> list[Row]:
     """Those that are new or rising come first; the rest of them stay with their kind."""
+    coherent = [row for row in chains if row["kind"] != "incoherent"]
+    # In turn, since by size the new would always come last.
+    turns = zip_longest(*([r for r in coherent if r["trend"] == t] for t in ("new", "rising")))
+    fresh = [row for turn in turns for row in turn if row]
     groups, shown = [], set[int]()
     for name in [only] if only else GROUPS:
         heading, about, size = GROUPS[name]
-        members = _members(chains, name)
+        members = fresh if name == "fresh" else [c for c in chains if c["kind"].startswith(name)]
         rest = [row for row in members if row["id"] not in shown]
         listed = Listing.among(rest, page) if only else Listing.among(rest, 1, size)
         shown |= {row["id"] for row in listed.rows}
         told = {"name": name, "heading": heading, "about": about}
         groups.append(told | {"total": len(members), "page": listed})
     return groups
-
-
-def _members(chains: list[Chain], group: Group) -> list[Chain]:
-    if group != "fresh":
-        return [row for row in chains if row["kind"].startswith(group)]
-    coherent = [row for row in chains if row["kind"] != "incoherent"]
-    # In turn, since by size the new would always come last.
-    turns = zip_longest(*([r for r in coherent if r["trend"] == t] for t in ("new", "rising")))
-    return [row for turn in turns for row in turn if row]
 
 
 def _bands(volumes: dict[int, list[Volume]], axis: Axis) -> Row:

@@ -18,12 +18,19 @@ class Slice(TypedDict):
     n_empty: int | None
 
 
-class SliceTopic(TypedDict):
+class Topic(TypedDict):
     topic: int
     n_articles: int
+    words: list[str]
+
+
+class SliceTopic(Topic):
     chain_id: int | None
     coherence: float
-    words: list[str]
+
+
+class ChainTopic(Topic):
+    starts: str
 
 
 class Headline(TypedDict):
@@ -60,13 +67,6 @@ class Chain(TypedDict):
     n_in_range: NotRequired[int]  # of its articles, on the days asked for
     n_matches: NotRequired[int]
     volumes: NotRequired[list[Volume]]
-
-
-class ChainTopic(TypedDict):
-    starts: str
-    topic: int
-    n_articles: int
-    words: list[str]
 
 
 class Shift(TypedDict):

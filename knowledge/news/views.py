@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news.results import Chain, ChainTopic, Headline, Slice, SliceTopic, Volume
@@ -16,9 +15,7 @@ _CHAIN = "id, label, kind, first_slice, last_slice, n_slices, n_articles, trend,
 _IN_RANGE = "starts IN (SELECT starts FROM slices WHERE ends > ? AND starts <= ?)"
 
 
-class Days(NamedTuple):
-    since: str
-    until: str
+Days = tuple[str, str]
 
 
 def slices(db: Database, days: Days, page: Page) -> list[Slice]:
@@ -35,14 +32,10 @@ def slices(db: Database, days: Days, page: Page) -> list[Slice]:
 
 
 def slice_topics(db: Database, starts: str) -> list[SliceTopic]:
-    return _with_words(
-        db.rows(
-            """SELECT topic, n_articles, chain AS chain_id, coherence, words
-            FROM fits JOIN slice_topics ON fit = id JOIN topic_texts USING (fit, topic)
-            WHERE current AND kind = 'slice' AND target = ? ORDER BY n_articles DESC, topic""",
-            starts,
-        )
-    )
+    sql = """SELECT topic, n_articles, chain AS chain_id, coherence, words
+        FROM fits JOIN slice_topics ON fit = id JOIN topic_texts USING (fit, topic)
+        WHERE current AND kind = 'slice' AND target = ? ORDER BY n_articles DESC, topic"""
+    return _with_words(db.rows(sql, starts))
 
 
 def chains(
@@ -145,21 +138,11 @@ def chain_articles(db: Database, chain: int, days: Days, page: Page) -> list[Hea
     return articles
 
 
-def search_hits(
-    db: Database, keys: Sequence[int], page: Page
-) -> tuple[Counter[int], list[Headline]]:
-    """How many of these articles each chain has, and a page of them."""
-    chain_of = dict(
-        db.execute(
-            """SELECT article, chain FROM json_each(?) CROSS JOIN placements ON article = value
-            JOIN slice_topics USING (fit, topic) WHERE chain NOTNULL""",
-            [json.dumps(keys)],
-        )
-    )
-    articles = headlines(db, keys[page.span])
-    for article, key in zip(articles, keys[page.span], strict=True):
-        article["chain_id"] = chain_of.get(key)
-    return Counter(chain_of.values()), articles
+def chains_of(db: Database, keys: Sequence[int]) -> dict[int, int]:
+    """The chain of each of these articles that has one."""
+    sql = """SELECT article, chain FROM json_each(?) CROSS JOIN placements ON article = value
+        JOIN slice_topics USING (fit, topic) WHERE chain NOTNULL"""
+    return dict(db.execute(sql, [json.dumps(keys)]))
 
 
 def headlines(db: Database, keys: Sequence[int]) -> list[Headline]:
