@@ -86,7 +86,7 @@ def dcg(later: csr_array, earlier: csr_array) -> Floats:
 
 def jaccard(later: csr_array, earlier: csr_array) -> Floats:
     """Of the shortest top lists that reach JACCARD_MASS."""
-    p, q = (_listed(rows, _heads(rows)).sign() for rows in (later, earlier))
+    p, q = (_ranks(rows, None, JACCARD_MASS).sign() for rows in (later, earlier))
     both = (p @ q.T).toarray()
     either = np.add.outer(np.diff(p.indptr), np.diff(q.indptr)) - both
     distances: Floats = 1 - both / np.maximum(either, 1)
@@ -98,21 +98,11 @@ def _row(rows: csr_array, i: int) -> tuple[np.ndarray, Floats]:
     return rows.indices[span], rows.data[span]
 
 
-def _heads(rows: csr_array) -> list[list[tuple[int, float]]]:
-    tops = ranked(rows, rows.shape[1])
-    return [
-        top[: np.searchsorted(np.cumsum([p for _, p in top]), JACCARD_MASS) + 1] for top in tops
-    ]
-
-
-def _ranks(rows: csr_array) -> csr_array:
-    return _listed(rows, ranked(rows, TOP_WORDS))
-
-
-def _listed(rows: csr_array, tops: list[list[tuple[int, float]]]) -> csr_array:
-    """Each listed word's rank, from 1."""
-    entries = [
-        (rank, i, word) for i, top in enumerate(tops) for rank, (word, _) in enumerate(top, 1)
-    ]
+def _ranks(rows: csr_array, most: int | None = TOP_WORDS, mass: float = np.inf) -> csr_array:
+    """Each row's top words by their rank from 1: so many, or as few as reach this mass."""
+    entries = []
+    for i, top in enumerate(ranked(rows, most or rows.shape[1])):
+        enough = np.searchsorted(np.cumsum([p for _, p in top]), mass) + 1
+        entries += [(rank, i, word) for rank, (word, _) in enumerate(top[:enough], 1)]
     ranks, topics, words = np.array(entries, int).reshape(-1, 3).T
     return csr_array((ranks.astype(np.float32), (topics, words)), rows.shape)
