@@ -14,10 +14,9 @@ from topicloom.knowledge.domains import fold
 from topicloom.knowledge.integration import language_of_store
 from topicloom.knowledge.ranking.inputs import load_labelled, load_text
 from topicloom.models.evaluation.ranking import compare_rankers, score_terms
-from topicloom.models.ranking.by_phrase import phrase_opinions
+from topicloom.models.ranking.by_phrase import mention_verdicts, phrase_opinions
 from topicloom.models.ranking.phrases import FINDERS, find_mentions
 from topicloom.models.ranking.types import FinderScores, RankingStudy
-from topicloom.models.ranking.verdicts import mention_verdicts
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 _TOP_GRADE = 10

@@ -59,7 +59,8 @@ class CurrentOpinions:
                 f"No opinions are fitted for {domain!r} yet. Once it has reviews, "
                 "run `topicloom tick --flush`."
             )
-        return cls(db, domain, fit["id"], fit["model"], aspect_names(db, fit["id"]))
+        sql = "SELECT name FROM fitted_aspects WHERE fit = ? ORDER BY aspect"
+        return cls(db, domain, fit["id"], fit["model"], tuple(db.column(sql, fit["id"])))
 
     def aspect_number(self, name: str) -> int:
         folded = [known.casefold() for known in self.names]
@@ -157,7 +158,3 @@ class CurrentOpinions:
             )
         row["clauses"] = read_clauses(row["clauses"], row.pop("plain"), self.names)
         return cast(ReadReview, row)
-
-
-def aspect_names(db: Database, fit: int) -> tuple[str, ...]:
-    return tuple(db.column("SELECT name FROM fitted_aspects WHERE fit = ? ORDER BY aspect", fit))

@@ -1,40 +1,17 @@
 """Each review's clauses, with their aspects and polarity."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.opinions import OPINIONS
-from topicloom.knowledge.opinions.current import aspect_names
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.core.arrays import Ints
 from topicloom.models.opinions.types import ClauseLabels, sides
 from topicloom.models.text.review_text import ReviewText
 
 BATCH = 5000  # keys per labelling job
-_FIELDS = 8
 _THOUSANDTHS = 1000
-_BRACKETS = str.maketrans("[],", "   ")
-
-
-@dataclass(frozen=True)
-class StoredOpinions:
-    """A domain's current opinions: its clauses that mention an aspect, in order of review id."""
-
-    fit: int
-    names: tuple[str, ...]  # of the aspects
-    keys: Ints  # per review, as are the next three
-    items: tuple[str | None, ...]
-    ratings: Floats  # NaN where there is none
-    review_polarity: Floats
-    reviews: Ints  # per clause, as are the next three: into `keys`
-    aspects: Ints  # into `names`
-    confidence: Floats
-    polarity: Floats
-
 
 PackedReview = tuple[float, int, str]  # polarity, side and clauses, as review_opinions has them
 
@@ -105,32 +82,3 @@ def unlabelled_batches(db: Database) -> list[tuple[str, int]]:
 def load_unlabelled(db: Database, domain: str, first: int) -> Reviews:
     batch = "SELECT key FROM unlabelled_reviews WHERE domain = ? AND key >= ? ORDER BY key LIMIT ?"
     return load_reviews(db, f"key IN ({batch})", domain, first, BATCH)
-
-
-def load_opinions(db: Database, domain: str) -> StoredOpinions | None:
-    fit = fits.current_fit(db, OPINIONS, domain)
-    if fit is None:
-        return None
-    rows = db.execute(
-        """SELECT key, labelled.item, labelled.rating, polarity, clauses
-        FROM review_opinions AS labelled JOIN reviews ON key = review
-        WHERE fit = ? ORDER BY reviews.id""",
-        [fit],
-    )
-    keys, items, ratings, polarity, packed = list(zip(*rows, strict=True)) or [()] * 5
-    numbers = " ".join(packed).translate(_BRACKETS).strip()
-    clauses = np.fromstring(numbers, np.int32, sep=" ").reshape(-1, _FIELDS)
-    reviews = owners(starts_of([review.count("[") - 1 for review in packed]))
-    placed = clauses[:, 1] == 1
-    return StoredOpinions(
-        fit,
-        aspect_names(db, fit),
-        np.array(keys, np.int64),
-        items,
-        np.array(ratings, float),
-        np.array(polarity, float),
-        reviews[placed],
-        clauses[placed, 0],
-        clauses[placed, 3] / _THOUSANDTHS,
-        clauses[placed, 4] / _THOUSANDTHS,
-    )

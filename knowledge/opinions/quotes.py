@@ -1,18 +1,17 @@
 """The clauses that best show what is said of each aspect."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.results import SIDES, Quote
+from topicloom.models.text.en.clauses import quotable
 
 QUOTED_REVIEWS = 1000  # quotations come from this many of the newest reviews
 _QUOTED_LENGTH = 80  # characters: the length at which a clause reads best
 _NAMING_WORDS, _PUT_OFF = 3, 15
-_JOINT = re.compile(r"^(?:but|and|however|yet|while|though|although|whereas)\b[ ,]*|[ ,;]+$")
 
 Quotable = tuple[float, int, int, int, int, int]  # rank, age, review, start, length, polarity
 
@@ -22,18 +21,18 @@ def quotes_by_aspect(
 ) -> defaultdict[int, list[Quote]]:
     """Praise, then complaint."""
     quotes: defaultdict[int, list[Quote]] = defaultdict(list)
-    quotable = _quotable(current, item) if count > 0 else {}
+    found = _candidates(current, item) if count > 0 else {}
     words = current.words(_NAMING_WORDS)
-    for k, side in sorted(quotable, reverse=True):
+    for k, side in sorted(found, reverse=True):
         if only in (None, k):
             stems = [word.rstrip("ey") or word for word in words[k, "words"]]
-            quotes[k] += islice(
-                _naming_first(_read(current, side, quotable[k, side]), stems), count
-            )
+            quotes[k] += islice(_naming_first(_read(current, side, found[k, side]), stems), count)
     return quotes
 
 
-def _quotable(current: CurrentOpinions, item: str | None) -> dict[tuple[int, int], list[Quotable]]:
+def _candidates(
+    current: CurrentOpinions, item: str | None
+) -> dict[tuple[int, int], list[Quotable]]:
     """By aspect and side, each recent review's clearest clause: surest and most telling."""
     best: defaultdict[tuple[int, int], dict[int, Quotable]] = defaultdict(dict)
     reviews = current.db.execute(
@@ -60,7 +59,7 @@ def _read(current: CurrentOpinions, side: int, candidates: list[Quotable]) -> It
     seen = set()
     for _, _, review, *clause in candidates:
         for quote in current.db.rows_of(Quote, sql, SIDES[side], *clause, current.fit, review):
-            quote["text"] = _JOINT.sub("", quote["text"])
+            quote["text"] = quotable(quote["text"])
             if quote["text"].casefold() not in seen:
                 seen.add(quote["text"].casefold())
                 yield quote

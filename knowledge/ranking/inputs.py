@@ -2,30 +2,48 @@
 
 import json
 
+import numpy as np
+
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.integration import reviews_about
-from topicloom.knowledge.opinions.labels import load_opinions
+from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.ranking.by_aspect import Labelled
+from topicloom.models.core.arrays import owners, starts_of
 from topicloom.models.ranking.opinions import OverallScores, Remarks
+from topicloom.models.ranking.ranks import Labelled
 
 _SAMPLE = 1000  # reviews; enough to tell which words name the thing reviewed
+_BRACKETS = str.maketrans("[],", "   ")
 
 
 def load_labelled(db: Database, domain: str) -> Labelled | None:
-    stored = load_opinions(db, domain)
-    if stored is None:
+    """The domain's current opinions, in order of review id."""
+    if current_fit(db, OPINIONS, domain) is None:
         return None
-    sample = stored.keys[:: len(stored.keys) // _SAMPLE + 1].tolist()
+    current = CurrentOpinions.of(db, domain)
+    rows = db.execute(
+        """SELECT key, labelled.item, labelled.rating, polarity, clauses
+        FROM review_opinions AS labelled JOIN reviews ON key = review
+        WHERE fit = ? ORDER BY reviews.id""",
+        [current.fit],
+    )
+    keys, items, ratings, overall, packed = list(zip(*rows, strict=True)) or [()] * 5
+    numbers = np.fromstring(" ".join(packed).translate(_BRACKETS).strip(), np.int32, sep=" ")
+    aspects, mention, _, confidence, polarity, *_ = numbers.reshape(-1, 8).T
+    reviews = owners(starts_of([review.count("[") - 1 for review in packed]))
+    remarks = reviews, aspects, polarity / 1000, confidence / 1000
+    sample = json.dumps(keys[:: len(keys) // _SAMPLE + 1])
     return Labelled(
-        stored.fit,
-        stored.names,
-        db.column("SELECT name FROM fitted_aspects WHERE fit = ? AND seeded", stored.fit),
-        Remarks(stored.reviews, stored.aspects, stored.polarity, stored.confidence),
-        OverallScores.of(stored.ratings, stored.review_polarity),
-        stored.items,
-        load_reviews(db, "key IN (SELECT value FROM json_each(?))", json.dumps(sample)).text,
+        current.fit,
+        current.names,
+        current.seeded(),
+        Remarks._make(column[mention == 1] for column in remarks),
+        OverallScores.of(np.array(ratings, float), np.array(overall, float)),
+        items,
+        load_reviews(db, "key IN (SELECT value FROM json_each(?))", sample).text,
     )
 
 

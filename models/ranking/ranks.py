@@ -1,15 +1,43 @@
 """Importance against satisfaction, for a domain and for each of its items."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import cast
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.ranking.opinions import Opinions
+from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
 from topicloom.models.ranking.regression import Weights, domain_weights, item_weights
 from topicloom.models.ranking.types import PARAMS, STARS_PER_UNIT, RankedAspect, Ranking, Rankings
+from topicloom.models.text.nouns import subject_words
+from topicloom.models.text.review_text import ReviewText
+
+
+@dataclass(frozen=True)
+class Labelled:
+    fit: int
+    names: Sequence[str]
+    seeded: Collection[str]
+    remarks: Remarks
+    verdicts: OverallScores
+    items: Sequence[str | None]
+    sample: ReviewText
+
+    def opinions(self) -> tuple[list[str], Opinions]:
+        """Less any unseeded aspect such as "tablet": it is the verdict, not a reason for it."""
+        subjects = set(compress(self.sample.lemmas.vocabulary, subject_words(self.sample)))
+        kept = np.array([name in self.seeded or name not in subjects for name in self.names], bool)
+        kept |= not kept.any()
+        opinions = Opinions.of(self.remarks, len(self.names), self.verdicts)
+        return list(compress(self.names, kept)), opinions.of_aspects(kept)
+
+    def rank(self) -> Rankings:
+        names, opinions = self.opinions()
+        left_out = [name for name in self.names if name not in names]
+        return replace(rank_aspects(names, opinions, self.items), left_out=left_out)
 
 
 def rank_aspects(names: Sequence[str], opinions: Opinions, items: Sequence[str | None]) -> Rankings:

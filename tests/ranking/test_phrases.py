@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from topicloom.models.ranking.by_phrase import phrase_opinions
+from topicloom.models.ranking.by_phrase import mention_verdicts, phrase_opinions
 from topicloom.models.ranking.phrases import FINDERS, find_mentions, group_synonyms
-from topicloom.models.ranking.verdicts import mention_verdicts
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 REVIEWS = [
