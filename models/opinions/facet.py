@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.core.arrays import Floats
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.describe import aspect_words, opinion_words
 from topicloom.models.opinions.discovery import Nucleus, find_nuclei
@@ -16,7 +16,6 @@ from topicloom.models.opinions.mixture import (
     assign,
     claimed_words,
     fit_mixture,
-    stickiness,
 )
 from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
 from topicloom.models.opinions.seeds import seeded_terms, speller
@@ -33,6 +32,7 @@ from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import is_wordlike, opinion_terms
 
+_SAME_SENTENCE, _SAME_REVIEW = 0.8, 0.3
 _TELLING = 0.8  # confidence that sentiment words alone must reach, as "Delicious!" may
 
 
@@ -59,14 +59,13 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
         words = aspect_words(present, assignment, terms, guide)
 
     labels = _labels(text, terms, mixture, assignment, polarity)
-    described = zip(words, opinion_words(text, labels, words), guide.from_knowledge, strict=True)
-    titles = map(Nucleus.title_for, nuclei, words[len(seeded.aspects) :])
-    names = [*((name, None) for name in seeded.aspects), *((None, title) for title in titles)]
+    names = [*seeded.aspects, *[None] * len(nuclei)]
+    titles = [None] * len(seeded.aspects) + list(
+        map(Nucleus.title_for, nuclei, words[len(seeded.aspects) :])
+    )
     aspects = tuple(
-        Aspect(about, praise, complaint, name=name, title=title, from_knowledge=linked)
-        for (about, (praise, complaint), linked), (name, title) in zip(
-            described, names, strict=True
-        )
+        Aspect(words[k], *said, (), names[k], guide.from_knowledge[k], titles[k])
+        for k, said in enumerate(opinion_words(text, labels, words))
     )
     arrays = {
         "terms": np.array(terms.vocabulary, str),
@@ -100,9 +99,11 @@ def _present(corpus: Corpus) -> csr_array:
 
 
 def _stickiness(text: ReviewText) -> Floats:
-    clauses = np.arange(len(text.clauses))
-    opens_sentence: Mask = np.isin(clauses, text.sentence_starts())
-    return stickiness(opens_sentence, np.isin(clauses, text.words.document_starts))
+    """Per boundary between clauses, the chance of staying with the neighbour's aspect."""
+    sticky = np.full(len(text.clauses) + 1, _SAME_SENTENCE, np.float32)
+    sticky[text.sentence_starts()] = _SAME_REVIEW
+    sticky[text.words.document_starts] = 0
+    return sticky[1:-1, None]
 
 
 def _labels(

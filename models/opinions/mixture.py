@@ -11,7 +11,6 @@ from topicloom.models.opinions.guidance import Guidance
 
 _SMOOTHING = 3.0  # clauses in which each word is taken to favour no aspect
 _GENERAL = 1.5  # prior odds that a clause is about nothing in particular
-_SAME_SENTENCE, _SAME_REVIEW = 0.8, 0.3  # chance of staying with the neighbour's aspect
 _CLAIMED = 0.3  # of the way from an aspect's usual share to all of a word's clauses
 _RARE = 40  # above this many clauses, one clause's own vote makes no difference
 
@@ -29,12 +28,6 @@ class Assignment:
 
     aspects: Ints
     confidence: Floats
-
-
-def stickiness(opens_sentence: Mask, opens_review: Mask) -> Floats:
-    """Per boundary between clauses."""
-    within = np.where(opens_sentence, _SAME_REVIEW, _SAME_SENTENCE)
-    return (within * ~opens_review)[1:, None].astype(np.float32)
 
 
 def assign(mixture: Mixture, clauses: csr_array, sticky: Floats) -> Assignment:

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, owners
-from topicloom.models.opinions.seeds import absent_seeds
+from topicloom.models.opinions.seeds import absent_seeds, lemmas_of
 from topicloom.models.opinions.types import Aspect, OpinionFit, OpinionInputs, Outline, Weighted
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, readable
@@ -20,30 +20,23 @@ def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weight
     """`earlier` has the words of the previous fit's unseeded aspects, by name."""
     written = _as_written(inputs.text)
 
-    def spaced(words: Weighted) -> Weighted:
-        return tuple((readable(word), weight) for word, weight in words)
-
-    def inflected(words: Weighted) -> Weighted:
-        return tuple((written(word), weight) for word, weight in words)
+    def spelled(words: Weighted, spell: Callable[[str], str] = written) -> Weighted:
+        return tuple((spell(word), weight) for word, weight in words)
 
     aspects = tuple(
         replace(
             aspect,
-            words=spaced(aspect.words),
-            praise=inflected(aspect.praise),
-            complaint=inflected(aspect.complaint),
-            sentiment=inflected(aspect.sentiment),
+            words=spelled(aspect.words, readable),
+            praise=spelled(aspect.praise),
+            complaint=spelled(aspect.complaint),
+            sentiment=spelled(aspect.sentiment),
             from_knowledge=frozenset(readable(word) for word in aspect.from_knowledge),
             title=aspect.title and written(aspect.title),
         )
         for aspect in fit.aspects
     )
-    return Outline(
-        name_aspects(aspects, earlier),
-        aspects,
-        _transitions(inputs.text, fit) if fit.transitions is None else fit.transitions,
-        absent_seeds(inputs),
-    )
+    transitions = _transitions(inputs.text, fit) if fit.transitions is None else fit.transitions
+    return Outline(name_aspects(aspects, earlier), aspects, transitions, absent_seeds(inputs))
 
 
 def name_aspects(aspects: Sequence[Aspect], earlier: Mapping[str, Weighted]) -> tuple[str, ...]:
@@ -74,11 +67,9 @@ def name_aspects(aspects: Sequence[Aspect], earlier: Mapping[str, Weighted]) -> 
 def _own_names(aspect: Aspect) -> Iterator[str]:
     words = [word for word, _ in aspect.words]
     first = aspect.title or next(iter(words), "other")
-    return chain(
-        [first],
-        (f"{first}, {word}" for word in words if word != first),
-        (f"{first} {number}" for number in count(2)),
-    )
+    yield first
+    yield from (f"{first}, {word}" for word in words if word != first)
+    yield from (f"{first} {number}" for number in count(2))
 
 
 def _cosine(a: Weighted, b: Weighted) -> float:
@@ -90,13 +81,9 @@ def _cosine(a: Weighted, b: Weighted) -> float:
 
 def _as_written(text: ReviewText) -> Callable[[str], str]:
     """Spells a term in its words' commonest forms: "annoying", not "annoy"."""
-    lemma_of = np.zeros(len(text.words.vocabulary), int)
-    lemma_of[text.words.tokens] = text.lemmas.tokens
-    counts = text.words.word_counts()
-    by_count = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :].tolist()
-    forms = {
-        text.lemmas.vocabulary[lemma_of[word]]: text.words.vocabulary[word] for word in by_count
-    }
+    counts = dict(zip(text.words.vocabulary, text.words.word_counts().tolist(), strict=True))
+    lemmas = lemmas_of(text)
+    forms = {lemmas[word]: word for word in sorted(lemmas, key=counts.__getitem__)}
 
     def written(term: str) -> str:
         parts = term.split("_")

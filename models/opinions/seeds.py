@@ -32,15 +32,17 @@ class SeededTerms:
     sentiment: Mapping[str, int]
 
 
-def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
-    """Spells a word or phrase as a term: "Not working" is `not_work`."""
-    language = language_named(language_code)
+def lemmas_of(text: ReviewText) -> dict[str, str]:
+    """The lemma of each word that the text uses."""
     lemma_of = np.full(len(text.words.vocabulary), -1)
     lemma_of[text.words.tokens] = text.lemmas.tokens
     pairs = zip(text.words.vocabulary, lemma_of.tolist(), strict=True)
-    in_text: dict[str, str] = {
-        word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0
-    }
+    return {word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0}
+
+
+def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
+    """Spells a word or phrase as a term: "Not working" is `not_work`."""
+    language, in_text = language_named(language_code), lemmas_of(text)
 
     def spell(seed: str) -> str:
         if seed in in_text:  # records that bring their own tokens keep case and punctuation

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from topicloom.daemon.jobs.opinions.inputs import opinion_inputs
@@ -18,13 +17,7 @@ from topicloom.models.opinions.types import OpinionInputs, Outline, Weighted
 log = logging.getLogger(__name__)
 
 _SETTINGS = {"opinion_model", "aspects", "extra_aspects", "sentiment_seeds"}
-
-
-@dataclass(frozen=True)
-class _Packed:
-    outline: Outline
-    parameters: bytes
-    reviews: list[labels.PackedReview]
+_Packed = tuple[Outline, bytes, list[labels.PackedReview]]  # the bytes are the parameters
 
 
 class FitOpinions(Stage):
@@ -44,10 +37,11 @@ class FitOpinions(Stage):
         keys, version = reviews.keys, seeds.seeds_version(db, domain)
 
         def publish(fit: int, packed: _Packed) -> None:
-            fitted.save_outline(db, fit, packed.outline, packed.parameters)
-            labels.save_labels(db, fit, keys, packed.reviews)
+            outline, parameters, labelled = packed
+            fitted.save_outline(db, fit, outline, parameters)
+            labels.save_labels(db, fit, keys, labelled)
             seeds.mark_seeds_used(db, version)
-            if absent := packed.outline.absent_seeds:
+            if absent := outline.absent_seeds:
                 log.warning("No review of %s uses these seeds: %s", domain, ", ".join(absent))
 
         topics = fits.current_fit(db, "topics", domain)
@@ -71,8 +65,5 @@ def _fit(model: str, inputs: OpinionInputs, earlier: Mapping[str, Weighted]) -> 
     from topicloom.models.opinions.outline import outline
 
     fit = OPINION_MODELS[model].fit(inputs)
-    return _Packed(
-        outline(inputs, fit, earlier),
-        fitted.pack_parameters(fit.parameters),
-        labels.pack(inputs.text, fit.labels),
-    )
+    parameters = fitted.pack_parameters(fit.parameters)
+    return outline(inputs, fit, earlier), parameters, labels.pack(inputs.text, fit.labels)
