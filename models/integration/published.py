@@ -6,7 +6,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.links import link_arrays
-from topicloom.models.core.plsa import Background, Priors, fit_plsa
+from topicloom.models.core.plsa import BackgroundModel, Priors, fit_plsa
 from topicloom.models.core.rows import unit
 from topicloom.models.integration.likeness import MOST_OPINIONS
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
@@ -23,7 +23,7 @@ def _affinities(problem: Problem, members: Ints, topics: int, priors: Floats | N
     fitted = fit_plsa(
         counts,
         topics,
-        background=Background(everywhere / everywhere.sum(), _BACKGROUND),
+        background=BackgroundModel(everywhere / everywhere.sum(), _BACKGROUND),
         priors=None if priors is None else Priors(priors, float(counts.sum()), _DECAY),
         max_steps=_STEPS,
     )
