@@ -1,6 +1,7 @@
 """Weave, the default: AMC's links, and all else that like domains know of each pair of words.
 
-1. Earlier domains weight how much more often than by chance each pair shares a sentence.
+1. Earlier domains weight how much more often than by chance each pair shares a sentence, and
+   words with like contexts are expected to meet more.
 2. Their must-links and cannot-links are verified here. An accepted one strengthens that belief,
    and one that is refuted or vetoed withdraws it.
 3. The belief is a gamma prior on the pair's rate, which the domain's own count updates.
