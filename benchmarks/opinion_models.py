@@ -4,13 +4,15 @@ import random
 import time
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from datasets import arguments, print_table, read
 
+from topicloom.models.core.ratings import rating_signs
 from topicloom.models.evaluation.opinions.comparison import Comparison, without_sections
 from topicloom.models.opinions.published.asum import Asum
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -31,7 +33,8 @@ def inputs_of(records, n_aspects, fields=("title", "pros", "cons", "text"), **op
 
 def balanced(records, n):
     rng = random.Random(0)
-    low, high = [r for r in records if r["rating"] <= 2], [r for r in records if r["rating"] >= 4]
+    signs = rating_signs([record["rating"] for record in records])
+    low, high = (list(compress(records, signs == sign)) for sign in (-1, 1))
     return rng.sample(low, n // 2) + rng.sample(high, n // 2)
 
 
@@ -51,7 +54,7 @@ def speed(tablets):
     rows = []
     for n in (2000, len(tablets)):
         model = Asum()
-        sampler = model.start(Study.of(inputs_of(tablets[:n], 30)))
+        sampler = model.start(SeededText.of(inputs_of(tablets[:n], 30)))
         for _ in range(20):
             sampler.sweep(30, model.alpha)
         started = time.process_time()

@@ -1,16 +1,16 @@
 """The word-intrusion and interleaved-summary studies, as questions to ask and answers to score."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from topicloom.daemon.evaluation.opinion_results import IntrusionScore, SummaryScore
 from topicloom.daemon.evaluation.questionnaires import Answer, Question, lettered
 from topicloom.errors import TopicloomError
-from topicloom.knowledge.database import Row
 from topicloom.models.evaluation.opinions.intrusion import intrusions
 from topicloom.models.evaluation.opinions.summaries import PICKS, interleavings
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.opinions.types import OpinionFit, OpinionInputs
 from topicloom.models.text.terms import readable
 
@@ -35,7 +35,7 @@ def summary_questions(
     fits: Mapping[str, OpinionFit], inputs: OpinionInputs, subjects: Mapping[str, Sequence[bool]]
 ) -> list[Question]:
     """`subjects` names each thing to summarise, and marks its reviews."""
-    sentences, questions = Study.of(inputs).sentences, []
+    sentences, questions = SeededText.of(inputs).sentences, []
     for subject, reviews in subjects.items():
         for each in interleavings(fits, sentences, np.array(reviews), inputs.seed):
             kind = "praise of" if each.sign > 0 else "complaint about"
@@ -46,7 +46,7 @@ def summary_questions(
     return questions
 
 
-def _score_intrusion(answers: Sequence[Answer]) -> list[Row]:
+def score_intrusion(answers: Sequence[Answer]) -> list[IntrusionScore]:
     """The share of each kind of intruder that was found. Guessing finds a third."""
     found = defaultdict(list)
     for answer in answers:
@@ -54,13 +54,13 @@ def _score_intrusion(answers: Sequence[Answer]) -> list[Row]:
         picks = answer.picks(hidden["options"], 2)
         found[hidden["model"]].append([hidden["other"] in picks, hidden["same"] in picks])
     return [
-        {"model": model, "answers": len(hits)}
-        | dict(zip(("inter_topic", "intra_topic"), np.mean(hits, axis=0).tolist(), strict=True))
+        {"model": model, "answers": len(hits), "inter_topic": other, "intra_topic": same}
         for model, hits in sorted(found.items())
+        for other, same in [np.mean(hits, axis=0).tolist()]
     ]
 
 
-def _score_summaries(answers: Sequence[Answer]) -> list[Row]:
+def score_summaries(answers: Sequence[Answer]) -> list[SummaryScore]:
     """Each model's share of the picks. Models that offered the same sentence split its credit."""
     credit = dict.fromkeys(answers[0].question.hidden["models"], 0.0)
     for answer in answers:
@@ -72,9 +72,3 @@ def _score_summaries(answers: Sequence[Answer]) -> list[Row]:
         {"model": model, "picks": picks, "share": picks / (PICKS * len(answers))}
         for model, picks in credit.items()
     ]
-
-
-SCORERS: Mapping[str, Callable[[Sequence[Answer]], list[Row]]] = {
-    INTRUSION: _score_intrusion,
-    SUMMARIES: _score_summaries,
-}

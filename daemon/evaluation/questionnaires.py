@@ -11,12 +11,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from topicloom.daemon.evaluation.opinion_results import Questionnaire
 from topicloom.daemon.intake.tables import read_rows
 from topicloom.daemon.render.output import write_csv
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.database import Row
-
-_YES, _NO = {"y", "yes", "true", "1"}, {"n", "no", "false", "0"}
 
 
 class Question(BaseModel):
@@ -39,11 +37,6 @@ class Answer:
     def refuse(self, wanted: str) -> TopicloomError:
         return TopicloomError(f"{self.judge}, question {self.id}: {self.text!r} is not {wanted}")
 
-    def yes(self) -> bool:
-        if self.text.lower() not in _YES | _NO:
-            raise self.refuse("yes or no")
-        return self.text.lower() in _YES
-
     def picks(self, options: Sequence[str], n: int) -> list[int]:
         """The n options chosen, by letter ("B D", "b,d", "BD") or spelled out."""
         letters, wanted = ascii_uppercase[: len(options)], self.text.upper()
@@ -56,12 +49,14 @@ class Answer:
         raise self.refuse(f"{n} different letters from A to {letters[-1]}")
 
 
-def lettered(options: Sequence[str]) -> Row:
+def lettered(options: Sequence[str]) -> dict[str, str]:
     """Options as columns A, B, C: a spreadsheet would turn the answer "1-2" into a date."""
     return dict(zip(ascii_uppercase[: len(options)], options, strict=True))
 
 
-def write_questionnaire(sheet: Path, study: str, questions: Sequence[Question], seed: int) -> Row:
+def write_questionnaire(
+    sheet: Path, study: str, questions: Sequence[Question], seed: int
+) -> Questionnaire:
     """Write the questions, shuffled, to NAME.csv and their key to NAME.key.json."""
     key_path = check_free(sheet)
     if not questions:

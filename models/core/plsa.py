@@ -19,7 +19,7 @@ _TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
-class Background:
+class BackgroundModel:
     words: Floats  # (V,), sums to 1
     share: float  # lambda_B, from 0 up to but not including 1
 
@@ -47,7 +47,7 @@ def fit_plsa(
     n_topics: int,
     *,
     seed: int = 0,
-    background: Background | None = None,
+    background: BackgroundModel | None = None,
     priors: Priors | None = None,
     max_steps: int = 500,
 ) -> Plsa:
@@ -86,7 +86,10 @@ def fit_plsa(
 
 
 def fold_in(
-    counts: "csr_array", topic_word: Floats, background: Background | None = None, steps: int = 30
+    counts: "csr_array",
+    topic_word: Floats,
+    background: BackgroundModel | None = None,
+    steps: int = 30,
 ) -> Floats:
     """Other documents' (D, K) topic shares, with the topics held fixed."""
     entries = _entries(counts, counts.indices)
@@ -104,7 +107,7 @@ def _entries(counts: "csr_array", columns: Ints) -> tuple[Ints, Ints, Floats]:
     return counts.indptr.astype(np.int64), columns.astype(np.int64), counts.data.astype(np.float64)
 
 
-def _floor(background: Background | None, n_words: int) -> tuple[Floats, float]:
+def _floor(background: BackgroundModel | None, n_words: int) -> tuple[Floats, float]:
     if background is None:
         return np.zeros(n_words), 0.0
     return background.share * background.words.astype(np.float64), float(background.share)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
@@ -29,7 +29,7 @@ def study_of():
 
     def make(reviews, n_aspects, **options):
         raw = [RawReview(tokens=[line.split() for line in review]) for review in reviews]
-        return Study.of(OpinionInputs(tokenise_reviews(raw), n_aspects, **options))
+        return SeededText.of(OpinionInputs(tokenise_reviews(raw), n_aspects, **options))
 
     return make
 

@@ -10,7 +10,7 @@ from topicloom.models.opinions.published.asum import ASUM
 from topicloom.models.opinions.published.htsm import HTSM
 from topicloom.models.opinions.published.maxent import sentiment_chances
 from topicloom.models.opinions.published.sas import ME_SAS
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import Aspect, OpinionInputs
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -53,7 +53,7 @@ def test_the_chances_of_a_next_word_sum_to_one(name, plant):
     parameters = method.fit(OpinionInputs(planted.text, 3, planted.seeds)).parameters
     words = parameters["vocabulary"].tolist()
     text = tokenise_reviews([RawReview(tokens=[["battery", "good"], [word]]) for word in words])
-    sentences = Sentences.of(text, text.lemmas.onto(words))
+    sentences = TermSentences.of(text, text.lemmas.onto(words))
     mixes = method.read(parameters, sentences.keep(sentences.first_halves())).mixes
     assert np.exp(method.score(parameters, sentences, mixes)[1::2]).sum() == pytest.approx(1, 1e-4)
 
@@ -90,7 +90,7 @@ def test_the_max_ent_switch_generalises_from_context(plant):
     planted = plant(100, seed=0)
     text = tokenise_reviews([RawReview(text=r) for r in [*planted.reviews, "The visor is crisp."]])
     inputs = OpinionInputs(text, 3, planted.seeds)
-    visor, crisp = sentiment_chances(Study.of(inputs))[-2:]
+    visor, crisp = sentiment_chances(SeededText.of(inputs))[-2:]
     assert visor < 0.1 and crisp > 0.5
     power = ME_SAS.fit(inputs).aspects[0]
     assert not {word for word, _ in power.words[:12]} & {"good", "bad", "poor", "excellent"}

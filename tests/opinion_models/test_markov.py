@@ -9,7 +9,7 @@ from topicloom.models.opinions.published.markov import (
     ASPECT_CHANGES,
     BOTH_CHANGE,
     STAY,
-    Chains,
+    ReviewChains,
 )
 from topicloom.models.opinions.published.switches import switch_features
 from topicloom.models.opinions.types import OpinionInputs
@@ -19,7 +19,7 @@ from topicloom.models.text.reviews import RawReview, tokenise_reviews
 def infer(emissions, mix, moves, n_sentiments):
     """The review comes after an empty one."""
     n = len(emissions)
-    chains = Chains(emissions, np.zeros(n), np.array([0, 0, n]), n_sentiments)
+    chains = ReviewChains(emissions, np.zeros(n), np.array([0, 0, n]), n_sentiments)
     return chains.infer(np.array([mix, mix]), moves, transitions=True)
 
 

@@ -42,7 +42,7 @@ def test_answers_come_back_however_they_were_saved(sheet, saved):
     copy = filled(sheet, ["Yes", "", " 0 "], **saved)
     key = sheet.with_suffix(".key.json")
     study, answers = read_answers(key, [copy], ["taste"], saved.get("encoding"))
-    assert study == "taste" and [answer.yes() for answer in answers] == [True, False]
+    assert study == "taste" and [answer.text for answer in answers] == ["Yes", "0"]
 
 
 @pytest.mark.parametrize("text", ["B D", "d,b", "BD", "b; D", "B+D", "not hot, Café"])

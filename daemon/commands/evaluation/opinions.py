@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from topicloom.daemon.commands.command import DomainName, Help, local
 from topicloom.daemon.commands.session import Session
+from topicloom.daemon.evaluation.opinion_results import (
+    IntrusionScore,
+    ModelScores,
+    Questionnaire,
+    SummaryScore,
+)
 from topicloom.daemon.progress import progress_bar
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import find_domain
 
 if TYPE_CHECKING:
@@ -41,7 +46,7 @@ class OpinionStudies(Session):
         ] = None,
         top: Annotated[int, Help("The n of precision at n, up to 30")] = 10,
         seed: Seed = 0,
-    ) -> list[Row]:
+    ) -> list[ModelScores]:
         """Set the opinion models and baselines side by side, on a held-out fifth of a domain."""
         from topicloom.daemon.intake.seed_files import read_seeds
         from topicloom.models.evaluation.opinions.comparison import Comparison
@@ -61,16 +66,18 @@ class OpinionStudies(Session):
                 f"--topics is from {fewest} to {_MOST_TOPICS}, seeded aspects included"
             )
         comparison = Comparison.of(inputs, shares[0], right_words, top)
-        rows: list[Row] = [{"model": name} | row for name, row in comparison.baselines().items()]
+        baselines = comparison.baselines().items()
+        rows: list[ModelScores] = [{"model": name, **measures} for name, measures in baselines]
         runs = list(product(sorted(set(topics or [inputs.n_aspects])), shares, ["lda", *names]))
         with progress_bar("Fitting", len(runs)) as advance:
             for n_aspects, share, name in runs:
                 given = comparison.training(share, n_aspects)
-                run = {"model": name, "topics": n_aspects, "trained_on": len(given.text.texts)}
                 if name == "lda":
-                    rows.append(run | comparison.measure_lda(given))
+                    measures = comparison.measure_lda(given)
                 else:
-                    rows.append(run | comparison.measure(OPINION_MODELS[name], given))
+                    measures = comparison.measure(OPINION_MODELS[name], given)
+                n = len(given.text.texts)
+                rows.append({"model": name, "topics": n_aspects, "trained_on": n, **measures})
                 advance(1)
         return _tabulate(rows, top)
 
@@ -83,7 +90,7 @@ class OpinionStudies(Session):
         model: StudiedModels = None,
         questions: Annotated[int, Help("At most this many for each model")] = 20,
         seed: Seed = 0,
-    ) -> Row:
+    ) -> Questionnaire:
         """Export a word-intrusion questionnaire: judges find the two words that do not belong."""
         from topicloom.daemon.evaluation.opinion_questions import INTRUSION, intrusion_questions
         from topicloom.daemon.evaluation.questionnaires import check_free, write_questionnaire
@@ -104,7 +111,7 @@ class OpinionStudies(Session):
         model: StudiedModels = None,
         item: Annotated[list[str] | None, Help("Summarise this item; repeat it")] = None,
         seed: Seed = 0,
-    ) -> Row:
+    ) -> Questionnaire:
         """Export the models' summaries, interleaved: judges pick the most telling sentences."""
         from topicloom.daemon.evaluation.opinion_questions import SUMMARIES, summary_questions
         from topicloom.daemon.evaluation.questionnaires import check_free, write_questionnaire
@@ -127,13 +134,14 @@ class OpinionStudies(Session):
         sheets: Annotated[list[Path], Help("The filled-in sheets, one for each judge")],
         *,
         encoding: Annotated[str | None, Help("The sheets' encoding, if it is not UTF-8")] = None,
-    ) -> list[Row]:
+    ) -> list[IntrusionScore] | list[SummaryScore]:
         """Score the judges' answers to a word-intrusion or interleaved-summary questionnaire."""
-        from topicloom.daemon.evaluation.opinion_questions import SCORERS
+        from topicloom.daemon.evaluation import opinion_questions as asked
         from topicloom.daemon.evaluation.questionnaires import read_answers
 
-        study, answers = read_answers(key, sheets, list(SCORERS), encoding)
-        return SCORERS[study](answers)
+        study, answers = read_answers(key, sheets, [asked.INTRUSION, asked.SUMMARIES], encoding)
+        score = asked.score_intrusion if study == asked.INTRUSION else asked.score_summaries
+        return score(answers)
 
     def _study_inputs(
         self, domain: str, seed: int
@@ -180,7 +188,7 @@ def _fit_each(names: list[str], inputs: "OpinionInputs") -> dict[str, "OpinionFi
     return fits
 
 
-def _tabulate(rows: list[Row], top: int) -> list[Row]:
+def _tabulate(rows: list[ModelScores], top: int) -> list[ModelScores]:
     """Every row gets the same columns, less those that the domain gives no way to measure."""
     columns = dict.fromkeys(name for row in reversed(rows) for name in row)
     kept = [name for name in columns if any(row.get(name) is not None for row in rows)]

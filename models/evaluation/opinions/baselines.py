@@ -7,7 +7,7 @@ from topicloom.models.lda.estimator import fit_lda
 from topicloom.models.opinions.published.method import Trained, published
 from topicloom.models.opinions.published.mixtures import document_prior, read_tokens, score_tokens
 from topicloom.models.opinions.published.paradigm import SEED_LISTS
-from topicloom.models.opinions.published.sentences import Study, sum_runs
+from topicloom.models.opinions.published.sentences import SeededText, sum_runs
 from topicloom.models.opinions.seeds import seeded_terms
 from topicloom.models.opinions.types import OpinionInputs
 
@@ -24,11 +24,11 @@ def count_seeds(inputs: OpinionInputs) -> tuple[Floats, Floats]:
     return np.repeat(by_sentence, np.diff(sentences)), by_review
 
 
-def _train_lda(study: Study) -> Trained:
+def _train_lda(given: SeededText) -> Trained:
     """Plain LDA reads no seeds."""
-    topics = fit_lda(study.sentences.corpus, study.n_aspects, alpha=_ALPHA, seed=study.seed)
+    topics = fit_lda(given.sentences.corpus, given.n_aspects, alpha=_ALPHA, seed=given.seed)
     counts = topics.topic_word * topics.sizes[:, None]
-    unsigned = np.arange(study.n_aspects), np.zeros(study.n_aspects, int)
+    unsigned = np.arange(given.n_aspects), np.zeros(given.n_aspects, int)
     return Trained(counts, topics.topic_word, *unsigned, document_prior(_ALPHA))
 
 

@@ -7,14 +7,11 @@ from typing import Self
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.ratings import rating_signs
 from topicloom.models.evaluation.opinions.baselines import LDA, count_seeds
-from topicloom.models.evaluation.opinions.measures import (
-    precision_at,
-    rating_signs,
-    sentiment_scores,
-)
+from topicloom.models.evaluation.opinions.measures import precision_at, sentiment_scores
 from topicloom.models.opinions.published.method import PublishedModel
-from topicloom.models.opinions.published.sentences import Study, section_signs
+from topicloom.models.opinions.published.sentences import SeededText, section_signs
 from topicloom.models.opinions.seeds import speller
 from topicloom.models.opinions.types import OpinionInputs, OpinionModel
 from topicloom.models.text.review_text import ReviewPart, ReviewText
@@ -48,7 +45,7 @@ class Comparison:
         n = len(inputs.text.texts)
         held, order = np.split(np.random.default_rng(inputs.seed).permutation(n), [n // HELD_OUT])
         test = _select(inputs, held)
-        corpus = Study.of(_select(inputs, _first(order, smallest_share))).sentences.corpus
+        corpus = SeededText.of(_select(inputs, _first(order, smallest_share))).sentences.corpus
         spell = speller(inputs.text, inputs.language)
         return cls(
             inputs,

@@ -19,14 +19,8 @@ def sentiment_scores(truth: Ints, polarity: Floats) -> tuple[float, float] | Non
     votes = (np.sign(polarity) + 1) / 2
     right = np.array([votes[truth > 0].sum(), (1 - votes[truth < 0]).sum()])
     wrong = np.count_nonzero(truth) - right.sum()
-    return float(np.mean(2 * right / (2 * right + wrong))), float(
-        right.sum() / (right.sum() + wrong)
-    )
-
-
-def rating_signs(ratings: Floats) -> Ints:
-    """Four stars or more are positive, two or fewer negative; the others, and NaN, are 0."""
-    return np.asarray((ratings >= 4).astype(int) - (ratings <= 2))
+    f1, accuracy = np.mean(2 * right / (2 * right + wrong)), right.sum() / np.count_nonzero(truth)
+    return float(f1), float(accuracy)
 
 
 def precision_at(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.opinions.published.sentences import Sentences, sum_runs
+from topicloom.models.opinions.published.sentences import TermSentences, sum_runs
 from topicloom.models.opinions.types import Aspect, OpinionFit
 from topicloom.models.text.terms import readable
 
@@ -29,7 +29,7 @@ class Interleaving:
 
 
 def interleavings(
-    fits: Mapping[str, OpinionFit], sentences: Sentences, reviews: Mask, seed: int
+    fits: Mapping[str, OpinionFit], sentences: TermSentences, reviews: Mask, seed: int
 ) -> list[Interleaving]:
     """A question for each shared aspect and sign on which the models leave a judge a choice."""
     rng, found = random.Random(seed), []
@@ -69,7 +69,7 @@ def _shared_aspects(models: Sequence[Sequence[Aspect]]) -> dict[str, list[int]]:
     return shared
 
 
-def _scores(fit: OpinionFit, number: int, sign: int, sentences: Sentences) -> Floats:
+def _scores(fit: OpinionFit, number: int, sign: int, sentences: TermSentences) -> Floats:
     """How surely a sentence has this aspect and sign, times how typical its words are."""
     labels, aspect = fit.labels, fit.aspects[number]
     sureness = (
@@ -89,7 +89,7 @@ def _wording(sentence: str) -> str:
     return " ".join(re.findall(r"\w+", sentence.casefold()))
 
 
-def _best_texts(scores: Floats, sentences: Sentences) -> Iterator[str]:
+def _best_texts(scores: Floats, sentences: TermSentences) -> Iterator[str]:
     text, seen = sentences.text, set()
     starts, reviews = text.sentence_starts(), sentences.reviews
     for i in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.core.rows import unit
+from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.opinions.types import NO_ASPECT, Aspect, heaviest
 from topicloom.models.topics.result import top_indices
 
@@ -17,14 +18,13 @@ def halves(n_aspects: int) -> Ints:
     return np.repeat([1, -1], n_aspects)
 
 
-def align(counts: Floats, study: Study) -> Ints:
-    """Each senti-aspect's aspect. Unless seeded, (positive, k) and (negative, k) are unrelated.
+def align(counts: Floats, given: SeededText) -> Ints:
+    """Each row's aspect, for (2K, words) counts. Unless seeded, rows k and K + k are unrelated.
 
     The most alike pairs are joined first, and a senti-aspect with no counterpart stands alone.
     """
-    half, n_seeded = len(counts) // 2, len(study.names)
-    unseeded = counts * (study.word_signs == 0)
-    units = unseeded / np.maximum(np.linalg.norm(unseeded, axis=1, keepdims=True), 1e-12)
+    half, n_seeded = len(counts) // 2, len(given.names)
+    units = unit(counts * (given.word_signs == 0))
     cosines = units[:half] @ units[half:].T
     cosines[range(n_seeded), range(n_seeded)] = 2
     aspects = np.arange(len(counts))
@@ -36,14 +36,14 @@ def align(counts: Floats, study: Study) -> Ints:
 
 
 def describe(
-    study: Study, aspect: int, counts: Floats, topic_aspects: Ints, topic_signs: Ints
+    given: SeededText, aspect: int, counts: Floats, topic_aspects: Ints, topic_signs: Ints
 ) -> Aspect:
     """Its words, from the (topics, words) counts. A signed topic with no aspect serves them all."""
-    vocabulary, is_seed = study.sentences.corpus.vocabulary, study.word_signs != 0
+    vocabulary, is_seed = given.sentences.corpus.vocabulary, given.word_signs != 0
     own, shared = topic_aspects == aspect, topic_aspects == NO_ASPECT
     about = _chances(counts, own)
     positive, negative = (_chances(counts, own & (topic_signs == sign)) for sign in (1, -1))
-    named = study.word_aspects >= 0
+    named = given.word_aspects >= 0
     if positive.any() and negative.any():
         praise, praising = _one_sided(positive, negative, counts[own].sum())
         complaint, complaining = _one_sided(negative, positive, counts[own].sum())
@@ -51,7 +51,7 @@ def describe(
         about[(praising | complaining) & ~named] = 0
     else:
         praise, complaint = (
-            _chances(counts, shared & (topic_signs == sign)) + about * (study.word_signs == sign)
+            _chances(counts, shared & (topic_signs == sign)) + about * (given.word_signs == sign)
             for sign in (1, -1)
         )
     about[is_seed & ~named] = 0

@@ -6,7 +6,7 @@ from topicloom.models.core.arrays import Floats
 from topicloom.models.opinions.published import markov
 from topicloom.models.opinions.published.markov import Learned, Posterior
 from topicloom.models.opinions.published.method import SEED_COUNT, Trained
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences
 from topicloom.models.opinions.types import Parameters
 
 
@@ -18,8 +18,8 @@ def redrawing(chance: float, n_sentences: int) -> Floats:
     return moves
 
 
-def learn_htmm(study: Study, steps: int = 50) -> tuple[Learned, float]:
-    n, epsilon = study.sentences.corpus.n_sentences, 0.5
+def learn_htmm(given: SeededText, steps: int = 50) -> tuple[Learned, float]:
+    n, epsilon = given.sentences.corpus.n_sentences, 0.5
 
     def refit(found: Posterior) -> Floats:
         nonlocal epsilon
@@ -28,20 +28,20 @@ def learn_htmm(study: Study, steps: int = 50) -> tuple[Learned, float]:
             epsilon = float(np.clip(1 - stays / boundaries, *markov.SWITCH_RANGE))
         return redrawing(epsilon, n)
 
-    unsigned = np.zeros(study.n_aspects, int), np.zeros(n, int)
-    seeds = SEED_COUNT * study.aspect_seeds.T
-    learned = markov.learn(study, *unsigned, seeds, redrawing(epsilon, n), refit, steps)
+    unsigned = np.zeros(given.n_aspects, int), np.zeros(n, int)
+    seeds = SEED_COUNT * given.aspect_seeds.T
+    learned = markov.learn(given, *unsigned, seeds, redrawing(epsilon, n), refit, steps)
     return learned, epsilon
 
 
-def _train(study: Study) -> Trained:
-    learned, epsilon = learn_htmm(study)
-    topics = np.arange(study.n_aspects), np.zeros(study.n_aspects, int)
+def _train(given: SeededText) -> Trained:
+    learned, epsilon = learn_htmm(given)
+    topics = np.arange(given.n_aspects), np.zeros(given.n_aspects, int)
     parameters = {"epsilon": np.array(epsilon)}
     return Trained(learned.counts, learned.topic_word, *topics, parameters, learned.transitions)
 
 
-def _moves(parameters: Parameters, sentences: Sentences) -> Floats:
+def _moves(parameters: Parameters, sentences: TermSentences) -> Floats:
     return redrawing(float(parameters["epsilon"]), sentences.corpus.n_sentences)
 
 

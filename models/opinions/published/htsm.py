@@ -14,7 +14,7 @@ from topicloom.models.opinions.published import markov
 from topicloom.models.opinions.published.aspects import align, halves
 from topicloom.models.opinions.published.markov import Posterior
 from topicloom.models.opinions.published.method import SEED_COUNT, Trained
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences
 from topicloom.models.opinions.published.switches import switch_features
 from topicloom.models.opinions.types import Parameters
 
@@ -33,10 +33,10 @@ def switching(aspect_scores: Floats, sentiment_scores: Floats) -> Floats:
     return moves
 
 
-def _train(study: Study) -> Trained:
-    study = replace(study, n_aspects=max(study.n_aspects, 2))
-    sentences, signs = study.sentences, halves(study.n_aspects)
-    features = switch_features(sentences, study.word_signs)
+def _train(given: SeededText) -> Trained:
+    given = replace(given, n_aspects=max(given.n_aspects, 2))
+    sentences, signs = given.sentences, halves(given.n_aspects)
+    features = switch_features(sentences, given.word_signs)
     weights: list[Floats] = [np.zeros(columns.shape[1]) for columns in features]
     later = sentences.positions > 0
 
@@ -51,16 +51,16 @@ def _train(study: Study) -> Trained:
             )
         return moves()
 
-    seeded = np.tile(study.aspect_seeds, 2).T | (signs[:, None] == study.word_signs)
+    seeded = np.tile(given.aspect_seeds, 2).T | (signs[:, None] == given.word_signs)
     stated = sentences.stated_signs
-    learned = markov.learn(study, signs, stated, SEED_COUNT * seeded, moves(), refit, _STEPS)
+    learned = markov.learn(given, signs, stated, SEED_COUNT * seeded, moves(), refit, _STEPS)
     parameters = {"aspect_switch": weights[0], "sentiment_switch": weights[1]}
-    aspects = align(learned.counts, study)
+    aspects = align(learned.counts, given)
     topics = learned.counts, learned.topic_word, aspects, signs
     return Trained(*topics, parameters, learned.transitions, read_sections=bool(stated.any()))
 
 
-def _moves(parameters: Parameters, sentences: Sentences) -> Floats:
+def _moves(parameters: Parameters, sentences: TermSentences) -> Floats:
     aspect, sentiment = switch_features(sentences, parameters["word_signs"])
     return switching(
         aspect @ parameters["aspect_switch"], sentiment @ parameters["sentiment_switch"]

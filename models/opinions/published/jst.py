@@ -11,7 +11,7 @@ from topicloom.models.core.vectors import LANES, aligned_copy, draw, load, prefe
 from topicloom.models.opinions.published.aspects import align, halves
 from topicloom.models.opinions.published.method import SEED_COUNT, Trained, published
 from topicloom.models.opinions.published.mixtures import document_prior, read_tokens, score_tokens
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText, shares_of
 
 _OWN_SIGN, _OTHER_SIGN = 0.9, 0.05  # beta's factors for a sentiment seed
 _DOCUMENT_PRIOR = 0.05  # of the mean document's length, in all
@@ -23,36 +23,35 @@ class Jst:
     beta: float = 0.01
     sweeps: int = 800
 
-    def __call__(self, study: Study) -> Trained:
-        sampler = TokenSampler(study, self.beta)
+    def __call__(self, given: SeededText) -> Trained:
+        sampler = TokenSampler(given, self.beta)
         for _ in range(self.sweeps):
             sampler.sweep()
-        counts = sampler.counts[:, : 2 * study.n_aspects].T.astype(float)
-        words = counts + sampler.priors[:, : len(counts)].T
-        words /= words.sum(axis=1, keepdims=True)
+        counts = sampler.counts[:, : 2 * given.n_aspects].T.astype(float)
+        words = shares_of(counts + sampler.priors[:, : len(counts)].T)
         prior = document_prior(sampler.alpha, sampler.gamma)
-        return Trained(counts, words, align(counts, study), halves(study.n_aspects), prior)
+        return Trained(counts, words, align(counts, given), halves(given.n_aspects), prior)
 
 
 class TokenSampler:
     """JST's gamma is n_aspects * alpha, so the two levels of a document's prior cancel to one."""
 
-    def __init__(self, study: Study, beta: float) -> None:
-        corpus, signs = study.sentences.corpus, halves(study.n_aspects)
+    def __init__(self, given: SeededText, beta: float) -> None:
+        corpus, signs = given.sentences.corpus, halves(given.n_aspects)
         self.tokens, self.starts = corpus.tokens.astype(np.int32), corpus.token_starts
         self.gamma = _DOCUMENT_PRIOR * len(self.tokens) / corpus.n_documents / 2
-        self.alpha = self.gamma / study.n_aspects
-        factors = np.array([_OTHER_SIGN, 1, _OWN_SIGN])[study.word_signs[:, None] * signs + 1]
-        is_seed = study.word_aspects >= 0  # an aspect's seed has next to no chance in another
-        by_aspect = np.where(is_seed[:, None], 1e-9 + SEED_COUNT * study.aspect_seeds, beta)
+        self.alpha = self.gamma / given.n_aspects
+        factors = np.array([_OTHER_SIGN, 1, _OWN_SIGN])[given.word_signs[:, None] * signs + 1]
+        is_seed = given.word_aspects >= 0  # an aspect's seed has next to no chance in another
+        by_aspect = np.where(is_seed[:, None], 1e-9 + SEED_COUNT * given.aspect_seeds, beta)
         priors = factors * np.tile(by_aspect, 2)
-        nearby = study.seeded_aspects()[owners(corpus.sentence_starts)]
-        aspects = np.where(is_seed[self.tokens], study.word_aspects[self.tokens], nearby)
-        self.topics = study.start_topics(study.word_signs[self.tokens], aspects, 2)
+        nearby = given.seeded_aspects()[owners(corpus.sentence_starts)]
+        aspects = np.where(is_seed[self.tokens], given.word_aspects[self.tokens], nearby)
+        self.topics = given.start_topics(given.word_signs[self.tokens], aspects, 2)
         self.priors, self.counts = aligned_copy(priors), aligned_copy(np.zeros_like(priors))
         np.add.at(self.counts, (self.tokens, self.topics), 1)
         self.totals = priors.sum(axis=0) + np.bincount(self.topics, minlength=len(signs))
-        self.state = new_state(study.seed)
+        self.state = new_state(given.seed)
 
     def sweep(self) -> None:
         tables = self.counts, self.priors, self.totals

@@ -7,13 +7,19 @@ to sum to 1. A pass takes time in proportion to the states, not to their square.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.jit import inlined, kernel
-from topicloom.models.opinions.published.method import PublishedModel, Reading, Trained, published
-from topicloom.models.opinions.published.sentences import Sentences, Study, shares_of
+from topicloom.models.opinions.published.method import (
+    PublishedModel,
+    TopicShares,
+    Trained,
+    published,
+)
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences, shares_of
 from topicloom.models.opinions.types import Parameters
 
 BOTH_CHANGE, ASPECT_CHANGES, SAME_IS_DRAWN, STAY = range(4)
@@ -38,7 +44,7 @@ class Posterior:
 
 
 @dataclass(frozen=True)
-class Chains:
+class ReviewChains:
     """Reviews with their sentences' emissions."""
 
     emissions: Floats  # (sentences, states), each row divided by its largest
@@ -47,7 +53,7 @@ class Chains:
     n_sentiments: int
 
     @classmethod
-    def of(cls, sentences: Sentences, topic_word: Floats, signs: Ints, stated: Ints) -> "Chains":
+    def of(cls, sentences: TermSentences, topic_word: Floats, signs: Ints, stated: Ints) -> Self:
         """A sentence whose `stated` sign is not 0 cannot take a state of the other sign."""
         logs = sentences.counts @ np.log(topic_word.T, dtype=float)
         barred = stated[:, None] * signs < 0
@@ -84,7 +90,7 @@ class Learned:
 
 
 def learn(
-    study: Study,
+    given: SeededText,
     signs: Ints,
     stated: Ints,
     seeds: Floats,
@@ -93,13 +99,13 @@ def learn(
     steps: int,
 ) -> Learned:
     """MAP-EM. `seeds` holds (states, words) pseudo-counts."""
-    sentences = study.sentences
-    counts = (sentences.counts.T @ _start(study, signs, stated)).T
+    sentences = given.sentences
+    counts = (sentences.counts.T @ _start(given, signs, stated)).T
     mixes = shares_of(np.ones((sentences.corpus.n_documents, len(signs))))
     objectives = []
     for step in range(1, steps + 1):
         words = shares_of(counts + seeds + _BETA)
-        chains = Chains.of(sentences, words, signs, stated)
+        chains = ReviewChains.of(sentences, words, signs, stated)
         found = chains.infer(mixes, moves, transitions=step == steps)
         log_priors = np.sum((seeds + _BETA) * np.log(words)) + _ALPHA * np.log(mixes).sum()
         objectives.append(float(found.log_likelihoods.sum() + log_priors))
@@ -109,15 +115,15 @@ def learn(
 
 
 def chained(
-    train: Callable[[Study], Trained], moves_of: Callable[[Parameters, Sentences], Floats]
+    train: Callable[[SeededText], Trained], moves_of: Callable[[Parameters, TermSentences], Floats]
 ) -> PublishedModel:
     """The model whose fitted parameters give these moves."""
 
-    def chains_of(parameters: Parameters, sentences: Sentences) -> Chains:
+    def chains_of(parameters: Parameters, sentences: TermSentences) -> ReviewChains:
         words, signs = parameters["topic_word"], parameters["topic_signs"]
-        return Chains.of(sentences, words, signs, sentences.stated_signs)
+        return ReviewChains.of(sentences, words, signs, sentences.stated_signs)
 
-    def read(parameters: Parameters, sentences: Sentences) -> Reading:
+    def read(parameters: Parameters, sentences: TermSentences) -> TopicShares:
         chains, moves = chains_of(parameters, sentences), moves_of(parameters, sentences)
         mixes = chains.even_mixes()
         for _ in range(_FOLD_IN_STEPS):
@@ -125,22 +131,22 @@ def chained(
             mixes = found.mixes()
         polarity = sentences.sum_by_review(found.topics @ parameters["topic_signs"])
         lengths = np.maximum(np.diff(chains.document_starts), 1)
-        return Reading(found.topics, mixes, polarity / lengths)
+        return TopicShares(found.topics, mixes, polarity / lengths)
 
-    def score(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
+    def score(parameters: Parameters, sentences: TermSentences, mixes: Floats) -> Floats:
         moves = moves_of(parameters, sentences)
         return chains_of(parameters, sentences).infer(mixes, moves).log_likelihoods
 
     return published(train, read, score)
 
 
-def _start(study: Study, signs: Ints, stated: Ints) -> Floats:
+def _start(given: SeededText, signs: Ints, stated: Ints) -> Floats:
     """Soft random posteriors that respect the seeds: hard ones would hold EM where it starts."""
-    shares = np.random.default_rng(study.seed).exponential(size=(len(stated), len(signs)))
-    seeded, _ = study.sentences.seed_signs(study.word_signs)
+    shares = np.random.default_rng(given.seed).exponential(size=(len(stated), len(signs)))
+    seeded, _ = given.sentences.seed_signs(given.word_signs)
     shares[np.where(stated != 0, stated, seeded)[:, None] * signs < 0] = 0
-    aspects = study.seeded_aspects()[:, None]
-    shares[(aspects >= 0) & (aspects != np.arange(len(signs)) % study.n_aspects)] = 0
+    aspects = given.seeded_aspects()[:, None]
+    shares[(aspects >= 0) & (aspects != np.arange(len(signs)) % given.n_aspects)] = 0
     return shares_of(shares)
 
 

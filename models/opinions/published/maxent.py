@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.core.logistic import fit_logistic
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.text.en.lexicon import lexicon_polarity
 from topicloom.models.text.en.tags import word_tags
 
@@ -15,16 +15,16 @@ _FREQUENT = 20
 _OCCURRENCES = 50
 
 
-def in_lexicon(study: Study) -> Mask:
+def in_lexicon(given: SeededText) -> Mask:
     """Per word: whether the general lexicon or the seeds call it a sentiment word."""
-    listed = lexicon_polarity(study.sentences.corpus.vocabulary) != 0
-    return np.asarray(listed | (study.word_signs != 0))
+    listed = lexicon_polarity(given.sentences.corpus.vocabulary) != 0
+    return np.asarray(listed | (given.word_signs != 0))
 
 
-def sentiment_chances(study: Study) -> Floats:
+def sentiment_chances(given: SeededText) -> Floats:
     """Per token. Frequent terms teach it: as sentiment words if the lexicon has them."""
-    corpus, rng = study.sentences.corpus, np.random.default_rng(study.seed)
-    polar = in_lexicon(study)
+    corpus, rng = given.sentences.corpus, np.random.default_rng(given.seed)
+    polar = in_lexicon(given)
     counts = corpus.word_counts()
     frequent = np.flatnonzero(counts >= _FREQUENT)
     if len(np.unique(polar[frequent])) < 2:  # a small domain needs every word it has
@@ -33,15 +33,15 @@ def sentiment_chances(study: Study) -> Floats:
     by_word = np.lexsort([rng.random(len(corpus.tokens)), corpus.tokens])
     ranks = np.arange(len(by_word)) - starts_of(counts)[corpus.tokens[by_word]]
     examples = by_word[(ranks < _OCCURRENCES) & np.isin(corpus.tokens[by_word], terms)]
-    features = _features(study)
+    features = _features(given)
     weights = fit_logistic(features[examples], polar[corpus.tokens[examples]] * 1.0)
     return np.asarray(np.clip(expit(features @ weights), 0.001, 0.999))
 
 
-def _features(study: Study) -> csr_array:
+def _features(given: SeededText) -> csr_array:
     """A bias, and the previous, current and next word with their tags, stop words included."""
-    text = study.sentences.text
-    words, places = text.whole_sentences(text.words), study.term_positions
+    text = given.sentences.text
+    words, places = text.whole_sentences(text.words), given.term_positions
     tag_names, tags = np.unique(word_tags(words.vocabulary), return_inverse=True)
     sentence = owners(words.sentence_starts)[places]
     first, end = words.sentence_starts[sentence], words.sentence_starts[sentence + 1]

@@ -8,7 +8,7 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.published.aspects import describe
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     Aspect,
@@ -31,8 +31,8 @@ _FULL_SENTIMENT = 0.2
 class Trained:
     counts: Floats  # (topics, words): the tokens that describe each topic
     topic_word: Floats  # (topics, words): above 0, and rows sum to 1
-    topic_aspects: Ints  # or NO_ASPECT; seeded aspects keep their numbers
-    topic_signs: Ints  # 1, -1 or 0
+    topic_aspects: Ints  # (topics,) or NO_ASPECT; seeded aspects keep their numbers
+    topic_signs: Ints  # (topics,) 1, -1 or 0
     parameters: Parameters = field(default_factory=dict)  # whatever else reading needs
     transitions: Floats | None = None  # (topics, topics)
     sentiment_counts: Floats | None = None  # (aspects, words): sentiment words with no polarity
@@ -40,26 +40,28 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TopicShares:
+    """What a method infers of some reviews, with its topics held fixed."""
+
     topics: Floats  # (sentences, topics) posteriors
     mixes: Floats  # (reviews, topics): theta
-    review_polarity: Floats
+    review_polarity: Floats  # (reviews,) from -1 to 1
 
 
 @dataclass(frozen=True)
-class Method:
-    train: Callable[[Study], Trained]
-    read: Callable[[Parameters, Sentences], Reading]
-    score: Callable[[Parameters, Sentences, Floats], Floats]  # log chances, given reviews' mixes
+class PublishedMethod:
+    train: Callable[[SeededText], Trained]
+    read: Callable[[Parameters, TermSentences], TopicShares]
+    score: Callable[[Parameters, TermSentences, Floats], Floats]  # log chances, given the mixes
 
     def fit(self, inputs: OpinionInputs) -> OpinionFit:
-        study = Study.of(inputs)
-        vocabulary = study.sentences.corpus.vocabulary
+        given = SeededText.of(inputs)
+        vocabulary = given.sentences.corpus.vocabulary
         parameters: dict[str, np.ndarray] = {"vocabulary": np.array(vocabulary, str)}
         if not vocabulary:
             return OpinionFit(_unlabelled(inputs.text), (), parameters)
-        trained = self.train(study)
-        signs = study.word_signs
+        trained = self.train(given)
+        signs = given.word_signs
         # With no seed in the text, which sentiment came out as the positive one is chance.
         polarities = trained.topic_signs * (signs.any() or trained.read_sections)
         parameters |= {
@@ -70,17 +72,17 @@ class Method:
             "word_signs": signs,
             "word_polarity": np.where(signs != 0, signs, lexicon_polarity(vocabulary)),
         }
-        reading = self.read(parameters, study.sentences)
-        found = _aspects_in_use(study, trained, reading)
+        read = self.read(parameters, given.sentences)
+        found = _aspects_in_use(given, trained, read)
         parameters["members"] = members = trained.topic_aspects[:, None] == found
         moves = None if trained.transitions is None else members.T @ trained.transitions @ members
-        aspects = tuple(_aspect(study, trained, polarities, aspect) for aspect in found.tolist())
-        return OpinionFit(_labels(parameters, study.sentences, reading), aspects, parameters, moves)
+        aspects = tuple(_aspect(given, trained, polarities, aspect) for aspect in found.tolist())
+        return OpinionFit(_labels(parameters, given.sentences, read), aspects, parameters, moves)
 
     def label(self, parameters: Parameters, text: ReviewText) -> ClauseLabels:
         if not len(parameters["vocabulary"]):
             return _unlabelled(text)
-        sentences = Sentences.of(text, _terms(parameters, text))
+        sentences = TermSentences.of(text, _terms(parameters, text))
         return _labels(parameters, sentences, self.read(parameters, sentences))
 
     def perplexity(
@@ -91,12 +93,12 @@ class Method:
         Completion scores each review's second half under the mix of its first.
         """
         terms = _terms(parameters, text)
-        sentences = Sentences.of(text, terms.keep_tokens(is_one_of(terms, words)))
+        sentences = TermSentences.of(text, terms.keep_tokens(is_one_of(terms, words)))
         if not sentences.corpus.n_sentences:
             return None
         early = sentences.first_halves()
 
-        def measure(known: Sentences, scored: np.ndarray) -> float:
+        def measure(known: TermSentences, scored: np.ndarray) -> float:
             logs = self.score(parameters, sentences, self.read(parameters, known).mixes)
             return float(np.exp(-logs[scored].sum() / sentences.lengths[scored].sum()))
 
@@ -105,20 +107,20 @@ class Method:
 
 @dataclass(frozen=True)
 class PublishedModel(OpinionModel):
-    method: Method
+    method: PublishedMethod
 
 
 def published(
-    train: Callable[[Study], Trained],
-    read: Callable[[Parameters, Sentences], Reading],
-    score: Callable[[Parameters, Sentences, Floats], Floats],
+    train: Callable[[SeededText], Trained],
+    read: Callable[[Parameters, TermSentences], TopicShares],
+    score: Callable[[Parameters, TermSentences, Floats], Floats],
 ) -> PublishedModel:
-    method = Method(train, read, score)
+    method = PublishedMethod(train, read, score)
     return PublishedModel(method.fit, method.label, method)
 
 
 def net_polarity(shares: Floats, signs: Ints) -> Floats:
-    """Positive less negative shares. Neutral topics dilute it only when they take nearly all."""
+    """Per row of (n, topics): positive less negative. Neutral dilutes only if it is nearly all."""
     return np.asarray(shares @ signs / np.maximum(shares @ np.abs(signs), _FULL_SENTIMENT))
 
 
@@ -127,27 +129,27 @@ def _terms(parameters: Parameters, text: ReviewText) -> Corpus:
     return opinion_terms(text, vocabulary).onto(vocabulary)
 
 
-def _aspects_in_use(study: Study, trained: Trained, reading: Reading) -> Ints:
+def _aspects_in_use(given: SeededText, trained: Trained, read: TopicShares) -> Ints:
     """The seeded aspects, then the others that have words and win a sentence."""
     candidates = np.unique(trained.topic_aspects[trained.topic_aspects != NO_ASPECT])
     members = trained.topic_aspects[:, None] == candidates
-    winners = candidates[(reading.topics @ members).argmax(axis=1)]
+    winners = candidates[(read.topics @ members).argmax(axis=1)]
     worded = trained.topic_aspects[trained.counts.any(axis=1)]
-    return np.union1d(np.arange(len(study.names)), np.intersect1d(winners, worded))
+    return np.union1d(np.arange(len(given.names)), np.intersect1d(winners, worded))
 
 
-def _aspect(study: Study, trained: Trained, polarities: Ints, number: int) -> Aspect:
-    aspect = describe(study, number, trained.counts, trained.topic_aspects, polarities)
+def _aspect(given: SeededText, trained: Trained, polarities: Ints, number: int) -> Aspect:
+    aspect = describe(given, number, trained.counts, trained.topic_aspects, polarities)
     if trained.sentiment_counts is not None:
         counts = trained.sentiment_counts[number]
-        words = heaviest(study.sentences.corpus.vocabulary, counts / (counts.sum() or 1))
+        words = heaviest(given.sentences.corpus.vocabulary, counts / (counts.sum() or 1))
         aspect = replace(aspect, praise=(), complaint=(), sentiment=words)
-    if number < len(study.names):
+    if number < len(given.names):
         return replace(
             aspect,
             title=None,
-            name=study.names[number],
-            from_knowledge=study.from_knowledge[number],
+            name=given.names[number],
+            from_knowledge=given.from_knowledge[number],
         )
     return aspect
 
@@ -157,10 +159,10 @@ def _unlabelled(text: ReviewText) -> ClauseLabels:
     return ClauseLabels(np.full(n, NO_ASPECT), np.zeros(n), np.zeros(n), np.zeros(len(text.texts)))
 
 
-def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> ClauseLabels:
+def _labels(parameters: Parameters, sentences: TermSentences, read: TopicShares) -> ClauseLabels:
     """A model with no sentiments of its own counts the seeds and the lexicon's words."""
-    signs, by_review = parameters["topic_polarities"], reading.review_polarity
-    polarity = net_polarity(reading.topics, signs)
+    signs, by_review = parameters["topic_polarities"], read.review_polarity
+    polarity = net_polarity(read.topics, signs)
     if not signs.any():
         scores = sentences.counts @ parameters["word_polarity"]
         polarity, by_review = np.tanh(scores), np.tanh(sentences.sum_by_review(scores) / 2)
@@ -168,7 +170,7 @@ def _labels(parameters: Parameters, sentences: Sentences, reading: Reading) -> C
     clauses = np.isin(whole, sentences.places)
     rows = np.searchsorted(sentences.places, whole[clauses])
     labels = _unlabelled(sentences.text)
-    shares = reading.topics @ parameters["members"]
+    shares = read.topics @ parameters["members"]
     if shares.size:
         labels.aspects[clauses] = shares.argmax(axis=1)[rows]
         labels.confidence[clauses] = _tidy(shares.max(axis=1))[rows]

@@ -1,11 +1,11 @@
-"""Reading reviews under fixed topics, for the models in which order does not matter."""
+"""TopicShares reviews under fixed topics, for the models in which order does not matter."""
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.core.jit import kernel
-from topicloom.models.opinions.published.method import Reading
-from topicloom.models.opinions.published.sentences import Sentences, shares_of, sum_runs
+from topicloom.models.opinions.published.method import TopicShares
+from topicloom.models.opinions.published.sentences import TermSentences, shares_of, sum_runs
 from topicloom.models.opinions.types import Parameters
 
 _PASSES = 10
@@ -16,19 +16,19 @@ def document_prior(alpha: float, gamma: float = 1.0) -> dict[str, np.ndarray]:
     return {"alpha": np.array(alpha), "gamma": np.array(gamma)}
 
 
-def read_sentences(parameters: Parameters, sentences: Sentences) -> Reading:
+def read_sentences(parameters: Parameters, sentences: TermSentences) -> TopicShares:
     """One topic a sentence."""
     return read_chances(parameters, sentences, _log_chances(parameters, sentences))
 
 
-def read_chances(parameters: Parameters, sentences: Sentences, logs: Floats) -> Reading:
+def read_chances(parameters: Parameters, sentences: TermSentences, logs: Floats) -> TopicShares:
     """The same, given each sentence's log chance under each topic."""
     chances = np.exp(logs - logs.max(axis=1, keepdims=True))
     items = np.arange(len(chances) + 1)
     return _read_items(parameters, chances, items[:-1], items, sentences.corpus.document_starts)
 
 
-def read_tokens(parameters: Parameters, sentences: Sentences) -> Reading:
+def read_tokens(parameters: Parameters, sentences: TermSentences) -> TopicShares:
     """One topic a token."""
     corpus = sentences.corpus
     text = corpus.tokens, corpus.sentence_starts, corpus.document_starts
@@ -37,7 +37,7 @@ def read_tokens(parameters: Parameters, sentences: Sentences) -> Reading:
 
 def _read_items(
     parameters: Parameters, chances: Floats, rows: Ints, item_starts: Ints, document_starts: Ints
-) -> Reading:
+) -> TopicShares:
     """Items, which are sentences or tokens, each take a topic; `rows` finds their `chances`."""
     n_sentiments = 2 if parameters["topic_signs"].any() else 1
     alpha, gamma = float(parameters["alpha"]), float(parameters["gamma"])
@@ -48,15 +48,15 @@ def _read_items(
     halves = totals.reshape(len(totals), n_sentiments, chances.shape[1] // n_sentiments)
     sentiments = shares_of(halves.sum(axis=2) + gamma)
     mixes = (sentiments[..., None] * shares_of(halves + alpha)).reshape(totals.shape)
-    return Reading(shares_of(counts), mixes, mixes @ parameters["topic_signs"])
+    return TopicShares(shares_of(counts), mixes, mixes @ parameters["topic_signs"])
 
 
-def score_sentences(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
+def score_sentences(parameters: Parameters, sentences: TermSentences, mixes: Floats) -> Floats:
     logs = _log_chances(parameters, sentences) + np.log(mixes)[sentences.reviews]
     return np.asarray(np.logaddexp.reduce(logs, axis=1))
 
 
-def score_tokens(parameters: Parameters, sentences: Sentences, mixes: Floats) -> Floats:
+def score_tokens(parameters: Parameters, sentences: TermSentences, mixes: Floats) -> Floats:
     corpus = sentences.corpus
     reviews, chances = owners(corpus.token_starts), np.zeros(len(corpus.tokens))
     for shares, words in zip(mixes.T, parameters["topic_word"], strict=True):
@@ -64,7 +64,7 @@ def score_tokens(parameters: Parameters, sentences: Sentences, mixes: Floats) ->
     return sum_runs(np.log(chances), corpus.sentence_starts)
 
 
-def _log_chances(parameters: Parameters, sentences: Sentences) -> Floats:
+def _log_chances(parameters: Parameters, sentences: TermSentences) -> Floats:
     return np.asarray(sentences.counts @ np.log(parameters["topic_word"].T, dtype=float))
 
 

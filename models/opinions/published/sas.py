@@ -20,7 +20,7 @@ from topicloom.models.opinions.published.mixtures import (
     read_sentences,
     score_sentences,
 )
-from topicloom.models.opinions.published.sentences import Study
+from topicloom.models.opinions.published.sentences import SeededText
 
 _ASPECT_PRIOR, _SENTIMENT_PRIOR = 2.35, 3.44  # of the switch in each sentence
 
@@ -32,8 +32,8 @@ class Sas:
     gamma: float = 250.0
     sweeps: int = 2000
 
-    def __call__(self, study: Study) -> Trained:
-        sampler = SwitchSampler(study, self, sentiment_chances(study) if self.max_ent else None)
+    def __call__(self, given: SeededText) -> Trained:
+        sampler = SwitchSampler(given, self, sentiment_chances(given) if self.max_ent else None)
         for _ in range(self.sweeps):
             sampler.sweep()
         counts, chances = sampler.sentences.counts(), sampler.sentences.chances()
@@ -45,7 +45,7 @@ class Sas:
         within_set = np.where(sampler.is_seed, chances[:, sampler.own_balls], 1)
         words = rate * chances[:, sampler.symbols] * within_set
         words += (1 - rate) * chances[:, :n_words]
-        topics = np.arange(study.n_aspects), np.zeros(study.n_aspects, int)
+        topics = np.arange(given.n_aspects), np.zeros(given.n_aspects, int)
         prior = document_prior(sampler.alpha)
         return Trained(as_aspect, words, *topics, prior, sentiment_counts=as_sentiment)
 
@@ -63,8 +63,8 @@ class SwitchSampler:
     free, a frequent seed escapes the near-equal chances within its set by turning sentiment word.
     """
 
-    def __init__(self, study: Study, model: Sas, leanings: Floats | None) -> None:
-        corpus, sets, n_sets = study.sentences.corpus, study.word_aspects, len(study.names)
+    def __init__(self, given: SeededText, model: Sas, leanings: Floats | None) -> None:
+        corpus, sets, n_sets = given.sentences.corpus, given.word_aspects, len(given.names)
         self.is_seed = is_seed = sets >= 0
         n_words, n_plain = len(sets), int((~is_seed).sum())
         self.set_symbols = n_words + n_plain + np.arange(n_sets)
@@ -72,21 +72,21 @@ class SwitchSampler:
         members = n_words + n_plain + n_sets + np.cumsum(is_seed) - 1
         self.own_balls = np.where(is_seed, members, self.symbols)  # of each word as aspect word
         urns = np.concatenate([np.repeat([0, 1], [n_words, n_plain + n_sets]), 2 + sets[is_seed]])
-        priors = np.tile(np.where(urns < 2, model.beta, model.gamma)[:, None], study.n_aspects)
+        priors = np.tile(np.where(urns < 2, model.beta, model.gamma)[:, None], given.n_aspects)
 
         self.tokens, self.token_starts = corpus.tokens.astype(np.int32), corpus.sentence_starts
         self.slots = starts_of(1 + is_seed[self.tokens])
         draws = np.empty(self.slots[-1], np.int32)
         draws[self.slots[1:] - 1] = self.own_balls[self.tokens]
-        first = np.where(in_lexicon(study) & ~is_seed, np.arange(n_words), self.symbols)
+        first = np.where(in_lexicon(given) & ~is_seed, np.arange(n_words), self.symbols)
         draws[self.slots[:-1]] = first[self.tokens]
 
-        topics = study.start_topics(np.zeros(corpus.n_sentences, int), study.seeded_aspects(), 1)
+        topics = given.start_topics(np.zeros(corpus.n_sentences, int), given.seeded_aspects(), 1)
         text = draws, self.slots[self.token_starts], corpus.document_starts
-        free = np.ones((corpus.n_sentences, study.n_aspects), bool)
-        self.sentences = SentenceSampler.start(*text, free, topics, priors, urns, study.seed)
+        free = np.ones((corpus.n_sentences, given.n_aspects), bool)
+        self.sentences = SentenceSampler.start(*text, free, topics, priors, urns, given.seed)
         self.leanings = np.zeros(0) if leanings is None else leanings
-        self.alpha = 50 / study.n_aspects
+        self.alpha = 50 / given.n_aspects
 
     def sweep(self) -> None:
         sampler = self.sentences

@@ -16,7 +16,7 @@ from topicloom.models.text.review_text import ReviewPart, ReviewText
 
 
 @dataclass(frozen=True)
-class Sentences:
+class TermSentences:
     """The sentences that hold a term. Every review stays, even if it has none."""
 
     text: ReviewText
@@ -65,7 +65,7 @@ class Sentences:
         return sum_runs(values, self.corpus.document_starts)
 
     def seed_signs(self, word_signs: Ints) -> tuple[Ints, Mask]:
-        """The one sign of each sentence's seeds or else 0, and whether it holds both signs."""
+        """Per sentence: the one sign of its seeds or else 0, and whether it holds both signs."""
         positive, negative = (self.counts @ (word_signs == sign) > 0 for sign in (1, -1))
         return positive.astype(int) - negative, positive & negative
 
@@ -88,21 +88,21 @@ def shares_of(weights: Floats) -> Floats:
 
 
 def sum_runs(values: Floats, starts: Ints) -> Floats:
-    """Add up the rows of each run; an empty run gives zeros."""
+    """(n, ...) values to (runs, ...) sums, given the runs' offsets; an empty run gives zeros."""
     entries = np.ones(len(values)), np.arange(len(values)), starts
     return np.asarray(csr_array(entries, shape=(len(starts) - 1, len(values))) @ values)
 
 
 @dataclass(frozen=True)
-class Study:
-    """What a published model is fitted to."""
+class SeededText:
+    """What a published model is fitted to. V is the size of `sentences.corpus.vocabulary`."""
 
-    sentences: Sentences
+    sentences: TermSentences
     n_aspects: int
     names: tuple[str, ...]  # of the first aspects: those with a seed in the text
     from_knowledge: tuple[frozenset[str], ...]
-    word_aspects: Ints  # the aspect that each word is a seed of, or NO_ASPECT
-    word_signs: Ints  # 1 or -1 for a sentiment seed, otherwise 0
+    word_aspects: Ints  # (V,) the aspect that each word is a seed of, or NO_ASPECT
+    word_signs: Ints  # (V,) 1 or -1 for a sentiment seed, otherwise 0
     term_positions: Ints  # each token's place in `text.words`
     seed: int
 
@@ -113,13 +113,13 @@ class Study:
         owner = {word: k for k, name in enumerate(names) for word in terms.aspects[name]}
         vocabulary = terms.corpus.vocabulary
         return cls(
-            Sentences.of(inputs.text, terms.corpus),
+            TermSentences.of(inputs.text, terms.corpus),
             max(inputs.n_aspects, len(names), 1),
             names,
             tuple(terms.from_knowledge[name] for name in names),
             np.array([owner.get(word, NO_ASPECT) for word in vocabulary], int),
             np.array([terms.sentiment.get(word, 0) for word in vocabulary], int),
-            getattr(terms, "positions", np.flatnonzero(inputs.text.content)[:0]),
+            terms.positions,
             inputs.seed,
         )
 

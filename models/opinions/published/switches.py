@@ -3,7 +3,7 @@
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.opinions.published.sentences import Sentences, sum_runs
+from topicloom.models.opinions.published.sentences import TermSentences, sum_runs
 from topicloom.models.text.en.grammar import NEGATORS
 from topicloom.models.text.en.lexicon import lexicon_polarity
 from topicloom.models.text.en.tags import word_tags
@@ -11,7 +11,7 @@ from topicloom.models.text.en.tags import word_tags
 _OPEN_CLASSES = ("NN", "JJ", "VB", "RB")
 
 
-def switch_features(sentences: Sentences, word_signs: Ints) -> tuple[Floats, Floats]:
+def switch_features(sentences: TermSentences, word_signs: Ints) -> tuple[Floats, Floats]:
     """A row per sentence, for the aspect switch and the sentiment switch.
 
     The row of a review's first sentence is never used.
@@ -52,7 +52,7 @@ def switch_features(sentences: Sentences, word_signs: Ints) -> tuple[Floats, Flo
     return np.column_stack(aspect), np.column_stack(sentiment)
 
 
-def _grammar(sentences: Sentences) -> tuple[Floats, np.ndarray]:
+def _grammar(sentences: TermSentences) -> tuple[Floats, np.ndarray]:
     """Smoothed shares of nouns, adjectives, verbs and adverbs; and whether there is a negator."""
     words = sentences.text.whole_sentences(sentences.text.words)
     tags = np.array([tag[:2] for tag in word_tags(words.vocabulary)], str)

@@ -7,10 +7,10 @@ over aspects, and likewise the negative. So the model is PLSA with two more topi
 import numpy as np
 
 from topicloom.models.core.arrays import Floats
-from topicloom.models.core.plsa import Background, Priors, fit_plsa, fold_in
-from topicloom.models.opinions.published.method import Reading, Trained, net_polarity, published
+from topicloom.models.core.plsa import BackgroundModel, Priors, fit_plsa, fold_in
+from topicloom.models.opinions.published.method import TopicShares, Trained, net_polarity, published
 from topicloom.models.opinions.published.mixtures import score_tokens
-from topicloom.models.opinions.published.sentences import Sentences, Study
+from topicloom.models.opinions.published.sentences import SeededText, TermSentences, shares_of
 from topicloom.models.opinions.types import NO_ASPECT, Parameters
 
 _BACKGROUND_SHARE = 0.5
@@ -18,42 +18,41 @@ _PRIOR_SHARE = 0.01  # of the corpus's tokens
 _STEPS = 200
 
 
-def _train(study: Study) -> Trained:
+def _train(given: SeededText) -> Trained:
     """The topics are the seeded aspects, the sentiments, the other aspects and the background."""
-    corpus, n_seeded = study.sentences.corpus, len(study.names)
-    signs = [sign for sign in (1, -1) if sign in study.word_signs]
-    seeds = [*study.aspect_seeds.T[:n_seeded], *(study.word_signs == sign for sign in signs)]
+    corpus, n_seeded = given.sentences.corpus, len(given.names)
+    signs = [sign for sign in (1, -1) if sign in given.word_signs]
+    seeds = [*given.aspect_seeds.T[:n_seeded], *(given.word_signs == sign for sign in signs)]
     priors = Priors(np.array(seeds), _PRIOR_SHARE * len(corpus.tokens)) if seeds else None
-    common = Background(corpus.word_counts() / len(corpus.tokens), _BACKGROUND_SHARE)
-    n_topics = study.n_aspects + len(signs)
+    common = BackgroundModel(corpus.word_counts() / len(corpus.tokens), _BACKGROUND_SHARE)
+    n_topics = given.n_aspects + len(signs)
     fit = fit_plsa(
         corpus.counts(),
         n_topics,
-        seed=study.seed,
+        seed=given.seed,
         background=common,
         priors=priors,
         max_steps=_STEPS,
     )
     words = np.vstack([fit.topic_word, common.words])
-    aspects = np.insert(np.arange(study.n_aspects), n_seeded, [NO_ASPECT] * len(signs))
-    topic_signs = np.insert(np.zeros(study.n_aspects + 1, int), n_seeded, signs)
+    aspects = np.insert(np.arange(given.n_aspects), n_seeded, [NO_ASPECT] * len(signs))
+    topic_signs = np.insert(np.zeros(given.n_aspects + 1, int), n_seeded, signs)
     counts = words * np.append(fit.mass, 0)[:, None]
     return Trained(counts, np.maximum(words, 1e-30), np.append(aspects, NO_ASPECT), topic_signs)
 
 
-def _read(parameters: Parameters, sentences: Sentences) -> Reading:
+def _read(parameters: Parameters, sentences: TermSentences) -> TopicShares:
     words, signs = parameters["topic_word"].astype(float), parameters["topic_signs"]
-    common = Background(words[-1], _BACKGROUND_SHARE)
+    common = BackgroundModel(words[-1], _BACKGROUND_SHARE)
     topical = fold_in(sentences.corpus.counts(), words[:-1], common)
     mixes = np.pad(topical * (1 - common.share), ((0, 0), (0, 1)), constant_values=common.share)
     expected = _expected_tokens(words, sentences, mixes)
     expected[:, -1] = 0
     worded = np.diff(sentences.corpus.document_starts) > 0
-    shares = expected / expected.sum(axis=1, keepdims=True)
-    return Reading(shares, mixes, net_polarity(mixes, signs) * worded)
+    return TopicShares(shares_of(expected), mixes, net_polarity(mixes, signs) * worded)
 
 
-def _expected_tokens(words: Floats, sentences: Sentences, mixes: Floats) -> Floats:
+def _expected_tokens(words: Floats, sentences: TermSentences, mixes: Floats) -> Floats:
     """(sentences, topics)."""
     ratios = sentences.counts.tocoo(copy=True)
     reviews = sentences.reviews[ratios.row]
