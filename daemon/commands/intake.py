@@ -10,8 +10,8 @@ from topicloom.daemon.commands.command import Help, Limit, Offset, local, query,
 from topicloom.daemon.commands.session import Session
 from topicloom.daemon.intake.reports import FileReport, IntakeReport
 from topicloom.errors import TopicloomError, UsageError
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.paging import Page
+from topicloom.knowledge.queue import JobsDone
 from topicloom.knowledge.rejections import Rejected, list_rejections
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ Origin = Annotated[str, Help("Only those whose origin holds this text, such as a
 
 class IngestReport(FileReport):
     next: str  # the command to run next
-    jobs: NotRequired[list[Row]]
+    jobs: NotRequired[list[JobsDone]]
 
 
 class IntakeCommands(Session):

@@ -16,35 +16,24 @@ _STORED_FORM = re.compile(  # up to the 28th, which every month has
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([^()]*\)$")
-_ZONE_HOURS = {  # those of RFC 2822, and the European ones that mean one thing
-    "UT": 0,
-    "UTC": 0,
-    "GMT": 0,
-    "Z": 0,
-    "WET": 0,
-    "WEST": 1,
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
+_ZONES_AT = {  # by hours from UTC: those of RFC 2822, and the European ones that mean one thing
+    0: "UT WET",
+    1: "WEST BST CET",
+    2: "CEST EET",
+    3: "EEST",
+    -4: "EDT",
+    -5: "EST CDT",
+    -6: "CST MDT",
+    -7: "MST PDT",
+    -8: "PST",
 }
+_ZONE_HOURS = {zone: hours for hours, zones in _ZONES_AT.items() for zone in zones.split()}
 
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
     """ISO 8601 in UTC, to the second. No zone means UTC."""
-    if isinstance(value, str) and _STORED_FORM.fullmatch(
-        value
-    ):  # the usual case, four times faster
-        return value
+    if isinstance(value, str) and _STORED_FORM.fullmatch(value):
+        return value  # the usual case, four times faster
     try:
         moment = _moment(value, order)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment

@@ -9,10 +9,9 @@ import sys
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import chain, count, repeat
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, cast
 
 from topicloom.daemon.intake.entries import (
     ENCODING_HINT,
@@ -32,8 +31,7 @@ _OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"PAR1", b"Obj\x01", b"%PDF")  # xls, Par
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     entries: Iterator[Entry]
     has_header: bool  # so every entry has the same columns, and every cell is text
 

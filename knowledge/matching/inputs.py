@@ -1,13 +1,12 @@
 """The catalogue and the reviews that a matcher learns from, and whether they have changed."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import fits
-from topicloom.knowledge.database import Database
+from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import fold
 from topicloom.models.core.arrays import Ints
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
@@ -16,15 +15,6 @@ MAX_OBJECTS = 5_000_000
 # These bound a fit's memory. More reviews of one object, or of ordinary language, add little.
 _PER_OBJECT, _ATTRIBUTED, _OTHERS = 100, 60_000, 20_000
 _CHARACTERS = 5000  # read of an object's attributes, and of a review that is learned from
-
-
-@dataclass(frozen=True)
-class Marks:
-    """Where the inputs stood when they were read."""
-
-    changes: int
-    review_changes: int
-    reviews: int
 
 
 def has_objects(db: Database) -> bool:
@@ -50,19 +40,20 @@ def reviews_standing(db: Database) -> fits.Standing:
     return fits.Standing(fits.WHOLE_STORE, *row)
 
 
-def marks(db: Database) -> Marks:
-    (row,) = db.execute(
-        """SELECT (SELECT changes FROM catalogue), ifnull(sum(changes), 0),
-        ifnull(sum(n_reviews), 0) FROM domains"""
-    )
-    return Marks(*row)
+def marks(db: Database) -> Row:
+    """Where the inputs stand, for `mark_seen` once they are fitted."""
+    return db.rows(
+        """SELECT (SELECT changes FROM catalogue) AS changes,
+        ifnull(sum(changes), 0) AS review_changes, ifnull(sum(n_reviews), 0) AS reviews
+        FROM domains"""
+    )[0]
 
 
-def mark_seen(db: Database, seen: Marks) -> None:
+def mark_seen(db: Database, seen: Row) -> None:
     db.run(
         """UPDATE catalogue SET seen_changes = :changes, seen_review_changes = :review_changes,
         seen_reviews = :reviews, waiting_since = iif(changes = :changes, NULL, arrived_at)""",
-        **vars(seen),
+        **seen,
     )
 
 

@@ -1,7 +1,6 @@
 """The default way of matching, "profiles": the review language model and each object's language."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
@@ -17,7 +16,7 @@ from topicloom.models.matching.matcher import (
     chances,
 )
 from topicloom.models.matching.params import PARAMS
-from topicloom.models.matching.terms import Tally, Terms, runs_of, terms_of
+from topicloom.models.matching.terms import Tally, runs_of, terms_of
 from topicloom.models.matching.weights import ReviewLanguage, Usage, described, learned
 
 NAME = "profiles"
@@ -38,14 +37,20 @@ _ASSUMED = {
 }
 
 
-@dataclass(frozen=True)
 class _Indexer:
-    names: Tally
-    attributes: Tally
-    domains: tuple[np.ndarray, Ints]
-    reviews: Terms
-    objects: Ints
-    language: ReviewLanguage
+    def __init__(self, catalogue: Catalogue, examples: Examples, stop_words: Collection[str]):
+        each = np.arange(len(catalogue))
+        self.names = terms_of(catalogue.names).tally(each)
+        attributes = terms_of(catalogue.attributes).tally(each)
+        unnamed = ~np.isin(attributes.cells, self.names.cells, assume_unique=True)
+        self.attributes = Tally(attributes.cells[unnamed], attributes.counts[unnamed])
+        numbers = {name: i for i, name in enumerate(sorted({"", *catalogue.domains}))}
+        domain = np.array([numbers[name] for name in catalogue.domains], np.int32)
+        self.domains = np.array(list(numbers)), domain
+        self.reviews, self.objects = terms_of(examples.texts), examples.objects
+        anywhere = self.reviews.tally(np.zeros(len(self.reviews), np.int8))
+        stopped = terms_of(list(stop_words), pairs=False).hashes
+        self.language = ReviewLanguage(anywhere, len(self.reviews), stopped)
 
     def index(self, attributed: Ints) -> Index:
         """The index that these of the attributed reviews give."""
@@ -76,27 +81,13 @@ def fit_matcher(
     catalogue: Catalogue, examples: Examples, stop_words: Collection[str] = (), seed: int = 0
 ) -> Matcher:
     """Index the catalogue, and calibrate on attributed reviews that the index has not seen."""
-    indexer = _indexer(catalogue, examples, stop_words)
+    indexer = _Indexer(catalogue, examples, stop_words)
     attributed = examples.attributed
     coefficients = np.array([_ASSUMED.get(name, 0.0) for name in FEATURES])
     if len(attributed):
         trials = _trials(indexer, examples, attributed, np.random.default_rng(seed))
         coefficients = _conditional_logit(*trials, coefficients)
     return Matcher(indexer.index(attributed), coefficients)
-
-
-def _indexer(catalogue: Catalogue, examples: Examples, stop_words: Collection[str]) -> _Indexer:
-    each = np.arange(len(catalogue))
-    names, attributes = (terms_of(t).tally(each) for t in (catalogue.names, catalogue.attributes))
-    unnamed = ~np.isin(attributes.cells, names.cells, assume_unique=True)
-    attributes = Tally(attributes.cells[unnamed], attributes.counts[unnamed])
-    numbers = {name: i for i, name in enumerate(sorted({"", *catalogue.domains}))}
-    domains = np.array(list(numbers)), np.array([numbers[d] for d in catalogue.domains], np.int32)
-    reviews = terms_of(examples.texts)
-    anywhere = reviews.tally(np.zeros(len(reviews), np.int8))
-    stopped = terms_of(list(stop_words), pairs=False).hashes
-    language = ReviewLanguage(anywhere, len(reviews), stopped)
-    return _Indexer(names, attributes, domains, reviews, examples.objects, language)
 
 
 def _trials(

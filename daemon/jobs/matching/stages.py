@@ -44,7 +44,7 @@ class FitMatcher(Stage):
             inputs.mark_seen(db, seen)
 
         if not inputs.has_objects(db):
-            return Direct(withdraw) if seen.changes else None
+            return Direct(withdraw) if seen["changes"] else None
         keys, catalogue, examples = inputs.load_inputs(db)
         stop_words = language_named(tick.settings.reviews.language).stop_words
         compute = partial(fit_matcher, catalogue, examples, stop_words, tick.seed(job.target))
