@@ -14,7 +14,7 @@ from topicloom.errors import NOTHING_FITTED, TopicloomError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, fold
 from topicloom.knowledge.lifelong import evidence as stored
-from topicloom.knowledge.opinions.transfer import export_polarity, import_polarity
+from topicloom.knowledge.opinions.polarity import export_polarity, import_polarity
 from topicloom.knowledge.vocabulary import to_blob
 from topicloom.models.lifelong import LONGEST_WORD, TOPIC_LIMIT
 from topicloom.models.lifelong.evidence import COUNT, MOST_SENTENCES, MOST_WORDS, Evidence

@@ -25,3 +25,18 @@ def take_runs(starts: Ints, runs: Ints) -> tuple[Ints, Ints]:
     lengths = starts[runs + 1] - starts[runs]
     taken = starts_of(lengths)
     return np.arange(taken[-1]) + np.repeat(starts[runs] - taken[:-1], lengths), taken
+
+
+def runs_of(ordered: Ints) -> Ints:
+    """Where each run of equal values starts, with the length last."""
+    opens = np.ones(len(ordered) + 1, bool)
+    opens[1:-1] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(opens)
+
+
+def look_up(keys: Ints, values: np.ndarray, wanted: Ints) -> np.ndarray:
+    """The value of each wanted key among sorted keys, or 0."""
+    if not len(keys):
+        return np.zeros(len(wanted), values.dtype)
+    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return np.where(keys[at] == wanted, values[at], 0)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, starts_of
+from topicloom.models.core.arrays import Floats, Ints, look_up, starts_of
 from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
 from topicloom.models.matching.matcher import entries_of
-from topicloom.models.matching.terms import Tally, look_up, terms_of
+from topicloom.models.matching.terms import Tally, terms_of
 
 ALPHA = 0.002  # the share of a review's words that come from its object's text
 

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask, runs_of
 from topicloom.models.matching.inputs import UNKNOWN, UNLISTED, Catalogue, Examples
 from topicloom.models.matching.matcher import (
     FEATURES,
@@ -16,7 +16,7 @@ from topicloom.models.matching.matcher import (
     chances,
 )
 from topicloom.models.matching.params import PARAMS
-from topicloom.models.matching.terms import Tally, runs_of, terms_of
+from topicloom.models.matching.terms import Tally, terms_of
 from topicloom.models.matching.weights import ReviewLanguage, Usage, described, learned
 
 NAME = "profiles"

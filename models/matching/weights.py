@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.arrays import Floats, Ints, Mask, look_up
 from topicloom.models.matching.params import PARAMS
-from topicloom.models.matching.terms import Tally, look_up
+from topicloom.models.matching.terms import Tally
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@ import pytest
 import topicloom
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.opinions import labels, samples
-from topicloom.knowledge.opinions.polarity import polarity_for
-from topicloom.knowledge.opinions.transfer import export_polarity, import_polarity
+from topicloom.knowledge.opinions.polarity import export_polarity, import_polarity, polarity_for
 
 UNRATED = [
     {"id": "up", "domain": "kettle", "text": "The spout is zorby."},
