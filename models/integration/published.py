@@ -19,7 +19,10 @@ _STEPS = 100
 
 def _affinities(problem: Problem, members: Ints, topics: int, priors: Floats | None) -> Floats:
     """Per sentence and topic, the sum of its words' probabilities."""
-    counts, everywhere = problem.sentences.counts[members], problem.sentences.frequency + 0.1
+    counts, everywhere = (
+        problem.sentences.terms.select(members).counts(),
+        problem.sentences.frequency + 0.1,
+    )
     fitted = fit_plsa(
         counts,
         topics,
@@ -57,7 +60,7 @@ def represent(problem: Problem, members: Ints) -> Ints:
     """Clusters by PLSA without priors; the sentence nearest to its centroid stands for each."""
     topics = min(ceil(len(members) / 3), MOST_OPINIONS)
     clusters = _affinities(problem, members, topics, None).argmax(1)
-    counts, chosen = problem.sentences.counts[members], np.empty_like(members)
+    counts, chosen = problem.sentences.terms.select(members).counts(), np.empty_like(members)
     vectors = unit(counts.sign())
     for cluster in np.unique(clusters):
         inside = np.flatnonzero(clusters == cluster)

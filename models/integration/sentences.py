@@ -53,12 +53,8 @@ class Remarks:
         return len(self.texts)
 
     @cached_property
-    def counts(self) -> csr_array:
-        return self.terms.counts()
-
-    @cached_property
     def presence(self) -> csr_array:
-        return self.counts.sign()
+        return self.terms.counts().sign()
 
     @cached_property
     def frequency(self) -> Floats:
@@ -91,13 +87,12 @@ class Remarks:
         mine, theirs = self.terms, other.onto(self).terms
         lengths = np.concatenate([np.diff(part.sentence_starts) for part in (mine, theirs)])
         tokens = np.concatenate([mine.tokens, theirs.tokens])
-        return type(self)(
-            Corpus(mine.vocabulary, tokens, starts_of(lengths), np.arange(len(lengths) + 1)),
-            self.texts + other.texts,
-            np.concatenate([self.records, other.records + self.records.max(initial=0) + 1]),
-            np.concatenate([self.signs, other.signs]),
-            self.nouns,
-            self.subjects,
+        return replace(
+            self,
+            terms=Corpus(mine.vocabulary, tokens, starts_of(lengths), np.arange(len(lengths) + 1)),
+            texts=self.texts + other.texts,
+            records=np.concatenate([self.records, other.records + self.records.max(initial=0) + 1]),
+            signs=np.concatenate([self.signs, other.signs]),
         )
 
     def retrieve(self, query: set[str]) -> Self:
@@ -106,7 +101,7 @@ class Remarks:
         The query's words are then dropped: they are the subject, and tell no aspects apart.
         """
         asked = np.array([word in query for word in self.terms.vocabulary], bool)
-        counts = self.counts[:, np.flatnonzero(asked)].toarray()
+        counts = self.terms.counts()[:, np.flatnonzero(asked)].toarray()
         background = counts.sum(0) / max(len(self.terms.tokens), 1)
         lengths = np.diff(self.terms.sentence_starts)[:, None]
         scores = np.log((counts + _SMOOTHING * background + 1e-12) / (lengths + _SMOOTHING)).sum(1)

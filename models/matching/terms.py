@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, owners, starts_of, take_runs
+from topicloom.models.core.arrays import Ints, look_up, owners, runs_of, starts_of, take_runs
 from topicloom.models.text.words import folded_words
 
 # A hash and the number of a text share one int64, so that one plain sort groups them.
@@ -65,21 +65,6 @@ class Tally:
     def total(self, terms: Ints) -> np.ndarray:
         """Each of these terms' count over all objects."""
         return look_up(self.terms, self.per_term(self.counts), terms)
-
-
-def runs_of(ordered: Ints) -> Ints:
-    """Where each run of equal values starts, with the length last."""
-    opens = np.ones(len(ordered) + 1, bool)
-    opens[1:-1] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(opens)
-
-
-def look_up(keys: Ints, values: np.ndarray, wanted: Ints) -> np.ndarray:
-    """The value of each wanted key among sorted keys, or 0."""
-    if not len(keys):
-        return np.zeros(len(wanted), values.dtype)
-    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-    return np.where(keys[at] == wanted, values[at], 0)
 
 
 class _Hashes(dict[str, int]):

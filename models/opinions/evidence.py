@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints, look_up
 
 FEATURE_BITS = 20  # bounds the knowledge, however many domains are learned
 UNIT = 4096  # sums are whole multiples of 1/UNIT, so that their order cannot matter
@@ -48,7 +48,5 @@ class LearnedPolarity:
 
     def at(self, features: Ints) -> tuple[Floats, Floats]:
         """The coefficient and mass of these features; 0 for one that was never seen."""
-        padded = np.append(self.rows, np.array([(-1, 0, 0)], ROW))
-        found = padded[np.searchsorted(self.rows["feature"], features)]
-        known = found["feature"] == features
-        return found["coefficient"] * known / UNIT, found["mass"] * known / UNIT
+        held, (coefficients, masses) = self.rows["feature"], self.columns()
+        return look_up(held, coefficients, features), look_up(held, masses, features)

@@ -31,11 +31,8 @@ class Features:
 
     @classmethod
     def of(cls, text: ReviewText) -> Self:
-        clause, denied, words = (
-            owners(text.words.sentence_starts),
-            negated(text),
-            _codes(text.words),
-        )
+        clause, denied = owners(text.words.sentence_starts), negated(text)
+        words = _codes(text.words)
         adjacent = clause[1:] == clause[:-1]
         found = [_mix(words, denied, 1), _mix(words[:-1], words[1:], 2)[adjacent]]
         clauses = [clause, clause[1:][adjacent]]

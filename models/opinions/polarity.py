@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints, look_up, owners
 from topicloom.models.core.ratings import rating_signs
 from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.opinions.features import Features
@@ -23,7 +23,7 @@ _REVIEW_LEXICON, _CLAUSE_LEXICON = (
     0.7,
 )  # against the learned weights; a clause has few of those
 _CONTEXT = 0.15  # of the whole review, in each clause
-_STORED_FEATURES = 40_000  # of the knowledge, and again of the domain, for later reviews
+_STORED = 40_000  # of the knowledge, and again of the domain, for later reviews
 
 
 @dataclass(frozen=True)
@@ -107,16 +107,10 @@ def fit_polarity(
 
 def read_polarity(parameters: Parameters, text: ReviewText) -> Polarity:
     """For reviews that the fit did not see."""
-    seeds = zip(
-        *(parameters[name].tolist() for name in ("sentiment_seeds", "seed_signs")), strict=True
-    )
+    seeds = zip(parameters["sentiment_seeds"], parameters["seed_signs"], strict=True)
     rows = _FeatureRows.of(text, Features.of(text), dict(seeds))
-    _, here, stored = np.intersect1d(
-        rows.hashes, parameters["features"], assume_unique=True, return_indices=True
-    )
-    weights = np.zeros((1, len(rows.hashes)))
-    weights[0, here] = parameters["feature_weights"][stored]
-    return rows.polarity(weights)
+    weights = look_up(parameters["features"], parameters["feature_weights"], rows.hashes)
+    return rows.polarity(weights[None].astype(float))
 
 
 def _lean(rows: _FeatureRows, prior: Floats) -> float:
@@ -146,9 +140,8 @@ def _for_later(
 
 def _telling(weights: Floats, mass: Floats) -> Ints:
     worth = np.abs(weights) * np.sqrt(mass)
-    if np.count_nonzero(worth) <= _STORED_FEATURES:
-        return np.flatnonzero(worth)
-    return np.flatnonzero(worth >= np.partition(worth, -_STORED_FEATURES)[-_STORED_FEATURES])
+    least = np.partition(worth, -_STORED)[-_STORED] if len(worth) > _STORED else 0
+    return np.flatnonzero((worth >= least) & (worth > 0))
 
 
 def _by_fold(rows: csr_array, weights: Floats, fold: Ints) -> Floats:

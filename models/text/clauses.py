@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 
 import sentencex
@@ -19,6 +18,7 @@ _CONTRASTS = {
     "nl": "maar|hoewel",
     "pt": "mas|porém|embora",
 }
+_SEMICOLON_OR_CHINESE = r"[;；]|(?=但是|不过|可是)"
 _ENDINGS = "com|net|org|edu|gov|co|uk|exe|jpe?g|pdf|txt|doc|html?|avi|mp[34]"
 _RUN_TOGETHER = re.compile(rf"[.!?](?<=[a-z0-9!?)][a-z!?)].)(?=[A-Za-z])(?!(?i:{_ENDINGS})\b)")
 _WORDS_IN_AN_ITEM = 5
@@ -38,15 +38,8 @@ def clause_cuts(sentence: str, language: str, *, listed: bool) -> list[int]:
     if language == "en":
         cuts = english_cuts(sentence)
     else:
-        cuts = [0, *(cut.end() for cut in _foreign_cut(language).finditer(sentence))]
+        turn = rf"|\s(?=(?:{_CONTRASTS[language]})\b)" if language in _CONTRASTS else ""
+        cuts = [0, *(cut.end() for cut in re.finditer(_SEMICOLON_OR_CHINESE + turn, sentence))]
     if listed and all(len(item.split()) <= _WORDS_IN_AN_ITEM for item in sentence.split(",")):
         cuts = sorted({*cuts, *(cut.end() for cut in re.finditer(r",(?!\d)", sentence))})
     return [*cuts, len(sentence)]
-
-
-@cache
-def _foreign_cut(language: str) -> re.Pattern[str]:
-    contrasts = _CONTRASTS.get(language)
-    return re.compile(
-        r"[;；]|(?=但是|不过|可是)" + (rf"|\s(?=(?:{contrasts})\b)" if contrasts else "")
-    )

@@ -41,13 +41,9 @@ class Language:
     stop_words: frozenset[str]
     dictionary: str | None = None  # simplemma's name for it
 
-    def split(self, text: str) -> list[str]:
-        """The words of a text, as written."""
-        return WORD.findall(normal_form(text))
-
     def clause_words(self, clause: str) -> list[str]:
         """The words of a review, in lower case; in English, with "n't" spelled "not"."""
-        return self.split(clause.lower())
+        return WORD.findall(normal_form(clause.lower()))
 
     def lemma(self, word: str) -> str:
         """The dictionary form of a lower-case word. Slow: ask once per distinct word."""
@@ -66,7 +62,7 @@ class Language:
 
 class English(Language):
     def clause_words(self, clause: str) -> list[str]:
-        return self.split(without_contractions(clause.lower()))
+        return WORD.findall(normal_form(without_contractions(clause.lower())))
 
     def lemma(self, word: str) -> str:
         lemma = MISREAD_LEMMAS.get(word) or super().lemma(word)
@@ -85,8 +81,8 @@ class Segmented(Language):
         """Each word or mark of punctuation, and its part of speech."""
         raise NotImplementedError
 
-    def split(self, text: str) -> list[str]:
-        return [word for word, _ in self.tagged(text) if word[0].isalnum()]
+    def clause_words(self, clause: str) -> list[str]:
+        return [word for word, _ in self.tagged(clause.lower()) if word[0].isalnum()]
 
     def is_content(self, word: str, lemma: str) -> bool:
         return word not in self.stop_words and not word.isdigit()

@@ -36,10 +36,8 @@ def clause_scores(text: ReviewText, seeds: Mapping[str, int]) -> Floats:
     scores[scores < 0] *= _COMPLAINTS_ARE_UNDERSTATED
     lexical = np.tanh(np.bincount(clause, scores, words.n_sentences))
     lexical[says_none(text)] = 0
-    stated = (
-        np.sign(np.bincount(clause, seeded, words.n_sentences)) * _SEED + box_signs(text) * _BOX
-    )
-    return lexical + stated
+    stated = np.sign(np.bincount(clause, seeded, words.n_sentences))
+    return np.asarray(lexical + stated * _SEED + box_signs(text) * _BOX)
 
 
 def clause_weights(text: ReviewText) -> Floats:

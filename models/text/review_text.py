@@ -1,6 +1,6 @@
 """Tokenised reviews, and the views of them that the models read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
 
@@ -44,11 +44,8 @@ class ReviewText:
     def whole_sentences(self, view: Corpus) -> Corpus:
         """A clause-by-clause view, such as `terms()`, with each sentence's clauses joined."""
         starts = self.sentence_starts()
-        return replace(
-            view,
-            sentence_starts=view.sentence_starts[starts],
-            document_starts=np.searchsorted(starts, view.document_starts),
-        )
+        documents = np.searchsorted(starts, view.document_starts)
+        return Corpus(view.vocabulary, view.tokens, view.sentence_starts[starts], documents)
 
     def clause_texts(self) -> list[str]:
         reviews = owners(self.words.document_starts).tolist()

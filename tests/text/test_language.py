@@ -41,4 +41,4 @@ def test_english_lemmas_are_modern_words():
 
 
 def test_vowel_signs_stay_inside_words():
-    assert language_named("hi").split("भारत में बारिश।") == ["भारत", "में", "बारिश"]
+    assert language_named("hi").clause_words("भारत में बारिश।") == ["भारत", "में", "बारिश"]

@@ -32,20 +32,11 @@ def review_lexicon() -> Mapping[str, float]:
 
 def lexicon_polarity(terms: Sequence[str]) -> Floats:
     """Per term, -1 to 1, reversed for a negated one; 0 if the general lexicon lacks it."""
-    lexicon = general_lexicon()
-    return np.array(
-        [
-            lexicon.get(term.removeprefix(NEGATED), 0.0) * (-1 if term.startswith(NEGATED) else 1)
-            for term in terms
-        ]
-    )
+    scores = np.array([general_lexicon().get(term.removeprefix(NEGATED), 0.0) for term in terms])
+    return np.asarray(scores * [-1 if term.startswith(NEGATED) else 1 for term in terms])
 
 
 def sentiment_words(vocabulary: Sequence[str]) -> Mask:
     """Per word, whether it passes judgement on whatever it is said of."""
-    return np.fromiter(map(_judgements().__contains__, vocabulary), bool, len(vocabulary))
-
-
-@cache
-def _judgements() -> frozenset[str]:
-    return frozenset(word for word, score in review_lexicon().items() if abs(score) >= 0.4)
+    lexicon = review_lexicon()
+    return np.abs([lexicon.get(word, 0.0) for word in vocabulary]) >= 0.4
