@@ -10,7 +10,7 @@ import numpy as np
 from datasets import arguments, print_table, read
 
 from topicloom.models.core.ratings import rating_signs
-from topicloom.models.evaluation.opinions.comparison import Comparison, without_sections
+from topicloom.models.evaluation.opinions.comparison import ModelComparison, without_sections
 from topicloom.models.opinions.published.asum import Asum
 from topicloom.models.opinions.published.sentences import SeededText
 from topicloom.models.opinions.registry import OPINION_MODELS
@@ -102,7 +102,7 @@ def table(trials, names):
     for inputs, judged, columns, n_splits in trials:
         headings += columns.values()
         for seed in range(n_splits):
-            comparison = Comparison.of(replace(inputs, seed=seed), judged=judged)
+            comparison = ModelComparison(replace(inputs, seed=seed), judged=judged)
             for name, measures in measure_all(comparison, names):
                 row = found[name]
                 for measure in columns.keys() & measures.keys():

@@ -4,15 +4,13 @@ p(w|d) = share * background(w) + (1 - share) * sum_j doc_topic(d, j) * topic_wor
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from math import isclose
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.jit import kernel
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _TINY = 1e-30  # a zero is permanent under EM
 _TOLERANCE = 1e-5
@@ -43,7 +41,7 @@ class Plsa:
 
 
 def fit_plsa(
-    counts: "csr_array",
+    counts: csr_array,
     n_topics: int,
     *,
     seed: int = 0,
@@ -53,7 +51,6 @@ def fit_plsa(
 ) -> Plsa:
     """Fit a (documents, words) matrix. The work grows with its entries, not with its width.
 
-    >>> from scipy.sparse import csr_array
     >>> counts = csr_array(np.array([[4, 4, 0, 0], [0, 0, 4, 4]]))
     >>> fit_plsa(counts, 2, priors=Priors(np.array([[0, 0, 1, 1]]), 1)).doc_topic.round(2)
     array([[0., 1.],
@@ -77,7 +74,7 @@ def fit_plsa(
             strengths[outweighs] *= priors.decay
             settled = len(history)  # until decay ends, the objective itself moves
         word_topic = (expected + strengths * wanted_used + _TINY) / (mass + strengths + _TINY)
-        if len(history) > settled + 1 and _converged(history):
+        if len(history) > settled + 1 and isclose(*history[-2:], rel_tol=_TOLERANCE):
             break
     topic_word = strengths[:, None] * wanted + _TINY
     topic_word[:, used] += expected.T
@@ -86,7 +83,7 @@ def fit_plsa(
 
 
 def fold_in(
-    counts: "csr_array",
+    counts: csr_array,
     topic_word: Floats,
     background: BackgroundModel | None = None,
     steps: int = 30,
@@ -102,7 +99,7 @@ def fold_in(
     return doc_topic
 
 
-def _entries(counts: "csr_array", columns: Ints) -> tuple[Ints, Ints, Floats]:
+def _entries(counts: csr_array, columns: Ints) -> tuple[Ints, Ints, Floats]:
     """In one set of types, so that the kernel compiles once."""
     return counts.indptr.astype(np.int64), columns.astype(np.int64), counts.data.astype(np.float64)
 
@@ -129,10 +126,6 @@ def _start(common: Floats, wanted: Floats, seed: int) -> Floats:
     perturbed = common * np.random.default_rng(seed).exponential(size=wanted.shape)
     start = np.where(wanted.any(axis=0), 0.9 * wanted + 0.1 * common, perturbed) + _TINY
     return np.asarray(start / start.sum(axis=0))
-
-
-def _converged(history: list[float]) -> bool:
-    return abs(history[-1] - history[-2]) <= _TOLERANCE * abs(history[-2])
 
 
 @kernel

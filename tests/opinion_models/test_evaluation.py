@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from topicloom.models.evaluation.opinions.comparison import Comparison
+from topicloom.models.evaluation.opinions.comparison import ModelComparison
 from topicloom.models.evaluation.opinions.intrusion import intrusions
 from topicloom.models.evaluation.opinions.measures import precision_at, sentiment_scores
 from topicloom.models.opinions.published.asum import ASUM
@@ -60,7 +60,7 @@ def test_the_chances_of_a_next_word_sum_to_one(name, plant):
 
 def test_a_model_of_planted_text_is_less_perplexed_than_word_frequencies(plant):
     planted = plant(150, seed=0)
-    comparison = Comparison.of(OpinionInputs(planted.text, 3, planted.seeds))
+    comparison = ModelComparison(OpinionInputs(planted.text, 3, planted.seeds))
     found = comparison.measure(ASUM, comparison.training(1, 3))
     plain = comparison.baselines()["word frequencies"]["perplexity"]
     assert found["perplexity_refitted"] < found["perplexity"] < 0.6 * plain
@@ -69,7 +69,7 @@ def test_a_model_of_planted_text_is_less_perplexed_than_word_frequencies(plant):
 def test_held_out_sections_do_not_give_the_answer_away():
     words = np.random.default_rng(0).choice(["lens", "strap", "flash", "grip", "dial"], (300, 2))
     text = tokenise_reviews([RawReview(pros=pros, cons=cons) for pros, cons in words])
-    comparison = Comparison.of(OpinionInputs(text, 2))
+    comparison = ModelComparison(OpinionInputs(text, 2))
     assert comparison.measure(HTSM, comparison.training(1, 2))["pros_cons_f1"] < 0.7
 
 

@@ -132,7 +132,7 @@ def test_a_topic_far_behind_in_a_long_sentence_catches_up():
     """The sentence's first 300 words favour topic 0 by 1e-900, and its last 400 favour topic 1."""
     priors = np.where((np.arange(700) < 300)[:, None] == np.array([True, False]), 1.0, 1e-3)
     text = np.arange(700), np.array([0, 700]), np.array([0, 1]), np.ones((1, 2), bool)
-    sampler = SentenceSampler.start(*text, np.array([0]), priors, np.zeros(700, int), seed=0)
+    sampler = SentenceSampler(*text, np.array([0]), priors, np.zeros(700, int), seed=0)
     sampler.sweep(2, alpha=0.1)
     assert sampler.topics.tolist() == [1]
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _FEWEST_REVIEWS = 10
 _MOST_TOPICS = 500
+_STUDIED = ["facet", "asum", "htmm", "htsm"]
 
 StudiedModels = Annotated[
     list[str] | None, Help("A model to include; repeat it. Default: facet, asum, htmm and htsm")
@@ -49,7 +50,7 @@ class OpinionStudies(Session):
     ) -> list[ModelScores]:
         """Set the opinion models and baselines side by side, on a held-out fifth of a domain."""
         from topicloom.daemon.intake.seed_files import read_seeds
-        from topicloom.models.evaluation.opinions.comparison import Comparison
+        from topicloom.models.evaluation.opinions.comparison import ModelComparison
         from topicloom.models.opinions.registry import OPINION_MODELS
         from topicloom.models.opinions.types import TOP_WORDS
 
@@ -65,7 +66,7 @@ class OpinionStudies(Session):
             raise UsageError(
                 f"--topics is from {fewest} to {_MOST_TOPICS}, seeded aspects included"
             )
-        comparison = Comparison.of(inputs, shares[0], right_words, top)
+        comparison = ModelComparison(inputs, shares[0], right_words, top)
         baselines = comparison.baselines().items()
         rows: list[ModelScores] = [{"model": name, **measures} for name, measures in baselines]
         runs = list(product(sorted(set(topics or [inputs.n_aspects])), shares, ["lda", *names]))
@@ -99,7 +100,7 @@ class OpinionStudies(Session):
             raise UsageError("--questions must be at least 1")
         check_free(sheet)
         inputs, _ = self._study_inputs(domain, seed)
-        asked = intrusion_questions(_fit_each(_studied(model), inputs), questions, seed)
+        asked = intrusion_questions(_fit_each(_known(model or _STUDIED), inputs), questions, seed)
         return write_questionnaire(sheet, INTRUSION, asked, seed)
 
     @local("evaluate summaries")
@@ -117,7 +118,7 @@ class OpinionStudies(Session):
         from topicloom.daemon.evaluation.questionnaires import check_free, write_questionnaire
 
         check_free(sheet)
-        if len(names := _studied(model)) < 2:
+        if len(names := _known(model or _STUDIED)) < 2:
             raise UsageError("interleaving takes at least two models: repeat --model")
         inputs, items = self._study_inputs(domain, seed)
         if unknown := [each for each in item or () if each not in items]:
@@ -171,10 +172,6 @@ def _known(names: list[str]) -> list[str]:
         choices = ", ".join(OPINION_MODELS)
         raise UsageError(f"{unknown[0]!r} is not an opinion model: choose from {choices}")
     return list(dict.fromkeys(names))
-
-
-def _studied(names: list[str] | None) -> list[str]:
-    return _known(names or ["facet", "asum", "htmm", "htsm"])
 
 
 def _fit_each(names: list[str], inputs: "OpinionInputs") -> dict[str, "OpinionFit"]:

@@ -1,8 +1,7 @@
 """Fit models to some of a domain's reviews, and measure them on the same held-out fifth."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,44 +21,32 @@ _SCORED_FROM = 5  # occurrences in the smallest training set
 Measures = dict[str, float | None]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    inputs: OpinionInputs
-    order: Ints  # of the reviews that may be trained on; a smaller set is part of a larger
-    test: OpinionInputs  # with nothing to say which sentences were pros or cons
-    clause_truth: Ints
-    review_truth: Ints
-    scored_words: frozenset[str]  # the same at every size, so that perplexities can be compared
-    judged: Mapping[str, Collection[str]]
-    top: int
-
-    @classmethod
-    def of(
-        cls,
+class ModelComparison:
+    def __init__(
+        self,
         inputs: OpinionInputs,
         smallest_share: float = 1.0,
         judged: Mapping[str, Collection[str]] | None = None,
         top: int = 10,
-    ) -> Self:
+    ) -> None:
         """`judged` lists the right words of some aspects, for precision at `top`."""
-        n = len(inputs.text.texts)
-        held, order = np.split(np.random.default_rng(inputs.seed).permutation(n), [n // HELD_OUT])
+        self.inputs, self.top, n = inputs, top, len(inputs.text.texts)
+        shuffled = np.random.default_rng(inputs.seed).permutation(n)
+        held, self.order = np.split(shuffled, [n // HELD_OUT])
         test = _select(inputs, held)
-        corpus = SeededText.of(_select(inputs, _first(order, smallest_share))).sentences.corpus
+        self.clause_truth, self.review_truth = section_signs(test.text.clauses), _review_signs(test)
+        self.test = replace(test, text=without_sections(test.text), ratings=None)
+        # The same words at every size, so that perplexities can be compared.
+        corpus = SeededText.of(self.training(smallest_share, 1)).sentences.corpus
+        self.scored_words = set(corpus.keep_words(corpus.word_counts() >= _SCORED_FROM).vocabulary)
         spell = speller(inputs.text, inputs.language)
-        return cls(
-            inputs,
-            order,
-            replace(test, text=without_sections(test.text), ratings=None),
-            section_signs(test.text.clauses),
-            _review_signs(test),
-            frozenset(corpus.keep_words(corpus.word_counts() >= _SCORED_FROM).vocabulary),
-            {name: set(map(spell, words)) for name, words in (judged or {}).items()},
-            top,
-        )
+        self.judged = {name: set(map(spell, words)) for name, words in (judged or {}).items()}
+        self.seeds = {spell(word) for words in inputs.aspect_seeds.values() for word in words}
 
     def training(self, share: float, n_aspects: int) -> OpinionInputs:
-        return replace(_select(self.inputs, _first(self.order, share)), n_aspects=n_aspects)
+        """A smaller share is part of a larger one."""
+        first = self.order[: max(1, round(share * len(self.order)))]
+        return replace(_select(self.inputs, first), n_aspects=n_aspects)
 
     def measure(self, model: OpinionModel, training: OpinionInputs) -> Measures:
         fit = model.fit(training)
@@ -69,12 +56,8 @@ class Comparison:
             found = model.method.perplexity(fit.parameters, self.test.text, self.scored_words)
             measures["perplexity"], measures["perplexity_refitted"] = found or (None, None)
         if self.judged:
-            spell = speller(self.inputs.text, self.inputs.language)
-            seeds = {spell(word) for words in self.inputs.aspect_seeds.values() for word in words}
-            measures["precision"] = precision_at(self.top, fit.aspects, self.judged)
-            measures["precision_less_seeds"] = precision_at(
-                self.top, fit.aspects, self.judged, seeds
-            )
+            for name, ignored in (("precision", set()), ("precision_less_seeds", self.seeds)):
+                measures[name] = precision_at(self.top, fit.aspects, self.judged, ignored)
         return measures
 
     def measure_lda(self, training: OpinionInputs) -> Measures:
@@ -107,10 +90,6 @@ def without_sections(text: ReviewText) -> ReviewText:
     clauses = text.clauses.copy()
     clauses["section"][section_signs(clauses) != 0] = ReviewPart.TEXT
     return replace(text, clauses=clauses)
-
-
-def _first(order: Ints, share: float) -> Ints:
-    return order[: max(1, round(share * len(order)))]
 
 
 def _select(inputs: OpinionInputs, reviews: Ints) -> OpinionInputs:

@@ -55,7 +55,7 @@ class Asum:
         topics = given.start_topics(signs, given.seeded_aspects(), self.n_sentiments)
         allowed = given.sentences.open_topics(word_signs, given.word_aspects, *self._topics(given))
         one_urn = np.zeros(len(priors), int)
-        return SentenceSampler.start(*text, allowed, topics, priors, one_urn, given.seed)
+        return SentenceSampler(*text, allowed, topics, priors, one_urn, given.seed)
 
     def _topics(self, given: SeededText) -> tuple[Ints, Ints]:
         """Each topic's sign, and its aspect's number within that sentiment."""

@@ -5,9 +5,6 @@ its draws, of (count of the ball + prior + earlier draws of that ball in the sen
 (the same for the whole urn). Sentence-LDA and ASUM have one urn per topic, and SAS has several.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners
@@ -19,25 +16,11 @@ _BLOCK = 24  # this many factors, each from 1e-12 to 1e12, stay within float64
 _AHEAD = 16  # draws; a table of real text outgrows the nearer caches
 
 
-@dataclass(frozen=True)
 class SentenceSampler:
     """Topic k is aspect k % n_aspects, under the positive sentiment if k < n_aspects."""
 
-    draws: Ints  # rows of `table`
-    draw_starts: Ints  # per sentence
-    document_starts: Ints
-    kinds: Ints  # per sentence, its row of `open_to`
-    open_to: Floats  # 1 for each topic that such a sentence may take
-    topics: Ints  # per sentence
-    table: Floats  # prior plus count, by topic; a row for each ball, then one for each urn
-    urns: Ints  # per ball, its urn's row
-    n_topics: int
-    scratch: tuple[Floats, Floats, Floats]  # the kernel allocates nothing
-    state: State
-
-    @classmethod
-    def start(
-        cls,
+    def __init__(
+        self,
         draws: Ints,
         draw_starts: Ints,
         document_starts: Ints,
@@ -46,24 +29,25 @@ class SentenceSampler:
         priors: Floats,
         urns: Ints,
         seed: int,
-    ) -> Self:
+    ) -> None:
         """`allowed` is (sentences, topics) and `priors` (balls, topics); `urns` count from 0."""
-        n_balls, n_topics = priors.shape
-        table = _aligned(n_balls + urns.max() + 1, padded(n_topics))
-        table[:n_balls, :n_topics], table[:n_balls, n_topics:] = priors, 1
+        n_balls, self.n_topics = priors.shape
+        width = padded(self.n_topics)
+        self.draws = draws.astype(np.int32)  # rows of `table`
+        self.draw_starts, self.document_starts = draw_starts, document_starts
+        self.topics = topics.astype(np.int32)  # per sentence
+        self.urns = (urns + n_balls).astype(np.int32)  # per ball, its urn's row
+        # Prior plus count, by topic; a row for each ball, then one for each urn.
+        self.table = table = _aligned(self.urns.max() + 1, width)
+        table[:n_balls, : self.n_topics], table[:n_balls, self.n_topics :] = priors, 1
         np.add.at(table, (draws, topics[owners(draw_starts)]), 1)
-        urns = (urns + n_balls).astype(np.int32)
-        np.add.at(table, urns, table[:n_balls].copy())
+        np.add.at(table, self.urns, table[:n_balls].copy())
+        # Sentences that may take the same topics are of one kind, and share a row of `open_to`.
         packed = np.packbits(allowed, axis=1)
-        _, firsts, kinds = np.unique(packed, return_index=True, return_inverse=True, axis=0)
-        open_to = aligned_copy(allowed[firsts])
-        scratch = (
-            _aligned(5, padded(n_topics)),
-            np.zeros(len(table)),
-            aligned_zeros(padded(n_topics)),
-        )
-        text = draws.astype(np.int32), draw_starts, document_starts, kinds, open_to
-        return cls(*text, topics.astype(np.int32), table, urns, n_topics, scratch, new_state(seed))
+        _, firsts, self.kinds = np.unique(packed, return_index=True, return_inverse=True, axis=0)
+        self.open_to = aligned_copy(allowed[firsts])
+        self.scratch = _aligned(5, width), np.zeros(len(table)), aligned_zeros(width)
+        self.state = new_state(seed)
 
     def sweep(self, n_aspects: int, alpha: float, gamma: float = 1.0) -> None:
         """Draw every sentence's topic anew."""

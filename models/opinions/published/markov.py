@@ -77,9 +77,6 @@ class ReviewChains:
         _forward_backward(*given, *results)
         return found
 
-    def even_mixes(self) -> Floats:
-        return shares_of(np.ones((len(self.document_starts) - 1, self.emissions.shape[1])))
-
 
 @dataclass(frozen=True)
 class Learned:
@@ -125,7 +122,7 @@ def chained(
 
     def read(parameters: Parameters, sentences: TermSentences) -> TopicShares:
         chains, moves = chains_of(parameters, sentences), moves_of(parameters, sentences)
-        mixes = chains.even_mixes()
+        mixes = shares_of(np.ones((sentences.corpus.n_documents, chains.emissions.shape[1])))
         for _ in range(_FOLD_IN_STEPS):
             found = chains.infer(mixes, moves)
             mixes = found.mixes()

@@ -84,7 +84,7 @@ class SwitchSampler:
         topics = given.start_topics(np.zeros(corpus.n_sentences, int), given.seeded_aspects(), 1)
         text = draws, self.slots[self.token_starts], corpus.document_starts
         free = np.ones((corpus.n_sentences, given.n_aspects), bool)
-        self.sentences = SentenceSampler.start(*text, free, topics, priors, urns, given.seed)
+        self.sentences = SentenceSampler(*text, free, topics, priors, urns, given.seed)
         self.leanings = np.zeros(0) if leanings is None else leanings
         self.alpha = 50 / given.n_aspects
 
