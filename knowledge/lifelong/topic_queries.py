@@ -25,7 +25,7 @@ class Domain(TypedDict):
     fitted_at: str | None
 
 
-class Topic(TypedDict):
+class DomainTopic(TypedDict):
     topic: int
     share: NotRequired[float]
     words: list[str]
@@ -48,7 +48,7 @@ class TopicFit(TypedDict, total=False):
     must_links: int
     cannot_links: int
     rejected_links: int
-    topics: list[Topic]
+    topics: list[DomainTopic]
     most_alike: list[AlikeDomain]
 
 
@@ -74,7 +74,7 @@ def topic_fit(db: Database, domain: str) -> TopicFit | None:
         domain,
     )
     if not fits:
-        plain = [Topic(topic=i, words=words) for i, words in enumerate(plain_topics(db, domain))]
+        plain = [DomainTopic(topic=i, words=words) for i, words in enumerate(plain_topics(db, domain))]
         imported = plain and not db.value("SELECT n_reviews FROM domains WHERE name = ?", domain)
         return TopicFit(domain=domain, model="imported", topics=plain) if imported else None
     listed = defaultdict(list)
@@ -84,7 +84,7 @@ def topic_fit(db: Database, domain: str) -> TopicFit | None:
     shares = json.loads(
         db.value("SELECT shares FROM topic_fits WHERE domain = ? AND active", domain)
     )
-    topics = [Topic(topic=i, share=share, words=listed[i]) for i, share in enumerate(shares)]
+    topics = [DomainTopic(topic=i, share=share, words=listed[i]) for i, share in enumerate(shares)]
     sql = f"""SELECT source AS domain, likeness FROM domain_sources WHERE domain_sources.domain = ?
         ORDER BY likeness DESC, source LIMIT {NEAREST_SHOWN}"""
     return fits[0] | TopicFit(topics=topics, most_alike=db.rows_of(AlikeDomain, sql, domain))
