@@ -8,7 +8,6 @@ from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.opinions import aspect_tables, comparison_tables
 from topicloom.errors import UsageError
 from topicloom.knowledge import fits
-from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.opinions import OPINIONS, results
 from topicloom.knowledge.opinions.current import WHOLE_REVIEWS, CurrentOpinions, read_clauses, tally
@@ -190,7 +189,7 @@ class OpinionCommands(Session):
         file: Annotated[str, Help("JSON or TOML: each aspect's list of words", from_file=True)],
         *,
         sentiment: Sentiment = False,
-    ) -> Row:
+    ) -> results.SeedsSet:
         """Name a domain's aspects, each by a few words or phrases. It may have no reviews yet."""
         from topicloom.daemon.intake.seed_files import read_seeds
         from topicloom.models.opinions.seeds import speller
@@ -202,21 +201,25 @@ class OpinionCommands(Session):
             return self._replace_seeds(ensure_domain(self.db, domain), seeds, sentiment)
 
     @write("seeds clear")
-    def seeds_clear(self, domain: DomainName, *, sentiment: Sentiment = False) -> Row:
+    def seeds_clear(self, domain: DomainName, *, sentiment: Sentiment = False) -> results.SeedsSet:
         """Remove a domain's seeds, so that its aspects are found from its reviews alone."""
         with self.db.transaction():
             return self._replace_seeds(find_domain(self.db, domain), {}, sentiment)
 
     @query("seeds show", "This domain has no seeds. `topicloom seeds set` gives it some.")
-    def seeds_show(self, domain: DomainName) -> list[Row]:
+    def seeds_show(self, domain: DomainName) -> list[results.ShownSeeds]:
         """A domain's seeds, and once it is fitted with them, those that no review uses."""
         name = find_domain(self.db, domain)
         fitted = fits.current_fit(self.db, OPINIONS, name) and not seeds_version(self.db, name)
         absent = CurrentOpinions.of(self.db, name).absent_seeds() if fitted else None
         kinds: tuple[SeedKind, ...] = ("aspect", "sentiment")
         return [
-            {"kind": kind, "name": group, "words": words}
-            | {"absent": absent and [word for word in words if word in absent]}
+            {
+                "kind": kind,
+                "name": group,
+                "words": words,
+                "absent": absent and [word for word in words if word in absent],
+            }
             for kind in kinds
             for group, words in load_seeds(self.db, name, kind).items()
         ]
@@ -247,7 +250,9 @@ class OpinionCommands(Session):
         stored = self.db.fact("layout", {}).get("reviews.language")
         return str(stored or self.configured.reviews.language)
 
-    def _replace_seeds(self, domain: str, seeds: dict[str, list[str]], sentiment: bool) -> Row:
+    def _replace_seeds(
+        self, domain: str, seeds: dict[str, list[str]], sentiment: bool
+    ) -> results.SeedsSet:
         if fits.changes(self.db, "domain", domain) is None:
             raise UsageError(f"{domain!r} was pruned, so it has no text to fit with other seeds")
         changed = save_seeds(self.db, domain, "sentiment" if sentiment else "aspect", seeds)

@@ -74,7 +74,9 @@ def topic_fit(db: Database, domain: str) -> TopicFit | None:
         domain,
     )
     if not fits:
-        plain = [DomainTopic(topic=i, words=words) for i, words in enumerate(plain_topics(db, domain))]
+        plain = [
+            DomainTopic(topic=i, words=words) for i, words in enumerate(plain_topics(db, domain))
+        ]
         imported = plain and not db.value("SELECT n_reviews FROM domains WHERE name = ?", domain)
         return TopicFit(domain=domain, model="imported", topics=plain) if imported else None
     listed = defaultdict(list)

@@ -119,3 +119,19 @@ class ReadReview(TypedDict):
     rating: float | None
     polarity: float
     clauses: list[Clause]
+
+
+class SeedList(TypedDict):
+    name: str
+    words: list[str]
+
+
+class ShownSeeds(SeedList):
+    kind: str
+    absent: list[str] | None
+
+
+class SeedsSet(TypedDict):
+    domain: str
+    next: str
+    seeds: list[SeedList]
