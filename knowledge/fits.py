@@ -1,8 +1,7 @@
 """Which fit of each slice or domain is current, and how it was made."""
 
-import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from typing_extensions import TypedDict
 
@@ -75,10 +74,8 @@ def changes(db: Database, subject: Subject, target: str) -> int | None:
     if subject == "store":
         return 0
     table, name, _ = _TABLES[subject]
-    found: int | None = db.value(
-        f"SELECT changes FROM {table} WHERE {name} = ? AND NOT frozen", target
-    )
-    return found
+    live = f"{name} = ? AND NOT frozen"
+    return cast(int | None, db.value(f"SELECT changes FROM {table} WHERE {live}", target))
 
 
 def stop_waiting(db: Database, subject: Subject, target: str) -> None:
@@ -88,22 +85,12 @@ def stop_waiting(db: Database, subject: Subject, target: str) -> None:
 
 
 def current_fit(db: Database, kind: str, target: str) -> int | None:
-    found: int | None = db.value(
-        "SELECT id FROM fits WHERE current AND kind = ? AND target = ?", kind, target
-    )
-    return found
+    sql = "SELECT id FROM fits WHERE current AND kind = ? AND target = ?"
+    return cast(int | None, db.value(sql, kind, target))
 
 
 def describe_fit(db: Database, fit: int) -> Row:
-    (row,) = db.rows("SELECT * FROM fits WHERE id = ?", fit)
-    return row | {"settings": json.loads(row["settings"])}
-
-
-def chosen_model(db: Database, kind: str, target: str) -> str | None:
-    found: str | None = db.value(
-        "SELECT model FROM fits WHERE current AND chosen AND kind = ? AND target = ?", kind, target
-    )
-    return found
+    return db.rows("SELECT * FROM fits WHERE id = ?", fit)[0]
 
 
 def add_fit(db: Database, **columns: object) -> int:
@@ -118,15 +105,10 @@ def make_current(db: Database, kind: str, target: str, fit: int | None) -> None:
     db.run("UPDATE fits SET current = 1 WHERE id = ?", fit)
 
 
-def drop_fits(db: Database, kind: str, target: str, *, keep: tuple[int | None, ...] = ()) -> None:
-    """Delete a target's fits, and with them their results."""
-    db.run(
-        """DELETE FROM fits WHERE kind = ? AND target = ?
-        AND id NOT IN (SELECT value FROM json_each(?) WHERE value IS NOT NULL)""",
-        kind,
-        target,
-        json.dumps(keep),
-    )
+def drop_fits(db: Database, kind: str, target: str, *, keep: int | None = None) -> None:
+    """Delete a target's other fits than the current one, and with them their results."""
+    sql = "DELETE FROM fits WHERE kind = ? AND target = ? AND NOT current AND id IS NOT ?"
+    db.run(sql, kind, target, keep)
 
 
 def fitted_targets(db: Database, kind: str) -> list[str]:
@@ -142,12 +124,11 @@ def fits_since(db: Database, kind: str, target: str, tick: int) -> tuple[Row | N
     )
 
 
-def fit_of_job(db: Database, job: int) -> Row | None:
-    return db.row("SELECT * FROM fits WHERE current AND job = ?", job)
-
-
-def fits_of_tick(db: Database, tick: int) -> list[Row]:
-    return db.rows("SELECT * FROM fits WHERE current AND tick = ? ORDER BY id", tick)
+def fits_of_job(db: Database, job: int, *, whole_tick: bool) -> list[Row]:
+    """The job's fit, or every fit of its tick, if they are still current."""
+    sql = """SELECT * FROM fits WHERE current AND (job = ?1 OR ?2)
+        AND tick = (SELECT tick FROM fits WHERE current AND job = ?1) ORDER BY id"""
+    return db.rows(sql, job, whole_tick)
 
 
 def withdraw(db: Database, fit: Row, restored: int | None) -> None:

@@ -1,12 +1,11 @@
 """The queue of jobs, and requests for a tick."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database
 
 
 @dataclass(frozen=True)
@@ -26,63 +25,50 @@ class JobsDone(TypedDict):
 
 def request_job(db: Database, kind: str, target: str, now: float, model: str | None = None) -> int:
     """Queue a job for a person. It takes the place of the same one if that is still waiting."""
-    waiting = db.value(
-        """UPDATE jobs SET requested = 1, model = ?, attempts = 0, not_before = 0, state = 'queued'
-        WHERE state IN ('queued', 'parked') AND kind = ? AND target = ? RETURNING id""",
-        model,
-        kind,
-        target,
+    add_job(db, kind, target, now)
+    sql = """UPDATE jobs SET requested = 1, model = ?, attempts = 0, not_before = 0
+        WHERE state = 'queued' AND kind = ? AND target = ? RETURNING id"""
+    return int(db.value(sql, model, kind, target))
+
+
+def add_job(db: Database, kind: str, target: str, now: float) -> None:
+    """Queue a job unless it waits already. It keeps a model that a person chose."""
+    same = "kind = ?1 AND target = ?2"
+    # Whatever failed before, this job now stands for the target.
+    db.run(f"UPDATE jobs SET state = 'cancelled' WHERE state = 'parked' AND {same}", kind, target)
+    db.run(
+        f"""INSERT INTO jobs (kind, target, queued_at, requested, model)
+        SELECT ?1, ?2, ?3, 0, (SELECT model FROM fits WHERE current AND chosen AND {same})
+        WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND {same})""",
+        *(kind, target, now),
     )
-    return int(waiting or add_job(db, kind, target, now, model, requested=True))
 
 
-def add_job(
-    db: Database, kind: str, target: str, now: float, model: str | None, *, requested: bool
-) -> int:
-    db.run(  # whatever failed before, this job now stands for the target
-        "UPDATE jobs SET state = 'cancelled' WHERE state = 'parked' AND kind = ? AND target = ?",
-        kind,
-        target,
-    )
-    sql = """INSERT INTO jobs (kind, target, queued_at, model, requested) VALUES (?, ?, ?, ?, ?)
-        RETURNING id"""
-    return int(db.value(sql, kind, target, now, model, requested))
+def last_job(db: Database, kind: str, target: str) -> tuple[str | None, int]:
+    """Its state, and the target's change number when it was last tried or stopped."""
+    sql = "SELECT state, changes FROM jobs WHERE kind = ? AND target = ? ORDER BY id DESC LIMIT 1"
+    return db.execute(sql, [kind, target]).fetchone() or (None, 0)
 
 
-def last_job(db: Database, kind: str, target: str) -> Row | None:
-    sql = "SELECT * FROM jobs WHERE kind = ? AND target = ? ORDER BY id DESC LIMIT 1"
-    return db.row(sql, kind, target)
+def ready_jobs(db: Database, kind: str, by: float) -> list[tuple[int, str]]:
+    """The id and target of each."""
+    sql = "SELECT id, target FROM jobs WHERE state = 'queued' AND kind = ? AND not_before <= ?"
+    return sorted(db.execute(sql, [kind, by]))
 
 
-def job_states(db: Database, ids: list[int | None]) -> dict[int | None, str]:
-    sql = "SELECT id, state FROM jobs WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(db.execute(sql, [json.dumps(ids)]))
-
-
-def ready_jobs(db: Database, kind: str, by: float) -> list[Job]:
-    rows = db.execute(
-        """SELECT id, kind, target, requested, model, attempts FROM jobs
-        WHERE state = 'queued' AND kind = ? AND not_before <= ? ORDER BY id""",
-        [kind, by],
-    )
-    return [Job(*row) for row in rows]
-
-
-def start_job(db: Database, job: Job, now: float, changes: int) -> Job | None:
+def start_job(db: Database, id: int, now: float, changes: int) -> Job | None:
     """The job as it now stands, or None if it was cancelled meanwhile."""
-    rows = db.execute(
-        """UPDATE jobs SET state = 'running', started_at = ?, changes = ?
-        WHERE id = ? AND state = 'queued' RETURNING id, kind, target, requested, model, attempts""",
-        [now, changes, job.id],
-    ).fetchall()
-    return Job(*rows[0]) if rows else None
+    sql = """UPDATE jobs SET state = 'running', started_at = ?, changes = ?
+        WHERE id = ? AND state = 'queued' RETURNING id, kind, target, requested, model, attempts"""
+    row = db.row(sql, now, changes, id)
+    return Job(**row) if row else None
 
 
-def finish_job(db: Database, job: Job, now: float) -> bool:
-    """False if the job was cancelled while it ran."""
-    sql = """UPDATE jobs SET state = 'done', finished_at = ?, error = NULL
-        WHERE id = ? AND state = 'running'"""
-    return bool(db.run(sql, now, job.id))
+def finish_job(db: Database, job: Job, now: float, *, keep: bool) -> bool:
+    """False if it was cancelled while it ran. Unless kept or requested, it leaves no row."""
+    done = "UPDATE jobs SET state = 'done', finished_at = :now, error = NULL"
+    action = done if keep or job.requested else "DELETE FROM jobs"
+    return bool(db.run(f"{action} WHERE id = :id AND state = 'running'", id=job.id, now=now))
 
 
 def fail_job(db: Database, job: Job, error: str, now: float, retry_at: float | None) -> None:
@@ -110,19 +96,15 @@ def add_to_totals(db: Database, kind: str, seconds: float | None) -> None:
     )
 
 
-def drop_job(db: Database, job: Job) -> None:
-    db.run("DELETE FROM jobs WHERE id = ?", job.id)
-
-
 def requeue_interrupted(db: Database) -> None:
     """For the holder of the runner's lock, between ticks: then nothing is really running."""
     if db.value("SELECT 1 FROM jobs WHERE state = 'running' LIMIT 1"):
         db.run("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
 
 
-def failures_since(db: Database, moment: float) -> list[Row]:
-    return db.rows(
-        """SELECT id, kind, target, error FROM jobs
+def failures_since(db: Database, moment: float) -> list[str]:
+    return db.column(
+        """SELECT printf('job %d (%s %s) failed: %s', id, kind, target, error) FROM jobs
         WHERE state IN ('queued', 'parked') AND error IS NOT NULL AND finished_at >= ?""",
         moment,
     )
@@ -143,12 +125,8 @@ def tick_requests(db: Database) -> dict[int, bool]:
 
 def someone_waits(db: Database) -> bool:
     """Whether a person has asked for work that has not been tried yet."""
-    return bool(
-        db.value(
-            """SELECT EXISTS (SELECT 1 FROM tick_requests)
-            OR EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND requested AND NOT attempts)"""
-        )
-    )
+    untried = "SELECT 1 FROM jobs WHERE state = 'queued' AND requested AND NOT attempts"
+    return bool(tick_requests(db) or db.value(untried))
 
 
 def answer_tick_requests(db: Database, through: int) -> None:

@@ -37,8 +37,7 @@ def reslice(db: Database, days: int) -> None:
     db.set_fact("slice_days", days)
     db.run("PRAGMA defer_foreign_keys = ON")
     db.run("DELETE FROM slices")
-    published = db.column("SELECT DISTINCT substr(published, 1, 10) FROM articles")
-    for day in published:
+    for day in db.column("SELECT DISTINCT substr(published, 1, 10) FROM articles"):
         ensure_slice(db, date.fromisoformat(day))
     db.run(
         "UPDATE articles SET slice ="

@@ -1,7 +1,6 @@
 """The state of a store at a glance."""
 
 import json
-from datetime import UTC, datetime
 
 from typing_extensions import TypedDict
 
@@ -54,13 +53,9 @@ def last_tick(db: Database) -> float | None:
     return float(max(began, finished or 0)) if began else None
 
 
-def timestamp(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 def parked_jobs(db: Database) -> list[str]:
-    rows = db.rows("SELECT id, kind, target, error FROM jobs WHERE state = 'parked' ORDER BY id")
-    return ["job {id} ({kind} {target}) is parked: {error}".format_map(row) for row in rows]
+    told = "printf('job %d (%s %s) is parked: %s', id, kind, target, error)"
+    return db.column(f"SELECT {told} FROM jobs WHERE state = 'parked' ORDER BY id")
 
 
 def job_totals(db: Database) -> list[tuple[str, int, float, int]]:

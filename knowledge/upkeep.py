@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import date
 
 from typing_extensions import TypedDict
 
@@ -21,18 +21,15 @@ class Prunable(TypedDict):
     state: str
 
 
-def expire_rejections(db: Database, before: float) -> None:
-    db.run("DELETE FROM rejections WHERE rejected_at < ?", before)
-
-
-def expire_jobs(db: Database, before: float) -> None:
+def expire(db: Database, now: float, rejection_seconds: float, job_seconds: float) -> None:
+    db.set_fact("expired_at", now)
+    db.run("DELETE FROM rejections WHERE rejected_at < ?", now - rejection_seconds)
     ended = "state IN ('done', 'cancelled', 'rolled back')"
-    db.run(f"DELETE FROM jobs WHERE {ended} AND finished_at < ?", before)
+    db.run(f"DELETE FROM jobs WHERE {ended} AND finished_at < ?", now - job_seconds)
     db.run(
-        """DELETE FROM fits WHERE NOT current AND ? > (SELECT fitted_at FROM fits AS successor
-            WHERE successor.current AND successor.kind = fits.kind
-                AND successor.target = fits.target)""",
-        before,
+        """DELETE FROM fits WHERE NOT current AND (kind, target) IN (
+            SELECT kind, target FROM fits WHERE current AND fitted_at < ?)""",
+        now - job_seconds,
     )
 
 
@@ -52,17 +49,16 @@ def old_slices(db: Database, before: date) -> list[Prunable]:
 
 def idle_domains(db: Database, before: date | None, name: str | None) -> list[Prunable]:
     """The named domain, or those where nothing has arrived since this day, if they hold text."""
-    moment = before and datetime(before.year, before.month, before.day, tzinfo=UTC).timestamp()
     return db.rows_of(
         Prunable,
         f"""SELECT 'domain' AS kind, name AS target, n_reviews AS records,
             {_STATE.format(name="name")}
-        FROM domains WHERE (name = ? OR arrived_at < ?) AND EXISTS (
+        FROM domains WHERE (name = ? OR date(arrived_at, 'unixepoch') < ?) AND EXISTS (
             SELECT 1 FROM reviews WHERE domain = name
                 AND coalesce(title, text, pros, cons, tokens) NOTNULL)
         ORDER BY name""",
         name,
-        moment,
+        before and before.isoformat(),
     )
 
 

@@ -7,7 +7,6 @@ from inspect import Parameter, signature
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args
 
 from topicloom.errors import NOTHING_FITTED
-from topicloom.knowledge.database import Database
 from topicloom.knowledge.paging import Page
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -44,7 +43,7 @@ class Command:
 
     def __call__(self, method: Method) -> Method:
         @wraps(method)
-        def in_snapshot(commands: "Commands", /, *arguments: Any, **options: Any) -> Any:
+        def in_snapshot(commands: Any, /, *arguments: Any, **options: Any) -> Any:
             Page.of(options.get("limit"), options.get("offset", 0))  # refuses negative ones
             with commands.db.snapshot():
                 return method(commands, *arguments, **options)
@@ -80,14 +79,3 @@ def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, 
 
 def result_of(method: Callable[..., Any]) -> Any:
     return signature(method, eval_str=True).return_annotation
-
-
-class Commands:
-    """A group of commands. `Store` inherits every group."""
-
-    db: Database
-
-    @classmethod
-    def commands(cls) -> dict[Command, Callable[..., Any]]:
-        members = [member for group in cls.__mro__ for member in vars(group).values()]
-        return {member.command: member for member in members if hasattr(member, "command")}

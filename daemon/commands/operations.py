@@ -1,5 +1,6 @@
 """Commands that watch and steer the daemon."""
 
+from time import gmtime, strftime
 from typing import Annotated, Any, Literal
 
 from typing_extensions import TypedDict
@@ -41,7 +42,7 @@ class OperationsCommands(Session):
         ticked = status.last_tick(self.db)
         return {
             "daemon": "running" if self._daemon_is_running() else "stopped",
-            "last_tick": status.timestamp(ticked) if ticked else None,
+            "last_tick": strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(ticked)) if ticked else None,
             **status.counts(self.db),
             "note": None if status.anything_fitted(self.db) else NOTHING_FITTED,
             "problems": [*offsets.problems(self.db), *status.parked_jobs(self.db)],

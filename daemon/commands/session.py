@@ -1,11 +1,12 @@
-"""What the daemon's commands have beside the connection."""
+"""What every group of commands has."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from topicloom.daemon.commands.command import Commands
+from topicloom.daemon.commands.command import Command
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database, connect
 
@@ -13,14 +14,22 @@ if TYPE_CHECKING:
     from topicloom.daemon.settings import Settings
 
 
-class Session(Commands):
-    """Import models, settings and intake inside methods: every query pays for what loads here."""
+class Session:
+    """A group of commands. `Store` inherits every group.
+
+    Import models, settings and intake inside methods: every query pays for what loads here.
+    """
 
     def __init__(self, path: str | Path, *, config: str | Path | None = None) -> None:
         self.path, self.config = Path(path), config
 
+    @classmethod
+    def commands(cls) -> dict[Command, Callable[..., Any]]:
+        members = [member for group in cls.__mro__ for member in vars(group).values()]
+        return {member.command: member for member in members if hasattr(member, "command")}
+
     @cached_property
-    def db(self) -> Database:  # type: ignore[override]
+    def db(self) -> Database:
         """Opened on first use, so that `restore` can replace a store that no longer opens."""
         return connect(self.path)
 

@@ -8,9 +8,11 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import UsageError
-from topicloom.knowledge import fits, queue
+from topicloom.knowledge import fits, jobs, queue
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.slicing import find_slice
+
+_PLANNED = {False: "would be fitted", True: "frozen"}
 
 
 class Refit(TypedDict):
@@ -58,13 +60,25 @@ class WorkCommands(Session):
                         self.db, row["kind"], row["target"], time.time(), row["model"]
                     )
         self._see_to_queue(wait=wait)
-        states = queue.job_states(self.db, [row["job"] for row in plan])
-        return [row | {"state": states.get(row["job"], row["state"])} for row in plan]
+        for row in plan:
+            if row["job"]:
+                row["state"] = jobs.find(self.db, row["job"])["state"]
+        return plan
 
     def _plan(self, what: str, name: str | None, model: str | None) -> list[Refit]:
         from topicloom.daemon.jobs.pipeline import STAGES
 
-        only = self._target(what, name)
+        match what, name:
+            case "all" | "chains", None:
+                only = None
+            case "domain", str():
+                only = find_domain(self.db, name)
+            case "slice", str():
+                only = find_slice(self.db, parse_day(name))
+            case _:
+                raise UsageError(
+                    "say `refit slice DATE`, `refit domain NAME`, `refit chains` or `refit all`"
+                )
         stages = [s for s in STAGES if s.subject and what in ("all", s.subject, s.kind)]
         if model is not None:
             known = [choice for stage in stages for choice in stage.models]
@@ -73,29 +87,11 @@ class WorkCommands(Session):
                 raise UsageError(f"{model!r} is not a model for `refit {what}`: {choices}")
             stages = [stage for stage in stages if model in stage.models]
         return [
-            {
-                "job": None,
-                "kind": stage.kind,
-                "target": target,
-                "model": model,
-                "state": "frozen" if frozen else "would be fitted",
-            }
+            Refit(job=None, kind=stage.kind, target=target, model=model, state=_PLANNED[frozen])
             for stage in stages
             for target, frozen in fits.targets(self.db, stage.subject or "store").items()
             if only in (None, target)
         ]
-
-    def _target(self, what: str, name: str | None) -> str | None:
-        match what, name:
-            case "all" | "chains", None:
-                return None
-            case "domain", str():
-                return find_domain(self.db, name)
-            case "slice", str():
-                return find_slice(self.db, parse_day(name))
-        raise UsageError(
-            "say `refit slice DATE`, `refit domain NAME`, `refit chains` or `refit all`"
-        )
 
     def _rebuild(self) -> None:
         from topicloom.daemon.jobs.layout import adopt_layout

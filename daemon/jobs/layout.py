@@ -1,30 +1,27 @@
 """The slice length and the tokeniser shape all that is stored, so they change only on request."""
 
-from topicloom.daemon.jobs.pipeline import STAGES, stages_of
+from topicloom.daemon.jobs.pipeline import stages_of
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
-from topicloom.knowledge import fits, slicing, tokens
+from topicloom.knowledge import fits, slicing, status, tokens
 from topicloom.knowledge.database import Database
 
 TOKENISER_VERSION = 1  # raise it when a release tokenises the same text differently
 
 
-def _wanted(settings: Settings) -> dict[str, object]:
-    return {
+def adopt_layout(db: Database, settings: Settings, *, rebuild: bool = False) -> None:
+    """Bring the store in line with the settings. Once there are fits, only `rebuild` may."""
+    stored = db.fact("layout", {})
+    wanted = {
         "news.slice_days": settings.news.slice_days,
         "news.language": settings.news.language,
         "reviews.language": settings.reviews.language,
         "the tokeniser's version": TOKENISER_VERSION,
     }
-
-
-def adopt_layout(db: Database, settings: Settings, *, rebuild: bool = False) -> None:
-    """Bring the store in line with the settings. Once there are fits, only `rebuild` may."""
-    wanted, stored = _wanted(settings), db.fact("layout", {})
     if wanted == stored and not rebuild:
         return
     with db.transaction():
-        if not rebuild and any(fits.fitted_targets(db, stage.kind) for stage in STAGES):
+        if not rebuild and status.anything_fitted(db):
             changed = (
                 f"{name} is {value} but the store was built with {stored.get(name)}"
                 for name, value in wanted.items()

@@ -45,8 +45,7 @@ def tick_once(
         finally:
             lock.release()
     if failed := queue.failures_since(db, began):
-        first = "job {id} ({kind} {target}) failed: {error}".format_map(failed[0])
         more = f" So did {len(failed) - 1} more." if failed[1:] else ""
-        raise TopicloomError(f"{first.rstrip('.')}.{more} `topicloom jobs` lists them.")
+        raise TopicloomError(f"{failed[0].rstrip('.')}.{more} `topicloom jobs` lists them.")
     done = queue.runs_by_kind(db) - before
     return [{"kind": stage.kind, "jobs": done[stage.kind]} for stage in STAGES if done[stage.kind]]

@@ -1,5 +1,7 @@
 """Rejections, finished jobs and superseded fits expire."""
 
+from functools import partial
+
 from topicloom.daemon.jobs.stage import Direct, Stage, Tick
 from topicloom.knowledge import upkeep
 from topicloom.knowledge.fits import WHOLE_STORE
@@ -17,10 +19,5 @@ class Retention(Stage):
 
     def gather(self, tick: Tick, job: Job) -> Direct:
         kept = tick.settings.retention
-
-        def expire() -> None:
-            upkeep.expire_rejections(tick.db, tick.now - kept.rejection_days * DAY)
-            upkeep.expire_jobs(tick.db, tick.now - kept.job_days * DAY)
-            tick.db.set_fact("expired_at", tick.now)
-
-        return Direct(expire)
+        ages = kept.rejection_days * DAY, kept.job_days * DAY
+        return Direct(partial(upkeep.expire, tick.db, tick.now, *ages))

@@ -10,15 +10,14 @@ from topicloom.knowledge.jobs import JobRow
 def roll_back(db: Database, job: JobRow, *, whole_tick: bool) -> list[fits.Undone]:
     """Put the job's slice or domain back as it stood before the job's tick."""
     name = "job {id} ({kind} {target})".format_map(job)
-    fit = fits.fit_of_job(db, job["id"])
-    if fit is None:
+    if not (made := fits.fits_of_job(db, job["id"], whole_tick=whole_tick)):
         raise TopicloomError(f"{name} made no fit that is still current, so there is none to undo")
     subjects = {stage.kind: stage.subject for stage in STAGES}
     undone = []
-    for each in fits.fits_of_tick(db, fit["tick"]) if whole_tick else [fit]:
-        _, earlier = fits.fits_since(db, each["kind"], each["target"], fit["tick"])
-        if earlier and (subject := subjects[each["kind"]]):
-            undone += _restore(db, subject, each["target"], fit["tick"])
+    for fit in made:
+        _, earlier = fits.fits_since(db, fit["kind"], fit["target"], fit["tick"])
+        if earlier and (subject := subjects[fit["kind"]]):
+            undone += _restore(db, subject, fit["target"], fit["tick"])
     if not undone:
         raise TopicloomError(f"{name} has no earlier fit to go back to")
     return undone
@@ -34,7 +33,7 @@ def _restore(db: Database, subject: fits.Subject, target: str, tick: int) -> lis
             restored = earlier["id"] if earlier else None
             stage.switch(db, target, restored)
             fits.withdraw(db, later, restored)
-            fits.drop_fits(db, stage.kind, target, keep=(restored,))
+            fits.drop_fits(db, stage.kind, target)
             undone.append(
                 fits.Undone(
                     kind=stage.kind,

@@ -70,34 +70,32 @@ class Runner:
             with self.db.transaction():
                 for target in due:
                     if not self._held(stage, target):
-                        model = fits.chosen_model(self.db, stage.kind, target)
-                        queue.add_job(self.db, stage.kind, target, tick.now, model, requested=False)
+                        queue.add_job(self.db, stage.kind, target, tick.now)
 
     def _held(self, stage: Stage, target: str) -> bool:
         """Whether the target has a job already, or one was stopped on these very inputs."""
-        last = queue.last_job(self.db, stage.kind, target)
-        if last is None:
-            return False
-        by_change = stage.subject in ("slice", "domain")
-        if last["state"] == "parked" or (last["state"] == "cancelled" and by_change):
-            return bool(last["changes"] == self._changes(stage, target))
-        return bool(last["state"] == "queued")
+        state, changes = queue.last_job(self.db, stage.kind, target)
+        if state == "parked" or (state == "cancelled" and stage.subject in ("slice", "domain")):
+            return changes == self._changes(stage, target)
+        return state == "queued"
 
     def _changes(self, stage: Stage, target: str) -> int | None:
         return fits.changes(self.db, stage.subject, target) if stage.subject else 0
 
-    def _run(self, tick: Tick, stage: Stage, jobs: list[Job]) -> None:
+    def _run(self, tick: Tick, stage: Stage, jobs: list[tuple[int, str]]) -> None:
         waiting = deque(jobs)
         running: dict[Future[tuple[Any, float]], _Started] = {}
         with progress_bar(stage.kind, len(jobs)) as advance:
             while (waiting or running) and not self.stopping.is_set():
                 # One job more than the workers keeps them busy, and bounds the inputs in memory.
                 if waiting and len(running) <= self.workers.count():
-                    job = waiting.popleft()
-                    with self._blaming(job):
-                        if started := self._gather(tick, stage, job):
-                            running[self.workers.submit(started.work.compute)] = started
-                            continue
+                    id, target = waiting.popleft()
+                    changes = self._changes(stage, target) or 0
+                    if job := queue.start_job(self.db, id, time.time(), changes):
+                        with self._blaming(job):
+                            if started := self._gather(tick, stage, job):
+                                running[self.workers.submit(started.work.compute)] = started
+                                continue
                     advance(1)
                     continue
                 for future in wait(running, 0.2, FIRST_COMPLETED).done:
@@ -106,18 +104,15 @@ class Runner:
                         self._publish(tick, stage, started, *future.result())
                     advance(1)
 
-    def _gather(self, tick: Tick, stage: Stage, queued: Job) -> _Started | None:
-        job = queue.start_job(
-            self.db, queued, time.time(), self._changes(stage, queued.target) or 0
-        )
-        if job is None:
-            return None
+    def _gather(self, tick: Tick, stage: Stage, job: Job) -> _Started | None:
         with self.db.snapshot():
             changes = self._changes(stage, job.target)
             work = None if changes is None else stage.gather(tick, job)
         if work is None or changes is None or isinstance(work, Direct):
             with self.db.transaction():
-                if self._finish(job, keep=False) and isinstance(work, Direct):
+                # Routine jobs leave no row: a live stream would make thousands a day.
+                wanted = queue.finish_job(self.db, job, time.time(), keep=False)
+                if wanted and isinstance(work, Direct):
                     work.publish()
             return None
         return _Started(job, work, changes)
@@ -127,8 +122,8 @@ class Runner:
     ) -> None:
         job, work = started.job, started.work
         with self.db.transaction():
-            cancelled = not self._finish(job, keep=isinstance(work, Fitting))
-            if cancelled or self._changes(stage, job.target) is None:
+            wanted = queue.finish_job(self.db, job, time.time(), keep=isinstance(work, Fitting))
+            if not wanted or self._changes(stage, job.target) is None:
                 return
             queue.add_to_totals(self.db, job.kind, seconds)
             if isinstance(work, Work):
@@ -152,16 +147,9 @@ class Runner:
             )
             work.publish(fit, result)
             previous = stage.switch(self.db, job.target, fit)
-            fits.drop_fits(self.db, job.kind, job.target, keep=(fit, previous))
+            fits.drop_fits(self.db, job.kind, job.target, keep=previous)
             fits.stop_waiting(self.db, stage.subject or "store", job.target)
         log.info("%s %s: %d records in %.2f s", job.kind, job.target, work.n_records, seconds)
-
-    def _finish(self, job: Job, *, keep: bool) -> bool:
-        """Routine jobs leave no row: a live stream would make thousands a day."""
-        finished = queue.finish_job(self.db, job, time.time())
-        if finished and not (keep or job.requested):
-            queue.drop_job(self.db, job)
-        return finished
 
     @contextmanager
     def _blaming(self, job: Job) -> Iterator[None]:

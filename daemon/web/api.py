@@ -97,19 +97,16 @@ def _add_routes(
     model, result = _request_model(command, method), result_of(method)
     lists = command.access == "query" and get_origin(result) is list
 
-    def answer(request: Request, given: BaseModel) -> Response:
-        arguments = given.model_dump(exclude=set(_Paged.model_fields))
+    def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
+        arguments = BaseModel.model_dump(given, exclude=set(_Paged.model_fields))
         with stores.borrow() as store:
             call = partial(method, store, **arguments)
-            if isinstance(given, _Paged):
+            if command.access == "query":
                 return _page(request, command, call, given, lists)
             return _json(call())
 
     def by_query(request: Request, given: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
-        return answer(request, given)
-
-    def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
-        return answer(request, given)
+        return by_body(request, given)
 
     described: dict[str, Any] = {
         "summary": command.name,

@@ -1,6 +1,5 @@
 """The HTTP application."""
 
-import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,17 +15,8 @@ from topicloom.daemon.web.access import Access, Guard
 from topicloom.daemon.web.api import command_routes, route_of
 from topicloom.daemon.web.health import health_routes
 from topicloom.daemon.web.page_routes import FORM_PATH, page_routes
-from topicloom.daemon.web.stores import Stores
-from topicloom.errors import NotFoundError, TopicloomError, UsageError
-
-_STATUS = {
-    UsageError: 400,
-    OverflowError: 400,
-    UnicodeEncodeError: 400,
-    NotFoundError: 404,
-    TopicloomError: 409,
-    sqlite3.OperationalError: 503,
-}
+from topicloom.daemon.web.stores import STATUS, Stores, status_of
+from topicloom.errors import UsageError
 
 
 def create_app(
@@ -42,7 +32,7 @@ def create_app(
     app.include_router(command_routes(stores))
     app.include_router(health_routes(stores, access, faults))
     app.include_router(page_routes(stores), include_in_schema=False)
-    for kind in _STATUS:
+    for kind in STATUS:
         app.add_exception_handler(kind, _explain)
     app.add_exception_handler(RequestValidationError, _explain_parameters)
     queries = frozenset(
@@ -54,8 +44,7 @@ def create_app(
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-    return JSONResponse({"error": str(error).encode(errors="replace").decode()}, status)
+    return JSONResponse({"error": str(error).encode(errors="replace").decode()}, status_of(error))
 
 
 def _explain_parameters(request: Request, error: Exception) -> Response:

@@ -6,12 +6,7 @@ from typing import Final, NotRequired
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    ProcessCollector,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
@@ -37,9 +32,7 @@ class Readiness(TypedDict):
 
 def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]]) -> APIRouter:
     router = APIRouter()
-    registry = CollectorRegistry()
-    ProcessCollector(registry=registry)
-    registry.register(_StoreCollector(stores))
+    collector = _Metrics(stores)
 
     @router.get("/healthz")
     async def healthz() -> dict[str, bool]:
@@ -58,20 +51,20 @@ def health_routes(stores: Stores, access: Access, faults: Callable[[], list[str]
     @router.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:
         """Metrics in Prometheus's text format."""
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(collector), media_type=CONTENT_TYPE_LATEST)
 
     return router
 
 
-class _StoreCollector(Collector):
-    """Every figure comes from the store, so none is lost at a restart."""
+class _Metrics(Collector):
+    """Every figure of ours comes from the store, so none is lost at a restart."""
 
     def __init__(self, stores: Stores) -> None:
-        self._stores = stores
+        self._stores, self._process = stores, ProcessCollector(registry=None)
 
     def collect(self) -> list[Metric]:
         with self._stores.borrow() as store, store.db.snapshot():
-            return [*_store_metrics(store.db), *_job_metrics(store.db), *_kafka_metrics(store.db)]
+            return [*self._process.collect(), *_metrics(store.db)]
 
 
 def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Metric:
@@ -81,7 +74,7 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Metri
     return gauge
 
 
-def _store_metrics(db: Database) -> Iterator[Metric]:
+def _metrics(db: Database) -> Iterator[Metric]:
     counts = status.counts(db)
     records: dict[str, int] = {kind: counts[kind] for kind in _RECORDS}
     yield _gauge("records", "Records in the store", "kind", records)
@@ -94,8 +87,6 @@ def _store_metrics(db: Database) -> Iterator[Metric]:
         meaning = "Time since a tick began or a job ended"
         yield GaugeMetricFamily("topicloom_last_tick_age_seconds", meaning, time.time() - ticked)
 
-
-def _job_metrics(db: Database) -> Iterator[Metric]:
     seconds = SummaryMetricFamily("topicloom_fit_seconds", "Time in workers", labels=["kind"])
     failures = CounterMetricFamily("topicloom_job_failures", "Failed tries", labels=["kind"])
     for kind, runs, spent, failed in status.job_totals(db):
@@ -103,8 +94,6 @@ def _job_metrics(db: Database) -> Iterator[Metric]:
         failures.add_metric([kind], failed)
     yield from (seconds, failures)
 
-
-def _kafka_metrics(db: Database) -> Iterator[Metric]:
     lag = GaugeMetricFamily("topicloom_kafka_lag", "Offsets unread", labels=["topic", "partition"])
     for row in offsets.lag(db):
         lag.add_metric([row["topic"], str(row["partition"])], row["lag"])

@@ -1,9 +1,8 @@
 """A URL for each view. All are one step deep, so relative links work under any proxy's prefix."""
 
 import inspect
-import sqlite3
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
@@ -13,8 +12,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from topicloom.daemon.pages import assets, knowledge, operations, reviews, stories
 from topicloom.daemon.pages.rendering import address, render_page
-from topicloom.daemon.web.stores import Stores
-from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.daemon.web.stores import STATUS, Stores, status_of
 from topicloom.knowledge.database import Row
 
 View = Callable[..., Row]
@@ -27,19 +25,16 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_FAILURES = {
-    UsageError: (400, "That cannot be shown"),
-    OverflowError: (400, "That cannot be shown"),
-    NotFoundError: (404, "Nothing here"),
-    TopicloomError: (409, "That cannot be shown"),
-    sqlite3.OperationalError: (503, "The store is not available"),
-}
+_HEADINGS = {404: "Nothing here", 503: "The store is not available"}
 
 
 def page_routes(stores: Stores) -> APIRouter:
+    def by_get(view: View, request: Request) -> Response:
+        return _answer(stores, view, request.query_params)
+
     router = APIRouter()
     for view in VIEWS:
-        router.add_route(address(view.__name__).removeprefix("."), _by_get(stores, view))
+        router.add_route(address(view.__name__).removeprefix("."), partial(by_get, view))
 
     @router.post(FORM_PATH)
     async def by_form(request: Request) -> Response:
@@ -57,10 +52,6 @@ def page_routes(stores: Stores) -> APIRouter:
     return router
 
 
-def _by_get(stores: Stores, view: View) -> Callable[[Request], Response]:
-    return lambda request: _answer(stores, view, request.query_params)
-
-
 def _answer(stores: Stores, view: View, asked: Mapping[str, str]) -> Response:
     _, *known = inspect.signature(view).parameters
     given = {name: asked[name] for name in known if asked.get(name, "").strip()}
@@ -72,9 +63,9 @@ def _answer(stores: Stores, view: View, asked: Mapping[str, str]) -> Response:
         problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
         status, template = 400, "failure"
         shown = {"heading": "This address is incomplete or wrong", "reason": "; ".join(problems)}
-    except tuple(_FAILURES) as error:
-        status, heading = next(told for kind, told in _FAILURES.items() if isinstance(error, kind))
-        template, shown = "failure", {"heading": heading, "reason": str(error)}
+    except tuple(STATUS) as error:
+        status, template = status_of(error), "failure"
+        shown = {"heading": _HEADINGS.get(status, "That cannot be shown"), "reason": str(error)}
     headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"}
     return HTMLResponse(render_page(template, view, given, shown), status, headers)
 

@@ -1,5 +1,6 @@
-"""Connections for the threads that answer requests."""
+"""Connections for the threads that answer requests, and what their errors mean."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,20 @@ from queue import Empty, LifoQueue
 
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
+from topicloom.errors import NotFoundError, TopicloomError, UsageError
+
+STATUS: dict[type[Exception], int] = {
+    UsageError: 400,
+    OverflowError: 400,
+    UnicodeEncodeError: 400,
+    NotFoundError: 404,
+    TopicloomError: 409,
+    sqlite3.OperationalError: 503,
+}
+
+
+def status_of(error: Exception) -> int:
+    return next(status for kind, status in STATUS.items() if isinstance(error, kind))
 
 
 class _ServedStore(Store):
