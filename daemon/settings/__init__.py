@@ -13,6 +13,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from topicloom.daemon.settings.encoder import EncoderSettings
 from topicloom.daemon.settings.http import HttpSettings
 from topicloom.daemon.settings.kafka import KafkaSettings
 from topicloom.daemon.settings.matching import MatchingSettings
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
     schedule: ScheduleSettings = ScheduleSettings.model_validate({})
     news: NewsSettings = NewsSettings.model_validate({})
     reviews: ReviewSettings = ReviewSettings.model_validate({})
+    encoder: EncoderSettings = EncoderSettings.model_validate({})
     matching: MatchingSettings = MatchingSettings.model_validate({})
     retention: RetentionSettings = RetentionSettings.model_validate({})
 

@@ -1,0 +1,45 @@
+"""A sentence encoder: texts that mean much the same get vectors that point the same way."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from topicloom.models.core.arrays import Floats
+
+DIMENSIONS = 384
+LONGEST = 64  # word pieces read of a text, which bounds its cost
+_CHARACTERS = 16 * LONGEST  # more than those pieces ever span
+_BATCH = 256  # word pieces at once, whose activations stay in the cache
+
+# From n English texts to (n, DIMENSIONS) float32 unit rows. Models take one, or None without it.
+Encode = Callable[[Sequence[str]], Floats]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """MiniLM (Wang et al. 2020) as tuned by sentence-transformers: the mean of its last layer."""
+
+    session: Any  # onnxruntime's
+    tokenizer: Any
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        """A quantised network scales by its whole batch, which moves a vector by about a hundredth.
+
+        So batches follow from the set of texts, whatever its order. They need no padding.
+        """
+        distinct = sorted(set(texts))
+        pieces = [self.tokenizer.encode(text[:_CHARACTERS]).ids for text in distinct]
+        lengths = np.array(list(map(len, pieces)))
+        vectors = np.empty((len(distinct), DIMENSIONS), np.float32)
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            for batch in np.array_split(alike, ceil(len(alike) * length / _BATCH)):
+                ids = np.array([pieces[i] for i in batch], np.int64)
+                given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+                vectors[batch] = self.session.run(None, {"input_ids": ids, **given})[0].sum(axis=1)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors[[bisect_left(distinct, text) for text in texts]]

@@ -1,0 +1,31 @@
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+
+from topicloom.daemon.encoder import FILES, MODEL, REVISION, encoder_for
+from topicloom.daemon.settings.encoder import EncoderSettings
+from topicloom.errors import TopicloomError
+
+TEXTS = ["It will not hold a charge.", "The battery dies quickly.", "Our room faced the sea.", ""]
+
+
+def test_like_meanings_are_near_in_any_order():
+    encode = pickle.loads(pickle.dumps(encoder_for(EncoderSettings())))
+    vectors = encode([*TEXTS, "word " * 100_000])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
+    assert np.array_equal(encode(TEXTS), encode(TEXTS[::-1] * 2)[:4][::-1])
+    assert encode([]).shape == (0, 384)
+
+
+def test_a_folder_stands_in_for_the_hub(tmp_path):
+    encode = encoder_for(EncoderSettings(folder=tmp_path))
+    with pytest.raises(TopicloomError, match=r"encoder\.folder.*encoder\.enabled"):
+        encode(TEXTS)
+    (tmp_path / "onnx").mkdir()
+    for name in FILES:
+        shutil.copy(hf_hub_download(MODEL, name, revision=REVISION), tmp_path / name)
+    assert np.array_equal(encode(TEXTS), encoder_for(EncoderSettings())(TEXTS))
