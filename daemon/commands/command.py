@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Annotated, Any, Literal, TypeVar, cast, get_args
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_type_hints
 
 from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge.paging import Page
@@ -70,8 +70,14 @@ def local(name: str) -> Command:
 
 
 def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, Help]]:
-    """Each parameter after `self`, with its type and description."""
+    """Each parameter after `self`, with its type and description. `**filters` gives each key."""
     _, *parameters = signature(method, eval_str=True).parameters.values()
+    if parameters and parameters[-1].kind is Parameter.VAR_KEYWORD:
+        (options,) = get_args(parameters.pop().annotation)
+        parameters += [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in get_type_hints(options, include_extras=True).items()
+        ]
     for parameter in parameters:
         kind, described = get_args(parameter.annotation)
         yield parameter, kind, described

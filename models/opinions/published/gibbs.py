@@ -64,7 +64,7 @@ class SentenceSampler:
     def chances(self) -> Floats:
         """(topics, balls): each ball's chance within its urn."""
         table = self.table[:, : self.n_topics]
-        return (table[: len(self.urns)] / table[self.urns]).T
+        return np.transpose(table[: len(self.urns)] / table[self.urns])
 
 
 def _aligned(rows: int, width: int) -> Floats:
