@@ -11,6 +11,7 @@ from topicloom.models.opinions.evidence import LearnedPolarity
 from topicloom.models.text.review_text import ReviewText
 
 NO_ASPECT = -1
+OTHER = "other"  # what people call it
 TOP_WORDS = 30
 MENTION = 0.35  # the confidence at which a clause counts as being about its aspect
 OPINIONATED = 0.3  # the size of polarity at which it counts as praise or complaint
@@ -39,13 +40,23 @@ class OpinionInputs:
 class ClauseLabels:
     """The first three are per clause of the text. A model of sentences repeats its verdict."""
 
-    aspects: Ints  # into the fit's aspects, or NO_ASPECT
+    aspects: Ints  # the likeliest of the fit's aspects, or NO_ASPECT
     confidence: Floats  # 0 to 1, in the aspect
     polarity: Floats  # -1 to 1
     review_polarity: Floats  # -1 to 1, per review
+    # (n, 2): a clause that is a mention, and another aspect that it mentions; two at most for each
+    further: Ints = field(default_factory=lambda: np.zeros((0, 2), int))
 
     def mentions(self) -> Mask:
+        """Per clause, whether it counts for its likeliest aspect. If not, it is "other"."""
         return np.asarray((self.aspects != NO_ASPECT) & (self.confidence >= MENTION))
+
+    def mention_pairs(self) -> tuple[Ints, Ints]:
+        """The clause and the aspect of every mention, in order of clause, the likeliest first."""
+        first = np.flatnonzero(self.mentions())
+        clauses = np.concatenate([first, self.further[:, 0]])
+        order = np.argsort(clauses, kind="stable")
+        return clauses[order], np.concatenate([self.aspects[first], self.further[:, 1]])[order]
 
 
 @dataclass(frozen=True)
