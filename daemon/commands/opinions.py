@@ -10,7 +10,8 @@ from topicloom.errors import UsageError
 from topicloom.knowledge import fits
 from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.opinions import OPINIONS, results
-from topicloom.knowledge.opinions.current import WHOLE_REVIEWS, CurrentOpinions, read_clauses, tally
+from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
+from topicloom.knowledge.opinions.current import CurrentOpinions, read_clauses, tally
 from topicloom.knowledge.opinions.quotes import quotes_by_aspect
 from topicloom.knowledge.opinions.seeds import SeedKind, load_seeds, save_seeds, seeds_version
 from topicloom.knowledge.paging import Page
@@ -241,7 +242,7 @@ class OpinionCommands(Session):
         except ValueError as error:  # a script that cannot be segmented
             raise UsageError(str(error)) from None
         parameters = packed_parameters(self.db, current.fit)
-        ((polarity, _, clauses),) = label_reviews(current.model, parameters, review)
+        ((polarity, _, clauses, _),) = label_reviews(current.model, parameters, review)
         rows = read_clauses(clauses, review.texts[0], current.names)
         return {"model": current.model, "polarity": polarity, "clauses": rows}
 

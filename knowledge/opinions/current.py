@@ -9,6 +9,7 @@ from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
 from topicloom.knowledge.opinions.results import (
     SIDES,
     Clause,
@@ -18,8 +19,6 @@ from topicloom.knowledge.opinions.results import (
     Transition,
 )
 from topicloom.knowledge.paging import Page
-
-WHOLE_REVIEWS = -1  # the aspect under which reviews themselves are tallied
 
 
 def read_clauses(packed: str, plain: str | None, names: tuple[str, ...]) -> list[Clause]:
@@ -33,7 +32,7 @@ def read_clauses(packed: str, plain: str | None, names: tuple[str, ...]) -> list
             side=SIDES[side],
             polarity=polarity / 1000,
         )
-        for aspect, mention, side, sure, polarity, sentence, start, length in json.loads(packed)
+        for aspect, mention, side, sure, polarity, sentence, start, length, *_ in json.loads(packed)
     ]
 
 
@@ -92,7 +91,7 @@ class CurrentOpinions:
         """Month, aspect, mentions, positive and negative, in order of time."""
         return self.db.execute(
             """SELECT month, aspect, mentions, positive, negative FROM opinion_tallies
-            WHERE fit = ? AND item = ? AND month > '' ORDER BY month, aspect""",
+            WHERE fit = ? AND item = ? AND month > '' AND aspect >= -1 ORDER BY month, aspect""",
             [self.fit, item or ""],
         ).fetchall()
 

@@ -1,41 +1,94 @@
 """Each review's clauses, with their aspects and polarity."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, code_of
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.core.arrays import Ints
-from topicloom.models.opinions.types import ClauseLabels, sides
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.opinions.types import NO_ASPECT, ClauseLabels, sides
 from topicloom.models.text.review_text import ReviewText
 
 BATCH = 5000  # keys per labelling job
+_FIELDS = 8  # of a packed clause, before its further aspects
+_MOST_ASPECTS = 3  # of a clause
 _THOUSANDTHS = 1000
+_OPENS = -9999  # stands for the start of a clause, among the numbers of many
 
-PackedReview = tuple[float, int, str]  # polarity, side and clauses, as review_opinions has them
+PackedReview = tuple[float, int, str, str]  # polarity, side, clauses and codes
+
+
+@dataclass(frozen=True)
+class StoredClauses:
+    """The clauses of some reviews, end to end."""
+
+    reviews: Ints  # the review of each
+    aspects: Ints  # (clauses, 3): those that it mentions, the likeliest first; then NO_ASPECT
+    confidence: Floats
+    polarity: Floats
 
 
 def pack(text: ReviewText, labels: ClauseLabels) -> list[PackedReview]:
-    """Pure, so that it can run in a worker."""
-    spans = text.clauses
+    """As review_opinions holds them. Pure, so that it can run in a worker."""
+    spans, starts = text.clauses, text.words.document_starts
+    thousandths = np.rint(labels.polarity * _THOUSANDTHS).astype(int)
+    clause_sides = sides(thousandths / _THOUSANDTHS)  # as SQL will see them
     fields = (
         labels.aspects,
         labels.mentions(),
-        sides(labels.polarity),
+        clause_sides,
         np.rint(labels.confidence * _THOUSANDTHS),
-        np.rint(labels.polarity * _THOUSANDTHS),
+        thousandths,
         spans["sentence"],
         spans["start"],
         spans["end"] - spans["start"],
     )
     clauses = np.column_stack(fields).astype(int).tolist()
-    packed = (
-        str(clauses[first:end]).replace(" ", "")
-        for first, end in pairwise(text.words.document_starts.tolist())
-    )
+    for clause, aspect in getattr(labels, "further", np.zeros((0, 2), int)).tolist():
+        clauses[clause].append(aspect)
+    packed = (str(clauses[a:b]).replace(" ", "") for a, b in pairwise(starts.tolist()))
     polarity = labels.review_polarity.astype(float).round(6)
-    return list(zip(polarity.tolist(), sides(polarity).tolist(), packed, strict=True))
+    codes = _codes(labels, owners(starts), clause_sides, sides(polarity))
+    return list(zip(polarity.tolist(), sides(polarity).tolist(), packed, codes, strict=True))
+
+
+def _codes(labels: ClauseLabels, reviews: Ints, clause_sides: Ints, overall: Ints) -> list[str]:
+    further, aspect = getattr(labels, "further", np.zeros((0, 2), int)).T
+    counted: list[tuple[Ints, Ints | int, Ints]] = [
+        (np.arange(len(overall)), WHOLE_REVIEWS, overall),
+        (reviews, np.where(labels.mentions(), labels.aspects, OTHER), clause_sides),
+        (reviews[further], aspect, clause_sides[further]),
+        (reviews[further], FURTHER, clause_sides[further]),
+    ]
+    table = np.hstack([np.broadcast_arrays(*columns) for columns in counted])
+    review, aspect, side = table[
+        :, np.lexsort((*table[:0:-1], table[1] != WHOLE_REVIEWS, table[0]))
+    ]
+    harshest = (np.diff(review, prepend=-1) != 0) | (np.diff(aspect, prepend=0) != 0)
+    codes = code_of(aspect, side, harshest).astype("<u4").tobytes().decode("utf-32-le")
+    starts = np.searchsorted(review, np.arange(len(overall) + 1))
+    return [codes[a:b] for a, b in pairwise(starts.tolist())]
+
+
+def unpack(packed: Sequence[str]) -> StoredClauses:
+    """From each review's `clauses`."""
+    listed = " ".join(review[1:-1] for review in packed).replace("[", f"{_OPENS} ")
+    padded = f"{listed} {_OPENS} 0".translate(str.maketrans("],", "  "))
+    numbers = np.fromstring(padded, np.int32, sep=" ")
+    opens = np.flatnonzero(numbers == _OPENS)
+    places = np.array([0, *range(_FIELDS, _FIELDS + _MOST_ASPECTS - 1)]) + 1
+    first = opens[:-1, None]
+    held = (first + places < opens[1:, None]) & (numbers[first + 2] == 1)
+    return StoredClauses(
+        owners(starts_of([review.count("[") - 1 for review in packed])),
+        np.where(held, numbers[first + places], NO_ASPECT),
+        numbers[opens[:-1] + 4] / _THOUSANDTHS,
+        numbers[opens[:-1] + 5] / _THOUSANDTHS,
+    )
 
 
 def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) -> None:
@@ -43,8 +96,9 @@ def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) 
     last = "SELECT ifnull(max(id), 0) FROM review_opinions"
     first = db.value(last) + 1
     db.executemany(
-        """INSERT INTO review_opinions (fit, polarity, side, clauses, review, item, day, rating)
-        SELECT ?, ?, ?, ?, key, coalesce(reviews.item, sure_matches.item),
+        """INSERT INTO review_opinions
+            (fit, polarity, side, clauses, codes, review, item, day, rating)
+        SELECT ?, ?, ?, ?, ?, key, coalesce(reviews.item, sure_matches.item),
             substr(published, 1, 10), rating
         FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?
         ON CONFLICT DO NOTHING""",

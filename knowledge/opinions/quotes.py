@@ -42,7 +42,7 @@ def _candidates(
         {"fit": current.fit, "item": item, "most": QUOTED_REVIEWS},
     )
     for age, (review, clauses) in enumerate(reviews):
-        for aspect, mention, side, sure, polarity, _, start, length in json.loads(clauses):
+        for aspect, mention, side, sure, polarity, _, start, length, *_ in json.loads(clauses):
             if mention and side:
                 fit = min(length / _QUOTED_LENGTH, _QUOTED_LENGTH / length) ** 0.5
                 found = -sure * sure * abs(polarity) * fit, age, review, start, length, polarity

@@ -10,13 +10,12 @@ from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.integration import reviews_about
 from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions.current import CurrentOpinions
+from topicloom.knowledge.opinions.labels import unpack
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.core.arrays import owners, starts_of
 from topicloom.models.ranking.opinions import OverallScores, Remarks
 from topicloom.models.ranking.ranks import Labelled
 
 _SAMPLE = 1000  # reviews; enough to tell which words name the thing reviewed
-_BRACKETS = str.maketrans("[],", "   ")
 
 
 def load_labelled(db: Database, domain: str) -> Labelled | None:
@@ -31,16 +30,14 @@ def load_labelled(db: Database, domain: str) -> Labelled | None:
         [current.fit],
     )
     keys, items, ratings, overall, packed = list(zip(*rows, strict=True)) or [()] * 5
-    numbers = np.fromstring(" ".join(packed).translate(_BRACKETS).strip(), np.int32, sep=" ")
-    aspects, mention, _, confidence, polarity, *_ = numbers.reshape(-1, 8).T
-    reviews = owners(starts_of([review.count("[") - 1 for review in packed]))
-    remarks = reviews, aspects, polarity / 1000, confidence / 1000
+    said = unpack(packed)
+    at, place = np.nonzero(said.aspects >= 0)
     sample = json.dumps(keys[:: len(keys) // _SAMPLE + 1])
     return Labelled(
         current.fit,
         current.names,
         current.seeded(),
-        Remarks._make(column[mention == 1] for column in remarks),
+        Remarks(said.reviews[at], said.aspects[at, place], said.polarity[at], said.confidence[at]),
         OverallScores.of(np.array(ratings, float), np.array(overall, float)),
         items,
         load_reviews(db, "key IN (SELECT value FROM json_each(?))", sample).text,
