@@ -9,7 +9,6 @@ scale    the time to learn one domain in a store of 50 and of 500 (not run by de
 import tempfile
 import time
 from collections import Counter, defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +19,10 @@ from topicloom.daemon.jobs import lifelong
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
 from topicloom.knowledge import queue
-from topicloom.knowledge.lifelong.evidence import MOST_WITH_PAIRS
+from topicloom.models import Knowledge
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.evaluation.lifelong import controls, scores
 from topicloom.models.lifelong import TOPIC_MODELS
-from topicloom.models.lifelong.evidence import EarlierDomain, likenesses, profile_of
 from topicloom.models.lifelong.fitting import find_evidence, task_for
 from topicloom.models.lifelong.pairs import PairCounts
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -74,16 +72,9 @@ class Trial:
 
     def tasks(self, earlier=None):
         earlier = self.evidence if earlier is None else earlier
-        profiles = [profile_of(each.words, each.frequencies) for each in earlier]
+        knowledge = Knowledge({f"{i:03}": each for i, each in enumerate(earlier)})
         for name, reviews in self.small.items():
-            alike = likenesses(profile_of(reviews.vocabulary, reviews.word_counts()), profiles)
-            sources = [
-                EarlierDomain(
-                    "", alike[i], replace(earlier[i], pairs=earlier[i].pairs[: 0 if far else None])
-                )
-                for place, i in enumerate(np.argsort(-alike))
-                for far in [place >= MOST_WITH_PAIRS]
-            ]
+            sources = knowledge.nearest(reviews)
             yield task_for(reviews, TOPICS, 1, sources, {}), self.unseen[name].by_sentence()
 
     def measure(self, model, earlier=None):

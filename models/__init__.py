@@ -1,16 +1,14 @@
-"""Arrays in, frozen results out: no I/O, no clock, no SQL."""
+"""Arrays in, frozen results out: no clock and no SQL. The estimators import from here."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from topicloom.models.lda.estimator import LDA as LDA
-
-_HOMES = {"LDA": "lda.estimator"}
+    from topicloom.models.library.estimators import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
-    """Import a model on first use, so that reading a result type does not load numba."""
-    if name not in _HOMES:
+    """Import the estimators on first use, so that reading a result type does not load numba."""
+    if not name[0].isupper():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.library.estimators"), name)

@@ -1,7 +1,7 @@
 """Commands about domains' topics and the knowledge base."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typing_extensions import TypedDict
 
@@ -16,6 +16,9 @@ from topicloom.knowledge.lifelong.topic_queries import Domain, TopicFit
 from topicloom.knowledge.paging import Page
 from topicloom.models.lifelong import LONGEST_WORD
 from topicloom.models.lifelong.explain import counterparts, senses
+
+if TYPE_CHECKING:
+    from topicloom.models.library.lifelong import Knowledge
 
 Word = Annotated[str, Help("One word of the link")]
 Other = Annotated[str, Help("The other word")]
@@ -122,6 +125,18 @@ class LifelongCommands(Session):
     def link_rules(self, *, limit: Limit = None, offset: Offset = 0) -> list[LinkRule]:
         """List the pins and vetoes. One with no domain holds everywhere."""
         return link_queries.link_rules(self.db, Page.of(limit, offset))
+
+    def knowledge(self, *, without: str | None = None) -> "Knowledge":
+        """What the store's domains have taught, but for one, for the models of the library."""
+        from topicloom.knowledge.lifelong.evidence import domains_with_evidence, load_evidence
+        from topicloom.models.library.lifelong import Knowledge
+
+        with self.db.snapshot():
+            names = set(domains_with_evidence(self.db)) - {
+                without and find_domain(self.db, without)
+            }
+            evidence = {name: load_evidence(self.db, name) for name in sorted(names)}
+        return Knowledge(evidence, self.configured.reviews.language)
 
     @write("links pin")
     def pin_link(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 
 import numpy as np
 
@@ -14,13 +15,9 @@ from topicloom.models.lifelong.evidence import (
     PROFILE,
     EarlierDomain,
     Evidence,
-    likenesses,
+    most_alike,
     profile_of,
 )
-
-# A fit reads only the most alike domains, so its cost does not grow with the knowledge base.
-MOST_SOURCES = 50
-MOST_WITH_PAIRS = 24
 
 _CONTENT = "n_reviews, n_sentences, topics, words, frequencies, links"
 
@@ -58,7 +55,7 @@ def activate_evidence(db: Database, domain: str, fit: int | None) -> None:
     db.run("UPDATE evidence SET active = 1 WHERE domain = ? AND fit IS ?", domain, fit)
 
 
-def load_evidence(db: Database, domain: str, *, pairs: bool = True) -> Evidence:
+def load_evidence(db: Database, domain: str, pairs: bool = True) -> Evidence:
     n_reviews, n_sentences, topics, words, frequencies, *rows = db.execute(
         f"SELECT {_CONTENT}, iif(?, pairs, x'') FROM evidence WHERE domain = ? AND active",
         [pairs, domain],
@@ -110,16 +107,5 @@ def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[EarlierD
         WHERE name != ? ORDER BY folded""",
         [domain],
     ).fetchall()
-    alike = likenesses(
-        profile_of(reviews.vocabulary, reviews.word_counts()),
-        [np.frombuffer(profile, PROFILE) for _, profile in others],
-    )
-    nearest = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
-    return [
-        EarlierDomain(
-            others[i][0],
-            float(alike[i]),
-            load_evidence(db, others[i][0], pairs=place < MOST_WITH_PAIRS),
-        )
-        for place, i in enumerate(nearest)
-    ]
+    profiles = {name: np.frombuffer(profile, PROFILE) for name, profile in others}
+    return most_alike(reviews, profiles, partial(load_evidence, db))

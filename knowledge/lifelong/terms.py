@@ -27,3 +27,9 @@ def review_terms(db: Database, domain: str) -> Corpus:
         terms, terms, np.ones(len(terms.tokens), bool), from_blobs(clauses, CLAUSE), ()
     )
     return text.whole_sentences(terms)
+
+
+def review_keys(db: Database, domain: str) -> list[int]:
+    """Of the documents that `review_terms` gives."""
+    sql = "SELECT key FROM reviews JOIN review_tokens ON review = key WHERE domain = ? ORDER BY id"
+    return db.column(sql, domain)

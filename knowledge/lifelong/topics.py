@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from topicloom.knowledge.database import Database
+from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.task import DomainTopics
 
@@ -26,10 +27,12 @@ def save_topics(
     domain: str,
     version: int,
     earlier: Sequence[EarlierDomain],
+    keys: Sequence[int],
     fit: int,
-    fitted: DomainTopics | None,
+    found: tuple[DomainTopics | None, Floats],
 ) -> None:
-    """Topics are numbered from the largest down."""
+    """Topics are numbered from the largest down. The mixtures are of the reviews with these keys."""
+    fitted, mixtures = found
     shares = fitted.shares.tolist() if fitted else []
     topics, checks = (fitted.topic_words(), fitted.checks) if fitted else ([], [])
     order = sorted(range(len(shares)), key=lambda topic: -shares[topic])
@@ -50,6 +53,15 @@ def save_topics(
         ),
     )
     db.executemany(f"INSERT INTO fit_links VALUES ({fit:d}, ?, ?, ?, ?, ?, ?, ?)", checks)
+    thousandths = (1000 * mixtures[:, order]).round().astype(int).tolist()
+    db.executemany(
+        f"INSERT INTO review_mixtures SELECT key, {fit:d}, ? FROM reviews WHERE key = ?",
+        (
+            (json.dumps(row, separators=(",", ":")), key)
+            for key, row in zip(keys, thousandths, strict=True)
+            if any(row)
+        ),
+    )
     kept = db.executemany(
         "INSERT INTO fit_sources SELECT ?, name, ? FROM domains WHERE name = ?",
         [(fit, source.likeness, source.name) for source in earlier],

@@ -1,10 +1,8 @@
-"""Latent Dirichlet allocation: the estimator, and the function over a corpus beneath it."""
+"""Latent Dirichlet allocation of a corpus."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Self
 
 import numpy as np
 
@@ -13,74 +11,12 @@ from topicloom.models.core.arrays import Floats
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.vectors import aligned_copy
 from topicloom.models.lda.cvb0 import WHOLE, Resources, Shares, Update
-from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.lda.params import DEFAULTS, Params
 from topicloom.models.lda.shards import Counts, infer
 from topicloom.models.topics.result import Topics
 
 MOST_TOPICS = 5000
 LEAST_PRIOR, MOST_PRIOR = 1e-9, 1e6  # beyond these, float32 weights vanish or swamp the counts
-
-
-@dataclass(eq=False)
-class LDA:
-    """Topics of documents that are lists of words. The fit stops by itself when it has converged.
-
-    `alpha` is the prior count of each topic in a document, and `beta` of each word in a topic.
-    A seed gives the same topics whatever the number of `threads`.
-
-    >>> model = LDA(n_topics=2).fit([["tea", "pot", "tea"], ["goal", "net", "goal"]] * 20)
-    >>> sorted(model.topics.top_words(2))
-    [['goal', 'net'], ['tea', 'pot']]
-    >>> model.transform([["tea", "and", "pot"]]).shape
-    (1, 2)
-    """
-
-    n_topics: int = 50
-    alpha: float = 0.1
-    beta: float = 0.01
-    seed: int = 0
-    threads: int = 1
-    _topics: Topics | None = field(default=None, init=False, repr=False)
-
-    def fit(self, documents: Iterable[Sequence[str]]) -> Self:
-        corpus = _corpus_of(documents)
-        if not corpus.vocabulary:
-            raise UsageError("the documents hold no words to fit topics to")
-        self._topics = fit_lda(
-            corpus,
-            self.n_topics,
-            alpha=self.alpha,
-            beta=self.beta,
-            seed=self.seed,
-            threads=self.threads,
-        )
-        return self
-
-    def transform(self, documents: Iterable[Sequence[str]]) -> Floats:
-        """(documents, n_topics) proportions of new documents; unknown words are left out."""
-        return fold_in(_corpus_of(documents).onto(self.vocabulary), self.topic_word, self.alpha)
-
-    @property
-    def topics(self) -> Topics:
-        if self._topics is None:
-            raise UsageError("the model is not fitted yet: call fit(documents) first")
-        return self._topics
-
-    @property
-    def vocabulary(self) -> tuple[str, ...]:
-        """In order of spelling."""
-        return self.topics.vocabulary
-
-    @property
-    def topic_word(self) -> Floats:
-        """(n_topics, words); rows sum to 1."""
-        return self.topics.topic_word
-
-    @property
-    def doc_topic(self) -> Floats:
-        """(documents, n_topics); rows sum to 1."""
-        return self.topics.doc_topic
 
 
 def fit_lda(
@@ -155,10 +91,3 @@ def _check(name: str, value: float, kind: type, least: float, most: float = np.i
         noun = "a whole number" if kind is Integral else "a number"
         bounds = f"from {least:g} to {most:g}" if most < np.inf else f"of at least {least:g}"
         raise UsageError(f"{name} must be {noun} {bounds}, not {value!r}")
-
-
-def _corpus_of(documents: Iterable[Sequence[str]]) -> Corpus:
-    listed = list(documents)
-    if any(isinstance(document, str | bytes) for document in listed):
-        raise UsageError("each document must be a list of words, not a string: split it first")
-    return Corpus.from_documents(listed)

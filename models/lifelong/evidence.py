@@ -1,18 +1,21 @@
 """What one domain has to teach: counts and topics, found without any knowledge."""
 
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.core.corpus import Corpus
 
 MOST_WORDS = 1000
 MOST_SENTENCES = 60_000  # that a fit reads; every count then fits in COUNT
 COUNT = np.dtype("<u2")
 PROFILE = np.dtype([("word", "<u4"), ("root", "<f4")])
 PROFILE_WORDS = 400
+# A fit reads only the most alike domains, so its cost does not grow with the knowledge base.
+MOST_SOURCES, MOST_WITH_PAIRS = 50, 24
 
 TopicWords = Sequence[Sequence[tuple[str, float]]]
 
@@ -55,3 +58,18 @@ def likenesses(profile: np.ndarray, others: Sequence[np.ndarray]) -> Floats:
     products = np.where(ours["word"] == theirs["word"], ours["root"] * theirs["root"], 0)
     whose = owners(starts_of([len(other) for other in others]))
     return np.bincount(whose, products, len(others)).astype(np.float64).round(4)
+
+
+def most_alike(
+    reviews: Corpus, profiles: Mapping[str, np.ndarray], load: Callable[[str, bool], Evidence]
+) -> list[EarlierDomain]:
+    """The most alike first. `load` takes a domain's name, and whether its pairs are wanted."""
+    own, names = profile_of(reviews.vocabulary, reviews.word_counts()), list(profiles)
+    alike = likenesses(own, list(profiles.values()))
+    nearest = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
+    earlier = []
+    for place, i in enumerate(nearest):
+        evidence = load(names[i], near := place < MOST_WITH_PAIRS)
+        evidence = evidence if near else replace(evidence, pairs=evidence.pairs[:0])
+        earlier.append(EarlierDomain(names[i], float(alike[i]), evidence))
+    return earlier

@@ -1,11 +1,11 @@
 """From a domain's reviews to its evidence, and to its topics. No kernel loads before it is used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints
+from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import Rules
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
@@ -35,6 +35,19 @@ def fit_topics(
     """None if the reviews hold no word to make a topic of."""
     task = task_for(reviews, n_topics, seed, earlier, rules)
     return TOPIC_MODELS[model](task) if task else None
+
+
+def with_mixtures(
+    fit: Callable[[], DomainTopics | None], reviews: Corpus
+) -> tuple[DomainTopics | None, Floats]:
+    """The fit, and its (reviews, topics) proportions: 0 for a review with none of its words."""
+    from topicloom.models.lda.fold_in import fold_in
+
+    if (fitted := fit()) is None:
+        return None, np.zeros((reviews.n_documents, 0))
+    known = reviews.onto(fitted.vocabulary)
+    has_words = np.diff(known.token_starts)[:, None] > 0
+    return fitted, fold_in(known, fitted.topic_word, PARAMS.alpha) * has_words
 
 
 def task_for(

@@ -160,8 +160,8 @@ def test_a_bad_start_is_refused(start):
 
 
 def test_misuse_is_explained():
-    with pytest.raises(UsageError, match="not a string"):
-        LDA().fit(["a pot of tea"])
+    with pytest.raises(UsageError, match="may be one document"):
+        LDA().fit(["tea", "pot"])
     with pytest.raises(UsageError, match="no words"):
         LDA().fit([[]])
     with pytest.raises(UsageError, match="not fitted"):

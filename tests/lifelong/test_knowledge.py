@@ -157,8 +157,8 @@ def test_a_rule_that_cannot_hold_is_refused(store):
 
 def test_a_fit_reads_only_the_most_alike_domains(store, learn, world, monkeypatch):
     learn(store, "phone", "laptop", hotel=("room", "meal", "price"), n=40)
-    monkeypatch.setattr(evidence, "MOST_SOURCES", 2)
-    monkeypatch.setattr(evidence, "MOST_WITH_PAIRS", 1)
+    monkeypatch.setattr("topicloom.models.lifelong.evidence.MOST_SOURCES", 2)
+    monkeypatch.setattr("topicloom.models.lifelong.evidence.MOST_WITH_PAIRS", 1)
     sources = evidence.earlier_domains(store.db, "new", world.corpus())
     assert {source.name for source in sources} == {"phone", "laptop"}
     assert [bool(len(source.evidence.pairs)) for source in sources] == [True, False]
@@ -197,3 +197,15 @@ def test_topics_read_the_same_terms_as_the_other_models(store):
     text = load_reviews(store.db, "1").text
     ours, theirs = review_terms(store.db, "phone"), text.whole_sentences(text.terms())
     assert all(np.array_equal(value, vars(theirs)[name]) for name, value in vars(ours).items())
+
+
+def test_each_review_has_its_mixture_of_topics(store, learn):
+    learn(store, "phone")
+    own = [{"id": "x", "text": "Battery life, battery."}, {"id": "y", "text": "It is."}]
+    store.add("reviews", own, domain="phone")
+    store.tick(flush=True)
+    sums = dict(store.db.execute("SELECT review_id, sum(weight) FROM review_topics GROUP BY 1"))
+    assert len(sums) == store.status()["reviews"] - 1 and "y" not in sums
+    assert list(sums.values()) == pytest.approx([1] * len(sums), abs=0.01)
+    main = store.db.value("SELECT topic FROM review_topics WHERE review_id = 'x' ORDER BY -weight")
+    assert "battery" in words_of(store, "phone")[main]

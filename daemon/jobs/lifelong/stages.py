@@ -8,12 +8,13 @@ from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong import evidence, topics
-from topicloom.knowledge.lifelong.terms import review_terms
+from topicloom.knowledge.lifelong.terms import review_keys, review_terms
 from topicloom.knowledge.lifelong.verified import rules_in_force
 from topicloom.knowledge.queue import Job
+from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import Evidence
-from topicloom.models.lifelong.fitting import find_evidence, fit_topics
+from topicloom.models.lifelong.fitting import find_evidence, fit_topics, with_mixtures
 from topicloom.models.lifelong.task import DomainTopics
 
 
@@ -44,20 +45,24 @@ class FitTopics(Stage):
     kind = "topics"
     subject = "domain"
     models = TOPIC_MODELS
+    version = 2
 
     def due(self, tick: Tick) -> list[str]:
         behind = fits.behind(tick.db, self.kind, FindEvidence.kind)
         return sorted({*behind, *topics.outdated_domains(tick.db)})
 
-    def gather(self, tick: Tick, job: Job) -> Fitting[DomainTopics | None]:
+    def gather(self, tick: Tick, job: Job) -> Fitting[tuple[DomainTopics | None, Floats]]:
         db, domain, settings = tick.db, job.target, tick.settings.reviews
         model, reviews = job.model or settings.topic_model, review_terms(db, domain)
         learns = model != WITHOUT_KNOWLEDGE
         earlier = evidence.earlier_domains(db, domain, reviews) if learns else []
         rules, version = rules_in_force(db, domain), topics.knowledge_version(db)
+        fit = partial(
+            fit_topics, model, reviews, settings.topics, tick.seed(domain), earlier, rules
+        )
         return Fitting(
-            partial(fit_topics, model, reviews, settings.topics, tick.seed(domain), earlier, rules),
-            partial(topics.save_topics, db, domain, version, earlier),
+            partial(with_mixtures, fit, reviews),
+            partial(topics.save_topics, db, domain, version, earlier, review_keys(db, domain)),
             model,
             reviews.n_documents,
             version,
