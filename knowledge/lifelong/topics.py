@@ -31,7 +31,7 @@ def save_topics(
     fit: int,
     found: tuple[DomainTopics | None, Floats],
 ) -> None:
-    """Topics are numbered from the largest down. The mixtures are of the reviews with these keys."""
+    """Topics are numbered from the largest down. `keys` are those of the mixtures' reviews."""
     fitted, mixtures = found
     shares = fitted.shares.tolist() if fitted else []
     topics, checks = (fitted.topic_words(), fitted.checks) if fitted else ([], [])
