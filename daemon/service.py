@@ -27,7 +27,7 @@ from topicloom.daemon.settings.http import HttpSettings
 from topicloom.daemon.web.app import create_app
 from topicloom.errors import TopicloomError
 from topicloom.knowledge import queue
-from topicloom.knowledge.database import connect, store_is_unavailable
+from topicloom.knowledge.database import Database, connect, store_is_unavailable
 
 log = logging.getLogger(__name__)
 
@@ -49,13 +49,13 @@ def run_daemon(store: Path, settings: Settings) -> None:
                 return
         adopt_layout(db, settings)
         reader = threading.Thread(target=KafkaReader(store, settings, stopping).run, daemon=True)
-        ticker = _Ticker(Runner(connect(store), settings, STAGES))
+        ticker = _Ticker(Runner(connect(store), settings, STAGES, live=True))
         app = create_app(store, settings, ticker.wake, ticker.faults)
         with ticker.running(), _serving(app, listener):
             reader.start()
             while not stopping.wait(WATCH_SECONDS):
                 with suppress(sqlite3.OperationalError):  # the next tick will report it
-                    if queue.someone_waits(db) and not ticker.faults():
+                    if ticker.is_wanted(db):
                         ticker.wake()
             _exit_within(STOP_SECONDS)
         reader.join()
@@ -105,11 +105,15 @@ class _Ticker:
         finally:
             self._runner.stopping.set()
             self._scheduler.shutdown()
-            self._runner.workers.stop()
+            self._runner.stop()
             self._runner.db.close()
 
     def wake(self) -> None:
         self._job.modify(next_run_time=datetime.now(UTC))
+
+    def is_wanted(self, db: Database) -> bool:
+        """Whether a person or a new record waits, and a tick could succeed."""
+        return not self._fault and (queue.someone_waits(db) or self._runner.arrivals_wait(db))
 
     def faults(self) -> list[str]:
         return [self._fault] if self._fault else []

@@ -4,7 +4,8 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,10 +16,17 @@ Row = dict[str, Any]
 Typed = TypeVar("Typed")
 
 LOCK_WAIT_SECONDS = 60
+OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
+LOG_BYTES = 16 * 2**20  # a write-ahead log past this size is copied into the store
+READERS_WAIT_SECONDS = 3  # for those that keep the log from being emptied
+_DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 class Database(sqlite3.Connection):
     """Parameters are positional for `?`, or keywords for `:name`. For one thread at a time."""
+
+    file = ""  # its whole path
+    stopgap = False  # it can only read, because the disk was full
 
     def rows(self, sql: str, /, *values: object, **named: object) -> list[Row]:
         cursor = self.execute(sql, named or values)
@@ -42,7 +50,10 @@ class Database(sqlite3.Connection):
 
     def run(self, sql: str, /, *values: object, **named: object) -> int:
         """Run a statement; return how many rows it changed."""
-        return self.execute(sql, named or values).rowcount
+        changed = self.execute(sql, named or values).rowcount
+        if not self.in_transaction:
+            self._checkpoint_if_due()
+        return changed
 
     def fact(self, name: str, default: Any = None) -> Any:
         """One of the store's few single values, such as the length of its slices."""
@@ -61,9 +72,22 @@ class Database(sqlite3.Connection):
         if self.in_transaction:
             yield
             return
+        if self.stopgap and begin != "BEGIN":
+            raise TopicloomError(f"cannot write to {self.file}: its disk is full or failing")
         self.execute(begin)
         with self:
             yield
+        if begin != "BEGIN":
+            self._checkpoint_if_due()
+
+    @contextmanager
+    def rehearsal(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
+        """A transaction that is always undone."""
+        self.execute(begin)
+        try:
+            yield
+        finally:
+            self.rollback()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -71,20 +95,50 @@ class Database(sqlite3.Connection):
         with self.transaction("BEGIN"):
             yield
 
+    def empty_log(self) -> bool:
+        """Leave nothing in the write-ahead log; False if a reader or writer is still using it."""
+        self.execute(f"PRAGMA busy_timeout = {1000 * READERS_WAIT_SECONDS}")
+        try:
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
+
+    def _checkpoint_if_due(self) -> None:
+        """In place of SQLite's own, which lets other connections write meanwhile.
+
+        Before 3.51.3 a write that restarts the log during a checkpoint can lose pages (the
+        "WAL-reset bug" of sqlite.org/wal.html). So a second connection holds the write lock. If
+        someone else has it, their commit checkpoints; if the disk is full, a later one does.
+        """
+        with suppress(OSError, sqlite3.OperationalError):
+            if Path(f"{self.file}-wal").stat().st_size > LOG_BYTES:
+                with closing(sqlite3.connect(self.file, 0, isolation_level=None)) as guard:
+                    guard.execute("BEGIN IMMEDIATE")
+                    self.value("PRAGMA wal_checkpoint(PASSIVE)")
+
 
 def store_is_unavailable(error: BaseException) -> bool:
     """Whether the store is locked, full or failing, so that the same work may succeed later."""
-    passing = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in passing
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, *_DISK_FAULTS)
 
 
-def connect(path: str | Path) -> Database:
-    """Open the store, creating or upgrading it if need be."""
+def connect(path: str | Path, *, stopgap: bool = False) -> Database:
+    """Open the store, creating or upgrading it if need be.
+
+    Even a reader writes the log's index. With `stopgap`, a disk too full for that gives a
+    connection that keeps the index in memory, and only reads.
+    """
+    _check_sqlite()
     try:
-        db = sqlite3.connect(
-            path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, factory=Database
-        )
-        migrate(db)
+        try:
+            return _open(str(path))
+        except sqlite3.OperationalError as error:
+            if not (stopgap and error.sqlite_errorcode & 0xFF in _DISK_FAULTS):
+                raise
+        db = _open(f"{Path(path).resolve().as_uri()}?mode=ro&readonly_shm=1", uri=True)
+        db.stopgap = True
+        db.execute("PRAGMA temp_store = MEMORY")
+        return db
     except sqlite3.Error as error:
         folder = Path(path).resolve().parent
         if Path(path).exists() and not os.access(folder, os.W_OK):
@@ -94,7 +148,39 @@ def connect(path: str | Path) -> Database:
                 "over HTTP, or read a copy made by `topicloom backup`, which needs neither file."
             ) from error
         raise TopicloomError(f"cannot open the store {path}: {error}") from error
+
+
+def _open(name: str, *, uri: bool = False) -> Database:
+    db = sqlite3.connect(
+        name,
+        LOCK_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=Database,
+        uri=uri,
+    )
+    try:
+        db.execute("PRAGMA wal_autocheckpoint = 0")
+        migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    db.file = db.execute("PRAGMA database_list").fetchone()[2]
     db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA secure_delete = ON")  # builds differ in their default
     db.execute("PRAGMA cache_size = -65536")
-    db.execute("PRAGMA journal_size_limit = 67108864")  # else the log keeps its largest size
+    db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")  # so its size tells when it is due
     return db
+
+
+@cache
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info >= OLDEST_SQLITE:
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(":memory:")) as db:
+            db.execute("SELECT json('1'), fts5_source_id()")
+            return
+    raise TopicloomError(
+        f"topicloom needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later with JSON and FTS5, "
+        f"and this Python has {sqlite3.sqlite_version}. Use a Python that brings its own, such as "
+        "one from `uv python install` or conda-forge, or the Docker image. No store was touched."
+    )

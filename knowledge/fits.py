@@ -61,6 +61,16 @@ def behind(db: Database, kind: str, upstream: str) -> list[str]:
     )
 
 
+def outdated(db: Database, kind: str, version: int) -> list[str]:
+    """The targets whose fit is by an older default model, and can be made again."""
+    return db.column(
+        """SELECT target FROM fits WHERE current AND kind = ? AND version < ? AND NOT chosen
+        AND target NOT IN frozen_targets ORDER BY target""",
+        kind,
+        version,
+    )
+
+
 def targets(db: Database, subject: Subject) -> dict[str, bool]:
     """Every target that has records, and whether it is frozen."""
     if subject == "store":

@@ -26,6 +26,7 @@ class JobsDone(TypedDict):
 def request_job(db: Database, kind: str, target: str, now: float, model: str | None = None) -> int:
     """Queue a job for a person. It takes the place of the same one if that is still waiting."""
     add_job(db, kind, target, now)
+    lift_holds(db, target)
     sql = """UPDATE jobs SET requested = 1, model = ?, attempts = 0, not_before = 0
         WHERE state = 'queued' AND kind = ? AND target = ? RETURNING id"""
     return int(db.value(sql, model, kind, target))
@@ -42,6 +43,16 @@ def add_job(db: Database, kind: str, target: str, now: float) -> None:
         WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state = 'queued' AND {same})""",
         *(kind, target, now),
     )
+
+
+def lift_holds(db: Database, target: str) -> None:
+    """A person wants something new of the target, so a stopped job no longer holds it."""
+    sql = "UPDATE jobs SET changes = -1 WHERE state IN ('cancelled', 'parked') AND target = ?"
+    db.run(sql, target)
+
+
+def retry_parked(db: Database) -> None:
+    db.run("UPDATE jobs SET state = 'queued', attempts = 0, not_before = 0 WHERE state = 'parked'")
 
 
 def last_job(db: Database, kind: str, target: str) -> tuple[str | None, int]:
@@ -94,6 +105,10 @@ def add_to_totals(db: Database, kind: str, seconds: float | None) -> None:
         kind=kind,
         seconds=seconds,
     )
+
+
+def requeue(db: Database, job: Job) -> None:
+    db.run("UPDATE jobs SET state = 'queued' WHERE id = ? AND state = 'running'", job.id)
 
 
 def requeue_interrupted(db: Database) -> None:

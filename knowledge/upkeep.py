@@ -1,21 +1,16 @@
 """Dropping what is old or unwanted."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
+from typing import Literal
 
 from typing_extensions import TypedDict
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 
-# A slice or domain keeps its text until it has been fitted.
-_STATE = """iif(frozen OR EXISTS (SELECT 1 FROM fits WHERE current AND target = {name})
-    AND state != 'open', 'would be pruned', 'kept: run `tick --flush` first') AS state"""
-
 
 class Prunable(TypedDict):
-    kind: str
+    kind: Literal["slice", "domain"]
     target: str
     records: int
     state: str
@@ -37,11 +32,11 @@ def old_slices(db: Database, before: date) -> list[Prunable]:
     """The slices that ended by this day and still hold text."""
     return db.rows_of(
         Prunable,
-        f"""SELECT 'slice' AS kind, starts AS target, n_articles AS records,
-            {_STATE.format(name="starts")}
+        """SELECT 'slice' AS kind, starts AS target, n_articles AS records, state
         FROM slices WHERE ends <= ? AND EXISTS (
-            SELECT 1 FROM articles WHERE slice = starts AND (text NOTNULL OR tokens NOTNULL
-                OR key IN (SELECT article FROM article_tokens)))
+            SELECT 1 FROM articles WHERE slice = starts
+            AND key NOT IN (SELECT key FROM failed_articles)
+            AND (text NOTNULL OR tokens NOTNULL OR key IN (SELECT article FROM article_tokens)))
         ORDER BY starts""",
         before.isoformat(),
     )
@@ -51,42 +46,54 @@ def idle_domains(db: Database, before: date | None, name: str | None) -> list[Pr
     """The named domain, or those where nothing has arrived since this day, if they hold text."""
     return db.rows_of(
         Prunable,
-        f"""SELECT 'domain' AS kind, name AS target, n_reviews AS records,
-            {_STATE.format(name="name")}
+        """SELECT 'domain' AS kind, name AS target, n_reviews AS records, state
         FROM domains WHERE (name = ? OR date(arrived_at, 'unixepoch') < ?) AND EXISTS (
             SELECT 1 FROM reviews WHERE domain = name
-                AND coalesce(title, text, pros, cons, tokens) NOTNULL)
+            AND key NOT IN (SELECT key FROM failed_reviews)
+            AND coalesce(title, text, pros, cons, tokens) NOTNULL)
         ORDER BY name""",
         name,
         before and before.isoformat(),
     )
 
 
+def is_settled(db: Database, target: str) -> bool:
+    """Whether it is frozen, or else fitted, closed and without a job to come."""
+    return bool(
+        db.value(
+            """SELECT ?1 IN frozen_targets
+            OR EXISTS (SELECT 1 FROM fits WHERE current AND target = ?1)
+            AND ?1 NOT IN (SELECT starts FROM slices WHERE state = 'open')
+            AND ?1 NOT IN (SELECT target FROM jobs WHERE state IN ('queued', 'running'))""",
+            target,
+        )
+    )
+
+
 def prune_slice(db: Database, starts: str) -> None:
-    """Headlines stay, so that chains can still be read."""
-    keys = "(SELECT key FROM articles WHERE slice = :starts)"
-    db.run("UPDATE slices SET frozen = 1 WHERE starts = :starts", starts=starts)
+    """Headlines stay, so that chains can still be read. So does text that could not be analysed."""
+    keys = "(SELECT key FROM articles WHERE slice = ? EXCEPT SELECT key FROM failed_articles)"
+    db.run("UPDATE slices SET frozen = 1 WHERE starts = ?", starts)
     db.run(
         """DELETE FROM record_versions WHERE kind = 'news'
         AND id IN (SELECT id FROM articles WHERE slice = ?)""",
         starts,
     )
-    db.run(f"DELETE FROM untokenised_articles WHERE key IN {keys}", starts=starts)
-    db.run(f"DELETE FROM article_tokens WHERE article IN {keys}", starts=starts)
+    db.run(f"DELETE FROM article_tokens WHERE article IN {keys}", starts)
     db.run(
-        "UPDATE articles SET text = NULL, tokens = NULL, metadata = NULL WHERE slice = ?", starts
+        f"UPDATE articles SET text = NULL, tokens = NULL, metadata = NULL WHERE key IN {keys}",
+        starts,
     )
 
 
 def prune_domain(db: Database, name: str) -> None:
-    keys = "(SELECT key FROM reviews WHERE domain = :name)"
-    db.run("UPDATE domains SET frozen = 1 WHERE name = :name", name=name)
+    keys = "(SELECT key FROM reviews WHERE domain = ? EXCEPT SELECT key FROM failed_reviews)"
+    db.run("UPDATE domains SET frozen = 1 WHERE name = ?", name)
     db.run("DELETE FROM record_versions WHERE domain = ?", name)
-    db.run(f"DELETE FROM untokenised_reviews WHERE key IN {keys}", name=name)
-    db.run(f"DELETE FROM review_tokens WHERE review IN {keys}", name=name)
+    db.run(f"DELETE FROM review_tokens WHERE review IN {keys}", name)
     db.run(
-        """UPDATE reviews SET title = NULL, text = NULL, pros = NULL, cons = NULL, tokens = NULL,
-            metadata = NULL WHERE domain = ?""",
+        f"""UPDATE reviews SET title = NULL, text = NULL, pros = NULL, cons = NULL, tokens = NULL,
+            metadata = NULL WHERE key IN {keys}""",
         name,
     )
 
@@ -94,12 +101,4 @@ def prune_domain(db: Database, name: str) -> None:
 def delete_domain(db: Database, name: str) -> None:
     db.run("DELETE FROM rejections WHERE record_domain = ?", fold(name))
     db.run("DELETE FROM domains WHERE name = ?", name)
-
-
-@contextmanager
-def erasing(db: Database) -> Iterator[None]:
-    """A transaction whose deletions are overwritten in the file, not just marked as free."""
-    db.run("PRAGMA secure_delete = ON")
-    with db.transaction():
-        yield
-    db.run("PRAGMA wal_checkpoint(PASSIVE)")
+    db.run("DELETE FROM jobs WHERE target = ? AND state != 'running'", name)

@@ -1,5 +1,6 @@
 """SQL from users: it reads, and only this store, for a limited time."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import closing, contextmanager
 from itertools import islice
 
 from topicloom.errors import UsageError
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.database import Database, Row, connect
 from topicloom.knowledge.paging import Page
 
 MAX_VALUE_BYTES = 32 * 2**20
@@ -23,6 +24,19 @@ _REFUSED = {
 # FTS5 asks for data_version itself. For the same reason writes are stopped by query_only, not by
 # the authoriser: opening a virtual table looks to it like an update of the schema.
 _PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list", "index_list", "index_info"}
+
+
+def may_overrun(query: str) -> bool:
+    """Whether it calls a function whose time grows as the product of its arguments' lengths.
+
+    SQLite looks at the clock only between calls, so only ending the process stops such a one.
+    """
+    return bool(re.search(r"\b(instr|like|glob|replace|[lr]?trim|jsonb?_patch)\b", query.lower()))
+
+
+def select_from(store: str, query: str, seconds: float, page: Page) -> list[Row]:
+    with closing(connect(store, stopgap=True)) as db:
+        return select(db, query, seconds, page)
 
 
 def select(db: Database, query: str, seconds: float, page: Page) -> list[Row]:

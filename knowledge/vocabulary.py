@@ -13,6 +13,9 @@ from topicloom.models.core.arrays import Ints
 INT32 = np.dtype("<i4")
 FLOAT32 = np.dtype("<f4")
 
+# Every column that holds words' ids, with its table.
+HOLDERS = (("words", "article_tokens"), ("words", "review_tokens"), ("lemmas", "review_tokens"))
+
 
 def to_blob(values: ArrayLike, dtype: DTypeLike = INT32) -> bytes:
     return np.ascontiguousarray(values, dtype).tobytes()
@@ -47,6 +50,17 @@ def word_ids(db: Database, words: Sequence[str]) -> Ints:
 def spellings(db: Database, ids: Ints) -> list[str]:
     sql = "SELECT (SELECT spelling FROM words WHERE id = value) FROM json_each(?)"
     return db.column(sql, json.dumps(ids.tolist()))
+
+
+def drop_unused_words(db: Database) -> None:
+    """Keep only the words of records that still have their tokens."""
+    unused = np.ones(db.value("SELECT ifnull(max(id), 0) + 1 FROM words"), bool)
+    for column, table in HOLDERS:
+        blobs = db.execute(f"SELECT {column} FROM {table}")
+        while some := blobs.fetchmany(1000):
+            unused[np.abs(from_blobs(blob for (blob,) in some))] = False
+    ids = json.dumps(np.flatnonzero(unused).tolist())
+    db.run("DELETE FROM words WHERE id IN (SELECT value FROM json_each(?))", ids)
 
 
 def localise(db: Database, ids: Ints) -> tuple[tuple[str, ...], Ints]:

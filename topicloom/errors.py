@@ -13,3 +13,7 @@ class UsageError(TopicloomError, ValueError):
 
 class NotFoundError(TopicloomError, LookupError):
     """The store holds nothing under that name."""
+
+
+class BusyError(TopicloomError):
+    """Others are using what this needs; the same request may succeed later."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
+from operator import methodcaller
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_type_hints
 
 from topicloom.errors import NOTHING_FITTED
@@ -34,6 +35,7 @@ class Command:
     access: Literal["query", "write", "local"]
     when_empty: str = NOTHING_FITTED
     as_rows: Callable[[Any, bool], Any] | None = None  # flattens a nested result; briefly, if told
+    computes: bool | str = False  # always, or when the option of this name is given
 
     def tabulate(self, result: Any, *, brief: bool) -> Any:
         """The result as a table should show it: briefly for a terminal, whole for CSV."""
@@ -45,6 +47,11 @@ class Command:
         @wraps(method)
         def in_snapshot(commands: Any, /, *arguments: Any, **options: Any) -> Any:
             Page.of(options.get("limit"), options.get("offset", 0))  # refuses negative ones
+            computes = (
+                options.get(self.computes) if isinstance(self.computes, str) else self.computes
+            )
+            if computes and commands.bounds:
+                return commands.apart(methodcaller(method.__name__, *arguments, **options))
             with commands.db.snapshot():
                 return method(commands, *arguments, **options)
 
@@ -54,10 +61,17 @@ class Command:
 
 
 def query(
-    name: str, when_empty: str = NOTHING_FITTED, as_rows: Callable[[Any, bool], Any] | None = None
+    name: str,
+    when_empty: str = NOTHING_FITTED,
+    as_rows: Callable[[Any, bool], Any] | None = None,
+    *,
+    computes: bool | str = False,
 ) -> Command:
-    """Marks a method that only reads. It returns rows, a row that may hold rows, or text."""
-    return Command(name, "query", when_empty, as_rows)
+    """Marks a method that only reads. It returns rows, a row that may hold rows, or text.
+
+    One that `computes` is served from another process, within `daemon.bounds`.
+    """
+    return Command(name, "query", when_empty, as_rows, computes)
 
 
 def write(name: str) -> Command:
@@ -67,6 +81,19 @@ def write(name: str) -> Command:
 def local(name: str) -> Command:
     """Marks a method that touches files on this machine, or runs for long."""
     return Command(name, "local", "Nothing to do.")
+
+
+def writing(method: Method) -> Method:
+    """Marks a method that stores records in several transactions, so that no restore splits it."""
+
+    @wraps(method)
+    def locked(commands: Any, /, *arguments: Any, **options: Any) -> Any:
+        from topicloom.daemon.jobs.locks import intake_lock
+
+        with intake_lock(commands.path):
+            return method(commands, *arguments, **options)
+
+    return cast(Method, locked)
 
 
 def parameters_of(method: Callable[..., Any]) -> Iterator[tuple[Parameter, Any, Help]]:

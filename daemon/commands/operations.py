@@ -1,5 +1,7 @@
 """Commands that watch and steer the daemon."""
 
+from dataclasses import replace
+from functools import partial
 from time import gmtime, strftime
 from typing import Annotated, Any, Literal
 
@@ -8,7 +10,7 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NOTHING_FITTED
-from topicloom.knowledge import jobs, offsets, status, user_sql
+from topicloom.knowledge import backlog, jobs, offsets, status, user_sql
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.fits import Undone
 from topicloom.knowledge.jobs import JobRow, State
@@ -45,7 +47,11 @@ class OperationsCommands(Session):
             "last_tick": strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(ticked)) if ticked else None,
             **status.counts(self.db),
             "note": None if status.anything_fitted(self.db) else NOTHING_FITTED,
-            "problems": [*offsets.problems(self.db), *status.parked_jobs(self.db)],
+            "problems": [
+                *offsets.problems(self.db),
+                *status.parked_jobs(self.db),
+                *backlog.failures(self.db),
+            ],
             "kafka_partitions": offsets.lag(self.db),
             "kafka_gaps": offsets.gaps(self.db),
             "fits_under_other_settings": status.fits_under_other_settings(self.db),
@@ -73,7 +79,14 @@ class OperationsCommands(Session):
         offset: Offset = 0,
     ) -> list[Row]:
         """Run read-only SQL on the store."""
-        return user_sql.select(self.db, query, seconds, Page.of(limit, offset))
+        page = Page.of(limit, offset)
+        if not (self.bounds or (self.db.file and user_sql.may_overrun(query))):
+            return user_sql.select(self.db, query, seconds, page)
+        from topicloom.daemon.bounds import Bounds
+
+        bounds = self.bounds or Bounds(seconds)
+        bounds = replace(bounds, seconds=min(bounds.seconds, seconds))
+        return bounds.run(partial(user_sql.select_from, self.db.file, query, seconds, page))
 
     @query("jobs", when_empty="No job to list: nothing is fitted yet, or none is in that state.")
     def jobs(

@@ -11,6 +11,7 @@ from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database, connect
 
 if TYPE_CHECKING:
+    from topicloom.daemon.bounds import Bounds
     from topicloom.daemon.settings import Settings
 
 
@@ -22,16 +23,20 @@ class Session:
 
     def __init__(self, path: str | Path, *, config: str | Path | None = None) -> None:
         self.path, self.config = Path(path), config
+        self.bounds: Bounds | None = None  # on queries that compute, when it serves others
+        self._db: Database | None = None
 
     @classmethod
     def commands(cls) -> dict[Command, Callable[..., Any]]:
         members = [member for group in cls.__mro__ for member in vars(group).values()]
         return {member.command: member for member in members if hasattr(member, "command")}
 
-    @cached_property
+    @property
     def db(self) -> Database:
         """Opened on first use, so that `restore` can replace a store that no longer opens."""
-        return connect(self.path)
+        if self._db is None or (self._db.stopgap and not self._db.in_transaction):
+            self._db = connect(self.path, stopgap=True)
+        return self._db
 
     @cached_property
     def configured(self) -> "Settings":
@@ -47,8 +52,8 @@ class Session:
         tick_once(self.db, self.path, self.configured, wait=wait)
 
     def close(self) -> None:
-        if "db" in vars(self):
-            self.db.close()
+        if self._db:
+            self._db.close()
 
     def __enter__(self) -> Self:
         return self

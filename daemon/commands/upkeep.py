@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import DomainName, Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge import upkeep
+from topicloom.knowledge import erasure, upkeep
 from topicloom.knowledge.domains import find_domain
 
 RecordId = Annotated[str, Help("The record's id")]
@@ -54,14 +54,14 @@ class UpkeepCommands(Session):
     @local("restore")
     def restore(self, file: Annotated[Path, Help("A copy made by `backup`")]) -> Restored:
         """Replace the store with a backup. What it held is kept in a file beside it."""
-        from topicloom.daemon.jobs.locks import sole_runner
+        from topicloom.daemon.jobs.locks import intake_lock, sole_runner
         from topicloom.knowledge.backups import restore
 
         file = Path(file)
         if file.exists() and self.path.exists() and file.samefile(self.path):
             raise UsageError(f"{file} is the store itself")
         set_aside = Path(f"{self.path}.before-restore-{time.time_ns()}")
-        with sole_runner(self.path, "restore"):
+        with sole_runner(self.path, "restore"), intake_lock(self.path, alone=True):
             restore(self.path, file, set_aside)
         return {
             "restored": str(file),
@@ -86,12 +86,19 @@ class UpkeepCommands(Session):
         name = domain and find_domain(self.db, domain)
         found = upkeep.old_slices(self.db, day) if day else []
         found += upkeep.idle_domains(self.db, day if idle_domains else None, name)
+        from topicloom.daemon.jobs.pruning import reason_to_keep
+
         for row in found:
-            if row["state"] == "would be pruned" and not dry_run:
-                prune = upkeep.prune_slice if row["kind"] == "slice" else upkeep.prune_domain
-                with upkeep.erasing(self.db):
+            with self.db.snapshot() if dry_run else self.db.transaction():
+                if reason := reason_to_keep(self.db, self.configured, row["kind"], row["target"]):
+                    row["state"] = f"kept: {reason}"
+                elif dry_run:
+                    row["state"] = "would be pruned"
+                else:
+                    prune = upkeep.prune_slice if row["kind"] == "slice" else upkeep.prune_domain
                     prune(self.db, row["target"])
-                row["state"] = "pruned"
+                    erasure.request(self.db, at_once=True)
+                    row["state"] = "pruned"
         return found
 
     @write("forget article")
@@ -115,18 +122,22 @@ class UpkeepCommands(Session):
         from topicloom.daemon.jobs.pipeline import stages_of
 
         stages = stages_of("domain")
-        with upkeep.erasing(self.db):
+        with self.db.transaction():
             name = find_domain(self.db, domain)
             for stage in stages:
                 stage.discard(self.db, name)
             upkeep.delete_domain(self.db, name)
+            erasure.request(self.db, at_once=True)
         return {"forgotten": name}
 
     def _forget(self, kind: str, id: str, domain: str | None = None) -> Forgotten:
         from topicloom.knowledge.records import delete_record
 
-        with upkeep.erasing(self.db):
+        with self.db.transaction():
             stored = delete_record(self.db, kind, id, domain)
+            erasure.request(
+                self.db, at_once=True
+            )  # if not the record, a rejected one may have gone
         if not stored:
             raise NotFoundError(f"There is no record {id!r} in {domain or kind}.")
         return {"forgotten": id}

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import Help, local, write
 from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.errors import UsageError
-from topicloom.knowledge import fits, jobs, queue
+from topicloom.knowledge import backlog, fits, jobs, queue
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.slicing import find_slice
 
@@ -55,6 +55,7 @@ class WorkCommands(Session):
             plan = self._plan(what, name, model)
         with self.db.transaction():
             for row in plan:
+                backlog.try_again(self.db, row["target"])
                 if row["state"] != "frozen":
                     row["job"] = queue.request_job(
                         self.db, row["kind"], row["target"], time.time(), row["model"]

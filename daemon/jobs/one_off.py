@@ -39,7 +39,7 @@ def tick_once(
             try:
                 runner.tick()
             except BaseException:
-                runner.workers.stop()
+                runner.stop()
                 raise
             runner.workers.release()
         finally:

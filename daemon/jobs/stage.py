@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from topicloom.daemon.settings import Settings
-from topicloom.knowledge import fits
+from topicloom.knowledge import backlog, fits
+from topicloom.knowledge.backlog import Records as Records
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 from topicloom.knowledge.queue import Job
@@ -53,6 +54,7 @@ class Direct:
     """A job that is all SQL, and needs no worker."""
 
     publish: Callable[[], None]  # runs in the runner, inside one transaction
+    afterwards: Callable[[], None] | None = None  # for what no transaction can hold
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,10 @@ class Stage(ABC):
     # What its targets are. `refit` queues the stages of that subject; None is never re-fitted.
     subject: ClassVar[fits.Subject | None] = None
     models: ClassVar[Collection[str]] = ()  # the names of `refit --model` that are this stage's
+    # Raise it with the default model: older fits are then queued, unless frozen or chosen.
+    version: ClassVar[int] = 1
+    prompt: ClassVar[bool] = False  # the daemon also runs it for arrivals during other stages' jobs
+    repeats: ClassVar[bool] = False  # one job may leave more due, to be done in the same tick
 
     @abstractmethod
     def due(self, tick: Tick) -> Iterable[str]:
@@ -91,6 +97,17 @@ class Stage(ABC):
         """Read the inputs, in one snapshot; None if there is nothing left to do.
 
         Records may be deleted before `publish` runs, which must then leave them out.
+        """
+
+    def reads(self, db: Database, target: str) -> Records | None:
+        """The records that a job would take. If it fails, they are searched for the cause."""
+        table = backlog.TABLE_OF.get(self.subject)
+        return backlog.tokenised(db, table, target) if table else None
+
+    def erase(self, db: Database) -> None:  # noqa: B027
+        """Records were forgotten or pruned: drop what is left of their text.
+
+        What hangs on a record, a fit or a row of `words` by a foreign key has gone already.
         """
 
     def settings_used(self, settings: Settings) -> Mapping[str, object]:

@@ -1,9 +1,12 @@
 """New records are tokenised in batches."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, ClassVar
 
-from topicloom.daemon.jobs.stage import Stage, Tick, Work
-from topicloom.knowledge import tokens
+from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
+from topicloom.knowledge import backlog, tokens
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.articles import RawArticle, tokenise_articles
@@ -11,31 +14,47 @@ from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
-class TokeniseArticles(Stage):
-    kind = "tokenise articles"
+class _Tokenise(Stage):
+    table: ClassVar[backlog.Table]
+    prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
-        return list(map(str, tokens.untokenised_batches(tick.db, "articles")))
+        return list(map(str, tokens.untokenised_batches(tick.db, self.table)))
+
+    def reads(self, db: Database, target: str) -> Records:
+        return Records(self.table, list(tokens.untokenised(db, self.table, int(target))))
+
+    def _replacing(
+        self, db: Database, keys: list[int], save: Callable[[Database, list[int], Any], None]
+    ) -> Callable[[Any], None]:
+        """After an upgrade or a rebuild the records have earlier tokens."""
+
+        def publish(result: Any) -> None:
+            backlog.drop_tokens(db, Records(self.table, keys))
+            save(db, keys, result)
+
+        return publish
+
+
+class TokeniseArticles(_Tokenise):
+    kind, table = "tokenise articles", "articles"
 
     def gather(self, tick: Tick, job: Job) -> Work[Corpus]:
-        rows = tokens.untokenised(tick.db, "articles", int(job.target))
+        rows = tokens.untokenised(tick.db, self.table, int(job.target))
         articles = [RawArticle(**row) for row in rows.values()]
         return Work(
             partial(tokenise_articles, articles, tick.settings.news.language),
-            partial(tokens.save_article_tokens, tick.db, list(rows)),
+            self._replacing(tick.db, list(rows), tokens.save_article_tokens),
         )
 
 
-class TokeniseReviews(Stage):
-    kind = "tokenise reviews"
-
-    def due(self, tick: Tick) -> list[str]:
-        return list(map(str, tokens.untokenised_batches(tick.db, "reviews")))
+class TokeniseReviews(_Tokenise):
+    kind, table = "tokenise reviews", "reviews"
 
     def gather(self, tick: Tick, job: Job) -> Work[ReviewText]:
-        rows = tokens.untokenised(tick.db, "reviews", int(job.target))
+        rows = tokens.untokenised(tick.db, self.table, int(job.target))
         reviews = [RawReview(**row) for row in rows.values()]
         return Work(
             partial(tokenise_reviews, reviews, tick.settings.reviews.language),
-            partial(tokens.save_review_tokens, tick.db, list(rows)),
+            self._replacing(tick.db, list(rows), tokens.save_review_tokens),
         )

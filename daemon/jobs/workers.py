@@ -6,8 +6,8 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future
+from typing import Any, TypeVar, cast
 
 import loky
 
@@ -49,15 +49,26 @@ class Workers:
         """After a one-off tick. Idle processes stay, ready for the program's next one."""
 
     def _executor(self) -> Executor:
-        executor: Executor = loky.get_reusable_executor(
-            self.count(),
-            timeout=IDLE_SECONDS,
-            initializer=_prepare_worker,
-            initargs=(os.getpid(),),
-            env=_ONE_THREAD,
-        )
-        self._pool = executor
-        return executor
+        self._pool = loky.get_reusable_executor(self.count(), **_process_options())
+        return cast(Executor, self._pool)
+
+
+class SpareWorker(Workers):
+    """One process of its own, which no fit can occupy."""
+
+    def count(self) -> int:
+        return 1
+
+    def submit(self, compute: Callable[[], Result]) -> Future[tuple[Result, float]]:
+        try:
+            return super().submit(compute)
+        except BrokenExecutor:
+            self._pool = None
+            return super().submit(compute)
+
+    def _executor(self) -> Executor:
+        self._pool = self._pool or loky.ProcessPoolExecutor(1, **_process_options())
+        return cast(Executor, self._pool)
 
 
 class DaskWorkers(Workers):
@@ -96,6 +107,15 @@ class DaskWorkers(Workers):
 
 def workers_for(schedule: ScheduleSettings) -> Workers:
     return (DaskWorkers if schedule.dask_scheduler else Workers)(schedule)
+
+
+def _process_options() -> dict[str, Any]:
+    return {
+        "timeout": IDLE_SECONDS,
+        "initializer": _prepare_worker,
+        "initargs": (os.getpid(),),
+        "env": _ONE_THREAD,
+    }
 
 
 def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:

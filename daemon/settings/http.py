@@ -1,5 +1,7 @@
 """The HTTP interface."""
 
+from pathlib import Path
+
 from pydantic import Field, SecretStr
 
 from topicloom.daemon.settings.section import SettingsSection, Words
@@ -16,3 +18,11 @@ class HttpSettings(SettingsSection):
     allowed_hosts: Words = Field(
         (), description="Other names that clients or a proxy use; with any, reads need the token"
     )
+    metrics_token_file: Path | None = Field(
+        None, description="A file for a token that opens `/metrics` alone; it is made if missing"
+    )
+    queries_at_once: int = Field(
+        2, ge=1, le=16, description="Queries that compute at one time; others wait their turn"
+    )
+    query_seconds: float = Field(120, gt=0, description="One that computes is stopped after this")
+    query_megabytes: int = Field(2048, ge=1, description="It is also stopped at this much memory")

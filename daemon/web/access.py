@@ -33,20 +33,32 @@ class Access:
     open_reads: bool  # only this machine can connect, and no proxy stands in front
     names: frozenset[str]  # that may stand in Host
     proxies: frozenset[str]  # that may stand in Origin although a proxy rewrote Host
+    metrics_token: str | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, store: Path, http: HttpSettings) -> "Access":
-        token = http.token.get_secret_value() if http.token else _stored_token(store)
+        token = (
+            http.token.get_secret_value()
+            if http.token
+            else _stored_token(Path(f"{store}.token"), 0o600, "HTTP")
+        )
+        # A scraper runs as another user, so it is the folder that decides who may read this one.
+        file = http.metrics_token_file
+        scraper = _stored_token(file, 0o644, "metrics") if file else None
         address = _address(http.host)
         loopback = address.is_loopback if address else http.host == "localhost"
         proxies = frozenset(map(str.lower, http.allowed_hosts))
         own = "localhost", http.host if loopback else socket.gethostname(), http.host
-        return cls(token, loopback and not proxies, proxies.union(map(str.lower, own)), proxies)
+        return cls(
+            token, loopback and not proxies, proxies.union(map(str.lower, own)), proxies, scraper
+        )
 
     def may_write(self, headers: Headers) -> bool:
         """Only as a bearer: a browser adds Basic credentials by itself, for any site that asks."""
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and self._is_token(given.encode("latin-1"))
+        return _bears(headers, self.token)
+
+    def may_scrape(self, headers: Headers) -> bool:
+        return bool(self.metrics_token and _bears(headers, self.metrics_token))
 
     def may_read(self, headers: Headers) -> bool:
         if self.open_reads or self.may_write(headers):
@@ -56,15 +68,12 @@ class Access:
             password = base64.b64decode(given).partition(b":")[2]
         except ValueError:
             return False
-        return scheme.lower() == "basic" and self._is_token(password)
+        return scheme.lower() == "basic" and _is_token(password, self.token)
 
     def knows(self, url: str) -> bool:
         """A name that someone else controls could be pointed here; an address cannot."""
         host = _host(url)
         return host in self.names or _address(host) is not None
-
-    def _is_token(self, given: bytes) -> bool:
-        return hmac.compare_digest(given.strip(), self.token.encode())
 
 
 class Guard:
@@ -94,7 +103,10 @@ class Guard:
         if scope["method"] not in ("GET", "HEAD") and path not in self.reads_by_post:
             if not self.access.may_write(headers):
                 return _refuse(401, "a write needs `Authorization: Bearer TOKEN`", "Bearer")
-        elif not self.access.may_read(headers):
+        elif not (
+            self.access.may_read(headers)
+            or (path == "/metrics" and self.access.may_scrape(headers))
+        ):
             message = "give the token: as a bearer, or in a browser as the password"
             return _refuse(401, message, 'Basic realm="topicloom", charset="UTF-8"')
         return None
@@ -105,6 +117,15 @@ class Guard:
             return origin.partition("://")[2].lower() != host.lower() and not proxied
         followed_link = headers.get("sec-fetch-mode") == "navigate" and not path.startswith("/api/")
         return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not followed_link
+
+
+def _bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and _is_token(given.encode("latin-1"), token)
+
+
+def _is_token(given: bytes, token: str) -> bool:
+    return hmac.compare_digest(given.strip(), token.encode())
 
 
 def _refuse(status: int, reason: str, challenge: str | None = None) -> Response:
@@ -127,13 +148,12 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def _stored_token(store: Path) -> str:
-    path = Path(f"{store}.token")
-    with open(path, "a+", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        path.chmod(0o600)
+def _stored_token(path: Path, mode: int, purpose: str) -> str:
+    with open(path, "a+", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        path.chmod(mode)
         file.seek(0)
         if not (token := file.read().strip()):
             token = secrets.token_urlsafe(32)
             file.write(f"{token}\n")
-    log.info("the token for HTTP is in %s", path)
+    log.info("the token for %s is in %s", purpose, path)
     return token

@@ -99,7 +99,7 @@ def _add_routes(
 
     def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
         arguments = BaseModel.model_dump(given, exclude=set(_Paged.model_fields))
-        with stores.borrow() as store:
+        with stores.borrow(request) as store:
             call = partial(method, store, **arguments)
             if command.access == "query":
                 return _page(request, command, call, given, lists)

@@ -30,7 +30,7 @@ _HEADINGS = {404: "Nothing here", 503: "The store is not available"}
 
 def page_routes(stores: Stores) -> APIRouter:
     def by_get(view: View, request: Request) -> Response:
-        return _answer(stores, view, request.query_params)
+        return _answer(stores, request, view, request.query_params)
 
     router = APIRouter()
     for view in VIEWS:
@@ -41,7 +41,7 @@ def page_routes(stores: Stores) -> APIRouter:
         given = dict(parse_qsl((await request.body()).decode(errors="replace")))
         if len(url := address("integrate", **given)) <= LONGEST_URL:
             return RedirectResponse(url, 303)
-        return await run_in_threadpool(_answer, stores, reviews.integrate, given)
+        return await run_in_threadpool(_answer, stores, request, reviews.integrate, given)
 
     @router.get("/static/{name}")
     def static(name: str) -> Response:
@@ -52,12 +52,12 @@ def page_routes(stores: Stores) -> APIRouter:
     return router
 
 
-def _answer(stores: Stores, view: View, asked: Mapping[str, str]) -> Response:
+def _answer(stores: Stores, request: Request, view: View, asked: Mapping[str, str]) -> Response:
     _, *known = inspect.signature(view).parameters
     given = {name: asked[name] for name in known if asked.get(name, "").strip()}
     status, template = 200, view.__name__
     try:
-        with stores.borrow() as store, store.db.snapshot():
+        with stores.borrow(request) as store, store.db.snapshot():
             shown = _checked(view)(store, **given)
     except ValidationError as error:
         problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())

@@ -7,15 +7,20 @@ from functools import partial
 from pathlib import Path
 from queue import Empty, LifoQueue
 
+from anyio import from_thread
+from starlette.requests import Request
+
+from topicloom.daemon.bounds import Bounds
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
-from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.errors import BusyError, NotFoundError, TopicloomError, UsageError
 
 STATUS: dict[type[Exception], int] = {
     UsageError: 400,
     OverflowError: 400,
     UnicodeEncodeError: 400,
     NotFoundError: 404,
+    BusyError: 503,
     TopicloomError: 409,
     sqlite3.OperationalError: 503,
 }
@@ -35,18 +40,36 @@ class _ServedStore(Store):
     def _see_to_queue(self, *, wait: bool = False) -> None:
         self._wake()
 
+    def apart(self, query: Callable[[Store], object]) -> object:
+        assert self.bounds
+        return self.bounds.run(partial(_answer, self.path, self.configured, query))
+
+
+def _answer(path: Path, settings: Settings, query: Callable[[Store], object]) -> object:
+    with Store(path) as store:
+        store.configured = settings
+        return query(store)
+
 
 class Stores:
     def __init__(self, path: Path, settings: Settings, wake: Callable[[], object]) -> None:
         self._new = partial(_ServedStore, path, settings, wake)
+        http = settings.http
+        self._bounds = partial(
+            Bounds, http.query_seconds, http.query_megabytes, http.queries_at_once
+        )
         self._idle: LifoQueue[Store] = LifoQueue()  # the last used has the warmest cache
 
     @contextmanager
-    def borrow(self) -> Iterator[Store]:
+    def borrow(self, request: Request | None = None) -> Iterator[Store]:
+        """What it computes stops when the request's client leaves."""
         try:
             store = self._idle.get_nowait()
         except Empty:
             store = self._new()
+        store.bounds = self._bounds(
+            lambda: bool(request and from_thread.run(request.is_disconnected))
+        )
         try:
             yield store
         finally:
