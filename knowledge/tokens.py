@@ -118,16 +118,6 @@ def load_reviews(db: Database, where: str, *values: object) -> Reviews:
     return Reviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
 
 
-def forget_tokens(db: Database) -> None:
-    """Have every record that is not frozen tokenised again."""
-    for table, record, thawed in (
-        ("articles", "article", "slice IN (SELECT starts FROM slices WHERE NOT frozen)"),
-        ("reviews", "review", "domain IN (SELECT name FROM domains WHERE NOT frozen)"),
-    ):
-        db.run(f"INSERT OR IGNORE INTO untokenised_{table} SELECT key FROM {table} WHERE {thawed}")
-        db.run(f"DELETE FROM {record}_tokens WHERE {record} IN untokenised_{table}")
-
-
 def _columns(db: Database, sql: str, values: tuple[object, ...]) -> list[tuple[Any, ...]]:
     cursor = db.execute(sql, values)
     return list(zip(*cursor, strict=True)) or [()] * len(cursor.description)

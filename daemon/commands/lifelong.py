@@ -24,6 +24,7 @@ Word = Annotated[str, Help("One word of the link")]
 Other = Annotated[str, Help("The other word")]
 Scope = Annotated[str | None, Help("Only in this domain; default: everywhere")]
 Kind = Literal["must", "cannot"]
+OneKind = Annotated[Kind | None, Help("Only this kind; default: both")]
 
 SENSE_LINKS = 100  # a word's best supported must-links, which are sorted into senses
 
@@ -156,16 +157,18 @@ class LifelongCommands(Session):
         word: Word,
         other: Other,
         *,
-        kind: Annotated[Kind | None, Help("Only this kind; default: both")] = None,
+        kind: OneKind = None,
         domain: Scope = None,
     ) -> Ruling:
         """Have a link never used, whatever the evidence. It takes effect at the next fit."""
         return self._rule("veto", [kind] if kind else ["must", "cannot"], word, other, domain)
 
     @write("links clear")
-    def clear_link(self, word: Word, other: Other, *, domain: Scope = None) -> Ruling:
+    def clear_link(
+        self, word: Word, other: Other, *, kind: OneKind = None, domain: Scope = None
+    ) -> Ruling:
         """Withdraw a pin or veto, and leave the link to the evidence."""
-        return self._rule("cleared", [], word, other, domain)
+        return self._rule("cleared", [kind] if kind else [], word, other, domain)
 
     @local("knowledge export")
     def export_knowledge(
@@ -209,9 +212,9 @@ class LifelongCommands(Session):
         if a == b:
             raise UsageError(f"a link needs two different words, and both of these are {a!r}")
         with self.db.transaction():
-            if kinds:
+            if rule != "cleared":
                 rules.set_rule(self.db, rule, kinds, a, b, name)
-            elif not rules.clear_rules(self.db, a, b, name):
+            elif not rules.clear_rules(self.db, kinds, a, b, name):
                 raise NotFoundError(
                     f"There is no rule on {a!r} and {b!r} for {name or 'all domains'}. "
                     "`topicloom links rules` lists them."

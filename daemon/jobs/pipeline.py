@@ -1,12 +1,13 @@
 """The stages of a tick, in order."""
 
 from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking
+from topicloom.daemon.jobs.erasing import Erase
 from topicloom.daemon.jobs.retention import Retention
 from topicloom.daemon.jobs.stage import Stage
 from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
 from topicloom.knowledge.fits import Subject
 
-STAGES: tuple[Stage, ...] = (
+_WORK: tuple[Stage, ...] = (
     TokeniseArticles(),
     *news.STAGES,
     TokeniseReviews(),
@@ -16,6 +17,7 @@ STAGES: tuple[Stage, ...] = (
     *ranking.STAGES,
     Retention(),
 )
+STAGES = (*_WORK, Erase(_WORK))
 
 
 def stages_of(subject: Subject) -> list[Stage]:

@@ -37,8 +37,11 @@ def set_rule(
         db.run("INSERT INTO link_rules VALUES (?, ?, ?, ?, ?)", domain, rule, kind, a, b)
 
 
-def clear_rules(db: Database, a: str, b: str, domain: str | None) -> int:
-    return db.run(f"DELETE FROM link_rules WHERE {_SCOPE}", a=a, b=b, domain=domain)
+def clear_rules(db: Database, kinds: Sequence[str], a: str, b: str, domain: str | None) -> int:
+    """Withdraw the pair's rules of these kinds, or with none of both; return how many."""
+    sql = f"DELETE FROM link_rules WHERE {_SCOPE} AND kind = :kind"
+    both = ("must", "cannot")
+    return sum(db.run(sql, a=a, b=b, domain=domain, kind=kind) for kind in kinds or both)
 
 
 def outdate_topics(db: Database, a: str, b: str, domain: str | None) -> list[str]:
