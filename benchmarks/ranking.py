@@ -89,7 +89,7 @@ def speed(folder):
         domains = store.db.column("SELECT name FROM domains")
         began = time.process_time()
         for domain in domains:
-            load_labelled(store.db, domain).rank()
+            load_labelled(store.db, domain).weigh()
         seconds = time.process_time() - began
     print_table([{"domains": len(domains), "reviews": len(reviews), "CPU s to rank": seconds}])
 

@@ -1,175 +1,228 @@
 """Commands about aspects and sentiment."""
 
 from collections import defaultdict
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Literal, Unpack, get_args
 
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query, write
+from topicloom.daemon.commands.filters import By, ReviewFilters, filter_of
 from topicloom.daemon.commands.session import Session
-from topicloom.daemon.render.opinions import aspect_tables, comparison_tables
-from topicloom.errors import UsageError
+from topicloom.daemon.render import opinions as render
+from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge import fits
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, find_domain
+from topicloom.knowledge.filters import PERIODS
 from topicloom.knowledge.opinions import OPINIONS, results
-from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
-from topicloom.knowledge.opinions.current import CurrentOpinions, read_clauses, tally
-from topicloom.knowledge.opinions.quotes import quotes_by_aspect
+from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
+from topicloom.knowledge.opinions.current import CurrentOpinions, tally
+from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals
+from topicloom.knowledge.opinions.quotes import aspect_quotes, theme_quotes
 from topicloom.knowledge.opinions.seeds import SeedKind, load_seeds, save_seeds, seeds_version
 from topicloom.knowledge.paging import Page
+from topicloom.models.core.changes import Count
+from topicloom.models.core.praise import best_and_worst, too_few, total
 from topicloom.models.opinions import trend
 
 Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
-Item = Annotated[str | None, Help("Only this item's reviews")]
 Quotes = Annotated[int, Help("Quotations for and against each aspect")]
+Aspect = Annotated[str | None, Help("Only this aspect; `other` for what mentions none")]
 Period = Literal["month", "quarter", "year"]
 
+_MOST_CHARACTERS, _MOST_TEXTS = 5_000_000, 20_000  # that one call of `label` reads
 _LONGEST_TEXT = 100_000
 
 
 class OpinionCommands(Session):
-    @query("aspects", as_rows=aspect_tables)
+    @query("aspects", as_rows=render.aspect_tables)
     def aspects(
         self,
         domain: DomainName,
         *,
-        item: Item = None,
         words: Annotated[int, Help("Words of each kind for each aspect")] = 6,
         quotes: Quotes = 1,
+        by: By = None,
+        **filters: Unpack[ReviewFilters],
     ) -> results.Aspects:
         """What reviews praise and fault: each aspect's mentions, trend, words and quotations."""
-        current = CurrentOpinions.of(self.db, domain)
-        totals, listed, seeded = current.totals(item), current.words(words), current.seeded()
-        quoted, trends = quotes_by_aspect(current, item, quotes), _trends(current, item)
+        cut = cut_of(self.db, domain, filters)
+        current, totals = cut.current, cut.whole
+        listed, seeded = current.words(words), current.seeded()
+        quoted, moves = aspect_quotes(cut, quotes), praise_movements(cut)
         rows: list[results.AspectRow] = [
             {
                 "aspect": name,
                 "seeded": name in seeded,
-                **totals[k],
-                "trend": trend.sparkline(trends[k]),
-                "lately": trend.direction(trends[k]),
+                **tally(totals.counts[k]),
+                "trend": moves[k].line,
+                "lately": moves[k].lately,
                 "words": listed[k, "words"],
                 "praise": listed[k, "praise"],
                 "complaint": listed[k, "complaint"],
                 "sentiment": listed[k, "sentiment"],
                 "from_knowledge": listed[k, "from_knowledge"],
-                "quotes": quoted[k],
+                "quotes": quoted[ALL, k],
             }
             for k, name in enumerate(current.names)
         ]
-        return {
+        best, worst = best_and_worst(totals.named(current.names), totals.reviews)
+        found: results.Aspects = {
             "domain": current.domain,
-            "item": item,
+            "item": cut.only.item,
             "model": current.model,
-            "reviews": totals[WHOLE_REVIEWS]["mentions"],
-            "share_positive": totals[WHOLE_REVIEWS]["share_positive"],
+            "reviews": totals.reviews,
+            "share_positive": totals.overall.share,
+            "note": too_few(totals.reviews),
+            "best": best,
+            "worst": worst,
+            "other": tally(totals.counts[OTHER]),
+            "share_other": totals.share_other,
             "absent_seeds": current.absent_seeds(),
             "aspects": sorted(rows, key=lambda row: -row["mentions"]),
         }
+        if by:
+            found["groups"] = [
+                {"group": group, "aspect": current.name_of(k), **tally(counts)}
+                for group, its in replace(cut, by=by).totals().items()
+                for k, counts in sorted(its.counts.items())
+                if k >= WHOLE_REVIEWS
+            ]
+        return found
 
-    @query("items", "No review of this domain names an item, or has been matched to one.")
+    @query("items", "None of these reviews names an item, or has been matched to one.")
     def items(
-        self, domain: DomainName, *, limit: Limit = None, offset: Offset = 0
+        self,
+        domain: DomainName,
+        *,
+        by: Annotated[str, Help("List the values of this field, such as brand")] = "item",
+        limit: Limit = None,
+        offset: Offset = 0,
+        **filters: Unpack[ReviewFilters],
     ) -> list[results.ItemRow]:
-        """Items, the most reviewed first, and where each does best and worst beside the others."""
-        current = CurrentOpinions.of(self.db, domain)
+        """Items, the most reviewed first, each with its best and its worst aspect."""
+        cut = cut_of(self.db, domain, filters, by)
+        return [
+            {**_reviewed(cut, item, totals), "rating": totals.rating, "best": best, "worst": worst}
+            for item, totals in cut.totals(Page.of(limit, offset)).items()
+            for best, worst in [best_and_worst(totals.named(cut.current.names), totals.reviews)]
+        ]
 
-        def sided(item: str | None) -> dict[str, trend.Counts]:
-            return {current.names[k]: _sided(t) for k, t in current.totals(item).items() if k >= 0}
-
-        usual, rows = sided(None), list[results.ItemRow]()
-        for row in current.items(Page.of(limit, offset)):
-            best, worst = trend.best_and_worst(sided(row["item"]), usual)
-            rows.append({**row, "best": best, "worst": worst})
-        return rows
-
-    @query("compare", as_rows=comparison_tables)
+    @query("compare", as_rows=render.comparison_tables)
     def compare(
         self,
         domain: DomainName,
-        a: Annotated[str, Help("An item")],
-        b: Annotated[str, Help("Another item")],
+        a: Annotated[str, Help("An item, or with --by a value of that field")],
+        b: Annotated[str, Help("Another")],
         *,
+        by: Annotated[str, Help("What A and B are: a field, or month, quarter or year")] = "item",
         quotes: Quotes = 1,
+        **filters: Unpack[ReviewFilters],
     ) -> results.Comparison:
-        """Two items side by side, aspect by aspect, for and against."""
+        """Two items, brands or periods side by side: by aspect, with the themes that differ."""
         if a == b:
-            raise UsageError("name two different items")
-        current = CurrentOpinions.of(self.db, domain)
-        totals = {item: current.totals(item) for item in (a, b)}
-        quoted = {item: quotes_by_aspect(current, item, quotes) for item in (a, b)}
-
-        def better(k: int) -> str | None:
-            return {1: a, -1: b}.get(trend.clearly_ahead(*(_sided(totals[i][k]) for i in (a, b))))
-
-        def overall(item: str) -> results.Reviewed:
-            whole = totals[item][WHOLE_REVIEWS]
-            return {
-                "item": item,
-                "name": current.item_name(item),
-                "reviews": whole["mentions"],
-                "share_positive": whole["share_positive"],
-            }
-
-        mentions = {k: sum(t[k]["mentions"] for t in totals.values()) for k in totals[a] if k >= 0}
+            raise UsageError(f"name two different values of {by}")
+        both = cut_of(self.db, domain, filters, by)
+        one, other = (_narrowed(both, value) for value in (a, b))
+        pairs = {
+            k: (one.whole.counts[k], other.whole.counts[k])
+            for k in range(WHOLE_REVIEWS, len(both.current.names))
+        }
+        note = too_few(min(one.whole.reviews, other.whole.reviews))
+        better = {
+            k: a if way > 0 else b for k, way in trend.clearly_better(pairs).items() if not note
+        }
+        of_a, of_b = (aspect_quotes(cut, quotes) for cut in (one, other))
+        mentions = {k: total(pair).mentions for k, pair in pairs.items() if k >= 0}
         return {
-            "domain": current.domain,
-            "a": overall(a),
-            "b": overall(b),
-            "better": better(WHOLE_REVIEWS),
+            "domain": both.current.domain,
+            "a": _reviewed(both, a, one.whole) | {"name": _name(both, a) or a},
+            "b": _reviewed(both, b, other.whole) | {"name": _name(both, b) or b},
+            "better": better.get(WHOLE_REVIEWS),
+            "note": note,
             "aspects": [
                 {
-                    "aspect": current.names[k],
-                    "a": {**totals[a][k], "quotes": quoted[a][k]},
-                    "b": {**totals[b][k], "quotes": quoted[b][k]},
-                    "better": better(k),
+                    "aspect": both.current.names[k],
+                    "a": {**tally(pairs[k][0]), "quotes": of_a[ALL, k]},
+                    "b": {**tally(pairs[k][1]), "quotes": of_b[ALL, k]},
+                    "better": better.get(k),
                 }
                 for k in sorted(filter(mentions.get, mentions), key=lambda k: -mentions[k])
             ],
+            "themes": [] if note else _differing_themes({a: one, b: other}),
         }
 
-    @query("trends", "These reviews have no dates.")
+    @query("trends", "None of these reviews has a date.")
     def trends(
         self,
         domain: DomainName,
         *,
-        item: Item = None,
-        aspect: Annotated[str | None, Help("Only this aspect")] = None,
-        by: Annotated[Period, Help("The length of a period")] = "month",
+        aspect: Aspect = None,
+        by: Annotated[str, Help("month, quarter or year; or a field to group by")] = "month",
+        period: Annotated[Period, Help("The length of a period, if --by is a field")] = "month",
         limit: Limit = None,
         offset: Offset = 0,
+        **filters: Unpack[ReviewFilters],
     ) -> list[results.TrendRow]:
         """Praise and complaint over time, by aspect. A row with no aspect counts whole reviews."""
-        current = CurrentOpinions.of(self.db, domain)
-        current.totals(item)
-        only = None if aspect is None else current.aspect_number(aspect)
-        periods = defaultdict(list)
-        for month, k, *counts in current.months(item):
-            if only in (None, k):
-                periods[trend.period_of(month, by), k].append(counts)
-        return [
-            {
-                "period": period,
-                "aspect": current.names[k] if k >= 0 else None,
-                **tally(*map(sum, zip(*counts, strict=True))),
-            }
-            for (period, k), counts in sorted(periods.items())[Page.of(limit, offset).span]
-        ]
+        by_time = by in PERIODS
+        length = by if by_time else period
+        cut = cut_of(self.db, domain, filters, by if by not in get_args(Period) else None)
+        only = None if aspect is None else cut.current.aspect_number(aspect)
+        rows: list[results.TrendRow] = []
+        for group, months in cut.months().items():
+            periods = defaultdict(list)
+            for month, totals in months.items():
+                for k, counts in totals.counts.items():
+                    if k == only or (only is None and k >= WHOLE_REVIEWS):
+                        periods[
+                            group if by_time and cut.by else trend.period_of(month, length), k
+                        ].append(counts)
+            rows += (
+                {
+                    **results.in_group(None if by_time else group),
+                    "period": name,
+                    "aspect": cut.current.name_of(k),
+                    **tally(total(counts)),
+                }
+                for (name, k), counts in sorted(periods.items())
+            )
+        return rows[Page.of(limit, offset).span]
 
-    @query("quotes", "No recent review has such an opinion, or their text has been pruned.")
+    @query("quotes", "None of these reviews says such a thing, or their text has been pruned.")
     def quotes(
         self,
         domain: DomainName,
-        aspect: Annotated[str, Help("The aspect")],
+        aspect: Annotated[str | None, Help("The aspect; `other` for what mentions none")] = None,
         *,
-        item: Item = None,
-        side: Annotated[Literal["positive", "negative"] | None, Help("Only this side")] = None,
+        theme: Annotated[int | None, Help("The id of a theme, in place of an aspect")] = None,
+        side: Annotated[results.Side | None, Help("Only this side")] = None,
         count: Annotated[int, Help("Quotations on each side")] = 10,
+        by: By = None,
+        **filters: Unpack[ReviewFilters],
     ) -> list[results.Quote]:
-        """The clearest opinions of an aspect in the newest 1,000 reviews."""
-        current = CurrentOpinions.of(self.db, domain)
-        current.totals(item)
-        number = current.aspect_number(aspect)
-        found = quotes_by_aspect(current, item, count, only=number)[number]
-        return [quote for quote in found if side in (None, quote["side"])]
+        """The clearest opinions of an aspect, or wordings of a theme, among the newest."""
+        cut = cut_of(self.db, domain, filters, by)
+        if theme is not None:
+            number = cut.current.theme_number(theme)
+            wanted = {
+                (group, number): said.reviews
+                for group, totals in cut.themes().items()
+                for said in totals.themes
+                if said.number == number
+            }
+            found = theme_quotes(cut, wanted, count)
+        elif aspect is not None:
+            sides = [k for k, name in results.SIDES.items() if name == side] or [1, -1]
+            found = aspect_quotes(cut, count, sides, cut.current.aspect_number(aspect))
+        else:
+            raise UsageError("name an aspect, or give a theme's id with --theme")
+        return [
+            {**results.in_group(group), **quote}
+            for (group, _), quotes in sorted(found.items())
+            for quote in quotes
+            if side in (None, quote["side"])
+        ]
 
     @query("review")
     def review(
@@ -225,26 +278,43 @@ class OpinionCommands(Session):
             for group, words in load_seeds(self.db, name, kind).items()
         ]
 
-    @query("label")
+    @query("label", as_rows=render.clause_table, computes=True)
     def label(
-        self, domain: DomainName, text: Annotated[str, Help("A review's text")]
-    ) -> results.ReadText:
-        """Read any text with a domain's current model, and store nothing."""
+        self,
+        domain: DomainName,
+        text: Annotated[str | None, Help("A review's text")] = None,
+        *,
+        texts: Annotated[list[str] | None, Help("Many texts, for a list of results")] = None,
+        lines: Annotated[
+            str | None, Help("A file with a text on each line", from_file=True)
+        ] = None,
+    ) -> results.ReadText | list[results.ReadText]:
+        """Read any text, or many, with a domain's current model, and store nothing."""
         from topicloom.daemon.jobs.opinions.labelling import label_reviews
+        from topicloom.daemon.jobs.opinions.themes import themes_said
         from topicloom.knowledge.opinions.fitted import packed_parameters
+        from topicloom.knowledge.opinions.themes import load_themes
         from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
-        if len(text) > _LONGEST_TEXT:
-            raise UsageError(f"`label` reads at most {_LONGEST_TEXT:,} characters; ingest the rest")
+        given = _texts(text, texts, lines)
         current = CurrentOpinions.of(self.db, domain)
         try:
-            review = tokenise_reviews([RawReview(text=text)], self._review_language())
+            read = tokenise_reviews([RawReview(text=t) for t in given], self._review_language())
         except ValueError as error:  # a script that cannot be segmented
             raise UsageError(str(error)) from None
-        parameters = packed_parameters(self.db, current.fit)
-        ((polarity, _, clauses, _),) = label_reviews(current.model, parameters, review)
-        rows = read_clauses(clauses, review.texts[0], current.names)
-        return {"model": current.model, "polarity": polarity, "clauses": rows}
+        labelled = label_reviews(current.model, packed_parameters(self.db, current.fit), read)
+        said = themes_said(read, labelled, load_themes(self.db, current.fit))
+        found = [
+            results.ReadText(
+                model=current.model,
+                polarity=polarity,
+                clauses=current.clauses(clauses, themes, plain),
+            )
+            for (polarity, _, clauses, _), themes, plain in zip(
+                labelled, said, read.texts, strict=True
+            )
+        ]
+        return found[0] if isinstance(text, str) else found
 
     def _review_language(self) -> str:
         """The one that the store's reviews were read in, if any have been."""
@@ -266,15 +336,81 @@ class OpinionCommands(Session):
         }
 
 
-def _sided(counted: results.Tally) -> trend.Counts:
-    return counted["positive"], counted["negative"]
+def cut_of(db: Database, domain: str, filters: ReviewFilters, by: str | None = None) -> Cut:
+    return Cut(CurrentOpinions.of(db, domain), filter_of(filters), by or None)
 
 
-def _trends(current: CurrentOpinions, item: str | None) -> dict[int, list[trend.Counts]]:
-    months = current.months(item)
-    span_of = trend.spans({month: n for month, k, n, *_ in months if k == WHOLE_REVIEWS})
-    series = {k: [(0, 0)] * len(set(span_of.values())) for k in range(-1, len(current.names))}
-    for month, k, _, positive, negative in months:
-        good, bad = series[k][span_of[month]]
-        series[k][span_of[month]] = good + positive, bad + negative
-    return series
+def praise_movements(cut: Cut) -> dict[int, trend.Movement]:
+    """By aspect, with whole reviews."""
+    months = cut.months().get(ALL, {})
+    return trend.praise_movements(
+        {month: totals.counts for month, totals in months.items()},
+        {month: totals.reviews for month, totals in months.items()},
+        range(WHOLE_REVIEWS, len(cut.current.names)),
+    )
+
+
+def _name(cut: Cut, value: str) -> str | None:
+    return cut.current.item_name(value) if cut.by == "item" else None
+
+
+def _reviewed(cut: Cut, value: str, totals: Totals) -> results.Reviewed:
+    return {
+        "item": value,
+        "name": _name(cut, value),
+        "reviews": totals.reviews,
+        "share_positive": totals.overall.share,
+    }
+
+
+def _narrowed(cut: Cut, value: str) -> Cut:
+    """To one of its groups."""
+    by = cut.by or "item"
+    only = replace(cut.only, item=value) if by == "item" else cut.only.narrowed(by, value)
+    if not (narrowed := Cut(cut.current, only)).whole.reviews:
+        known = ", ".join(map(repr, cut.totals(Page(limit=8)))) or "none"
+        raise NotFoundError(f"None of these reviews has {value!r} for its {by}. Some have {known}.")
+    return narrowed
+
+
+def _differing_themes(cuts: dict[str, Cut]) -> list[results.ComparedTheme]:
+    """The clearest differences first."""
+    (a, one), (b, other) = cuts.items()
+    said = [{t.number: t.reviews for t in cut.themes()[ALL].themes} for cut in (one, other)]
+    pairs = {
+        k: (
+            Count(said[0].get(k, 0), one.whole.reviews),
+            Count(said[1].get(k, 0), other.whole.reviews),
+        )
+        for k in sorted(said[0] | said[1])
+    }
+    return [
+        {
+            **one.current.themes[k].described,
+            "a": pairs[k][0].n,
+            "b": pairs[k][1].n,
+            "commoner": a if way > 0 else b,
+        }
+        for k, way in trend.clearly_commoner(pairs).items()
+    ]
+
+
+def _texts(text: str | None, texts: Iterable[str] | None, lines: str | None) -> list[str]:
+    """In Python, a list or a column may stand in the place of the one text."""
+    given = [each for each in (text, texts, lines and lines.splitlines()) if each is not None]
+    if len(given) != 1:
+        raise UsageError("give a text, or --texts, or --lines with a file")
+    listed = [text] if isinstance(text, str) else list(given[0])
+    if not all(isinstance(each, str) for each in listed):
+        raise UsageError("`label` reads only text; leave out the missing values")
+    sizes = list(map(len, listed))
+    if (
+        max(sizes, default=0) > _LONGEST_TEXT
+        or sum(sizes) > _MOST_CHARACTERS
+        or len(sizes) > _MOST_TEXTS
+    ):
+        raise UsageError(
+            f"`label` reads at most {_LONGEST_TEXT:,} characters in a text, and {_MOST_TEXTS:,} "
+            f"texts or {_MOST_CHARACTERS:,} characters at once; ingest the rest"
+        )
+    return listed

@@ -10,9 +10,10 @@ from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.trends import praise_over_time
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.opinions.results import Aspects, ThemeRow
 
 OFFERED_ITEMS = 200  # the most reviewed, in a menu
-_MAIN_ASPECTS = 10  # the most mentioned, among which a domain's best and least liked are named
+_SHOWN_THEMES = 8  # on each side
 _ASPECT_HUES = (2, 3, 1, 6, 7, 5, 0, 4)  # those of praise and complaint come last
 
 
@@ -32,6 +33,7 @@ def domain(store: Viewed, domain: str, item: str | None = None, by: Period | Non
         "aspects": [row for row in summary["aspects"] if row["mentions"]],
         "ranks": ranks,
         "unranked": unranked,
+        "themes": _themes(store, domain, None, item),
         "trend": praise_over_time(store, domain, item, by),
     }
 
@@ -41,9 +43,10 @@ def aspect(
 ) -> Row:
     quotes = store.quotes(domain, aspect, item=item)
     summary = store.aspects(domain, item=item, words=12, quotes=0)
-    named = (row for row in summary["aspects"] if row["aspect"].casefold() == aspect.casefold())
+    named = {row["aspect"].casefold(): row for row in summary["aspects"]}.get(aspect.casefold())
     return _about(store, summary["domain"], item) | {
-        "aspect": next(named),
+        "aspect": named or {"aspect": "other", **summary["other"]},
+        "themes": _themes(store, domain, aspect, item),
         "quotes": quotes,
         "trend": praise_over_time(store, domain, item, by),
     }
@@ -64,7 +67,7 @@ def compare(store: Viewed, domain: str, a: str | None = None, b: str | None = No
 
 def review(store: Viewed, domain: str, id: str) -> Row:
     read = store.review(domain, id)
-    aspects = dict.fromkeys(filter(None, (clause["aspect"] for clause in read["clauses"])))
+    aspects = dict.fromkeys(name for clause in read["clauses"] for name in clause["aspects"])
     hues = dict(zip(aspects, cycle(_ASPECT_HUES)))
     return _about(store, read["domain"], read["item"]) | {"review": read, "hues": hues}
 
@@ -94,13 +97,19 @@ def _about(store: Viewed, domain: str, item: str | None, other: str | None = Non
     return {"domain": domain, "item": item, "names": names}
 
 
-def _glance(store: Viewed, domain: str) -> Row | None:
+def _glance(store: Viewed, domain: str) -> Aspects | None:
     try:
-        summary = store.aspects(domain, words=0, quotes=0)
+        return store.aspects(domain, words=0, quotes=0)
     except NotFoundError:
         return None
-    main = (row for row in summary["aspects"][:_MAIN_ASPECTS] if row["share_positive"] is not None)
-    return summary | {"liked": sorted(main, key=lambda row: -(row["share_positive"] or 0))}
+
+
+def _themes(store: Viewed, domain: str, aspect: str | None, item: str | None) -> list[ThemeRow]:
+    """The most said complaints, and then praises."""
+    return [
+        *store.themes(domain, aspect, item=item, side="negative", limit=_SHOWN_THEMES),
+        *store.themes(domain, aspect, item=item, side="positive", limit=_SHOWN_THEMES),
+    ]
 
 
 VIEWS = (reviews, domain, aspect, items, compare, review, transitions, integrate)

@@ -8,7 +8,7 @@ mention of that aspect, which is how reviews are counted as well as mentions.
 from collections import Counter, defaultdict
 from typing import TypeVar
 
-from topicloom.models.opinions.counts import Counts
+from topicloom.models.core.praise import Counts
 
 # Counted as if they were aspects: the review itself, which comes first in its string; a clause
 # that mentions no aspect; and each mention after a clause's first.

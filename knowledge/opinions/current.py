@@ -3,42 +3,44 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Self, cast
+from functools import cached_property
+from typing import NamedTuple, Self, cast
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.opinions import OPINIONS
-from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
+from topicloom.knowledge.opinions.codes import OTHER
 from topicloom.knowledge.opinions.results import (
     SIDES,
     Clause,
-    ItemTotals,
     ReadReview,
     Tally,
+    Theme,
     Transition,
 )
 from topicloom.knowledge.paging import Page
+from topicloom.models.core.praise import Counts
 
 
-def read_clauses(packed: str, plain: str | None, names: tuple[str, ...]) -> list[Clause]:
-    """From the form in which review_opinions holds them."""
-    return [
-        Clause(
-            sentence=sentence,
-            text=plain and plain[start : start + length],
-            aspect=names[aspect] if mention else None,
-            confidence=sure / 1000,
-            side=SIDES[side],
-            polarity=polarity / 1000,
-        )
-        for aspect, mention, side, sure, polarity, sentence, start, length, *_ in json.loads(packed)
-    ]
+class StoredTheme(NamedTuple):
+    id: int
+    label: str
+    aspect: str | None
+    side: int
+
+    @property
+    def described(self) -> Theme:
+        return Theme(id=self.id, aspect=self.aspect, label=self.label, side=SIDES[self.side])
 
 
-def tally(mentions: int = 0, positive: int = 0, negative: int = 0) -> Tally:
-    share = positive / (positive + negative) if positive + negative else None
-    return Tally(mentions=mentions, positive=positive, negative=negative, share_positive=share)
+def tally(counts: Counts) -> Tally:
+    return Tally(
+        mentions=counts.mentions,
+        positive=counts.positive,
+        negative=counts.negative,
+        share_positive=counts.share,
+    )
 
 
 @dataclass(frozen=True)
@@ -62,38 +64,54 @@ class CurrentOpinions:
         return cls(db, domain, fit["id"], fit["model"], tuple(db.column(sql, fit["id"])))
 
     def aspect_number(self, name: str) -> int:
-        folded = [known.casefold() for known in self.names]
-        if name.casefold() not in folded:
+        """The name "other" stands for none, unless an aspect has that name."""
+        numbers = {"other": OTHER} | {known.casefold(): k for k, known in enumerate(self.names)}
+        if name.casefold() not in numbers:
             known = ", ".join(map(repr, self.names))
             raise NotFoundError(
                 f"{self.domain!r} has no aspect {name!r}. It has {known or 'none'}."
             )
-        return folded.index(name.casefold())
+        return numbers[name.casefold()]
+
+    def name_of(self, aspect: int) -> str | None:
+        """None for whole reviews."""
+        return self.names[aspect] if aspect >= 0 else "other" if aspect == OTHER else None
+
+    @cached_property
+    def themes(self) -> list[StoredTheme]:
+        """In order of number."""
+        sql = """SELECT id, label, name, side FROM fitted_themes
+            LEFT JOIN fitted_aspects USING (fit, aspect) WHERE fit = ? ORDER BY number"""
+        return list(map(StoredTheme._make, self.db.execute(sql, [self.fit])))
+
+    def theme_number(self, id_: int) -> int:
+        for number, theme in enumerate(self.themes):
+            if theme.id == id_:
+                return number
+        raise NotFoundError(f"{self.domain!r} has no theme {id_}. `topicloom themes` lists them.")
+
+    def clauses(self, packed: str, themes: str | None, plain: str | None) -> list[Clause]:
+        """From a review's `clauses` and `theme_clauses`."""
+        said = defaultdict(list)
+        for number, place in json.loads(themes or "[]"):
+            said[place].append(self.themes[number].label)
+        return [
+            Clause(
+                sentence=sentence,
+                text=plain and plain[start : start + length],
+                aspect=self.names[aspect] if mention else None,
+                aspects=[self.names[k] for k in (aspect, *further) if mention],
+                themes=said[place],
+                confidence=sure / 1000,
+                side=SIDES[side],
+                polarity=polarity / 1000,
+            )
+            for place, clause in enumerate(json.loads(packed))
+            for aspect, mention, side, sure, polarity, sentence, start, length, *further in [clause]
+        ]
 
     def seeded(self) -> list[str]:
         return self.db.column("SELECT name FROM fitted_aspects WHERE fit = ? AND seeded", self.fit)
-
-    def totals(self, item: str | None) -> dict[int, Tally]:
-        """By aspect. Raises NotFoundError for an item that has no reviews."""
-        rows = self.db.execute(
-            """SELECT aspect, mentions, positive, negative FROM opinion_tallies
-            WHERE fit = ? AND item = ? AND month = ''""",
-            [self.fit, item or ""],
-        )
-        found = {aspect: tally(*counts) for aspect, *counts in rows}
-        if item is not None and not (item and found):
-            raise NotFoundError(
-                f"{self.domain!r} has no reviews of {item!r}. `topicloom items` lists its items."
-            )
-        return {k: found.get(k) or tally() for k in range(WHOLE_REVIEWS, len(self.names))}
-
-    def months(self, item: str | None) -> list[tuple[str, int, int, int, int]]:
-        """Month, aspect, mentions, positive and negative, in order of time."""
-        return self.db.execute(
-            """SELECT month, aspect, mentions, positive, negative FROM opinion_tallies
-            WHERE fit = ? AND item = ? AND month > '' AND aspect >= -1 ORDER BY month, aspect""",
-            [self.fit, item or ""],
-        ).fetchall()
 
     def words(self, most: int) -> defaultdict[tuple[int, str], list[str]]:
         """By aspect and role."""
@@ -110,21 +128,9 @@ class CurrentOpinions:
         sql = "SELECT absent_seeds FROM opinion_fits WHERE fit = ?"
         return list(json.loads(self.db.value(sql, self.fit)))
 
-    def item_name(self, item: str) -> str:
-        return str(self.db.value("SELECT name FROM objects WHERE id = ?", item) or item)
-
-    def items(self, page: Page) -> list[ItemTotals]:
-        return self.db.rows_of(
-            ItemTotals,
-            """SELECT item, (SELECT name FROM objects WHERE id = item) AS name, mentions AS reviews,
-                stars / nullif(rated, 0) AS rating,
-                1.0 * positive / nullif(positive + negative, 0) AS share_positive
-            FROM opinion_tallies INDEXED BY items_by_reviews
-            WHERE fit = ? AND month = '' AND aspect = -1 AND item != ''
-            ORDER BY mentions DESC, item LIMIT ? OFFSET ?""",
-            self.fit,
-            *page,
-        )
+    def item_name(self, item: str) -> str | None:
+        name: str | None = self.db.value("SELECT name FROM objects WHERE id = ?", item)
+        return name
 
     def transitions(self, page: Page) -> list[Transition]:
         rows = self.db.execute(
@@ -141,7 +147,7 @@ class CurrentOpinions:
     def review(self, id_: str) -> ReadReview:
         row = self.db.row(
             """SELECT reviews.id AS review_id, domain, labelled.item, published, reviews.rating,
-                polarity, plain, labelled.clauses
+                polarity, plain, labelled.clauses, theme_clauses
             FROM reviews LEFT JOIN review_tokens ON review_tokens.review = key
             LEFT JOIN review_opinions AS labelled ON labelled.review = key AND fit = ?
             WHERE domain = ? AND reviews.id = ?""",
@@ -155,5 +161,5 @@ class CurrentOpinions:
             raise NotFoundError(
                 f"Review {id_!r} has not been read yet. It will be at the next tick."
             )
-        row["clauses"] = read_clauses(row["clauses"], row.pop("plain"), self.names)
+        row["clauses"] = self.clauses(row["clauses"], row.pop("theme_clauses"), row.pop("plain"))
         return cast(ReadReview, row)

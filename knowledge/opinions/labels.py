@@ -48,7 +48,7 @@ def pack(text: ReviewText, labels: ClauseLabels) -> list[PackedReview]:
         spans["end"] - spans["start"],
     )
     clauses = np.column_stack(fields).astype(int).tolist()
-    for clause, aspect in getattr(labels, "further", np.zeros((0, 2), int)).tolist():
+    for clause, aspect in labels.further.tolist():
         clauses[clause].append(aspect)
     packed = (str(clauses[a:b]).replace(" ", "") for a, b in pairwise(starts.tolist()))
     polarity = labels.review_polarity.astype(float).round(6)
@@ -57,7 +57,7 @@ def pack(text: ReviewText, labels: ClauseLabels) -> list[PackedReview]:
 
 
 def _codes(labels: ClauseLabels, reviews: Ints, clause_sides: Ints, overall: Ints) -> list[str]:
-    further, aspect = getattr(labels, "further", np.zeros((0, 2), int)).T
+    further, aspect = labels.further.T
     counted: list[tuple[Ints, Ints | int, Ints]] = [
         (np.arange(len(overall)), WHOLE_REVIEWS, overall),
         (reviews, np.where(labels.mentions(), labels.aspects, OTHER), clause_sides),
@@ -92,7 +92,11 @@ def unpack(packed: Sequence[str]) -> StoredClauses:
 
 
 def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) -> None:
-    """Reviews that have been deleted are left out."""
+    """Reviews that have been deleted are left out, and those tokenised anew are labelled anew."""
+    db.executemany(
+        "DELETE FROM review_opinions WHERE review = ? AND fit = ?",
+        ((key, fit) for key in keys.tolist()),
+    )
     last = "SELECT ifnull(max(id), 0) FROM review_opinions"
     first = db.value(last) + 1
     db.executemany(
@@ -100,8 +104,7 @@ def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) 
             (fit, polarity, side, clauses, codes, review, item, day, rating)
         SELECT ?, ?, ?, ?, ?, key, coalesce(reviews.item, sure_matches.item),
             substr(published, 1, 10), rating
-        FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?
-        ON CONFLICT DO NOTHING""",
+        FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?""",
         ((fit, *review, key) for review, key in zip(packed, keys.tolist(), strict=True)),
     )
     db.run("INSERT INTO retally VALUES (?, ?, 1)", first, db.value(last))

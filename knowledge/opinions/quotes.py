@@ -1,75 +1,140 @@
-"""The clauses that best show what is said of each aspect."""
+"""The clauses that best show what is said of an aspect, or how a theme is said."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
+from topicloom.knowledge.opinions.codes import OTHER, code_of, theme_code
 from topicloom.knowledge.opinions.current import CurrentOpinions
+from topicloom.knowledge.opinions.cuts import Cut
 from topicloom.knowledge.opinions.results import SIDES, Quote
 from topicloom.models.text.en.clauses import quotable
 
-QUOTED_REVIEWS = 1000  # quotations come from this many of the newest reviews
-_QUOTED_LENGTH = 80  # characters: the length at which a clause reads best
+_REVIEWS, _GROUPED_REVIEWS = 1000, 5000  # the newest, from which an aspect's quotations come
+_THEME_REVIEWS = 12  # likewise for a theme, beyond those asked for
+_MOST = 10_000  # quotations of one thing; the views in SQL list every mention
+_LENGTH = 80  # characters: the length at which a clause reads best
+_SPECIFIC = 2  # times as telling, if it says a theme
 _NAMING_WORDS, _PUT_OFF = 3, 15
 
-Quotable = tuple[float, int, int, int, int, int]  # rank, age, review, start, length, polarity
+_Candidate = tuple[float, int, int, int, int, int, int]  # rank, age, review, start, length, ...
 
 
-def quotes_by_aspect(
-    current: CurrentOpinions, item: str | None, count: int, only: int | None = None
-) -> defaultdict[int, list[Quote]]:
-    """Praise, then complaint."""
-    quotes: defaultdict[int, list[Quote]] = defaultdict(list)
-    found = _candidates(current, item) if count > 0 else {}
-    words = current.words(_NAMING_WORDS)
-    for k, side in sorted(found, reverse=True):
-        if only in (None, k):
-            stems = [word.rstrip("ey") or word for word in words[k, "words"]]
-            quotes[k] += islice(_naming_first(_read(current, side, found[k, side]), stems), count)
+def aspect_quotes(
+    cut: Cut, count: int, sides: Sequence[int] = (1, -1), only: int | None = None
+) -> defaultdict[tuple[str, int], list[Quote]]:
+    """By group and aspect, `count` for each side in turn. With `only`, however old they are."""
+    quotes: defaultdict[tuple[str, int], list[Quote]] = defaultdict(list)
+    if count <= 0:
+        return quotes
+    count = min(count, _MOST)
+    most = max(_GROUPED_REVIEWS if cut.by else _REVIEWS, 2 * count)
+    if only is None:
+        found = _clearest(cut, "", most)
+    else:
+        found = {}
+        for side in sides:
+            having = " OR ".join(f"instr(codes, char({code_of(only, side, i)}))" for i in (0, 1))
+            own = _clearest(cut, f"AND ({having})", most)
+            found |= {key: its for key, its in own.items() if key[1:] == (only, side)}
+    words = cut.current.words(_NAMING_WORDS)
+    for side in sides:
+        for (group, k, its_side), candidates in found.items():
+            if its_side == side:
+                read = _read(cut.current, candidates.values())
+                quotes[group, k] += islice(_naming_first(read, words[k, "words"]), count)
     return quotes
 
 
-def _candidates(
-    current: CurrentOpinions, item: str | None
-) -> dict[tuple[int, int], list[Quotable]]:
-    """By aspect and side, each recent review's clearest clause: surest and most telling."""
-    best: defaultdict[tuple[int, int], dict[int, Quotable]] = defaultdict(dict)
-    reviews = current.db.execute(
-        f"""SELECT review, clauses FROM review_opinions
-        WHERE fit = :fit {"AND item = :item" if item else ""}
-        ORDER BY day DESC, id DESC LIMIT :most""",
-        {"fit": current.fit, "item": item, "most": QUOTED_REVIEWS},
-    )
-    for age, (review, clauses) in enumerate(reviews):
-        for aspect, mention, side, sure, polarity, _, start, length, *_ in json.loads(clauses):
-            if mention and side:
-                fit = min(length / _QUOTED_LENGTH, _QUOTED_LENGTH / length) ** 0.5
-                found = -sure * sure * abs(polarity) * fit, age, review, start, length, polarity
-                best[aspect, side][review] = min(found, best[aspect, side].get(review, found))
-    return {key: sorted(found.values()) for key, found in best.items()}
+def _clearest(
+    cut: Cut, condition: str, most: int
+) -> dict[tuple[str, int, int], dict[int, _Candidate]]:
+    """By group, aspect and side, each review's surest and most telling clause."""
+    best: defaultdict[tuple[str, int, int], dict[int, _Candidate]] = defaultdict(dict)
+    newest = f"{condition} ORDER BY day DESC, id DESC LIMIT {most}"
+    for age, (group, review, clauses, themes) in enumerate(
+        cut.select("review, clauses, theme_clauses", newest)
+    ):
+        specific = {clause for _, clause in json.loads(themes)} if themes else ()
+        for place, clause in enumerate(json.loads(clauses) if group is not None else ()):
+            likeliest, mention, side, sure, polarity, _, start, length, *further = clause
+            if side or condition:
+                rank = _rank(polarity, length) * (sure * sure if mention else 1)
+                rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
+                found = rank, age, review, start, length, side, polarity
+                for aspect in (likeliest, *further) if mention else (OTHER,):
+                    own = best[group, aspect, side]
+                    own[review] = min(found, own.get(review, found))
+    return best
 
 
-def _read(current: CurrentOpinions, side: int, candidates: list[Quotable]) -> Iterator[Quote]:
-    """No text twice. A pruned review has nothing to quote."""
+def theme_quotes(
+    cut: Cut, wanted: Mapping[tuple[str, int], int], count: int
+) -> defaultdict[tuple[str, int], list[Quote]]:
+    """By group and theme's number, given how many reviews say each."""
+    quotes: defaultdict[tuple[str, int], list[Quote]] = defaultdict(list)
+    if count <= 0 or not wanted:
+        return quotes
+    count, current = min(count, _MOST), cut.current
+    lacking = {(g, theme_code(k)): min(n, count + _THEME_REVIEWS) for (g, k), n in wanted.items()}
+    saying: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    codes = {code for _, code in lacking}
+    for group, row, said in cut.select("id, theme_codes", "AND theme_codes > '' ORDER BY day DESC"):
+        for key in [(group, code) for code in codes.intersection(said)]:
+            if key in lacking:
+                saying[key].append(row)
+                if len(saying[key]) == lacking[key]:
+                    del lacking[key]
+                    codes = codes if cut.by else codes - {key[1]}
+        if not lacking:
+            break
+    for group, number in wanted:
+        clauses = current.db.execute(
+            """SELECT review, json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
+            FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
+            JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
+            [json.dumps(saying[group, theme_code(number)]), number],
+        )
+        candidates = [
+            (_rank(polarity, length), age, review, start, length, side, polarity)
+            for age, (review, clause) in enumerate(clauses)
+            for _, _, side, _, polarity, _, start, length, *_ in [json.loads(clause)]
+        ]
+        read = _read(current, candidates)
+        quotes[group, number] += islice(_naming_first(read, [current.themes[number].label]), count)
+    return quotes
+
+
+def _rank(polarity: int, length: int) -> float:
+    """The lowest is best. `polarity` is in thousandths."""
+    return float(-(abs(polarity) + 1) * min(length / _LENGTH, _LENGTH / length) ** 0.5)
+
+
+def _read(current: CurrentOpinions, candidates: Iterable[_Candidate]) -> Iterator[Quote]:
+    """Best first, and no text twice. A pruned review has nothing to quote."""
     sql = """SELECT ? AS side, substr(plain, ? + 1, ?) AS text, reviews.id AS review_id,
             labelled.item, day, reviews.rating, ? / 1000.0 AS polarity
         FROM review_tokens JOIN reviews ON key = review_tokens.review
         JOIN review_opinions AS labelled ON labelled.review = key AND fit = ? WHERE key = ?"""
     seen = set()
-    for _, _, review, *clause in candidates:
-        for quote in current.db.rows_of(Quote, sql, SIDES[side], *clause, current.fit, review):
+    for _, _, review, start, length, side, polarity in sorted(candidates):
+        values = SIDES[side], start, length, polarity, current.fit, review
+        for quote in current.db.rows_of(Quote, sql, *values):
             quote["text"] = quotable(quote["text"])
             if quote["text"].casefold() not in seen:
                 seen.add(quote["text"].casefold())
                 yield quote
 
 
-def _naming_first(quotes: Iterator[Quote], stems: list[str]) -> Iterator[Quote]:
-    """Put off a few quotations that do not name their aspect, in favour of those that do."""
+def _naming_first(quotes: Iterator[Quote], names: Sequence[str]) -> Iterator[Quote]:
+    """Put off a few quotations that use none of the names, in favour of those that do."""
+    forms = (form for name in names for form in (name, name.removesuffix("y") + "ies"))
+    naming = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, forms))})")
     put_off: list[Quote] = []
     for quote in quotes:
-        if len(put_off) == _PUT_OFF or any(stem in quote["text"].lower() for stem in stems):
+        if len(put_off) == _PUT_OFF or naming.search(quote["text"].lower()):
             yield quote
         else:
             put_off.append(quote)

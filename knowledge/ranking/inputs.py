@@ -13,7 +13,7 @@ from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.labels import unpack
 from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.models.ranking.opinions import OverallScores, Remarks
-from topicloom.models.ranking.ranks import Labelled
+from topicloom.models.ranking.weighing import Labelled
 
 _SAMPLE = 1000  # reviews; enough to tell which words name the thing reviewed
 
@@ -34,7 +34,6 @@ def load_labelled(db: Database, domain: str) -> Labelled | None:
     at, place = np.nonzero(said.aspects >= 0)
     sample = json.dumps(keys[:: len(keys) // _SAMPLE + 1])
     return Labelled(
-        current.fit,
         current.names,
         current.seeded(),
         Remarks(said.reviews[at], said.aspects[at, place], said.polarity[at], said.confidence[at]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NotRequired
+from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -24,12 +24,32 @@ class Params:
     item_spreads: tuple[float, float, int] = (0.02, 0.3, 12)  # s.d.s tried for items: from, to, n
     items_for_spread: int = 500  # the largest items, which choose among those
     z: float = 1.96  # half the width of an interval, in standard errors
-    content: float = 0.5  # satisfaction from which an aspect pleases: three praises to a complaint
-    complaint: float = -0.2  # an opinion below this is a complaint
-    stray_complaints: float = 0.02  # this share of mentions, plus one, calls for no advice
+    least_weight: float = 0.03  # an aspect that weighs less is never one to fix or keep
+    near: float = 1 / 3  # a lesser aspect is still to be fixed at this share of the greatest gain
+    least_gain: float = 0.05  # stars, for a theme to be fixed first where no aspect is disliked
+    most_themes: int = 30  # that `rank --phrases` lists
 
 
 PARAMS = Params()
+
+
+class AspectWeight(NamedTuple):
+    aspect: str
+    weight: float  # the change in the verdict for one unit of opinion
+    importance: float  # its share of all the weights
+    low: float  # the ends of that share's 95% interval
+    high: float
+
+
+@dataclass(frozen=True)
+class Weighing:
+    basis: Basis
+    weights: dict[str, list[AspectWeight]]  # by item, and "" for the domain; the heaviest first
+    left_out: Sequence[str] = ()  # aspects that are the thing itself
+
+    def of(self, item: str | None) -> list[AspectWeight]:
+        """An item with too few reviews for weights of its own has the domain's."""
+        return self.weights.get(item or "") or self.weights.get("", [])
 
 
 class RankedAspect(TypedDict):
@@ -43,20 +63,24 @@ class RankedAspect(TypedDict):
     complaints: int
     gain: float
     advice: str
+    theme: str | None
+
+
+class FixFirst(TypedDict):
+    """An aspect, or with `theme` one specific complaint."""
+
+    name: str
+    aspect: str | None
+    theme: int | None
+    reviews: int
+    gain: float
 
 
 @dataclass(frozen=True)
 class Ranking:
     reviews: int
     lines: list[RankedAspect]  # the most important first
-
-
-@dataclass(frozen=True)
-class Rankings:
-    basis: Basis
-    domain: Ranking
-    items: dict[str, Ranking]
-    left_out: Sequence[str] = ()  # aspects that are the thing itself
+    fix_first: FixFirst | None
 
 
 _Ndcg = TypedDict("_Ndcg", {"ndcg@5": float, "ndcg@10": float, "ndcg@15": float}, total=False)

@@ -12,11 +12,11 @@ def by_aspect(result):
     return {row["aspect"]: row for row in result["aspects"]}
 
 
-def test_aspects_agree_with_the_opinions_view_and_show_the_trend(watches):
+def test_aspects_agree_with_the_mentions_view_and_show_the_trend(watches):
     shown = by_aspect(watches.aspects("WATCH"))
     counted = watches.db.execute(
-        """SELECT aspect, count(*), sum(polarity >= 0.3) FROM opinions
-        WHERE domain = 'watch' AND mention GROUP BY aspect"""
+        """SELECT aspect, count(*), sum(polarity >= 0.3) FROM mentions
+        WHERE domain = 'watch' GROUP BY aspect"""
     )
     assert {(a, row["mentions"], row["positive"]) for a, row in shown.items()} == set(counted)
     assert (shown["strap"]["lately"], shown["battery"]["lately"]) == ("falling", None)
@@ -91,8 +91,22 @@ def test_each_format_prints_and_a_query_loads_no_numpy(watches, cli, store_path)
     rows = list(csv.DictReader(cli("compare", "watch", "a", "b", "--csv").out.splitlines()))
     assert {row["aspect"]: row["better"] for row in rows}["battery"] == "a"
     assert json.loads(cli("aspects", "watch", "--json").out) == watches.aspects("watch")
-    probe = (
-        "import sys, topicloom; topicloom.open(sys.argv[1]).aspects('watch'); print(*sys.modules)"
-    )
+    probe = """import sys, topicloom
+store = topicloom.open(sys.argv[1])
+for ask in store.aspects, store.themes, store.rank, store.summary, store.items, store.trends:
+    ask("watch", stars="1-3")
+print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", probe, store_path], text=True)
     assert "numpy" not in loaded.split()
+
+
+def test_many_texts_are_labelled_as_each_would_be(watches, cli, tmp_path):
+    texts = ["The battery is awful.", "", "A lovely screen."]
+    each = [watches.label("watch", text) for text in texts]
+    assert watches.label("watch", texts=texts) == watches.label("watch", texts) == each
+    (file := tmp_path / "texts.txt").write_text("\n".join(texts))
+    assert json.loads(cli("label", "watch", "--lines", file, "--json").out) == each
+    assert watches.label("watch", texts=[]) == []
+    for wrong in ({}, {"text": "a", "texts": ["b"]}, {"texts": ["a", None]}):
+        with pytest.raises(UsageError):
+            watches.label("watch", **wrong)

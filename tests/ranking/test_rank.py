@@ -44,14 +44,14 @@ def order(ranked):
 
 def test_a_fit_ranks_the_domain_and_its_items(learn):
     store = learn(kettles(300))
-    for options in ({}, {"item": "k1"}, {"phrases": True}, {"phrases": True, "item": "k1"}):
+    for options in ({}, {"item": "k1"}):
         ranked = store.rank("Kettle", **options)
         assert (order(ranked), ranked["basis"]) == (["heater", "filter", "handle"], "ratings")
         assert ranked["reviews"] == (150 if "item" in options else 300)
     stored = dict(store.db.execute("SELECT aspect, importance FROM aspect_ranks"))
     assert stored == pytest.approx(WEIGHTS, abs=0.07)
     assert store.db.column("SELECT DISTINCT item FROM item_aspect_ranks") == ["k0", "k1"]
-    with pytest.raises(NotFoundError, match="five reviews"):
+    with pytest.raises(NotFoundError, match="no reviews of 'k9'"):
         store.rank("kettle", item="k9")
 
 
@@ -66,7 +66,8 @@ def test_ranks_go_when_the_opinions_under_them_do(learn):
     store = learn(kettles(40))
     store.db.run("UPDATE fits SET current = 0 WHERE kind = 'opinions'")
     Runner(store.db, store.configured, STAGES).tick()
-    with pytest.raises(NotFoundError, match="not fitted"):
+    assert store.db.rows("SELECT * FROM aspect_ranks") == []
+    with pytest.raises(NotFoundError, match="No opinions are fitted"):
         store.rank("kettle")
 
 
@@ -96,3 +97,38 @@ def test_the_thing_itself_is_not_one_of_its_aspects(learn):
 
     ranked = learn(map(with_verdict, kettles(200))).rank("kettle")
     assert order(ranked) == ["heater", "filter", "handle"]
+
+
+def test_any_cut_is_ranked_from_the_counts_that_aspects_shows(learn):
+    store = learn(
+        review | {"colour": "red" if int(review["id"]) < 100 else "blue"} for review in kettles(300)
+    )
+    store.add("reviews", list(kettles(3, first=300)))
+    store.tick()
+    for cut in ({}, {"item": "k1"}, {"stars": "1-2"}, {"where": ["colour=red"]}):
+        ranked, shown = store.rank("kettle", **cut), store.aspects("kettle", **cut)
+        assert ranked["reviews"] == shown["reviews"]
+        assert {row["aspect"]: row["satisfaction"] for row in ranked["aspects"]} == pytest.approx(
+            {row["aspect"]: 2 * row["share_positive"] - 1 for row in shown["aspects"]}
+        )
+    for by, cuts in (("colour", {"where": ["colour=red"]}), ("item", {"item": "k1"})):
+        group = store.rank("kettle", by=by)["groups"][1]
+        assert group["aspects"] == store.rank("kettle", **cuts)["aspects"]
+
+
+def test_the_sql_views_hold_what_the_command_says(learn):
+    store = learn(kettles(100))
+    for item, view in ((None, "aspect_ranks"), ("k0", "item_aspect_ranks WHERE item = 'k0'")):
+        lines = store.rank("kettle", item=item)["aspects"]
+        columns = ", ".join(name for name in lines[0] if name != "theme")
+        stored = store.db.rows(f"SELECT {columns} FROM {view} ORDER BY rank")
+        assert [row | {"theme": None} for row in stored] == [row | {"theme": None} for row in lines]
+
+
+def test_a_few_reviews_get_no_advice(learn):
+    store = learn(kettles(8))
+    ranked, shown = store.rank("kettle"), store.aspects("kettle")
+    assert ranked["note"] == shown["note"] == store.summary("kettle")["statements"][0]["text"]
+    assert "Too few reviews" in ranked["note"]
+    assert (ranked["fix_first"], shown["best"], shown["worst"]) == (None, None, None)
+    assert {row["advice"] for row in ranked["aspects"]} == {""}

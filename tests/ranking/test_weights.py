@@ -4,11 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from topicloom.models.core.praise import Counts, best_and_worst
 from topicloom.models.evaluation.ranking import compare_rankers, ndcg, score_terms
 from topicloom.models.ranking import published
+from topicloom.models.ranking.advice import advise
+from topicloom.models.ranking.effects import CountedTheme
 from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
-from topicloom.models.ranking.ranks import rank_aspects
 from topicloom.models.ranking.regression import domain_weights
+from topicloom.models.ranking.types import AspectWeight
+from topicloom.models.ranking.weighing import weigh_aspects
 
 NAMES = ["strap", "case", "flash", "zoom", "sensor"]
 WEIGHTS = np.array([0.03, 0.09, 0.18, 0.28, 0.42])
@@ -23,8 +27,18 @@ def planted(n, seed=0, weights=WEIGHTS, liked=0.5, shift=0.0):
     return Opinions(felt * mentioned, mentioned, verdicts, "ratings")
 
 
-def table(ranking):
-    return {line["aspect"]: line for line in ranking.lines}
+def table(weights):
+    return {weight.aspect: weight._asdict() for weight in weights}
+
+
+def advised(opinions):
+    weights = weigh_aspects(NAMES, opinions, [None] * len(opinions.felt)).of(None)
+    counts = {
+        name: Counts(good + bad, good, bad, good + bad, bad)
+        for name, felt in zip(NAMES, opinions.felt.T, strict=True)
+        for good, bad in [(int(sum(felt > 0)), int(sum(felt < 0)))]
+    }
+    return {line["aspect"]: line for line in advise(weights, counts, [], len(opinions.felt)).lines}
 
 
 def test_planted_weights_are_recovered_where_frequency_misleads():
@@ -64,16 +78,16 @@ def test_an_item_departs_from_its_domain_only_with_evidence():
         for name in ("felt", "mentioned", "verdicts")
     )
     items = ["usual"] * 1500 + ["odd"] * 300 + ["small"] * 6 + ["tiny"] * 2
-    ranked = rank_aspects(NAMES, Opinions(felt, mentioned, verdicts, "ratings"), items)
-    first = {item: ranking.lines[0]["aspect"] for item, ranking in ranked.items.items()}
+    ranked = weigh_aspects(NAMES, Opinions(felt, mentioned, verdicts, "ratings"), items)
+    first = {item: weights[0].aspect for item, weights in ranked.weights.items() if item}
     assert first == {"usual": "sensor", "odd": "strap", "small": "sensor"}
-    small, usual = (table(ranked.items[item])["zoom"] for item in ("small", "usual"))
+    small, usual = (table(ranked.of(item))["zoom"] for item in ("small", "usual"))
     assert small["high"] - small["low"] > 2 * (usual["high"] - usual["low"])
 
 
 def test_what_matters_and_disappoints_is_to_be_fixed_first():
     opinions = planted(2000, liked=np.array([0.1, 0.9, 0.9, 0.2, 0.9]))
-    lines = table(rank_aspects(NAMES, opinions, [None] * 2000).domain)
+    lines = advised(opinions)
     advice = [lines[name]["advice"] for name in ("zoom", "sensor", "strap")]
     assert advice == ["fix first", "keep", "minor"]
     complaining = (opinions.felt[:, 3] < 0).mean()
@@ -114,15 +128,15 @@ def test_any_opinions_give_shares_within_their_intervals(data, n):
     felt = data.draw(arrays(float, (n, 3), elements=st.sampled_from([-1, 0, 0.5, 1])))
     verdicts = data.draw(arrays(float, n, elements=st.sampled_from([-1, 1, np.nan])))
     items = [data.draw(st.sampled_from(["a", "a", "a", None])) for _ in range(n)]
-    ranked = rank_aspects(NAMES[:3], Opinions(felt, felt != 0, verdicts, "ratings"), items)
-    for ranking in (ranked.domain, *ranked.items.values()):
+    ranked = weigh_aspects(NAMES[:3], Opinions(felt, felt != 0, verdicts, "ratings"), items)
+    for ranking in ranked.weights.values():
         lines = table(ranking).values()
         assert round(sum(line["importance"] for line in lines), 6) in (0, 1)
         assert all(0 <= line["low"] <= line["importance"] <= line["high"] <= 1 for line in lines)
 
 
 def test_ratings_that_ignore_the_aspects_bring_no_call_to_act():
-    lines = table(rank_aspects(NAMES, planted(200, weights=np.zeros(5)), [None] * 200).domain)
+    lines = advised(planted(200, weights=np.zeros(5)))
     assert {line["advice"] for line in lines.values()} <= {"", "minor"}
 
 
@@ -131,3 +145,43 @@ def test_neutral_remarks_do_not_dilute_an_opinion():
     remarks = Remarks(reviews, np.zeros(4, int), polarity, np.ones(4))
     opinions = Opinions.of(remarks, 1, OverallScores(np.zeros(2), "text"))
     assert (opinions.felt.tolist(), opinions.mentioned.all()) == ([[-1], [0]], True)
+
+
+EVEN = [AspectWeight(name, 0.2, 0.2, 0.0, 0.5) for name in NAMES]
+said = st.builds(
+    lambda good, bad: Counts(good + bad, good, bad, good + bad, bad),
+    st.integers(0, 30),
+    st.integers(0, 30),
+)
+
+
+@given(st.lists(said, min_size=5, max_size=5), st.sampled_from([8, 60]))
+def test_best_worst_advice_and_satisfaction_never_disagree(counted, n_reviews):
+    counts = dict(zip(NAMES, counted, strict=True))
+    ranking = advise(EVEN, counts, [], n_reviews)
+    best, worst = best_and_worst(counts, n_reviews)
+    for line in ranking.lines:
+        name, share = line["aspect"], counts[line["aspect"]].share
+        assert line["satisfaction"] == (None if share is None else pytest.approx(2 * share - 1))
+        if name == best or line["advice"] == "keep":
+            assert share >= 0.75
+        if name == worst or line["advice"] in ("fix first", "fix", "minor"):
+            assert share < 0.75
+    first = [line["aspect"] for line in ranking.lines if line["advice"] == "fix first"]
+    assert first == ([ranking.fix_first["name"]] if worst else [])
+    if n_reviews == 8:
+        assert (best, worst, {line["advice"] for line in ranking.lines}) == (None, None, {""})
+
+
+def test_a_plainly_disliked_aspect_gets_advice_before_its_weight_is_certain():
+    counts = dict.fromkeys(NAMES, Counts(10, 9, 1, 10, 1)) | {"zoom": Counts(49, 6, 43, 30, 27)}
+    assert advise(EVEN, counts, [], 60).fix_first["name"] == "zoom"
+
+
+def test_a_fault_under_no_aspect_comes_first_if_it_costs_most():
+    counts = dict.fromkeys(NAMES, Counts(20, 10, 10, 20, 10))
+    fault = CountedTheme(0, 9, "hinge snapped", None, -1, 80, {1: 80}, {1: 90, 4: 110})
+    ranking = advise(EVEN, counts, [fault], 200)
+    assert (ranking.fix_first["name"], ranking.fix_first["theme"]) == ("hinge snapped", 9)
+    assert ranking.fix_first["gain"] == pytest.approx(0.4 * 2.75)
+    assert "fix first" not in {line["advice"] for line in ranking.lines}

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated
 
 from topicloom.daemon.commands.command import DomainName, Help, local
-from topicloom.daemon.commands.ranking import Phrases
 from topicloom.daemon.commands.session import Session
 from topicloom.knowledge.domains import find_domain
 from topicloom.models.ranking.types import RankingStudy
@@ -18,7 +17,9 @@ class RankingStudies(Session):
         *,
         grades: Annotated[Path | None, Help("A table with columns aspect and grade")] = None,
         terms: Annotated[Path | None, Help("A table of true aspects, in a column term")] = None,
-        phrases: Phrases = False,
+        phrases: Annotated[
+            bool, Help("Take noun phrases for aspects, found now in the reviews")
+        ] = False,
     ) -> RankingStudy:
         """Compare ways of ranking aspects, by NDCG given grades, and of finding them."""
         from topicloom.daemon.evaluation.ranking import evaluate_finders, evaluate_rankers

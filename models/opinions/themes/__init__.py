@@ -1,0 +1,1 @@
+"""Themes: the specific things that reviews say, however they word them."""

@@ -1,0 +1,94 @@
+"""Finding themes in reviews, and the clauses that say each."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from topicloom.models.core.arrays import Ints
+from topicloom.models.opinions.themes.candidates import candidates, usual_aspect
+from topicloom.models.opinions.themes.gathering import gather
+from topicloom.models.opinions.themes.types import PARAMS, ReadReviews, Theme
+from topicloom.models.opinions.themes.wordings import Uses
+from topicloom.models.opinions.types import NO_ASPECT
+from topicloom.models.text.encoder import Encode
+
+
+def find_themes(
+    read: ReadReviews,
+    uses: Uses,
+    names: Collection[str],
+    known: Sequence[Theme] = (),
+    encode: Encode | None = None,
+) -> list[Theme]:
+    """The themes of these reviews beyond the `known` ones, the most said first.
+
+    `names` are the words of the aspects' names. Without `encode`, wordings are gathered only by
+    the words and clauses that they share.
+    """
+    wordings = {wording for theme in known for wording in theme.wordings}
+    labels = {theme.label for theme in known}
+    covered = set(join_themes(read, uses, known)[:, 2].tolist())
+    least = max(PARAMS.least_reviews, PARAMS.least_share * len(read.ratings))
+    if known:  # a few reviews are searched many times, which gives chance more chances
+        least *= PARAMS.caution
+    groups = gather(candidates(read, uses, names), encode)
+    sized = [(len(set(read.reviews[list(group.clauses)].tolist())), group) for group in groups]
+    themes, taken = [], Counter[int]()
+    for size, group in sorted(sized, key=lambda pair: -pair[0]):
+        side, aspect = group.members[0].side, usual_aspect(read, sorted(group.clauses))
+        own = tuple(member.wording for member in group.members)
+        new = wordings.isdisjoint(own) and group.label not in labels
+        new &= len(group.clauses & covered) < PARAMS.overlap * len(group.clauses)
+        # With no aspect to lean on, "wrong" or "easy" tells a reader nothing.
+        clear = aspect != NO_ASPECT or any(m.thing or len(m.gist) > 1 for m in group.members[:2])
+        if size >= least and new and clear and taken[side] < PARAMS.most_themes:
+            themes.append(Theme(group.label, side, aspect, own))
+            labels.add(group.label)
+            taken[side] += 1
+    return themes
+
+
+def join_themes(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:
+    """Rows of review, theme and clause, in that order.
+
+    A review says a theme once at most, by a clause that takes its side and mentions its aspect
+    if there is one.
+    """
+    keys = uses.keys_of(wording for theme in themes for wording in theme.wordings)
+    numbers = np.repeat(np.arange(len(themes)), [len(theme.wordings) for theme in themes])
+    order, said = np.argsort(keys, kind="stable"), np.flatnonzero(np.isin(uses.keys, keys))
+    theme = numbers[order[np.searchsorted(keys[order], uses.keys[said])]]
+    sides, aspects = np.array([(t.side, t.aspect) for t in themes], int).reshape(-1, 2)[theme].T
+    clauses = uses.clauses[said]
+    elsewhere = (read.aspects[clauses] != aspects[:, None]).all(1)
+    rows = np.column_stack([read.reviews[clauses], theme, clauses])
+    order = np.lexsort((clauses, elsewhere, read.sides[clauses] == 0, theme, rows[:, 0]))
+    rows = rows[order[uses.counts_for(said, read.sides, sides)[order]]]
+    return rows[np.diff(rows[:, :2], axis=0, prepend=-1).any(1)]
+
+
+def with_earlier_ids(
+    read: ReadReviews, uses: Uses, themes: Sequence[Theme], earlier: Sequence[Theme]
+) -> list[Theme]:
+    """A theme takes the id of the earlier one that would have gathered most of the same reviews."""
+    now, before = (_reviews_of(read, uses, some) for some in (themes, earlier))
+    pairs = [
+        (len(a & b) / max(min(len(a), len(b)), 1), len(a & b), i, j)
+        for i, a in enumerate(now)
+        for j, b in enumerate(before)
+        if not set(themes[i].wordings).isdisjoint(earlier[j].wordings)
+        and themes[i].side == earlier[j].side
+    ]
+    named, taken = list(themes), set()
+    for share, _, i, j in sorted(pairs, key=lambda pair: -pair[1]):
+        if share >= PARAMS.same_theme and named[i].id is None and j not in taken:
+            named[i] = replace(themes[i], id=earlier[j].id)
+            taken.add(j)
+    return named
+
+
+def _reviews_of(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> list[set[int]]:
+    reviews, theme, _ = join_themes(read, uses, themes).T
+    return [set(reviews[theme == number].tolist()) for number in range(len(themes))]
