@@ -7,6 +7,7 @@ from topicloom.daemon.commands.news import NewsCommands
 from topicloom.daemon.commands.operations import OperationsCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
+from topicloom.daemon.commands.themes import ThemeCommands
 
 
 class Viewed(
@@ -17,5 +18,6 @@ class Viewed(
     OpinionCommands,
     IntegrationCommands,
     RankingCommands,
+    ThemeCommands,
 ):
     """The part of a `Store` that a view is given."""
