@@ -15,10 +15,11 @@ class Pins(NamedTuple):
     parted: Ints
 
     def impose(self, by_word: Floats) -> None:
-        """Tied words spread over topics alike. Of parted words, each topic keeps the more loyal."""
+        """Tied words gather in one topic. Of parted words, each topic keeps the more loyal."""
         for pair in self.tied:
             sizes = by_word[pair].sum(axis=1, keepdims=True)
-            by_word[pair] = sizes * by_word[pair].sum(axis=0) / sizes.sum()
+            spread = by_word[pair].sum(axis=0) ** 2  # or each would keep half in its own topic
+            by_word[pair] = np.maximum(sizes * spread / spread.sum(), 1e-10)
         for pair in self.parted:
             loyalty = by_word[pair] / by_word[pair].sum(axis=1, keepdims=True)
             weaker = pair[loyalty.argmin(axis=0)], np.arange(by_word.shape[1])

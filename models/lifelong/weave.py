@@ -45,7 +45,8 @@ def weave(task: Task) -> DomainTopics:
     if pooled.trust >= PARAMS.least_trust or len(pins.tied) or len(pins.parted):
         expected = factorise(lift * own.by_chance, task.n_topics, pins)
         start = _over_all_words(text, core, expected, _commoner(own, pooled))
-        strength = pooled.trust * min(PARAMS.prior_share * len(text.tokens), PARAMS.most_prior)
+        trust = max(pooled.trust, PARAMS.least_trust)  # pins alone must give the fit a start too
+        strength = trust * min(PARAMS.prior_share * len(text.tokens), PARAMS.most_prior)
         joint = _lda_under(text, start, strength, Pins(core[pins.tied], core[pins.parted]))
     else:
         plain = plain_lda(task)

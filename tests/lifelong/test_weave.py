@@ -66,7 +66,9 @@ def test_unrelated_domains_do_no_harm(world, gadgets):
 @pytest.mark.parametrize("with_knowledge", [False, True])
 def test_pins_bind_whatever_the_text_says(world, gadgets, with_knowledge):
     rules = {("must", "bass", "refund"): True, ("cannot", "battery", "life"): True}
-    tops = leading(weave(world.task(world.corpus(), gadgets * with_knowledge, rules=rules)))
+    fitted = weave(world.task(world.corpus(), gadgets * with_knowledge, rules=rules))
+    tops = leading(fitted)
+    assert len(set(map(frozenset, tops))) == len(tops)
     assert any({"bass", "refund"} <= words for words in tops)
     assert not any({"battery", "life"} <= words for words in tops)
 
