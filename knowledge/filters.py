@@ -1,6 +1,7 @@
 """The one filter: which records a query is about, and what it groups them by."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -45,15 +46,14 @@ class Records:
 
     def value(self, db: Database, field: str) -> str:
         """SQL for a field's value as text, to group by; NULL where a record has none."""
-        return self._fixed(field) or self._own(db, field, _JOINED)
+        return self._fixed(field) or self._own(db, field)
 
     def has(self, db: Database, field: str, values: str) -> str:
         """SQL for whether it is among `values`, in any letter case. One of a list is enough."""
         wanted = f"COLLATE NOCASE IN (SELECT value FROM json_each({values}))"
         if fixed := self._fixed(field):
             return f"({fixed}) {wanted}"
-        any_or_all = f"max({_AS_TEXT} {wanted}) OR {_JOINED} {wanted}"
-        return self._own(db, field, any_or_all)
+        return self._own(db, field, wanted)
 
     def _column(self, name: str) -> str:
         return f"(SELECT {name} FROM {self.table} AS own WHERE own.key = {self.key})"
@@ -72,16 +72,20 @@ class Records:
             return self._column(field)
         return None
 
-    def _own(self, db: Database, field: str, aggregate: str) -> str:
-        """An aggregate over the values of the record's own field, or else of its object's."""
-        path = _quoted(_path_of(db, self.table, field))
-        holders = [self._column("metadata")]
-        if self.item:
-            holders += [
-                f"(SELECT {column} FROM objects AS own WHERE own.id = {self.item})"
-                for column in ("attributes", "metadata")
-            ]
-        found = (f"(SELECT {aggregate} FROM json_each({each}, {path}))" for each in holders)
+    def _own(self, db: Database, field: str, test: str = "") -> str:
+        """The value of the record's own field, or else of its object's; or a test of that value."""
+        paths = _paths_of(db, self.table, field)
+        own = paths.pop((self.table, "metadata"), None)
+        of_object = [_read(column, path, test) for (_, column), path in paths.items()]
+        if test and not own:  # so each object is tested once, and not for each of its reviews
+            passing = f"SELECT id FROM objects AS own WHERE coalesce({', '.join(of_object)}, NULL)"
+            return f"+{self.item} IN ({passing})"
+        found = [
+            f"(SELECT {each} FROM objects AS own WHERE own.id = {self.item})" for each in of_object
+        ]
+        if own:
+            holder = f"{_with_fields(self.table)} AND own.key = {self.key}"
+            found.insert(0, f"(SELECT {_read('metadata', own, test)} FROM {holder})")
         return f"coalesce({', '.join(found)}, NULL)"
 
 
@@ -134,22 +138,44 @@ class Filter:
         return " AND ".join(tests), values
 
 
-def _path_of(db: Database, table: str, field: str) -> str:
-    """Where the records' JSON holds a field, as they spell it. A dot reaches inside an object."""
+def _read(column: str, path: str, test: str) -> str:
+    """Most values are plain text, which is read in half the time that a walk takes."""
+    at = f"own.{column}, {_quoted(path)}"
+    walked = f"max({_AS_TEXT} {test}) OR {_JOINED} {test}" if test else _JOINED
+    return (
+        f"iif(json_type({at}) = 'text', json_extract({at}) {test}, "
+        f"(SELECT {walked} FROM json_each({at})))"
+    )
+
+
+def _with_fields(table: str, column: str = "metadata") -> str:
+    index = "INDEXED BY reviews_with_fields" if table == "reviews" else ""
+    return f"{table} AS own {index} WHERE own.{column} NOTNULL"
+
+
+def _paths_of(db: Database, table: str, field: str) -> dict[tuple[str, str], str]:
+    """By table and column, where its JSON holds the field. A dot reaches inside an object."""
     holders = [(table, "metadata")]
     if table == "reviews":
         holders = [("objects", "attributes"), ("objects", "metadata"), *holders]
-    trees = [f"{name}, json_tree({name}.{column}) AS node" for name, column in holders]
     name = "substr(replace(fullkey, '\"', ''), 3)"
-    for tree in trees:
-        sql = f"SELECT fullkey FROM {tree} WHERE {name} = ? COLLATE NOCASE LIMIT 1"
-        if path := db.value(sql, field):
-            return str(path)
+    # Only JSON that has the name's longest word need be parsed.
+    letters = f"%{max(re.findall('[A-Za-z]+', field), key=len, default='')}%"
+    paths = {}
+    for holder, column in holders:
+        sql = f"""SELECT fullkey FROM (
+                SELECT {column} AS fields FROM {_with_fields(holder, column)} AND {column} LIKE ?
+            ), json_tree(fields) WHERE {name} = ? COLLATE NOCASE LIMIT 1"""
+        if path := db.value(sql, letters, field):
+            paths[holder, column] = str(path)
+    if paths:
+        return paths
     seen = {
         found
-        for tree in trees
+        for holder, column in holders
         for found in db.column(
-            f"SELECT {name} FROM {tree} WHERE typeof(node.key) = 'text' LIMIT {_SEARCHED_FOR_HINT}"
+            f"""SELECT {name} FROM (SELECT {column} AS fields FROM {_with_fields(holder, column)}),
+            json_tree(fields) WHERE typeof(key) = 'text' LIMIT {_SEARCHED_FOR_HINT}"""
         )
     }
     fixed = ["source"] if table == "articles" else ["item", "stars"]

@@ -45,7 +45,7 @@ class ThemeCommands(Session):
             if under in (None, theme.aspect or "other")
             and side in (None, results.SIDES[theme.side])
         ][Page.of(limit, offset).span]
-        moves = _theme_movements(cut, {group for group, _ in listed})
+        moves = {group: _movements(cut, group, totals[group].themes) for group in dict(listed)}
         quoted = theme_quotes(
             cut, {(g, theme.number): theme.reviews for g, theme in listed}, quotes
         )
@@ -85,7 +85,7 @@ class ThemeCommands(Session):
             cut.whole,
             themes,
             praise_movements(cut),
-            _theme_movements(cut, {ALL}).get(ALL, {}),
+            _movements(cut, ALL, themes),
             ranking.fix_first if ranking else None,
         )
         made = statements(findings, only)
@@ -99,14 +99,9 @@ class ThemeCommands(Session):
         }
 
 
-def _theme_movements(cut: Cut, groups: set[str]) -> dict[str, dict[int, trend.Movement]]:
-    """Every theme of a group is tested, so what is asked for does not change what is clear."""
-    said = cut.themes()
-    return {
-        group: trend.theme_movements(*months, [theme.number for theme in said[group].themes])
-        for group, months in cut.theme_months().items()
-        if group in groups
-    }
+def _movements(cut: Cut, group: str, themes: list[CountedTheme]) -> dict[int, trend.Movement]:
+    """Give all of the group's themes, so that what is asked for does not change what is clear."""
+    return trend.theme_movements(*cut.theme_months(group), [theme.number for theme in themes])
 
 
 def _add_quotes(

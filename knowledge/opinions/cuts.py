@@ -1,7 +1,7 @@
 """The reviews of a domain that pass a filter, counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -46,6 +46,18 @@ class Totals:
 
     def named(self, names: Iterable[str]) -> dict[str, Counts]:
         return {name: self.counts[aspect] for aspect, name in enumerate(names)}
+
+
+class _Part(NamedTuple):
+    """Reviews that are alike in the first four."""
+
+    group: str
+    month: str | None
+    rating: float | None
+    side: int
+    reviews: int
+    codes: str
+    theme_codes: str
 
 
 class ThemeTotals(NamedTuple):
@@ -102,75 +114,43 @@ class Cut:
                 ORDER BY mentions DESC, item LIMIT ? OFFSET ?"""
             found = self._tallied("item", f"item IN ({largest}) AND month = ''", *page)
             return {item: found[item] for item in self._in_order(found)}
-        days: defaultdict[str, list[Any]] = defaultdict(list)
-        for group, _, *counted in self._days:
-            days[group].append(counted)
-        sizes = {group: sum(n for n, *_ in rows) for group, rows in days.items()}
-        return {group: _added(days[group]) for group in self._ordered(sizes)[page.span]}
+        return {group: _added(self._parts[group]) for group in list(self._parts)[page.span]}
 
     def months(self) -> dict[str, dict[str, Totals]]:
         """Of the reviews that have a date."""
         if self.only == Filter(item=self.only.item) and not self.by:
             return {ALL: self._tallied("month", "item = ? AND month > ''", self.only.item or "")}
-        days: defaultdict[str, defaultdict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-        sizes = Counter[str]()
-        for group, month, *counted in self._days:
-            if month:
-                days[group][month].append(counted)
-                sizes[group] += counted[0]
         return {
-            group: {month: _added(rows) for month, rows in days[group].items()}
-            for group in self._ordered(sizes)
+            group: {month: _added(its) for month, its in _by_month(parts).items()}
+            for group, parts in self._parts.items()
         }
 
     def themes(self, *, by_text: bool = False) -> dict[str, ThemeTotals]:
         """`by_text` takes each review's side for its stars: 1, 3 or 5."""
-        sizes, said = (
-            Counter[str](),
-            defaultdict[str, defaultdict[Any, list[str]]](lambda: defaultdict(list)),
+        return {group: self._counted(parts, by_text) for group, parts in self._parts.items()}
+
+    def theme_months(self, group: str) -> tuple[dict[str, Counter[int]], dict[str, int]]:
+        """By month, the group's reviews that say each theme, and all its reviews."""
+        months = _by_month(self._parts.get(group, ()))
+        return (
+            {month: _said(parts) for month, parts in months.items()},
+            {month: _size(parts) for month, parts in months.items()},
         )
-        ratings: defaultdict[str, Counter[float]] = defaultdict(Counter)
-        for group, _, rating, side, n, codes in self._theme_days:
-            stars = 3 + 2 * side if by_text else rating
-            sizes[group] += n
-            said[group][stars].append(codes)
-            if stars is not None:
-                ratings[group][stars] += n
-        return {
-            group: ThemeTotals(sizes[group], self._counted(said[group], ratings[group]))
-            for group in self._ordered(sizes)
-        }
-
-    def theme_months(self) -> dict[str, tuple[dict[str, Counter[int]], Counter[str]]]:
-        """By month, the reviews that say each theme, and all reviews."""
-        said: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        sizes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for group, month, _, _, n, codes in self._theme_days:
-            months, reviews = said[group], sizes[group]
-            if month:
-                months[month].append(codes)
-                reviews[month] += n
-        return {
-            group: ({m: count_themes("".join(codes)) for m, codes in months.items()}, sizes[group])
-            for group, months in said.items()
-        }
 
     @cached_property
-    def _days(self) -> list[Any]:
-        return self._grouped("", "count(*), group_concat(codes, ''), count(rating), total(rating)")
-
-    @cached_property
-    def _theme_days(self) -> list[Any]:
-        return self._grouped(", rating, side", "count(*), group_concat(theme_codes, '')")
-
-    def _grouped(self, also_by: str, aggregates: str) -> list[Any]:
-        """Rows of group, month and the rest. The index is in order of day, which saves a sort."""
+    def _parts(self) -> dict[str, list[_Part]]:
+        """One pass gives every figure. The index is in order of day, which saves a sort."""
         by_day = not self.by or self.by.lower() in PERIODS
         rows = self.select(
-            f"substr(day, 1, 7){also_by}, {aggregates}",
-            f"GROUP BY {'day' if by_day else '1, 2'}{also_by}",
+            """substr(day, 1, 7), rating, side, count(*),
+            group_concat(codes, ''), group_concat(theme_codes, '')""",
+            f"GROUP BY {'day' if by_day else '1, 2'}, rating, side",
         )
-        return [row for row in rows if row[0] is not None]
+        parts = defaultdict(list)
+        for part in map(_Part._make, rows):
+            parts[part.group].append(part)
+        sizes = {group: _size(its) for group, its in parts.items() if group or not self.by}
+        return {group: parts[group] for group in self._ordered(sizes)}
 
     def _tallied(self, group: str, condition: str, *values: object) -> dict[str, Totals]:
         found: defaultdict[str, Totals] = defaultdict(Totals)
@@ -190,23 +170,43 @@ class Cut:
         ordinal = (self.by or "").lower() in (*PERIODS, "stars", "rating")
         return sorted(sizes, key=lambda group: (0 if ordinal else -sizes[group], group))
 
-    def _counted(
-        self, said: Mapping[float | None, list[str]], ratings: Mapping[float, int]
-    ) -> list[CountedTheme]:
+    def _counted(self, parts: Sequence[_Part], by_text: bool) -> ThemeTotals:
+        by_stars = defaultdict(list)
+        for part in parts:
+            by_stars[3 + 2 * part.side if by_text else part.rating].append(part)
+        ratings = {stars: _size(its) for stars, its in by_stars.items() if stars is not None}
         reviews, own = Counter[int](), defaultdict[int, dict[float, int]](dict)
-        for stars, codes in said.items():
-            for number, n in count_themes("".join(codes)).items():
+        for stars, its in by_stars.items():
+            for number, n in _said(its).items():
                 reviews[number] += n
                 if stars is not None:
                     own[number][stars] = n
-        return [
+        themes = [
             CountedTheme(
                 number, *self.current.themes[number], reviews[number], own[number], ratings
             )
             for number in sorted(reviews, key=lambda number: (-reviews[number], number))
         ]
+        return ThemeTotals(_size(parts), themes)
 
 
-def _added(days: list[Any]) -> Totals:
-    _, codes, rated, stars = zip(*days, strict=True)
-    return Totals(count_codes("".join(codes)), sum(stars) / sum(rated) if any(rated) else None)
+def _size(parts: Iterable[_Part]) -> int:
+    return sum(part.reviews for part in parts)
+
+
+def _said(parts: Iterable[_Part]) -> Counter[int]:
+    return count_themes("".join([part.theme_codes for part in parts]))
+
+
+def _added(parts: Sequence[_Part]) -> Totals:
+    rated = [(part.rating, part.reviews) for part in parts if part.rating is not None]
+    rating = sum(stars * n for stars, n in rated) / sum(n for _, n in rated) if rated else None
+    return Totals(count_codes("".join([part.codes for part in parts])), rating)
+
+
+def _by_month(parts: Iterable[_Part]) -> dict[str, list[_Part]]:
+    months = defaultdict(list)
+    for part in parts:
+        if part.month:
+            months[part.month].append(part)
+    return months

@@ -31,14 +31,9 @@ def aspect_quotes(
         return quotes
     count = min(count, _MOST)
     most = max(_GROUPED_REVIEWS if cut.by else _REVIEWS, 2 * count)
-    if only is None:
-        found = _clearest(cut, "", most)
-    else:
-        found = {}
-        for side in sides:
-            having = " OR ".join(f"instr(codes, char({code_of(only, side, i)}))" for i in (0, 1))
-            own = _clearest(cut, f"AND ({having})", most)
-            found |= {key: its for key, its in own.items() if key[1:] == (only, side)}
+    found = _clearest(cut, most, sides) if only is None else {}
+    for side in sides if only is not None else ():
+        found |= _clearest(cut, most, [side], only)
     words = cut.current.words(_NAMING_WORDS)
     for side in sides:
         for (group, k, its_side), candidates in found.items():
@@ -49,24 +44,27 @@ def aspect_quotes(
 
 
 def _clearest(
-    cut: Cut, condition: str, most: int
+    cut: Cut, most: int, sides: Sequence[int], only: int | None = None
 ) -> dict[tuple[str, int, int], dict[int, _Candidate]]:
     """By group, aspect and side, each review's surest and most telling clause."""
     best: defaultdict[tuple[str, int, int], dict[int, _Candidate]] = defaultdict(dict)
-    newest = f"{condition} ORDER BY day DESC, id DESC LIMIT {most}"
+    codes = () if only is None else (code_of(only, side, i) for side in sides for i in (0, 1))
+    having = " OR ".join(f"instr(codes, char({code}))" for code in codes) or "1"
+    newest = f"AND ({having}) ORDER BY day DESC, id DESC LIMIT {most}"
     for age, (group, review, clauses, themes) in enumerate(
         cut.select("review, clauses, theme_clauses", newest)
     ):
         specific = {clause for _, clause in json.loads(themes)} if themes else ()
-        for place, clause in enumerate(json.loads(clauses) if group is not None else ()):
-            likeliest, mention, side, sure, polarity, _, start, length, *further = clause
-            if side or condition:
-                rank = _rank(polarity, length) * (sure * sure if mention else 1)
-                rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
-                found = rank, age, review, start, length, side, polarity
+        for place, clause in enumerate(json.loads(clauses) if group or not cut.by else ()):
+            if clause[2] in sides:
+                likeliest, mention, side, sure, polarity, _, start, length, *further = clause
                 for aspect in (likeliest, *further) if mention else (OTHER,):
-                    own = best[group, aspect, side]
-                    own[review] = min(found, own.get(review, found))
+                    if only in (None, aspect):
+                        rank = _rank(polarity, length) * (sure * sure if mention else 1)
+                        rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
+                        found = rank, age, review, start, length, side, polarity
+                        own = best[group, aspect, side]
+                        own[review] = min(found, own.get(review, found))
     return best
 
 
