@@ -80,14 +80,15 @@ def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
     )
 
 
-def load_articles(db: Database, where: str, *values: object) -> Articles:
-    """The tokenised articles that meet an SQL condition, in order of id."""
+def load_articles(db: Database, where: str, *values: object, longest: int = 2**28) -> Articles:
+    """The tokenised articles that meet an SQL condition, in order of id, each cut to a length."""
     keys, titles, blobs = _columns(
         db,
-        f"""SELECT key, title_length, words FROM articles JOIN article_tokens ON article = key
-        WHERE {where} ORDER BY id""",
+        f"""SELECT key, min(title_length, {longest}), substr(words, 1, {INT32.itemsize * longest})
+        FROM articles JOIN article_tokens ON article = key WHERE {where} ORDER BY id""",
         values,
     )
+    blobs = tuple(blob or b"" for blob in blobs)  # SQLite cuts an empty blob to NULL
     vocabulary, tokens = localise(db, from_blobs(blobs))
     bodies = [len(blob) // INT32.itemsize - n for blob, n in zip(blobs, titles, strict=True)]
     sentence_starts = starts_of(np.column_stack([titles, bodies]).ravel())

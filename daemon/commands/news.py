@@ -11,6 +11,7 @@ from topicloom.daemon.commands.session import Session, parse_day
 from topicloom.daemon.render import news as render
 from topicloom.errors import UsageError
 from topicloom.knowledge.news import index, summaries, views
+from topicloom.knowledge.news.ids import find_chain
 from topicloom.knowledge.news.results import (
     Chain,
     ChainTopic,
@@ -80,7 +81,7 @@ class NewsCommands(Session):
         """Show the largest chains of a period, with their volume in each slice."""
         days = _days(since, until)
         if chain:
-            ids = list(dict.fromkeys(summaries.find_chain(self.db, id_) for id_ in chain))
+            ids = list(dict.fromkeys(find_chain(self.db, id_) for id_ in chain))
             chains = views.chains_among(self.db, ids)
         else:
             chains = self.chains(
@@ -110,16 +111,13 @@ class NewsCommands(Session):
         if label is not None:
             db.commit()  # leave the query's snapshot, which cannot write
             self.label_chain(id, label)
-        found = summaries.find_chain(db, id)
+        found = find_chain(db, id)
         topics = views.chain_topics(db, found, days, every=links)
         words = {topic["starts"]: topic["words"] for topic in reversed(topics)}
-        scores = Counter[str]()
-        for size, listed in summaries.keywords(db, found):
-            scores.update({shown: size * score for _, shown, score in listed})
         return {
             **views.chains_among(db, [found])[0],
             "automatic_label": views.automatic_label(db, found),
-            "words": [word for word, _ in scores.most_common(15)],
+            "words": list(summaries.keywords(db, found))[:15],
             "merged_ids": views.merged_ids(db, found),
             "redirected_from": None if found == id else id,
             "timeline": [
@@ -152,7 +150,7 @@ class NewsCommands(Session):
     ) -> Chain:
         """Name a chain. The label outlives late articles, re-fits and merges."""
         with self.db.transaction():
-            found = summaries.find_chain(self.db, id)
+            found = find_chain(self.db, id)
             summaries.set_label(self.db, found, label)
             return views.chains_among(self.db, [found])[0]
 

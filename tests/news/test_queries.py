@@ -26,7 +26,9 @@ def test_chains_have_kinds_trends_and_labels(fitted):
         "opera": ("short event", "new"),
     }
     titles = " ".join(fitted.db.column("SELECT title FROM articles WHERE id LIKE 'chess%'")).lower()
-    assert all(word.lower() in titles for word in found["chess"]["label"].split(", "))
+    assert all(
+        word.lower() in titles for word in found["chess"]["label"].replace(" and ", " ").split()
+    )
     assert fitted.store.chains(trend="rising") == [found["vote"]]
     assert fitted.store.chains(kind="long") == [found["flood"]]
     assert fitted.store.chains(limit=2, offset=1) == list(chains.values())[1:3]

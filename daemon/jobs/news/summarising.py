@@ -1,16 +1,40 @@
-"""Each chain's label and trend are worked out when its topics change, and kept for queries."""
+"""What follows from articles' events and topics' chains is worked out when they change."""
 
+from functools import partial
+
+from topicloom.daemon.jobs.stage import Direct, Stage, Tick
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.news import summaries
-from topicloom.models.news.describe import automatic_label, trend
+from topicloom.knowledge.fits import WHOLE_STORE
+from topicloom.knowledge.news import corrections, events, filing, summaries
+from topicloom.knowledge.queue import Job
+from topicloom.models.news.describe import trend
+from topicloom.models.news.labels import headline, key_names, phrase_label
+from topicloom.models.text.language import Language, language_named
 
+KEY_NAMES = 6
+PERIOD_HEADLINES, CHAIN_HEADLINES = 40, 200  # read for a label
 TREND_SLICES = 3  # that the latest is compared with
 
 
-def summarise_chains(db: Database) -> None:
+class Summarise(Stage):
+    kind = "summarise news"
+    prompt = True
+
+    def due(self, tick: Tick) -> list[str]:
+        return [WHOLE_STORE] if summaries.any_stale(tick.db) else []
+
+    def gather(self, tick: Tick, job: Job) -> Direct:
+        return Direct(partial(refresh, tick.db))
+
+
+def refresh(db: Database) -> None:
+    """Bring events' summaries, every article's chain, and chains' summaries up to date."""
+    corrections.forget_departed(db)
+    summarise_events(db)
+    _file_events(db)
+    language = news_language(db)
     for chain in summaries.take_stale(db):
-        label = automatic_label(summaries.keywords(db, chain)) or "(no words in common)"
-        summaries.save(db, chain, label)
+        _summarise_chain(db, chain, language)
     recent = summaries.recent_volumes(db, TREND_SLICES)
     of_now, of_before = sum(row.now for row in recent), sum(row.before for row in recent)
     trends = {
@@ -18,3 +42,59 @@ def summarise_chains(db: Database) -> None:
         for row in recent
     }
     summaries.set_trends(db, trends)
+
+
+def summarise_events(db: Database) -> None:
+    stale, told = events.take_stale(db), []
+    for event, reports in events.reports(db, stale):
+        best = max(reports, key=lambda r: (bool(r.title), r.n_fellows, r.centrality))
+        names = key_names(
+            (report.names.split("\t") for report in reports if report.names), KEY_NAMES
+        )
+        told.append((event, best.key, headline(best.title, best.opening), names))
+    events.save_summaries(db, stale, told)
+
+
+def news_language(db: Database) -> Language:
+    return language_named(db.fact("layout", {}).get("news.language", "en"))
+
+
+def _file_events(db: Database) -> None:
+    """Under the chain of their articles' topics, and then as people's moves say, in their order."""
+    chains, corrected = filing.elected(db, filing.take_unfiled(db)), []
+    for move in filing.moves(db) if chains else ():
+        moved = filing.moved_events(db, move)
+        open_ = [event for event, chain in chains.items() if chain in (move.left_chain, None)]
+        following = _following(db, move, moved, filing.later_events(db, move, open_))
+        for event in chains.keys() & {*moved, *following}:
+            chains[event] = move.target
+            corrected.append(event)
+    filing.save(db, chains, corrected)
+
+
+def _following(db: Database, move: filing.Move, moved: list[int], later: list[int]) -> list[int]:
+    if not (moved and later):
+        return []
+    # Only here does a correction's command need NumPy.
+    from topicloom.knowledge.news.episodes import of_events
+    from topicloom.models.news.events import followers
+
+    stayed = [event for event in filing.stayed_events(db, move) if event not in moved]
+    examples, others, asked = (of_events(db, e) for e in (moved[: filing.COMPARED], stayed, later))
+    follows = followers(*(list(found.values()) for found in (examples, others, asked)))
+    return [event for event, does in zip(asked, follows, strict=True) if does]
+
+
+def _summarise_chain(db: Database, chain: int, language: Language) -> None:
+    def label(starts: str | None, most: int, terms: dict[str, float]) -> str:
+        rows = summaries.headlines(db, chain, starts, most)
+        return phrase_label([headline(*row) for row in rows], terms, language)
+
+    if (periods := summaries.count_periods(db, chain)) is None:
+        summaries.save(db, chain, None, None)
+        return
+    terms = summaries.keywords(db, chain)
+    for starts in periods:
+        then = label(starts, PERIOD_HEADLINES, summaries.keywords(db, chain, starts) or terms)
+        summaries.label_period(db, chain, starts, then)
+    summaries.save(db, chain, label(None, CHAIN_HEADLINES, terms), terms)
