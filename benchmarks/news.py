@@ -13,7 +13,7 @@ from datasets import arguments, print_table, read
 from processes import learn
 
 import topicloom
-from topicloom.daemon.jobs.news.summarising import summarise_chains
+from topicloom.daemon.jobs.news.summarising import refresh
 from topicloom.knowledge.news import linking
 from topicloom.models.news.linking import Rule, link_slices
 
@@ -105,7 +105,7 @@ def relink(db, since):
         span = linking.span_from(db, since, Rule().reach)
         linked = link_slices(linking.load_span(db, span, by_words=False), Rule())
         linking.save_linking(db, span, linked)
-        summarise_chains(db)
+        refresh(db)
 
 
 def multiplied(data, n_articles, n_slices):

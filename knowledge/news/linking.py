@@ -1,6 +1,5 @@
 """What linking reads, and how its result is stored under permanent ids."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -8,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.news.ids import resolve_chains
 from topicloom.knowledge.news.slices import unpacked
 from topicloom.knowledge.slicing import EPOCH, slice_days
 from topicloom.models.news.identity import inherit_ids, roots
@@ -35,6 +35,14 @@ def first_unlinked(db: Database) -> str | None:
     return found
 
 
+def anchors_unplaced(db: Database) -> bool:
+    """Whether an article that an id follows was sent again, and has yet to reach its topic."""
+    sql = """SELECT 1 FROM (SELECT key FROM untokenised_articles UNION ALL
+            SELECT key FROM unplaced_articles)
+        CROSS JOIN articles USING (key) CROSS JOIN chain_anchors ON article_id = id LIMIT 1"""
+    return bool(db.value(sql))
+
+
 def span_from(db: Database, since: str, reach: int) -> Span:
     before = db.execute(f"{_WITH_TOPICS} AND target < ? ORDER BY 1 DESC LIMIT ?", [since, reach])
     after = db.execute(f"{_WITH_TOPICS} AND target >= ? ORDER BY 1", [since])
@@ -59,17 +67,18 @@ def load_span(db: Database, span: Span, *, by_words: bool) -> list[SliceTopics]:
     ends = roots(merged)
     for starts, fit in zip(span.starts, span.fits, strict=True):
         rows = unpacked(db.value(f"SELECT {column} FROM slice_models WHERE fit = ?", fit))
-        sql = "SELECT n_distinct, ifnull(strand, 0) FROM slice_topics WHERE fit = ? ORDER BY topic"
-        sizes, strands = zip(*db.execute(sql, [fit]), strict=True)
+        sql = """SELECT n_distinct, n_articles, iif(adopted_at >= ?, 0, ifnull(strand, 0))
+            FROM slice_topics WHERE fit = ? ORDER BY topic"""
+        sizes, volumes, strands = zip(*db.execute(sql, [span.since, fit]), strict=True)
         chains = np.array([ends.get(s, s) for s in strands]) if starts < span.since else None
         time = (date.fromisoformat(starts) - EPOCH).days // days
-        slices.append(SliceTopics(time, rows, np.array(sizes), chains))
+        slices.append(SliceTopics(time, rows, np.array(sizes), np.array(volumes), chains))
     return slices
 
 
 def save_linking(db: Database, span: Span, linking: Linking) -> None:
-    """Replace all that linking had decided from `span.since` on, unless a fit has changed."""
-    if span != span_from(db, span.since, span.reach):
+    """Replace all that linking had decided from `span.since` on, unless that must wait."""
+    if span != span_from(db, span.since, span.reach) or anchors_unplaced(db):
         db.run("INSERT OR IGNORE INTO unlinked_slices VALUES (?)", span.since)
         return
     strands = {
@@ -78,8 +87,12 @@ def save_linking(db: Database, span: Span, linking: Linking) -> None:
         for topic, strand in enumerate(found.tolist())
         if strand and starts >= span.since
     }
+    adopted = {}
+    for at, earlier, topic, strand in linking.adoptions:
+        strands[span.fits[earlier], topic] = strand
+        adopted[span.fits[earlier], topic] = span.starts[at]
     ids, leads = _assign_ids(db, span.since, strands, linking)
-    undone = _unlink(db, span.since)
+    _unlink(db, span.since)
     merges = [
         (ids.get(into, into), span.starts[at], ids.get(absorbed, absorbed))
         for at, absorbed, into in linking.merges
@@ -88,17 +101,31 @@ def save_linking(db: Database, span: Span, linking: Linking) -> None:
     db.executemany(
         "UPDATE chain_ids SET leads_to = ?, merged_at = ? WHERE id = ?", merges + redirects
     )
-    _follow_leads(db, {*undone, *ids.values(), *(id_ for *_, id_ in merges)})
+    resolve_chains(db)
     db.executemany(
-        """UPDATE slice_topics SET (strand, chain) = (SELECT id, chain FROM chain_ids WHERE id = ?)
-        WHERE fit = ? AND topic = ?""",
-        [(ids.get(strand, strand), *topic) for topic, strand in strands.items()],
+        """UPDATE slice_topics SET (strand, chain) = (SELECT id, chain FROM chain_ids WHERE id = ?),
+            adopted_at = ? WHERE fit = ? AND topic = ?""",
+        [
+            (ids.get(strand, strand), adopted.get(topic), *topic)
+            for topic, strand in strands.items()
+        ],
     )
     db.executemany(
         "INSERT INTO topic_links VALUES (?, ?, ?, ?, ?)",
         [(span.fits[a], b, span.fits[c], d, round(far, 4)) for a, b, c, d, far in linking.links],
     )
     _anchor(db, span.since, ids.values())
+    db.run(
+        """INSERT OR IGNORE INTO unfiled_events SELECT event FROM filings
+        WHERE published >= ? AND event NOTNULL""",
+        span.since,
+    )
+    _refile_adopted(db, span.since)
+    db.run("UPDATE chain_periods SET n_labelled = 0 WHERE starts >= ?", span.since)
+    db.run(
+        "INSERT OR IGNORE INTO stale_chains SELECT chain FROM chain_periods WHERE starts >= ?",
+        span.since,
+    )
     db.run("DELETE FROM unlinked_slices WHERE starts >= ?", span.since)
     db.set_fact("linked_slices", db.value(f"SELECT count(*) FROM ({_WITH_TOPICS})"))
 
@@ -108,8 +135,9 @@ def _assign_ids(
 ) -> tuple[dict[int, int], dict[int, int]]:
     """The id of each new strand, and the strand that each id left over now leads to."""
     anchors = db.execute(
-        """SELECT id, fit, topic, count(*) FROM chain_ids
-        CROSS JOIN chain_anchors ON strand = id CROSS JOIN placements USING (article)
+        """SELECT chain_ids.id, fit, topic, count(*) FROM chain_ids
+        CROSS JOIN chain_anchors ON strand = chain_ids.id
+        CROSS JOIN articles ON articles.id = article_id CROSS JOIN placements ON article = key
         WHERE born >= ? GROUP BY 1, 2, 3""",
         [since],
     )
@@ -125,41 +153,33 @@ def _assign_ids(
     return ids, leads
 
 
-def _unlink(db: Database, since: str) -> list[int]:
-    """Undo linking from this slice on; the ids that were born or merged since."""
-    db.run(
-        "UPDATE slice_topics SET strand = NULL, chain = NULL WHERE starts >= ? AND chain NOTNULL",
-        since,
-    )
+def _unlink(db: Database, since: str) -> None:
+    """Undo linking from this slice on."""
+    _refile_adopted(db, since)
+    for column in ("starts", "adopted_at"):
+        db.run(
+            f"""UPDATE slice_topics SET strand = NULL, chain = NULL, adopted_at = NULL
+            WHERE {column} >= ? AND chain NOTNULL""",
+            since,
+        )
     db.run(
         """DELETE FROM topic_links
         WHERE fit IN (SELECT id FROM fits WHERE kind = 'slice' AND target >= ?)""",
         since,
     )
-    return db.column(
+    db.run(
         """UPDATE chain_ids SET leads_to = NULL, merged_at = NULL
-        WHERE born >= :since OR merged_at >= :since RETURNING id""",
+        WHERE born >= :since OR merged_at >= :since""",
         since=since,
     )
 
 
-def _follow_leads(db: Database, changed: Iterable[int]) -> None:
-    """Set `chain` for these ids, and for all that lead to them."""
-    leads = db.execute(
-        """WITH RECURSIVE below (id) AS (
-            SELECT value FROM json_each(?)
-            UNION SELECT chain_ids.id FROM below JOIN chain_ids ON leads_to = below.id
-        ), above (id) AS (
-            SELECT id FROM below
-            UNION SELECT leads_to FROM above JOIN chain_ids USING (id) WHERE leads_to NOTNULL
-        )
-        SELECT id, leads_to FROM above JOIN chain_ids USING (id)""",
-        [json.dumps(list(changed))],
-    ).fetchall()
-    ends = roots({id_: lead for id_, lead in leads if lead})
-    db.executemany(
-        "UPDATE chain_ids SET chain = :chain WHERE id = :id AND chain IS NOT :chain",
-        [{"id": id_, "chain": ends.get(id_, id_)} for id_, _ in leads],
+def _refile_adopted(db: Database, since: str) -> None:
+    db.run(
+        """INSERT OR IGNORE INTO unfiled_events SELECT event FROM slice_topics
+        CROSS JOIN placements USING (fit, topic) CROSS JOIN filings USING (article)
+        WHERE adopted_at >= ? AND event NOTNULL""",
+        since,
     )
 
 
@@ -170,16 +190,17 @@ def _anchor(db: Database, since: str, born: Iterable[int]) -> None:
     """
     linked = """WITH linked AS MATERIALIZED (
         SELECT strand, fit, topic, starts, ends, provisional
-        FROM slice_topics JOIN slices USING (starts) WHERE starts >= :since AND chain NOTNULL)"""
+        FROM slice_topics JOIN slices USING (starts)
+        WHERE starts >= :since AND chain NOTNULL AND adopted_at ISNULL)"""
     own = "anchor.strand = linked.strand AND day >= starts AND day < ends"
     db.run(
-        f"""{linked} DELETE FROM chain_anchors WHERE (strand, day, article) IN (
-            SELECT anchor.strand, day, article FROM linked CROSS JOIN chain_anchors AS anchor
+        f"""{linked} DELETE FROM chain_anchors WHERE (strand, day, article_id) IN (
+            SELECT anchor.strand, day, article_id FROM linked CROSS JOIN chain_anchors AS anchor
             WHERE provisional AND {own})""",
         since=since,
     )
     db.run(
-        f"""{linked} INSERT INTO chain_anchors SELECT strand, key, substr(published, 1, 10)
+        f"""{linked} INSERT INTO chain_anchors SELECT strand, id, substr(published, 1, 10)
         FROM linked CROSS JOIN articles ON key IN (
             SELECT article FROM placements WHERE fit = linked.fit AND topic = linked.topic
             ORDER BY centrality DESC LIMIT :anchors)
@@ -191,7 +212,8 @@ def _anchor(db: Database, since: str, born: Iterable[int]) -> None:
         """UPDATE chain_ids SET born = (
             SELECT ifnull(min(day), starts) FROM slices
             LEFT JOIN chain_anchors ON strand = :id AND day >= starts AND day < ends
-            WHERE starts = (SELECT min(starts) FROM slice_topics WHERE strand = :id))
+            WHERE starts = (
+                SELECT min(ifnull(adopted_at, starts)) FROM slice_topics WHERE strand = :id))
         WHERE id = :id""",
         [{"id": id_} for id_ in born],
     )

@@ -10,15 +10,17 @@ from scipy.sparse import csr_array
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.tokens import Articles, load_articles
 from topicloom.knowledge.vocabulary import FLOAT32, from_blobs, to_blob
+from topicloom.models.core.arrays import Ints
 from topicloom.models.core.rows import TermRows
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
 
 # The most that one fit reads, which bounds its memory. The other articles are placed afterwards.
 MOST_ARTICLES, MOST_TOKENS = 5000, 3_500_000
+LONGEST = 2**28  # tokens: the whole of any article
 BATCH = 2000  # keys per job that places articles
 
 
-def unsettled(db: Database) -> list[Row]:
+def changed(db: Database) -> list[Row]:
     """The slices that are open, or have changed since their fit."""
     return db.rows(
         """SELECT starts, ends, closed_key ISNULL AS open, n_topics, fits.id AS fit,
@@ -37,27 +39,39 @@ def slice_row(db: Database, starts: str) -> Row:
     return row
 
 
-def sample(db: Database, starts: str) -> Articles:
-    """The slice's articles or, of too many, a sample that depends only on their content."""
+def sample(db: Database, starts: str, longest: int = LONGEST) -> Articles:
+    """The slice's articles less copies or, of too many, a sample chosen by their content.
+
+    Each is cut to so many tokens.
+    """
     return load_articles(
         db,
         """key IN (SELECT key FROM (
-            SELECT key, sum(length(words)) OVER (ORDER BY digest, id) - length(words) AS before
-            FROM articles JOIN article_tokens ON article = key WHERE slice = ?
+            SELECT key, sum(size) OVER (ORDER BY digest, id) - size AS before FROM (
+                SELECT key, digest, id, min(length(words) / 4, ?) AS size
+                FROM articles JOIN article_tokens ON article_tokens.article = key
+                LEFT JOIN filings ON filings.article = key WHERE slice = ? AND original ISNULL)
             ORDER BY digest, id LIMIT ?) WHERE before < ?)""",
-        starts,
-        MOST_ARTICLES,
-        4 * MOST_TOKENS,
+        *(longest, starts, MOST_ARTICLES, MOST_TOKENS),
+        longest=longest,
     )
 
 
+def episodes_of(db: Database, keys: Sequence[int]) -> Ints:
+    """A number that is equal for articles of one episode."""
+    sql = """SELECT ifnull((SELECT episode FROM groupings WHERE article = value), -value)
+        FROM json_each(?)"""
+    return np.array(db.column(sql, json.dumps(keys)), np.int64)
+
+
 def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: SliceFit) -> None:
-    db.run("INSERT INTO slice_fits (fit, n_topics) VALUES (?, ?)", fit, len(result.topics))
-    if model := result.model:
+    model, sql = result.model, "INSERT INTO slice_fits (fit, n_topics, n_shared) VALUES (?, ?, ?)"
+    db.run(sql, fit, len(result.topics), model and model.n_shared)
+    if model:
         db.run(
             "INSERT INTO slice_models VALUES (?, ?, ?, ?, ?, ?)",
             fit,
-            model.anchored,
+            model.n_shared is not None,
             _packed(model.signatures),
             to_blob(model.weights, FLOAT32),
             json.dumps(model.phrases),
@@ -78,19 +92,21 @@ def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: S
 def save_placements(
     db: Database, fit: int, keys: Sequence[int], placements: Iterable[Placement]
 ) -> None:
+    """A copy takes its original's place, if that has one."""
+    copies = """INSERT OR IGNORE INTO placements
+        SELECT filings.article, fit, topic, centrality, filings.original, empty, mixture
+        FROM json_each(?) CROSS JOIN filings ON filings.{} = value
+        CROSS JOIN placements ON placements.article = filings.original AND fit = ?"""
+    db.run(copies.format("article"), json.dumps(keys), fit)
     db.executemany(
         """INSERT OR IGNORE INTO placements
-        SELECT key, ?, nullif(?, ?), ?, (SELECT key FROM articles WHERE key = ?), ?, ?
-        FROM articles WHERE key = ?""",
+        SELECT key, ?, nullif(?, ?), ?, NULL, ?, ? FROM articles WHERE key = ?""",
         (
-            (
-                *(fit, place.topic, NO_TOPIC, round(place.centrality, 4)),
-                None if place.original is None else keys[place.original],
-                *(place.empty, _json(place.mixture), key),
-            )
-            for key, place in zip(keys, placements, strict=True)
+            (fit, topic, NO_TOPIC, round(centrality, 4), empty, _json(mixture), key)
+            for key, (topic, centrality, mixture, empty) in zip(keys, placements, strict=True)
         ),
     )
+    db.run(copies.format("original"), json.dumps(keys), fit)
 
 
 def close(db: Database, starts: str) -> None:
@@ -136,12 +152,18 @@ def mark_placed(db: Database, keys: Iterable[int]) -> None:
     db.executemany("DELETE FROM unplaced_articles WHERE key = ?", zip(keys))
 
 
-def articles_keyed(db: Database, keys: Sequence[int]) -> Articles:
-    return load_articles(db, "key IN (SELECT value FROM json_each(?))", json.dumps(keys))
+def articles_keyed(db: Database, keys: Sequence[int], longest: int = LONGEST) -> Articles:
+    among = "key IN (SELECT value FROM json_each(?))"
+    return load_articles(db, among, json.dumps(keys), longest=longest)
 
 
 def load_model(db: Database, fit: int) -> SliceModel | None:
-    row = db.row("SELECT * FROM slice_models WHERE fit = ?", fit)
+    row = db.row(
+        """SELECT word_counts, signatures, weights, phrases,
+            iif(anchored, ifnull(n_shared, n_topics), NULL) AS n_shared
+        FROM slice_models JOIN slice_fits USING (fit) WHERE fit = ?""",
+        fit,
+    )
     if row is None:
         return None
     return SliceModel(
@@ -149,7 +171,7 @@ def load_model(db: Database, fit: int) -> SliceModel | None:
         unpacked(row["signatures"]),
         from_blobs([row["weights"]], FLOAT32),
         json.loads(row["phrases"]),
-        bool(row["anchored"]),
+        row["n_shared"],
     )
 
 

@@ -26,13 +26,13 @@ class TermRows:
         return cls(tuple(terms[i] for i in used.tolist()), narrow)
 
 
-def aligned(tables: Iterable[TermRows]) -> list[csr_array]:
-    """The same rows over one set of columns."""
+def aligned(tables: Iterable[TermRows], letters: int | None = None) -> list[csr_array]:
+    """The same rows over one set of columns: one for each term, or for its first letters."""
     numbers: dict[str, int] = {}
-    found = [
-        (table.rows, np.array([numbers.setdefault(t, len(numbers)) for t in table.terms], np.int32))
-        for table in tables
-    ]
+    found = []
+    for table in tables:
+        columns = [numbers.setdefault(term[:letters], len(numbers)) for term in table.terms]
+        found.append((table.rows, np.array(columns, np.int32)))
     return [
         csr_array((rows.data, columns[rows.indices], rows.indptr), (rows.shape[0], len(numbers)))
         for rows, columns in found
@@ -48,11 +48,22 @@ def idf(n_documents: int, holders: Ints | Floats) -> Floats:
     return np.asarray(np.log1p(n_documents / np.maximum(holders, 1)))
 
 
+def holders(rows: csr_array) -> Ints:
+    """Per column, the rows that have an entry in it."""
+    return np.bincount(rows.indices, minlength=rows.shape[1])
+
+
+def reweighted(rows: csr_array, weights: Floats) -> csr_array:
+    """Each column times its weight."""
+    data = (rows.data * weights[rows.indices]).astype(np.float32)
+    return csr_array((data, rows.indices.copy(), rows.indptr.copy()), rows.shape)
+
+
 def lengths(rows: csr_array) -> Floats:
     return np.sqrt(np.bincount(owners(rows.indptr), rows.data**2, rows.shape[0]))
 
 
-def scaled(rows: csr_array, divisors: Floats) -> csr_array:
+def scaled(rows: csr_array, divisors: Floats | Ints) -> csr_array:
     """Each row divided by its divisor; an empty row stays empty."""
     data = rows.data / np.repeat(np.maximum(divisors, 1e-12), np.diff(rows.indptr))
     return csr_array((data.astype(np.float32), rows.indices, rows.indptr), rows.shape)

@@ -16,11 +16,10 @@ from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news.identity import roots
 from topicloom.models.news.linking import Rule, link_slices
 from topicloom.models.news.phrases import join_phrases
-from topicloom.models.news.placing import smoothed
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import distributions
-from topicloom.models.news.slice_topics import ALPHA
+from topicloom.models.news.slice_topics import ALPHA, smoothed
 from topicloom.models.news.types import SliceModel, SliceTopics
 
 REPLACED = 5
@@ -93,6 +92,8 @@ def window_effect(slices: Sequence[SliceTopics], rule: Rule, window: int) -> Win
     ends = roots({merge.absorbed: merge.into for merge in linking.merges})
     present: dict[int, set[int]] = defaultdict(set)
     sizes: Counter[int] = Counter()
+    for _, earlier, topic, strand in linking.adoptions:
+        linking.strands[earlier][topic] = strand
     for now, (one, strands) in enumerate(zip(slices, linking.strands, strict=True)):
         for strand, size in zip(strands.tolist(), one.sizes.tolist(), strict=True):
             if chain := ends.get(strand, strand):

@@ -1,38 +1,11 @@
-"""What a reader is told of a chain: its label, its trend, and how its focus shifted."""
+"""What a reader is told of a chain: its trend, and how its focus shifted."""
 
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-LABEL_TERMS = 3
-STEM = 4  # letters that "China" and "Chinese" share
 CHANGE, SURPRISE = 1.5, 2  # a trend is a share changed by this factor, and this many deviations
 SHIFT_NAMES = 5
-
-
-def automatic_label(topics: Iterable[tuple[int, Sequence[Sequence[Any]]]]) -> str:
-    """From each topic's size and its keywords, as (term, as shown, score).
-
-    >>> automatic_label([(9, [("trump", "Trump", 1), ("donald trump", "Donald Trump", 0.7)]),
-    ...                  (5, [("tariff", "tariffs", 1)])])
-    'Donald Trump, tariffs'
-    """
-    scores: dict[str, float] = {}
-    shown: dict[str, str] = {}
-    for size, keywords in topics:
-        for term, spelled, score in keywords:
-            scores[term] = scores.get(term, 0) + size * score
-            shown.setdefault(term, spelled)
-    chosen: dict[str, set[str]] = {}
-    for term in sorted(scores, key=lambda term: (-scores[term], term))[: 4 * LABEL_TERMS]:
-        stems = {word[:STEM] for word in re.split("[ -]", term)}
-        like = [other for other in chosen if chosen[other] & stems]
-        if not like and len(chosen) < LABEL_TERMS:
-            chosen[term] = stems
-        elif len(like) == 1 and chosen[like[0]] < stems and 2 * scores[term] > scores[like[0]]:
-            chosen[like[0]], shown[like[0]] = stems, shown[term]  # the fuller name
-    return ", ".join(shown[term] for term in chosen)
 
 
 def trend(now: int, of_now: int, before: int, of_before: int) -> str | None:

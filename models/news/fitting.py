@@ -4,11 +4,12 @@ import numpy as np
 
 from topicloom.models.core.arrays import Ints
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import TermRows
+from topicloom.models.core.rows import TermRows, unit
 from topicloom.models.news import repeats, stories
 from topicloom.models.news.placing import placements
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.registry import SLICE_MODELS
+from topicloom.models.news.slice_topics import SliceText
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
 from topicloom.models.news.vocabulary import choose_vocabulary, summarise_topics
 from topicloom.models.news.weighting import weighed
@@ -22,44 +23,45 @@ def fit_slice(
     n_topics: int | None = None,
     seed: int = 0,
     threads: int = 1,
+    episodes: Ints | None = None,
 ) -> SliceFit:
-    """`articles` is what `tokenise_articles` gives. Copies take their original's place."""
+    """`articles` is what `tokenise_articles` gives, less copies.
+
+    Articles with the same number in `episodes` stay together under the default model.
+    """
     prose = Prose.from_tokens(articles)
-    originals = repeats.find_originals(prose.terms)
-    worded = np.diff(prose.terms.token_starts) > 0
-    distinct = np.flatnonzero(worded & (originals == np.arange(len(originals))))
-    fit = SliceFit([Placement(NO_TOPIC, 0, [])] * len(distinct))
-    if len(distinct) > THIN:
-        prose = prose.select(distinct)
-        prose = prose.without(repeats.boilerplate(prose))
-        fit = _fit(prose, distinct, model, n_topics, seed, threads) or fit
-    placed = dict(zip(distinct.tolist(), fit.placements, strict=True))
-    empty = Placement(NO_TOPIC, 0, [], empty=True)
-    everyone = [
-        placed.get(i, empty) if original == i else placed[original]._replace(original=original)
-        for i, original in enumerate(originals.tolist())
-    ]
-    return SliceFit(everyone, fit.topics, fit.model)
-
-
-def _fit(
-    prose: Prose, positions: Ints, model: str, n_topics: int | None, seed: int, threads: int
-) -> SliceFit | None:
-    _, weights, vectors = weighed(prose)
+    empty = np.diff(prose.terms.token_starts) == 0
+    everyone = [Placement(NO_TOPIC, 0, [], none) for none in empty.tolist()]
+    worded = np.flatnonzero(~empty)
+    if len(worded) <= THIN:
+        return SliceFit(everyone)
+    prose = prose.select(worded)
+    prose = prose.without(repeats.boilerplate(prose))
     chosen = choose_vocabulary(prose)
     if not chosen.words.vocabulary:
-        return None
-    found = SLICE_MODELS[model](chosen.words, vectors, n_topics, seed, threads)
+        return SliceFit(everyone)
+    _, weights, vectors = weighed(prose)
+    together = _renumbered(worded if episodes is None else episodes[worded])
+    found = SLICE_MODELS[model](SliceText(chosen.words, vectors, together), n_topics, seed, threads)
     signatures = stories.signatures(vectors, found.main, found.word_counts.shape[0])
-    centrality = stories.cosines(vectors, signatures)[np.arange(len(found.main)), found.main]
+    centrality = vectors.multiply(unit(signatures)[found.main]).sum(axis=1)
+    placed = placements(found.mixtures, found.main, centrality, empty[worded])
+    for position, place in zip(worded.tolist(), placed, strict=True):
+        everyone[position] = place
     return SliceFit(
-        placements(chosen.words, found.mixtures, found.main, centrality),
-        summarise_topics(chosen, found, centrality, positions),
+        everyone,
+        summarise_topics(chosen, found, centrality, worded),
         SliceModel(
             TermRows(chosen.words.vocabulary, found.word_counts),
             TermRows.compact(prose.terms.vocabulary, signatures),
             weights[np.unique(signatures.indices)],
             chosen.phrases,
-            found.anchored,
+            found.n_shared,
         ),
     )
+
+
+def _renumbered(groups: Ints) -> Ints:
+    """From 0, in order of appearance: the store's own numbers depend on the order of arrival."""
+    _, first, which = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[which]

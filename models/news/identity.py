@@ -1,4 +1,4 @@
-"""Which of the chains found anew is the one that people knew by an id."""
+"""Which of the events, chains or subjects found anew is the one that people knew by an id."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -17,6 +17,24 @@ def roots(leads: Mapping[int, int]) -> dict[int, int]:
         while ends[start] in ends:
             ends[start] = ends[ends[start]]
     return ends
+
+
+def pass_on(votes: Mapping[tuple[int, int], int]) -> tuple[dict[int, int], dict[int, int]]:
+    """The id that each group inherits, and the group that each id left over leads to.
+
+    A vote says how many of an id's articles lie in a group. An id goes where most of them are, and
+    of several ids that go to one group, the one that brings most carries on.
+
+    >>> pass_on({(7, 0): 5, (7, 1): 2, (8, 0): 3})
+    ({0: 7}, {8: 0})
+    """
+    homes: dict[int, int] = {}
+    ids: dict[int, int] = {}
+    for id_, group in sorted(votes, key=lambda vote: (-votes[vote], vote)):
+        if id_ not in homes:
+            homes[id_] = group
+            ids.setdefault(group, id_)
+    return ids, {id_: group for id_, group in homes.items() if ids[group] != id_}
 
 
 def inherit_ids(

@@ -8,15 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.core.rows import aligned, summed, unit
+from topicloom.models.core.rows import aligned, idf, reweighted, summed, unit
+from topicloom.models.news.params import CHAINS, STORIES
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import Measure, distributions
-from topicloom.models.news.types import Linking, Merge, SliceTopics, TopicLink
+from topicloom.models.news.types import Adoption, Linking, Merge, SliceTopics, TopicLink
 
-CENTROID_WINDOW, PUBLISHED_WINDOW = 12, 3
-JOINING, MERGING = 0.25, 0.4  # cosines, above the slice's usual one
-DECAY = 0.9  # of a slice's weight in its chains' centroids, at each later slice
-FEWEST_TO_START = 3  # distinct articles; a smaller topic may only join a chain
+PUBLISHED_WINDOW = 3
 # The published rule's threshold: this quantile of topics' distances to their nearest sibling.
 NEAR_SIBLINGS, MARGIN = 0.1, 0.9
 
@@ -31,7 +29,7 @@ class Rule:
 
     @property
     def reach(self) -> int:
-        return self.window or (PUBLISHED_WINDOW if self.measure else CENTROID_WINDOW)
+        return self.window or (PUBLISHED_WINDOW if self.measure else CHAINS.window)
 
 
 def link_slices(slices: Sequence[SliceTopics], rule: Rule) -> Linking:
@@ -42,7 +40,7 @@ def link_slices(slices: Sequence[SliceTopics], rule: Rule) -> Linking:
     linker = _Linker(slices, rule)
     for now in range(len(linker.strands), len(slices)):
         linker.extend(now)
-    return Linking(linker.strands, linker.merges, linker.links)
+    return Linking(linker.strands, linker.merges, linker.links, linker.adoptions)
 
 
 def _between_siblings(measure: Measure, topics: csr_array) -> float:
@@ -55,13 +53,22 @@ def _between_siblings(measure: Measure, topics: csr_array) -> float:
     return MARGIN * float(np.quantile(distances.min(axis=1), NEAR_SIBLINGS))
 
 
+def _telling(topics: csr_array) -> csr_array:
+    """Unit rows, in which a term counts for less the more topics make much of it."""
+    topics.sum_duplicates()
+    rows = unit(topics)
+    spread = np.bincount(rows.indices, STORIES.signature * rows.data**2, rows.shape[1])
+    return unit(reweighted(rows, idf(rows.shape[0], np.maximum(spread, 2)) ** CHAINS.rarity_power))
+
+
 class _Linker:
     def __init__(self, slices: Sequence[SliceTopics], rule: Rule) -> None:
         self.slices, self.rule = slices, rule
-        self.rows = aligned(one.rows for one in slices)
+        self.rows = aligned((one.rows for one in slices), None if rule.measure else CHAINS.stem)
         self.strands = [one.strands for one in slices if one.strands is not None]
         self.merges: list[Merge] = []
         self.links: list[TopicLink] = []
+        self.adoptions: list[Adoption] = []
         self._chains = [strands.copy() for strands in self.strands]  # after merges so far
         self._new = count(-1, -1)
 
@@ -74,6 +81,7 @@ class _Linker:
         self._sizes = np.concatenate([one.sizes for one in self.slices[self._first : now + 1]])
         self._chain_of = np.concatenate([*self._chains[self._first :], np.zeros(n_topics[-1], int)])
         self._n_old = len(self._chain_of) - n_topics[-1]
+        self._established = set(self._chain_of.tolist())
         if self.rule.measure:
             self._as_published(self.rule.measure)
         else:
@@ -104,44 +112,67 @@ class _Linker:
             seeking &= ~near.any(axis=1)
 
     def _by_centroid(self) -> None:
-        """Join the nearest chain, or start one; then merge chains that have grown alike.
+        """Join the nearest chain, or start one; gather topics left over; merge chains grown alike.
 
         A centroid moves slowly, so one stray topic cannot bridge two chains. The window counts
         only slices with topics: a pause in the feed says nothing about a story.
         """
-        rows = vstack(self.rows[self._first : self._now + 1], format="csr")
-        topics = unit(self.rows[self._now])
-        alike = (topics @ unit(rows).T).toarray()
-        among = alike[:, self._n_old :][np.triu_indices(len(alike), 1)]
-        usual = min(float(np.median(among)), JOINING) if len(among) > 1 else 0
-        joining = usual + (1 - usual) * JOINING
+        rows = _telling(vstack(self.rows[self._first : self._now + 1], format="csr"))
+        alike = rows[self._n_old :] @ rows.T
+        among = alike[:, self._n_old :].toarray()[np.triu_indices(alike.shape[0], 1)]
+        usual = min(float(np.median(among)), CHAINS.joining) if len(among) > 1 else 0
+        joining = usual + (1 - usual) * CHAINS.joining
         if self.rule.threshold is not None:
             joining = 1 - self.rule.threshold
+        gathering = joining + CHAINS.gathering - CHAINS.joining
+        loose = self._chain_of[: self._n_old] == 0
 
-        own = self._chain_of[self._n_old :]
-        chains, centroids = self._centroids(rows)
-        if len(chains):
-            near = (topics @ unit(centroids).T).toarray()
-            own[:] = np.where(near.max(axis=1) >= joining, chains[near.argmax(axis=1)], 0)
-        starting = (own == 0) & (self._sizes[self._n_old :] >= FEWEST_TO_START)
-        own[starting] = [next(self._new) for _ in range(starting.sum())]
-        while self._merge_alike(rows, joining + MERGING - JOINING):
+        self._join(rows, np.arange(self._n_old, rows.shape[0]), self._chain_of, joining)
+        self._start(alike, gathering)
+        in_the_news = self._chain_of[self._n_old :]
+        self._join(rows, np.flatnonzero(self._chain_of == 0), in_the_news, gathering)
+        while self._merge_alike(rows, joining + CHAINS.merging - CHAINS.joining):
             pass
-        for topic in np.flatnonzero(own).tolist():
-            self._link_within_chain(topic, alike[topic], joining)
+        for place in np.flatnonzero(loose & (self._chain_of[: self._n_old] != 0)).tolist():
+            self.adoptions.append(Adoption(self._now, *self._at(place), int(self._chain_of[place])))
+        chained = np.flatnonzero(in_the_news)
+        for topic, cosines in zip(chained.tolist(), alike[chained].toarray(), strict=True):
+            self._link_within_chain(topic, cosines, joining)
+
+    def _join(self, rows: csr_array, places: Ints, among: Ints, threshold: float) -> None:
+        """Each of these topics joins the nearest of those chains, if that is near enough."""
+        chains, centroids = self._centroids(rows)
+        open_ = np.flatnonzero(np.isin(chains, among))
+        if len(open_) and len(places):
+            near = rows[places] @ centroids[open_].T
+            near.data[near.data < threshold] = 0
+            near.eliminate_zeros()
+            joined = np.flatnonzero(np.diff(near.indptr))
+            self._chain_of[places[joined]] = chains[open_[near[joined].toarray().argmax(axis=1)]]
+
+    def _start(self, alike: csr_array, threshold: float) -> None:
+        """A topic left over starts a chain if it and the earlier ones near it are large enough."""
+        window = self.slices[self._first : self._now + 1]
+        volumes = np.concatenate([one.volumes for one in window])
+        near = (alike[:, : self._n_old] >= max(threshold, 1e-6)).tocsr()
+        for topic in np.flatnonzero(self._chain_of[self._n_old :] == 0).tolist():
+            earlier = near.indices[near.indptr[topic] : near.indptr[topic + 1]]
+            places = np.append(earlier[self._chain_of[earlier] == 0], self._n_old + topic)
+            if volumes[places].sum() >= CHAINS.fewest_articles:
+                self._chain_of[places] = next(self._new)
 
     def _centroids(self, rows: csr_array) -> tuple[Ints, csr_array]:
         """The window's chains in order of appearance, which does not depend on their ids."""
         chains = np.array([c for c in dict.fromkeys(self._chain_of.tolist()) if c], int)
         number = {0: -1} | {chain: i for i, chain in enumerate(chains.tolist())}
         groups = np.array([number[chain] for chain in self._chain_of.tolist()])
-        return chains, summed(rows, groups, len(chains), DECAY ** (self._now - self._slice_of))
+        weights = CHAINS.decay ** (self._now - self._slice_of) * self._sizes**CHAINS.size_power
+        return chains, unit(summed(rows, groups, len(chains), weights))
 
     def _merge_alike(self, rows: csr_array, threshold: float) -> bool:
         """Merge the likest pairs, each with a topic in the new slice; whether there were any."""
         chains, centroids = self._centroids(rows)
         active = np.flatnonzero(np.isin(chains, self._chain_of[self._n_old :]))
-        centroids = unit(centroids)
         alike = (centroids[active] @ centroids.T).tocoo()
         one, other = active[alike.row], alike.col
         near = np.flatnonzero((alike.data >= threshold) & (one != other))
@@ -157,12 +188,13 @@ class _Linker:
         if one == other:
             return
 
-        def standing(chain: int) -> tuple[int, int]:
+        def standing(chain: int) -> tuple[bool, int, int]:
             places = np.flatnonzero(self._chain_of == chain)
-            return int(self._sizes[places[places < self._n_old]].sum()), -int(places[0])
+            earlier = int(self._sizes[places[places < self._n_old]].sum())
+            return chain in self._established, earlier, -int(places[0])
 
         absorbed, into = sorted((int(one), int(other)), key=standing)
-        if absorbed in self._chain_of[: self._n_old]:
+        if absorbed in self._established:
             self.merges.append(Merge(self._now, absorbed, into))
         self._chain_of[self._chain_of == absorbed] = into
 
@@ -175,5 +207,7 @@ class _Linker:
                 self._link(topic, place, 1 - alike[place])
 
     def _link(self, topic: int, place: int, distance: float) -> None:
-        earlier = int(self._slice_of[place]), int(self._topic_of[place])
-        self.links.append(TopicLink(self._now, topic, *earlier, float(distance)))
+        self.links.append(TopicLink(self._now, topic, *self._at(place), float(distance)))
+
+    def _at(self, place: int) -> tuple[int, int]:
+        return int(self._slice_of[place]), int(self._topic_of[place])

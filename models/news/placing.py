@@ -1,15 +1,16 @@
 """Articles that a fit did not see are placed in its topics."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import TermRows, aligned
+from topicloom.models.core.rows import TermRows, aligned, ranked
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news import stories
 from topicloom.models.news.phrases import join_phrases
 from topicloom.models.news.prose import Prose
-from topicloom.models.news.slice_topics import ALPHA, BETA
+from topicloom.models.news.slice_topics import ALPHA, free_mixtures, held_mixtures, smoothed
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceModel
 from topicloom.models.news.weighting import article_vectors, term_counts
 
@@ -19,9 +20,9 @@ MIXTURE_TOPICS, LEAST_SHARE = 5, 0.05  # what is kept of a mixture, beside its l
 def place_articles(articles: Corpus, model: SliceModel | None) -> list[Placement]:
     """Each article's place depends on that article and the model alone."""
     prose = Prose.from_tokens(articles)
-    empty = (np.diff(prose.terms.token_starts) == 0).tolist()
-    if model is None or all(empty):
-        return [Placement(NO_TOPIC, 0, [], empty=none) for none in empty]
+    empty = np.diff(prose.terms.token_starts) == 0
+    if model is None or empty.all():
+        return [Placement(NO_TOPIC, 0, [], none) for none in empty.tolist()]
     known = dict(zip(model.signatures.terms, model.weights.tolist(), strict=True))
     other = float(np.median(model.weights))
     weights = np.array([known.get(term, other) for term in prose.terms.vocabulary], np.float32)
@@ -30,34 +31,18 @@ def place_articles(articles: Corpus, model: SliceModel | None) -> list[Placement
     main, centrality = stories.nearest(vectors, signatures)
 
     words = join_phrases(prose, model.phrases).terms.onto(model.word_counts.terms)
-    mixtures = fold_in(words, smoothed(model.word_counts.rows.toarray()), ALPHA)
-    if model.anchored:
-        mixtures[main != NO_TOPIC] /= 2
-        mixtures[main != NO_TOPIC, main[main != NO_TOPIC]] += 0.5
+    counts = model.word_counts.rows
+    if model.n_shared is None:
+        mixtures, main = free_mixtures(words, fold_in(words, smoothed(counts.toarray()), ALPHA))
     else:
-        main = np.where(np.diff(words.token_starts) > 0, mixtures.argmax(axis=1), NO_TOPIC)
-    placed = placements(words, mixtures, main, centrality)
-    return [place._replace(empty=none) for place, none in zip(placed, empty, strict=True)]
+        mixtures = held_mixtures(words, counts, model.n_shared, main)
+    return placements(mixtures, main, centrality, empty)
 
 
-def smoothed(word_counts: Floats) -> Floats:
-    """Topics as distributions, from their counts."""
-    weights = word_counts + np.float32(BETA)
-    topic_word: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return topic_word
+def placements(mixtures: csr_array, main: Ints, centrality: Floats, empty: Mask) -> list[Placement]:
+    def kept(shares: list[tuple[int, float]]) -> list[tuple[int, float]]:
+        large = [share for share in shares if share[1] >= LEAST_SHARE] or shares[:1]
+        return [(topic, round(weight, 4)) for topic, weight in large]
 
-
-def placements(words: Corpus, mixtures: Floats, main: Ints, centrality: Floats) -> list[Placement]:
-    largest = np.argsort(-mixtures, axis=1, kind="stable")[:, :MIXTURE_TOPICS]
-    shares = np.take_along_axis(mixtures, largest, axis=1).astype(float).round(4)
-    n_kept = np.maximum((shares >= LEAST_SHARE).sum(axis=1), 1)
-    columns = (main, centrality, largest, shares, n_kept * (np.diff(words.token_starts) > 0))
-    return [
-        Placement(topic, near, list(zip(topics[:n], weights, strict=False)) or _all_in(topic))
-        for topic, near, topics, weights, n in zip(*(c.tolist() for c in columns), strict=True)
-    ]
-
-
-def _all_in(topic: int) -> list[tuple[int, float]]:
-    """The mixture of an article that shares no word with the topics."""
-    return [] if topic == NO_TOPIC else [(topic, 1.0)]
+    shares = map(kept, ranked(mixtures, MIXTURE_TOPICS))
+    return list(map(Placement, main.tolist(), centrality.tolist(), shares, empty.tolist()))

@@ -1,16 +1,13 @@
-"""What repeats without being news: copies of one article, boilerplate, and general words."""
+"""What repeats without being news: boilerplate and general words."""
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Ints, Mask, owners
-from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import scaled
+from topicloom.models.core.rows import holders, scaled
 from topicloom.models.news.prose import Prose
-from topicloom.models.news.weighting import holders, weighed
+from topicloom.models.news.weighting import weighed
 
-COPY_OVERLAP = 0.75  # Jaccard's coefficient of two articles' pairs of neighbouring words
-BANDS, BAND_WIDTH = 10, 3  # of minimum hashes: 99.6% of pairs at that overlap share a band
 FEWEST_REPEATS, FEWEST_WORDS = 4, 3  # for a sentence to be boilerplate
 OWN_WORDS = 30  # outside recurring sentences: this many can speak for an article
 RELATED = 0.05  # a mean cosine, above the slice's
@@ -18,35 +15,13 @@ COMPARED = 700  # articles that general words are judged on
 GENERAL_SHARE = 0.15  # of the articles, for a word to be general
 
 
-def find_originals(terms: Corpus) -> Ints:
-    """For each article, the first one that it nearly equals: itself, unless it is a copy."""
-    originals, starts = np.arange(terms.n_documents), terms.token_starts
-    worded = np.flatnonzero(np.diff(starts))
-    if not len(worded):
-        return originals
-    pairs = _hashed_pairs(terms.tokens, starts)
-    factors = np.random.default_rng(0).integers(2**31, size=BANDS * BAND_WIDTH, dtype=np.uint32)
-    hashes = [np.minimum.reduceat(pairs * (2 * factor + 1), starts[worded]) for factor in factors]
-    sketches = np.column_stack(hashes)
-    for band in np.split(sketches, BANDS, axis=1):
-        _, first, bucket = np.unique(band, axis=0, return_index=True, return_inverse=True)
-        earlier = first[bucket]
-        likely = (sketches == sketches[earlier]).mean(axis=1) >= COPY_OVERLAP - 0.25
-        for a, b in zip(worded[earlier[likely]].tolist(), worded[likely].tolist(), strict=True):
-            if a < originals[b]:
-                one, other = (set(pairs[starts[i] : starts[i + 1]].tolist()) for i in (a, b))
-                if len(one & other) >= COPY_OVERLAP * len(one | other):
-                    originals[b] = a
-    while (originals[originals] != originals).any():
-        originals = originals[originals]
-    return originals
-
-
 def boilerplate(prose: Prose) -> Mask:
     """The words of sentences that recur, in articles that can speak for themselves without them.
 
     Articles that are mostly recurring sentences lose only those shared with unrelated articles.
     """
+    if not len(prose.words):
+        return np.zeros(0, bool)
     starts, n_articles = prose.sentence_starts(), prose.terms.n_documents
     article_of, lengths = owners(prose.terms.token_starts), np.diff(starts)
     pairs = _hashed_pairs(prose.terms.tokens, starts).astype(np.int64)

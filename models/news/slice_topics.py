@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import summed
-from topicloom.models.lda.estimator import fit_lda
+from topicloom.models.lda.cvb0 import Update
+from topicloom.models.lda.estimator import count_under, fit_lda
+from topicloom.models.lda.fold_in import fold_in
+from topicloom.models.news.params import STORIES
 from topicloom.models.news.stories import find_stories
 from topicloom.models.news.types import NO_TOPIC
 
@@ -19,58 +22,74 @@ LEAST_COUNT = 0.2  # of a word in a topic, to be kept
 
 
 @dataclass(frozen=True)
+class SliceText:
+    words: Corpus
+    vectors: csr_array  # (articles, terms)
+    episodes: Ints  # each article's, numbered from 0
+
+
+@dataclass(frozen=True)
 class FoundTopics:
     word_counts: csr_array  # (topics, words)
-    mixtures: Floats  # (articles, topics)
+    mixtures: csr_array  # (articles, topics)
     main: Ints  # each article's topic, or NO_TOPIC
-    anchored: bool
+    n_shared: int | None = None  # see SliceModel
 
 
-# Given the words, the article vectors, the number of topics if set, a seed and threads.
-TopicModel = Callable[[Corpus, csr_array, int | None, int, int], FoundTopics]
+# Given the text, the number of topics if set, a seed and threads.
+TopicModel = Callable[[SliceText, int | None, int, int], FoundTopics]
 
 
-def plain_lda(
-    words: Corpus, vectors: csr_array, n_topics: int | None, seed: int, threads: int
-) -> FoundTopics:
+def plain_lda(text: SliceText, n_topics: int | None, seed: int, threads: int) -> FoundTopics:
+    words = text.words
     n_topics = n_topics or min(PUBLISHED_TOPICS, words.n_documents // 5)
     topics = fit_lda(words, n_topics, alpha=ALPHA, beta=BETA, seed=seed, threads=threads)
-    main = np.where(np.diff(words.token_starts) > 0, topics.doc_topic.argmax(axis=1), NO_TOPIC)
-    return FoundTopics(_counts(topics.topic_word, topics.sizes), topics.doc_topic, main, False)
+    totals = (topics.sizes + BETA * len(words.vocabulary)).astype(np.float32)
+    counts = topics.topic_word * totals[:, None] - np.float32(BETA)
+    return FoundTopics(_sparse(counts), *free_mixtures(words, topics.doc_topic))
 
 
-def story_lda(
-    words: Corpus, vectors: csr_array, n_topics: int | None, seed: int, threads: int
-) -> FoundTopics:
-    """One topic for each story, with half of every article's weight held on its own story.
+def story_lda(text: SliceText, n_topics: int | None, seed: int, threads: int) -> FoundTopics:
+    """One topic for each story, with a part of every article's weight held on its own story.
 
     Left free, LDA drifts from events to themes, and two articles in five change topic.
     """
-    stories = find_stories(vectors, n_topics)
-    n_stories, n_words = int(stories.max()) + 1, len(words.vocabulary)
-    tagged = _tagged(words, stories, n_stories)
-    start = summed(tagged.counts(), stories, n_stories).toarray() + np.float32(1e-3)
-    start /= start.sum(axis=1, keepdims=True)
-    topics = fit_lda(
-        tagged, n_stories, alpha=ALPHA, beta=BETA, seed=seed, threads=threads, start=start
-    )
-    counts = _counts(topics.topic_word, topics.sizes)[:, :n_words]
-    return FoundTopics(counts, topics.doc_topic, stories, True)
+    stories = find_stories(text.vectors, text.episodes, n_topics)
+    own = summed(text.words.counts(), stories, int(stories.max()) + 1)
+    n_shared = min(int((np.bincount(stories + 1)[1:] > 1).sum()), STORIES.most_in_lda)
+    inside = text.words.select(np.flatnonzero((stories != NO_TOPIC) & (stories < n_shared)))
+    if len(inside.tokens):
+        prior = own[:n_shared].T.toarray() * np.float32(STORIES.held / (1 - STORIES.held))
+        counts = count_under(inside, prior, Update(ALPHA, BETA), STORIES.passes).T
+        own = vstack([_sparse(counts * np.float32(1 - STORIES.held)), own[n_shared:]], format="csr")
+    return FoundTopics(own, held_mixtures(text.words, own, n_shared, stories), stories, n_shared)
 
 
-def _tagged(words: Corpus, stories: Ints, n_stories: int) -> Corpus:
-    """Each article gains its story's own token, once for each of its words: a prior, as text."""
-    starts = words.token_starts
-    n_tags = np.diff(starts) * (stories != NO_TOPIC)
-    tags = np.repeat(stories + len(words.vocabulary), n_tags)
-    tokens = np.insert(words.tokens, np.repeat(starts[1:], n_tags), tags)
-    vocabulary = (*words.vocabulary, *(f"\U0010ffff{i:06}" for i in range(n_stories)))
-    shifted = starts + np.append(0, np.cumsum(n_tags))
-    return Corpus(vocabulary, tokens, shifted, np.arange(len(starts)))
+def held_mixtures(words: Corpus, word_counts: csr_array, n_shared: int, main: Ints) -> csr_array:
+    """(articles, topics): LDA's shares, with a part held on each article's main topic."""
+    mixed = np.flatnonzero((main < n_shared) & (np.diff(words.token_starts) > 0) & (n_shared > 0))
+    shares = np.zeros((words.n_documents, word_counts.shape[0]), np.float32)
+    if len(mixed):
+        topics = smoothed(word_counts[:n_shared].toarray())
+        shares[mixed, :n_shared] = fold_in(words.select(mixed), topics, ALPHA)
+    placed = np.flatnonzero(main != NO_TOPIC)
+    shares[placed] *= 1 - STORIES.held
+    shares[placed, main[placed]] += 1 - shares[placed].sum(axis=1)
+    return csr_array(shares)
 
 
-def _counts(topic_word: Floats, sizes: Floats) -> csr_array:
-    totals = (sizes + BETA * topic_word.shape[1]).astype(np.float32)
-    counts = topic_word * totals[:, None] - np.float32(BETA)
-    counts[counts < LEAST_COUNT] = 0
-    return csr_array(counts)
+def free_mixtures(words: Corpus, shares: Floats) -> tuple[csr_array, Ints]:
+    """The shares and the largest of them, but none for an article with no words."""
+    worded = np.diff(words.token_starts) > 0
+    return csr_array(shares * worded[:, None]), np.where(worded, shares.argmax(axis=1), NO_TOPIC)
+
+
+def smoothed(word_counts: Floats) -> Floats:
+    """Topics as distributions, from their counts."""
+    weights = word_counts + np.float32(BETA)
+    topic_word: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return topic_word
+
+
+def _sparse(counts: Floats) -> csr_array:
+    return csr_array(counts * (counts >= LEAST_COUNT))

@@ -1,13 +1,57 @@
-"""What fitting a slice, and linking slices, give."""
+"""What grouping articles, fitting a slice and linking slices take and give."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.rows import TermRows
 from topicloom.models.news.phrases import Rules
 
 NO_TOPIC = -1
+SEVERAL_OUTLETS = -1
+BINS = 64
+# `name` is 1 for a term written as a name, -1 for one that is not, and 0 where nothing tells.
+TERM = np.dtype([("hash", "<u4"), ("weight", "<f2"), ("name", "i1")])
+
+Sketches = NDArray[np.uint8]  # (articles, BINS); all 0 for a text with no letters
+
+
+class Arrival(NamedTuple):
+    time: float  # of publication, in days
+    outlet: int  # equal for equal sources
+    title: str | None
+    text: str | None
+    language: str | None
+    tokens: list[list[str]] | None
+
+
+class Episode(NamedTuple):
+    """The articles of one slice on one happening."""
+
+    terms: bytes  # an array of TERM
+    n_distinct: int  # articles, less copies
+    time: float  # their mean
+    outlet: int  # or SEVERAL_OUTLETS
+
+
+class Member(NamedTuple):
+    group: int
+    centrality: float  # its cosine with the group
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A batch of articles, added to the episodes so far. Groups are numbered from 0."""
+
+    sketches: Sketches
+    originals: list[int]  # each article's, among the known sketches and then the batch
+    members: dict[int, Member]  # by position, the articles that are not copies
+    homes: list[int]  # the group of each episode so far
+    changed: dict[int, Episode]  # the groups that are new or have grown
 
 
 @dataclass(frozen=True)
@@ -18,14 +62,15 @@ class SliceModel:
     signatures: TermRows  # the sum of each topic's article vectors, at its heaviest
     weights: Floats  # of the signatures' terms, in an article's vector
     phrases: Rules
-    anchored: bool  # an article's main topic is its nearest signature, not its largest share
+    # If topics are stories: how many, the largest, have a share in other stories' articles. An
+    # article's main topic is then its nearest signature, and otherwise its largest share.
+    n_shared: int | None
 
 
 class Placement(NamedTuple):
     topic: int  # the main one, or NO_TOPIC
     centrality: float  # how typical of that topic it is
     mixture: list[tuple[int, float]]  # its largest shares; none for an article with no words
-    original: int | None = None  # the article, by position, that this is a copy of
     empty: bool = False
 
 
@@ -60,6 +105,7 @@ class SliceTopics:
     time: int  # slices since 1970
     rows: TermRows
     sizes: Ints  # distinct articles in each topic
+    volumes: Ints  # with their copies
     strands: Ints | None = None  # each topic's chain, or 0, if the slice is linked already
 
 
@@ -77,6 +123,15 @@ class Merge(NamedTuple):
     into: int
 
 
+class Adoption(NamedTuple):
+    """A topic that was in no chain is taken into one at a later slice."""
+
+    slice: int
+    earlier_slice: int
+    earlier_topic: int
+    strand: int
+
+
 @dataclass(frozen=True)
 class Linking:
     """A strand is a chain as it stood when a topic joined it. New ones are numbered -1, -2, ..."""
@@ -84,3 +139,4 @@ class Linking:
     strands: list[Ints]  # for each slice given; 0 for a topic in no chain
     merges: list[Merge]
     links: list[TopicLink]
+    adoptions: list[Adoption]

@@ -8,18 +8,18 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import ranked, scaled, summed
+from topicloom.models.core.rows import holders, ranked, scaled, summed
 from topicloom.models.news.phrases import Rules, find_phrases
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.repeats import general_terms
 from topicloom.models.news.slice_topics import FoundTopics
 from topicloom.models.news.types import Name, TopicSummary
-from topicloom.models.news.weighting import article_vectors, holders, term_counts, weighed
+from topicloom.models.news.weighting import article_vectors, term_counts, weighed
 from topicloom.models.topics.quality import npmi
 
 MOST_TERMS = 20_000  # the commonest
 HEADLINES = 0.5  # their extra weight in labels
-N_WORDS, N_KEYWORDS, N_NAMES = 30, 12, 20
+N_WORDS, N_KEYWORDS, N_NAMES = 30, 20, 20
 COHERENT = 0.1  # an NPMI at which a topic is coherent, however it ranks in its slice
 
 

@@ -1,5 +1,7 @@
 """Chain ids and people's labels outlive whatever is done to the fits."""
 
+from unittest.mock import ANY
+
 import pytest
 
 import topicloom
@@ -62,7 +64,9 @@ def test_a_merged_id_redirects_with_its_label_and_returns_when_they_part(room, i
     with reopened(room, monkeypatch, similarity="js", threshold=1) as store:
         store.refit("chains")
         (merged,) = store.chains()
-        assert merged["id"] in ids.values() and merged["label"] in ids
+        assert merged["id"] in ids.values() and set(merged["label"].split(" / ")) == set(ids) - {
+            "flood"
+        }
         assert {store.chain(id_)["id"] for id_ in ids.values()} == {merged["id"]}
         assert {*store.chain(merged["id"])["merged_ids"], merged["id"]} >= set(ids.values())
     monkeypatch.undo()
@@ -99,5 +103,9 @@ def test_slices_linked_as_they_come_give_the_chains_of_one_pass(room, other_room
         room.learn([a for a in articles if a["id"].split("-")[1] == str(slice_)], window=2)
     other_room.learn(articles, window=2)
     assert room.table("chain_redirects") != []
-    for name in ("chains", "article_chains", "chain_links", "chain_redirects"):
+    assert room.store.chains() == [
+        chain | {"subject_id": ANY} if "subject_id" in chain else chain
+        for chain in other_room.store.chains()
+    ]
+    for name in ("article_chains", "chain_links", "chain_redirects"):
         assert room.table(name) == other_room.table(name)

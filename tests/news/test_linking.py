@@ -25,7 +25,7 @@ def timeline(*slices, size=5):
     for time, topics in enumerate(slices):
         if rows := [[topic.count(letter) for letter in LETTERS] for topic in topics.split()]:
             table = TermRows(tuple(LETTERS), csr_array(np.array(rows, np.float32)))
-            found.append(SliceTopics(time, table, np.full(len(rows), size)))
+            found.append(SliceTopics(time, table, *np.full((2, len(rows)), size)))
     return found
 
 

@@ -1,8 +1,21 @@
-"""Slices are fitted, and their topics extend chains."""
+"""Articles join events, slices are fitted, their topics extend chains, and those form subjects."""
 
-from topicloom.daemon.jobs.news.chains import LinkChains
+from topicloom.daemon.jobs.news.chains import LinkChains, SortChains
+from topicloom.daemon.jobs.news.events import GroupArticles, JoinEpisodes, NameEvents, SettleEvents
 from topicloom.daemon.jobs.news.indexing import IndexArticles
 from topicloom.daemon.jobs.news.slices import FitSlice, PlaceArticles
+from topicloom.daemon.jobs.news.summarising import Summarise
 from topicloom.daemon.jobs.stage import Stage
 
-STAGES: tuple[Stage, ...] = (FitSlice(), PlaceArticles(), LinkChains(), IndexArticles())
+STAGES: tuple[Stage, ...] = (
+    SettleEvents(),
+    GroupArticles(),
+    JoinEpisodes(),
+    NameEvents(),
+    FitSlice(),
+    PlaceArticles(),
+    LinkChains(),
+    Summarise(),
+    SortChains(),
+    IndexArticles(),
+)

@@ -1,13 +1,16 @@
-"""Chains are linked again from the earliest slice that changed."""
+"""Chains are linked again from the earliest slice that changed, and sorted into subjects."""
 
 from functools import partial
 
-from topicloom.daemon.jobs.news.summarising import summarise_chains
-from topicloom.daemon.jobs.stage import Direct, Stage, Tick, Work
+from topicloom.daemon.jobs.news.summarising import news_language, refresh
+from topicloom.daemon.jobs.stage import Stage, Tick, Work
 from topicloom.knowledge.fits import WHOLE_STORE
-from topicloom.knowledge.news import linking, summaries
+from topicloom.knowledge.news import linking, subjects
 from topicloom.knowledge.queue import Job
+from topicloom.models.news.labels import subject_label
 from topicloom.models.news.linking import Rule, link_slices
+from topicloom.models.news.params import SUBJECTS
+from topicloom.models.news.subjects import find_subjects
 from topicloom.models.news.types import Linking
 
 
@@ -16,20 +19,40 @@ class LinkChains(Stage):
     subject = "store"
 
     def due(self, tick: Tick) -> list[str]:
-        changed = linking.first_unlinked(tick.db) or summaries.any_stale(tick.db)
+        changed = linking.first_unlinked(tick.db) and not linking.anchors_unplaced(tick.db)
         return [WHOLE_STORE] if changed else []
 
-    def gather(self, tick: Tick, job: Job) -> Work[Linking] | Direct:
+    def gather(self, tick: Tick, job: Job) -> Work[Linking] | None:
         db, news = tick.db, tick.settings.news
         since = linking.EVER if job.requested else linking.first_unlinked(db)
         if since is None:
-            return Direct(partial(summarise_chains, db))
+            return None
         rule = Rule(news.similarity, news.window, news.threshold)
         span = linking.span_from(db, since, rule.reach)
 
         def publish(result: Linking) -> None:
             linking.save_linking(db, span, result)
-            summarise_chains(db)
+            refresh(db)
 
         topics = linking.load_span(db, span, by_words=bool(rule.measure))
         return Work(partial(link_slices, topics, rule), publish)
+
+
+class SortChains(Stage):
+    kind = "subjects"
+    repeats = True
+
+    def due(self, tick: Tick) -> list[str]:
+        return [WHOLE_STORE] if subjects.any_unsorted(tick.db) else []
+
+    def gather(self, tick: Tick, job: Job) -> Work[list[int]]:
+        db = tick.db
+        chains = subjects.latest_chains(db, SUBJECTS.most_chains)
+
+        def publish(groups: list[int]) -> None:
+            changed = subjects.save(db, dict(zip(chains, groups, strict=True)))
+            language = news_language(db)
+            labels = [(id_, subject_label(subjects.members(db, id_), language)) for id_ in changed]
+            subjects.set_labels(db, labels)
+
+        return Work(partial(find_subjects, list(chains.values())), publish)

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from datetime import date
 from functools import partial
 
-from topicloom.daemon.jobs.stage import Fitting, Stage, Tick, Work
+from topicloom.daemon.jobs.stage import Fitting, Records, Stage, Tick, Work
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.news import slices
+from topicloom.knowledge.news import episodes, slices
 from topicloom.knowledge.offsets import read_through
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.slicing import EPOCH
 from topicloom.models.news.fitting import fit_slice
+from topicloom.models.news.params import STORIES
 from topicloom.models.news.placing import place_articles
 from topicloom.models.news.registry import SLICE_MODELS
 from topicloom.models.news.types import Placement, SliceFit
@@ -24,23 +25,25 @@ class FitSlice(Stage):
     models = SLICE_MODELS
 
     def due(self, tick: Tick) -> list[str]:
-        return [row["starts"] for row in slices.unsettled(tick.db) if _due(tick, row)]
+        due = [row["starts"] for row in slices.changed(tick.db) if _due(tick, row)]
+        return [starts for starts in due if not episodes.being_settled(tick.db, starts)]
 
     def gather(self, tick: Tick, job: Job) -> Fitting[SliceFit] | None:
         db, news, starts = tick.db, tick.settings.news, job.target
         row = slices.slice_row(db, starts)
         if not _begun(tick, row):
             return None
-        articles, closing = slices.sample(db, starts), _over(tick, row)
-        keys, model = articles.keys.tolist(), job.model or news.topic_model
+        model, closing = job.model or news.topic_model, _over(tick, row)
+        articles = slices.sample(db, starts, _tokens_read(by_stories=model == SLICE_MODELS.default))
+        keys = articles.keys.tolist()
 
         def publish(fit: int, result: SliceFit) -> None:
             slices.save_fit(db, fit, starts, keys, result)
             if closing:
                 slices.close(db, starts)
 
-        seed = tick.seed(starts)
-        compute = partial(fit_slice, articles.corpus, model, news.topics, seed, tick.threads)
+        options = news.topics, tick.seed(starts), tick.threads, slices.episodes_of(db, keys)
+        compute = partial(fit_slice, articles.corpus, model, *options)
         return Fitting(compute, publish, model, row["n_articles"])
 
     def settings_used(self, settings: Settings) -> Mapping[str, object]:
@@ -52,9 +55,14 @@ class FitSlice(Stage):
 
 class PlaceArticles(Stage):
     kind = "place articles"
+    prompt = True
 
     def due(self, tick: Tick) -> list[str]:
         return [f"{starts} {batch}" for starts, batch in slices.unplaced_batches(tick.db)]
+
+    def reads(self, db: Database, target: str) -> Records:
+        starts, batch = target.split()
+        return Records("articles", slices.unplaced(db, starts, int(batch)))
 
     def gather(self, tick: Tick, job: Job) -> Work[list[Placement]] | None:
         db, (starts, batch) = tick.db, job.target.split()
@@ -62,7 +70,9 @@ class PlaceArticles(Stage):
         waiting = slices.unplaced(db, starts, int(batch))
         if fit is None or not waiting:
             return None
-        articles = slices.articles_keyed(db, waiting)
+        model = slices.load_model(db, fit)
+        by_stories = model is not None and model.n_shared is not None
+        articles = slices.articles_keyed(db, waiting, _tokens_read(by_stories=by_stories))
         keys = articles.keys.tolist()
 
         def publish(placements: list[Placement]) -> None:
@@ -70,7 +80,11 @@ class PlaceArticles(Stage):
                 slices.save_placements(db, fit, keys, placements)
                 slices.mark_placed(db, waiting)
 
-        return Work(partial(place_articles, articles.corpus, slices.load_model(db, fit)), publish)
+        return Work(partial(place_articles, articles.corpus, model), publish)
+
+
+def _tokens_read(*, by_stories: bool) -> int:
+    return STORIES.tokens if by_stories else slices.LONGEST
 
 
 def _due(tick: Tick, row: Row) -> bool:

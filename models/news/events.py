@@ -1,0 +1,231 @@
+"""Articles are grouped into episodes, a batch at a time, and episodes joined over slices' borders.
+
+A group is the sum of its articles' vectors. Two are alike by their cosine, lowered by the days
+between them and by signs that they tell of different happenings. Groups that are each other's
+likest join, round after round, so within a batch the order of articles does not matter.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.core.arrays import Floats, Ints, Mask, starts_of
+from topicloom.models.core.jit import kernel
+from topicloom.models.core.rows import heaviest, reweighted, scaled, summed, unit
+from topicloom.models.news.copies import find_originals, sketch
+from topicloom.models.news.openings import read_openings
+from topicloom.models.news.params import EVENTS
+from topicloom.models.news.types import (
+    SEVERAL_OUTLETS,
+    TERM,
+    Arrival,
+    Episode,
+    Grouping,
+    Member,
+    Sketches,
+)
+from topicloom.models.news.weighting import article_vectors, term_weights
+from topicloom.models.text.articles import RawArticle
+from topicloom.models.text.markup import plain_text
+
+MOST_ROUNDS = 50  # real news needs about ten
+
+
+def group_articles(
+    arrivals: Sequence[Arrival], episodes: Sequence[Episode], known: Sketches, language: str
+) -> Grouping:
+    """Add articles to the episodes so far. `known` sketches the earlier ones that they may copy."""
+    articles = [_plain(arrival) for arrival in arrivals]
+    sketches = sketch([_whole_text(article) for article in articles])
+    originals = find_originals(np.concatenate([known, sketches]), len(known))[len(known) :]
+    distinct = np.flatnonzero(originals == np.arange(len(articles)) + len(known)).tolist()
+    terms, names = read_openings([articles[i] for i in distinct], language)
+    alone = [
+        Episode(own, 1, arrivals[i].time, arrivals[i].outlet)
+        for i, own in zip(distinct, terms, strict=True)
+    ]
+    space = _Space([*episodes, *alone])
+    groups, homes = _agglomerate(space.groups, np.arange(len(alone)) + len(episodes))
+    own = homes[len(episodes) :]
+    vectors = space.groups.sums[len(episodes) :]
+    centrality = vectors.multiply(unit(groups.sums)[own]).sum(axis=1).astype(float).round(3)
+    changed = np.union1d(own, np.flatnonzero(np.bincount(homes) > 1))
+    members = map(Member, own.tolist(), centrality.tolist(), names)
+    return Grouping(
+        sketches,
+        originals.tolist(),
+        dict(zip(distinct, members, strict=True)),
+        homes[: len(episodes)].tolist(),
+        dict(zip(changed.tolist(), space.episodes(groups, changed), strict=True)),
+    )
+
+
+def join_episodes(
+    earlier: Mapping[int, Episode], later: Mapping[int, Episode]
+) -> list[tuple[int, int]]:
+    """The ids of the pairs, one from each side of a border, that are each other's likest."""
+    ids, groups = [*earlier, *later], _Space([*earlier.values(), *later.values()]).groups
+    everyone = np.arange(len(ids))
+    likest = groups.likest(everyone[: len(earlier)], np.repeat([0, 1], [len(earlier), len(later)]))
+    pairs = np.flatnonzero((likest[likest] == everyone) & (likest > everyone))
+    return [(ids[i], ids[likest[i]]) for i in pairs.tolist()]
+
+
+def followers(
+    moved: Sequence[Episode], stayed: Sequence[Episode], later: Sequence[Episode]
+) -> list[bool]:
+    """Whether each later episode is like those that a person moved, and more than like the rest."""
+    n_known = len(moved) + len(stayed)
+    sums = _Space([*moved, *stayed, *later], n_known).groups.sums
+    sides = np.repeat([0, 1], [len(moved), len(stayed)])
+    cosines = (unit(sums[n_known:]) @ unit(summed(sums[:n_known], sides, 2)).T).toarray()
+    return list((cosines[:, 0] > np.maximum(cosines[:, 1], EVENTS.following)).tolist())
+
+
+@dataclass(frozen=True)
+class _Groups:
+    sums: csr_array  # (groups, terms)
+    sizes: Floats
+    times: Floats
+    outlets: Ints
+    is_name: Mask  # (terms,)
+
+    def likest(self, asked: Ints, sides: Ints) -> Ints:
+        """Each group's likest of another side, or itself if none is like enough.
+
+        Found for those asked, for their likest, and so on; the others get themselves.
+        """
+        rows = unit(self.sums)
+        by_term = rows.T.tocsr()
+        has_names = rows @ self.is_name.astype(np.float32) > 0
+        factors = EVENTS.halving_days, EVENTS.one_outlet, EVENTS.no_name_shared
+        likest, done = np.arange(len(sides)), np.zeros(len(sides), bool)
+        while len(asked):
+            _find_likest(
+                asked,
+                (rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data),
+                (by_term.indptr.astype(np.int64), by_term.indices.astype(np.int32), by_term.data),
+                (self.times, self.outlets, has_names, sides),
+                self.is_name,
+                np.array([EVENTS.joining, *factors, EVENTS.one_term_shared]),
+                likest,
+            )
+            done[asked] = True
+            asked = np.unique(likest[asked][~done[likest[asked]]])
+        return likest
+
+    def merged(self, into: Ints) -> Self:
+        sizes = np.bincount(into, self.sizes).astype(float)
+        outlets = np.empty(len(sizes), np.int64)
+        outlets[into] = self.outlets
+        outlets[into[outlets[into] != self.outlets]] = SEVERAL_OUTLETS
+        times = np.bincount(into, self.sizes * self.times) / sizes
+        sums = summed(self.sums, into, len(sizes))
+        return replace(self, sums=sums, sizes=sizes, times=times, outlets=outlets)
+
+
+class _Space:
+    """Episodes over one set of terms, weighted by their rarity among the first so many."""
+
+    def __init__(self, episodes: Sequence[Episode], n_counted: int | None = None) -> None:
+        terms = np.frombuffer(b"".join(episode.terms for episode in episodes), TERM)
+        self._hashes, columns = np.unique(terms["hash"], return_inverse=True)
+        self._votes = np.sign(np.bincount(columns, terms["name"], len(self._hashes)))
+        starts = starts_of([len(episode.terms) // TERM.itemsize for episode in episodes])
+        entries = terms["weight"].astype(np.float32), columns, starts
+        counts = csr_array(entries, (len(episodes), len(self._hashes)))
+        self._weights = term_weights(counts[:n_counted], self._votes > 0, EVENTS.weighting)
+        sizes = np.array([episode.n_distinct for episode in episodes], float)
+        self.groups = _Groups(
+            scaled(article_vectors(counts, self._weights, EVENTS.weighting), 1 / sizes),
+            sizes,
+            np.array([episode.time for episode in episodes], float),
+            np.array([episode.outlet for episode in episodes], np.int64),
+            self._votes > 0,
+        )
+
+    def episodes(self, groups: _Groups, chosen: Ints) -> list[Episode]:
+        """Without the weights, since a later batch knows more of what is rare."""
+        kept = heaviest(groups.sums[chosen], EVENTS.weighting.terms)
+        rows = unit(reweighted(kept, 1 / self._weights))
+        terms = np.empty(rows.nnz, TERM)
+        terms["hash"], terms["name"] = self._hashes[rows.indices], self._votes[rows.indices]
+        terms["weight"] = rows.data.clip(np.finfo(np.float16).tiny)
+        blobs = (terms[a:b].tobytes() for a, b in pairwise(rows.indptr.tolist()))
+        columns = groups.sizes.astype(int), groups.times, groups.outlets
+        return list(map(Episode, blobs, *(column[chosen].tolist() for column in columns)))
+
+
+def _agglomerate(groups: _Groups, asked: Ints) -> tuple[_Groups, Ints]:
+    """The groups once none that is asked, or has grown, can join another; and where each went."""
+    homes = np.arange(len(groups.sizes))
+    for _ in range(MOST_ROUNDS):
+        everyone = np.arange(len(groups.sizes))
+        likest = groups.likest(asked, everyone)
+        paired = (likest[likest] == everyone) & (likest != everyone)
+        if not paired.any():
+            break
+        roots = np.where(paired, np.minimum(everyone, likest), everyone)
+        # Else a large event would take in one article a round.
+        drawn = ~paired & paired[likest] & (groups.sizes <= groups.sizes[likest])
+        roots[drawn] = roots[likest[drawn]]
+        into = np.unique(roots, return_inverse=True)[1]
+        groups, homes = groups.merged(into), into[homes]
+        asked = np.unique(into[likest != everyone])
+    return groups, homes
+
+
+@kernel
+def _find_likest(
+    asked: Ints,
+    rows: tuple[Ints, Ints, Floats],
+    by_term: tuple[Ints, Ints, Floats],
+    groups: tuple[Floats, Ints, Mask, Ints],
+    is_name: Mask,
+    numbers: Floats,
+    likest: Ints,
+) -> None:
+    (starts, terms, weights), (term_starts, holders, held) = rows, by_term
+    times, outlets, has_names, sides = groups
+    joining, halving_days, one_outlet, no_name_shared, one_term_shared = numbers
+    cosines, met = np.zeros(len(times), np.float32), np.empty(len(times), np.int32)
+    shared = np.zeros((len(times), 2), np.int16)  # terms, and names among them
+    for one in asked:
+        n_met, best = 0, joining
+        for entry in range(starts[one], starts[one + 1]):
+            term = terms[entry]
+            for place in range(term_starts[term], term_starts[term + 1]):
+                other = holders[place]
+                if not shared[other, 0]:
+                    met[n_met] = other
+                    n_met += 1
+                cosines[other] += weights[entry] * held[place]
+                shared[other, 0] = min(shared[other, 0] + 1, 2)
+                shared[other, 1] |= is_name[term]
+        for other in met[:n_met]:
+            if cosines[other] >= best and sides[other] != sides[one]:
+                likeness = cosines[other] / (1 + ((times[one] - times[other]) / halving_days) ** 2)
+                if outlets[one] == outlets[other] != SEVERAL_OUTLETS:
+                    likeness *= one_outlet
+                if shared[other, 0] == 1:
+                    likeness *= one_term_shared
+                if has_names[one] and has_names[other] and not shared[other, 1]:
+                    likeness *= no_name_shared
+                if likeness > best or (likeness == best and other < likest[one]):
+                    best, likest[one] = likeness, other
+            cosines[other] = shared[other, 0] = shared[other, 1] = 0
+
+
+def _plain(arrival: Arrival) -> RawArticle:
+    title, text = (plain_text(part or "") for part in (arrival.title, arrival.text))
+    return RawArticle(title, text, arrival.language, arrival.tokens)
+
+
+def _whole_text(article: RawArticle) -> str:
+    if article.tokens is not None:
+        return " ".join(map(" ".join, article.tokens))
+    return f"{article.title} {article.text}"

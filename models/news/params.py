@@ -1,0 +1,65 @@
+"""The constants of the default news models. docs/models/news.md says what they were chosen on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """How an article becomes a vector."""
+
+    title: float = 2  # a title's word counts as this many
+    name: float = 1.5  # a name's weight, against another term's
+    rarity_power: float = 0.75  # of IDF; higher splits a story by its passing details
+    terms: int = 64  # the heaviest, that are kept
+
+
+@dataclass(frozen=True)
+class EventParams:
+    weighting: Weighting = Weighting(rarity_power=1)
+    opening: int = 500  # characters of the text that say what happened
+    joining: float = 0.18  # the likeness at which two groups are one event; lower makes fewer
+    halving_days: float = 3  # between two groups, at which their likeness is halved
+    # Factors on likeness:
+    one_outlet: float = 0.6  # an outlet reports a happening once, so its next is probably another
+    no_name_shared: float = 0.6  # each has names, and none of the other's
+    one_term_shared: float = 0.5  # which may be chance
+    names: int = 12  # kept of an article
+    following: float = 0.2  # the cosine with moved events that a later one needs to follow them
+
+
+@dataclass(frozen=True)
+class StoryParams:
+    weighting: Weighting = Weighting()
+    tokens: int = 500  # read of an article, marks included: later paragraphs are background
+    grouping: float = 0.26  # the mean cosine at which a slice's events are one story
+    placing: float = 0.25  # the cosine with a story that an article needs, if it came after the fit
+    signature: int = 50  # terms that stand for a topic
+    most_stories: int = 2000  # in a slice, the largest
+    most_in_lda: int = 320  # the others' articles are wholly their own story's
+    held: float = 0.5  # the part of an article's mixture that is its own story's
+    passes: int = 5  # of LDA, which starts near its end
+
+
+@dataclass(frozen=True)
+class ChainParams:
+    """Thresholds are cosines, above the usual one between a slice's topics."""
+
+    window: int = 12  # slices with topics
+    stem: int = 6  # letters of a term that are compared, so that "Israeli" meets "Israel"
+    rarity_power: float = 0.5  # of a term's IDF among topics: what many stories share links none
+    decay: float = 0.8  # of a slice's weight in its chains' centroids, at each later slice
+    size_power: float = 0.5  # of a topic's articles, for its weight there
+    joining: float = 0.29  # a new topic to a chain; lower lets chains swallow their neighbours
+    gathering: float = 0.25  # a topic left over to a chain that is in the news, or to another
+    merging: float = 0.36  # two chains
+    fewest_articles: int = 3  # to start a chain
+
+
+@dataclass(frozen=True)
+class SubjectParams:
+    grouping: float = 0.05  # the mean cosine, above the usual one, at which chains are one subject
+    weight_power: float = 0.5  # below 1, a chain's lesser terms count: they tell its field
+    most_chains: int = 4000  # the latest; older ones keep their subject
+
+
+EVENTS, STORIES, CHAINS, SUBJECTS = EventParams(), StoryParams(), ChainParams(), SubjectParams()
