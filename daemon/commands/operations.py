@@ -14,6 +14,7 @@ from topicloom.knowledge import backlog, jobs, offsets, status, user_sql
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.fits import Undone
 from topicloom.knowledge.jobs import JobRow, State
+from topicloom.knowledge.languages import LanguageCount, languages_read
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.status import Counts, OtherSettings
 
@@ -25,6 +26,7 @@ class Status(Counts):
     last_tick: str | None
     note: str | None
     problems: list[str]
+    languages: list[LanguageCount]
     kafka_partitions: list[Row]
     kafka_gaps: list[Row]
     fits_under_other_settings: list[OtherSettings]
@@ -52,6 +54,7 @@ class OperationsCommands(Session):
                 *status.parked_jobs(self.db),
                 *backlog.failures(self.db),
             ],
+            "languages": languages_read(self.db),
             "kafka_partitions": offsets.lag(self.db),
             "kafka_gaps": offsets.gaps(self.db),
             "fits_under_other_settings": status.fits_under_other_settings(self.db),

@@ -120,12 +120,14 @@ class UpkeepCommands(Session):
     def forget_domain(self, domain: DomainName) -> Forgotten:
         """Erase a domain: its reviews, seeds and fits, and the evidence that it gave."""
         from topicloom.daemon.jobs.pipeline import stages_of
+        from topicloom.knowledge.identities import mark_domain_gone
 
         stages = stages_of("domain")
         with self.db.transaction():
             name = find_domain(self.db, domain)
             for stage in stages:
                 stage.discard(self.db, name)
+            mark_domain_gone(self.db, name)
             upkeep.delete_domain(self.db, name)
             erasure.request(self.db, at_once=True)
         return {"forgotten": name}

@@ -16,10 +16,11 @@ from typing import Any
 
 from kafka.errors import KafkaError, OffsetOutOfRangeError
 
-from topicloom.daemon.intake.admission import Checked, Intake
+from topicloom.daemon.intake.admission import Checked
 from topicloom.daemon.intake.cluster import Cluster, client_options, landmark_of
 from topicloom.daemon.intake.entries import Entry, from_text
-from topicloom.daemon.intake.records import topic_rules
+from topicloom.daemon.intake.rules import topic_rules
+from topicloom.daemon.intake.topics import TopicIntake
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
@@ -96,8 +97,7 @@ class _Session:
         self.reader, self.db, self.cluster = reader, db, cluster
         self.kafka, self.stop = reader.settings.kafka, reader.stop
         self.intakes = {
-            topic: Intake(kind, f"topic {topic}", topic_rules(self.kafka, topic), reader.settings)
-            for topic, kind in self.kafka.topics.items()
+            topic: TopicIntake(db, topic, reader.settings) for topic in self.kafka.topics
         }
         self.positions: dict[Partition, int] = {}
         self.ends: dict[Partition, int] = {}
@@ -142,6 +142,8 @@ class _Session:
         checked: dict[str, Checked] = {}
         for (topic, number), messages in polled.items():
             entries = self._entries(f"topic {topic}, partition {number}, offset ", messages)
+            for entry in entries:
+                entry.partition = number
             checked.setdefault(topic, []).extend(self.intakes[topic].check(entries))
         first = {
             p: landmark_of(messages[-1]) for p, messages in polled.items() if p not in self.latest
@@ -165,7 +167,7 @@ class _Session:
             if key_is_id:
                 entry.key = message.key
             if message.timestamp is not None and message.timestamp >= 0:
-                entry.timestamp = message.timestamp // 1000
+                entry.timestamp = message.timestamp / 1000
             entries.append(entry)
         return entries
 

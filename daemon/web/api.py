@@ -59,6 +59,7 @@ class _IngestOptions(_Strict):
     date_order: Literal["dmy", "mdy"] | None = None
     rating_scale: str | None = None
     encoding: str | None = None
+    dry_run: bool = False
 
 
 def route_of(command: Command) -> str:
