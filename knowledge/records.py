@@ -1,19 +1,32 @@
 """Validated records are stored, corrected and deleted. Call these inside a transaction."""
 
 import json
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
+from functools import partial
 from itertools import chain
 from typing import Literal
 
+from topicloom.knowledge import erasure
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import ensure_domain, fold
+from topicloom.knowledge.identities import (
+    AS_SENT,
+    TABLES,
+    Held,
+    Identity,
+    Message,
+    held_under,
+    mark_gone,
+)
 from topicloom.knowledge.slicing import ensure_slice, slice_days, slice_span
 
-TABLES = {"news": "articles", "reviews": "reviews", "objects": "objects"}
+Outcome = Literal["stored", "unchanged", "corrected", "refused", "superseded", "forgotten"]
 
-Outcome = Literal["stored", "unchanged", "corrected", "refused"]
-_Identity = tuple[str | None, str]  # a review's domain, and the id
+_MESSAGE_COLUMNS = ("kafka_topic", "kafka_partition", "kafka_time")
+_NO_MESSAGE = Message()
+_CLASHING = "topics_with_clashing_ids"
 
 
 def tune_for_inserts(db: Database) -> None:
@@ -21,95 +34,208 @@ def tune_for_inserts(db: Database) -> None:
     db.run("PRAGMA temp_store = MEMORY")
 
 
+def has_objects(db: Database) -> bool:
+    return bool(db.value("SELECT EXISTS (SELECT 1 FROM objects)"))
+
+
 def save_records(
     db: Database,
     kind: str,
     records: Sequence[Row],
+    messages: Sequence[Message] | None,
     now: float,
     may_replace: Callable[[int, float], bool],
+    peers: Collection[str] = (),
 ) -> list[Outcome]:
     """Store records in order. Each has an `id`, a `digest` and any of its table's columns.
 
-    `may_replace` takes a record's index and the time at which its stored version arrived.
+    Those from Kafka come with their `messages`, and have a `spare_id` if their id may be that of
+    an equal message. `peers` are the topics that share ids with its topic. `may_replace` takes a
+    record's index and the time at which its stored version arrived.
     """
-    _spell_domains(db, records)
+    new_domains = _spell_domains(db, records)
+    messages = messages or [_NO_MESSAGE] * len(records)
     identities = [(r["domain"] if kind == "reviews" else None, r["id"]) for r in records]
-    known = _known(db, kind, identities)
+    clashing = db.fact(_CLASHING, [])
+    spares = [
+        (domain, record.get("spare_id") or f"{message.topic}:{id_}")
+        for (domain, id_), record, message in zip(identities, records, messages, strict=True)
+        if "spare_id" in record or message.topic in clashing
+    ]
+    known = held_under(db, kind, identities + spares)
     outcomes: list[Outcome] = []
-    waiting: dict[_Identity, Row] = {}
+    waiting: dict[Identity, Row] = {}
     vacated = set()
+
+    def insert_waiting() -> None:
+        _insert(db, kind, list(waiting.values()), now)
+        waiting.clear()
+
     for index, (identity, record) in enumerate(zip(identities, records, strict=True)):
-        if identity not in known:
-            outcomes.append("stored")
-        elif known[identity][0] == record["digest"]:
-            outcomes.append("unchanged")
-            continue
-        elif may_replace(index, known[identity][1]):
-            outcomes.append("corrected")
+        message, spare_id = messages[index], record.get("spare_id")
+        if message.topic and (identity in known or spares):
+            identity = _own_identity(
+                db, known, identity, record["digest"], message, spare_id, peers
+            )
+            record["id"] = identity[1]
+        outcome: Outcome = "stored"
+        if held := known.get(identity):
             if identity in waiting:
-                _insert(db, kind, list(waiting.values()), now)
-                waiting.clear()
-            vacated.add(_retire(db, kind, identity, now))
-        else:
-            outcomes.append("refused")
-            continue
-        known[identity], waiting[identity] = (record["digest"], now), record
-    _insert(db, kind, list(waiting.values()), now)
+                insert_waiting()
+            outcome = _outcome(held, record["digest"], message, partial(may_replace, index))
+            if outcome == "corrected":
+                vacated.add(_retire(db, kind, identity, now))
+                message = message if message.topic else held.message
+            elif outcome == "superseded" and held.state == "stored":
+                _keep_version(db, kind, identity, record, now, now)
+            elif outcome == "unchanged" and _is_later_copy(held, message, peers):
+                _note_message(db, kind, identity, message)
+                known[identity] = held._replace(message=message)
+        outcomes.append(outcome)
+        if outcome in ("stored", "corrected"):
+            if message.topic:
+                record.update(zip(_MESSAGE_COLUMNS, message, strict=True))
+            known[identity] = Held("stored", record["digest"], now, message)
+            waiting[identity] = record
+    insert_waiting()
     _drop_empty_slices(db, vacated)
+    if kind == "reviews":  # or messages that are read again would bring back a domain's name
+        db.executemany("DELETE FROM domains WHERE name = ? AND n_reviews = 0", zip(new_domains))
     return outcomes
 
 
-def domains_holding(db: Database, id_: str) -> list[str]:
-    sql = "SELECT name FROM domains CROSS JOIN reviews ON domain = name AND id = ?"
-    return db.column(sql, id_)
-
-
 def delete_record(db: Database, kind: str, id_: str, domain: str | None = None) -> bool:
-    """Delete a record, its old versions and its rejected ones. A review needs its domain."""
+    """Forget a record, its old versions and its rejected ones. A review needs its domain."""
+    identity = _identity(db, kind, id_, domain)
+    held = held_under(db, kind, [identity]).get(identity)
+    if held and held.state == "stored":
+        mark_gone(db, kind, [(identity, held._replace(state="forgotten", since=time.time()))])
+    return _delete(db, kind, identity)
+
+
+def delete_by_message(
+    db: Database, kind: str, id_: str, domain: str | None, message: Message, peers: Collection[str]
+) -> bool:
+    """Act on a tombstone, unless a later message was stored. Raises ValueError in doubt."""
+    spare_id = f"{message.topic}:{id_}"
+    if kind == "reviews" and domain is None:
+        domain, *others = db.column(
+            """SELECT DISTINCT name FROM domains CROSS JOIN reviews ON domain = name
+            WHERE id IN (?, ?) AND ifnull(kafka_topic, ?3) IN (SELECT value FROM json_each(?4))""",
+            *(id_, spare_id, message.topic, json.dumps([message.topic, *peers])),
+        ) or [None]
+        if others:
+            raise ValueError("a tombstone names no domain, and several hold a review with this id")
+    identity = _identity(db, kind, id_, domain)
+    known = held_under(db, kind, [identity, (identity[0], spare_id)])
+    identity = _own_identity(db, known, identity, None, message, None, peers)
+    held = known.get(identity)
+    if held and (held.state == "forgotten" or message.precedes(held.message)):
+        return False
+    mark_gone(db, kind, [(identity, Held("deleted", None, time.time(), message))])
+    return _delete(db, kind, identity)
+
+
+def _own_identity(
+    db: Database,
+    known: dict[Identity, Held],
+    identity: Identity,
+    digest: bytes | None,
+    message: Message,
+    spare_id: str | None,
+    peers: Collection[str],
+) -> Identity:
+    """A message takes a second id where its first belongs to another record."""
+    spare = identity[0], spare_id or f"{message.topic}:{identity[1]}"
+    held = known.get(identity)
+    if spare in known or held is None:
+        return spare if spare in known else identity
+    if spare_id:
+        sent_apart = held.state == "stored" and held.message.time not in (None, message.time)
+        return spare if sent_apart else identity
+    if _may_speak_for(message, held, peers) or _sent_alike(held.digest, digest):
+        return identity
+    if message.topic not in (clashing := db.fact(_CLASHING, [])):
+        db.set_fact(_CLASHING, [*clashing, message.topic])
+    return spare
+
+
+def _outcome(
+    held: Held, digest: bytes, message: Message, may_replace: Callable[[float], bool]
+) -> Outcome:
+    if held.state == "forgotten":
+        return "stored" if not message.topic and may_replace(held.since) else "forgotten"
+    if held.state == "stored" and held.digest == digest:
+        return "unchanged"
+    if message.precedes(held.message):
+        return "superseded"
+    if held.state == "deleted":
+        return "stored"
+    if may_replace(held.since):
+        return "corrected"
+    return "unchanged" if _sent_alike(held.digest, digest) else "refused"
+
+
+def _sent_alike(first: bytes | None, second: bytes | None) -> bool:
+    return bool(first and second and first[AS_SENT] == second[AS_SENT])
+
+
+def _may_speak_for(message: Message, held: Held, peers: Collection[str]) -> bool:
+    return held.message.topic in (None, message.topic, *peers)
+
+
+def _is_later_copy(held: Held, message: Message, peers: Collection[str]) -> bool:
+    """Its time must be noted, or a version sent between the two would replace it."""
+    later = (message.time or 0) > (held.message.time or 0)
+    return later and _may_speak_for(message, held, peers)
+
+
+def _note_message(db: Database, kind: str, identity: Identity, message: Message) -> None:
+    db.run(
+        f"""UPDATE {TABLES[kind]} SET kafka_topic = :topic, kafka_partition = :partition,
+        kafka_time = :time WHERE {_is_it(kind)}""",
+        **message._asdict(),
+        domain=identity[0],
+        id=identity[1],
+    )
+
+
+def _identity(db: Database, kind: str, id_: str, domain: str | None) -> Identity:
     spelled = db.value("SELECT name FROM domains WHERE folded = ?", fold(domain or ""))
-    identity = (spelled if kind == "reviews" else None, id_)
+    return (spelled or domain if kind == "reviews" else None), id_
+
+
+def _delete(db: Database, kind: str, identity: Identity) -> bool:
     db.run(
         """DELETE FROM rejections WHERE record_id = :id AND kind = :kind
         AND ifnull(record_domain, :domain) = :domain""",
-        id=id_,
+        id=identity[1],
         kind=kind,
-        domain=fold(domain or ""),
+        domain=fold(identity[0] or ""),
     )
     db.run("DELETE FROM record_versions WHERE domain IS ? AND id = ? AND kind = ?", *identity, kind)
     old = _remove(db, kind, identity)
     _drop_empty_slices(db, {(old or {}).get("slice")})
+    if old:
+        erasure.request(db)
     return old is not None
 
 
-def _spell_domains(db: Database, records: Sequence[Row]) -> None:
+def _spell_domains(db: Database, records: Sequence[Row]) -> list[str]:
+    """Give each record its domain's first spelling. Returns the domains that this created."""
     given = dict.fromkeys(record["domain"] for record in records if "domain" in record)
     if not given:
-        return
-    sql = (
-        "SELECT json_group_array(name) FROM domains WHERE name IN (SELECT value FROM json_each(?))"
-    )
-    exact = set(json.loads(db.value(sql, json.dumps(list(given)))))
-    if spelled := {name: ensure_domain(db, name) for name in given if name not in exact}:
-        for record in records:
-            if record.get("domain") in spelled:
-                record["domain"] = spelled[record["domain"]]
-
-
-def _known(
-    db: Database, kind: str, identities: list[_Identity]
-) -> dict[_Identity, tuple[bytes, float]]:
-    """The digest and time of arrival of those that are stored already."""
-    wanted: dict[str, list[str]] = {}
-    for domain, id_ in identities:
-        wanted.setdefault(domain or "", []).append(id_)
-    in_domain = "AND stored.domain = domains.key" if kind == "reviews" else ""
-    rows = db.execute(
-        f"""SELECT domains.key, stored.id, digest, arrived_at
-        FROM json_each(?) AS domains CROSS JOIN json_each(domains.value) AS ids
-        CROSS JOIN {TABLES[kind]} AS stored ON stored.id = ids.value {in_domain}""",
-        [json.dumps(wanted, ensure_ascii=False)],
-    )
-    return {(domain or None, id_): (digest, at) for domain, id_, digest, at in rows}
+        return []
+    sql = "SELECT json_group_array({0}) FROM domains WHERE {0} IN (SELECT value FROM json_each(?))"
+    exact = set(json.loads(db.value(sql.format("name"), json.dumps(list(given)))))
+    if not (others := [name for name in given if name not in exact]):
+        return []
+    present = set(json.loads(db.value(sql.format("folded"), json.dumps(list(map(fold, others))))))
+    spelled = {name: ensure_domain(db, name) for name in others}
+    for record in records:
+        if record.get("domain") in spelled:
+            record["domain"] = spelled[record["domain"]]
+    return [name for name in spelled.values() if fold(name) not in present]
 
 
 def _place_in_slices(db: Database, records: list[Row]) -> None:
@@ -123,7 +249,7 @@ def _place_in_slices(db: Database, records: list[Row]) -> None:
 def _insert(db: Database, kind: str, records: list[Row], now: float) -> None:
     if kind == "news":
         _place_in_slices(db, records)
-    names = sorted(set().union(*records))
+    names = sorted(set().union(*records) - {"spare_id"})
     # Many rows to a statement: Python takes its lock back after each one, which beside a busy
     # thread costs 5 ms. Sizes are powers of two, so that few statements are ever compiled.
     while records:
@@ -136,26 +262,35 @@ def _insert(db: Database, kind: str, records: list[Row], now: float) -> None:
         )
 
 
-def _remove(db: Database, kind: str, identity: _Identity) -> Row | None:
-    in_domain = "AND domain = :domain" if kind == "reviews" else ""
-    sql = f"DELETE FROM {TABLES[kind]} WHERE id = :id {in_domain} RETURNING *"
+def _is_it(kind: str) -> str:
+    return "id = :id AND domain = :domain" if kind == "reviews" else "id = :id"
+
+
+def _remove(db: Database, kind: str, identity: Identity) -> Row | None:
+    sql = f"DELETE FROM {TABLES[kind]} WHERE {_is_it(kind)} RETURNING *"
     return db.row(sql, domain=identity[0], id=identity[1])
 
 
-def _retire(db: Database, kind: str, identity: _Identity, now: float) -> str | None:
+def _retire(db: Database, kind: str, identity: Identity, now: float) -> str | None:
     """Move a record to `record_versions`. Returns the slice that it left."""
     old = _remove(db, kind, identity) or {}
-    arrived_at, slice_ = old.pop("arrived_at"), old.pop("slice", None)
+    _keep_version(db, kind, identity, old, old["arrived_at"], now)
+    return old.get("slice")
+
+
+def _keep_version(
+    db: Database, kind: str, identity: Identity, record: Row, arrived_at: float, now: float
+) -> None:
     fields = {
         name: json.loads(value) if name in ("metadata", "tokens", "attributes") else value
-        for name, value in old.items()
-        if value is not None and name not in ("key", "digest")
+        for name, value in record.items()
+        if value is not None and name not in ("key", "digest", "arrived_at", "slice", "spare_id")
+        if name not in _MESSAGE_COLUMNS
     }
     db.run(
         "INSERT INTO record_versions VALUES (?, ?, ?, ?, ?, ?)",
         *(kind, *identity, arrived_at, now, json.dumps(fields, ensure_ascii=False)),
     )
-    return str(slice_) if slice_ else None
 
 
 def _drop_empty_slices(db: Database, slices: set[str | None]) -> None:

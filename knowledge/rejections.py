@@ -30,6 +30,8 @@ class Rejection(NamedTuple):
     digest: bytes
     context: str
     payload: str | bytes | None
+    text_digest: bytes | None
+    language: str | None
 
 
 def add_rejections(db: Database, rejections: Iterable[Rejection]) -> None:
@@ -37,7 +39,8 @@ def add_rejections(db: Database, rejections: Iterable[Rejection]) -> None:
         f"""INSERT INTO rejections ({", ".join(Rejection._fields)})
         VALUES ({", ".join("?" * len(Rejection._fields))})
         ON CONFLICT (digest) DO UPDATE SET reason = excluded.reason, context = excluded.context,
-            record_id = excluded.record_id, record_domain = excluded.record_domain""",
+            record_id = excluded.record_id, record_domain = excluded.record_domain,
+            text_digest = excluded.text_digest, language = excluded.language""",
         rejections,
     )
 
@@ -46,13 +49,44 @@ def has_rejections(db: Database, source: str) -> bool:
     return bool(db.value("SELECT 1 FROM rejections WHERE source = ? LIMIT 1", source))
 
 
+def newest_rejection(db: Database) -> int:
+    return int(db.value("SELECT ifnull(max(id), 0) FROM rejections"))
+
+
 def drop_rejections(db: Database, digests: Iterable[bytes]) -> None:
     db.executemany("DELETE FROM rejections WHERE digest = ?", zip(digests))
 
 
-def rejection_ids(db: Database, origin: str) -> list[int]:
-    """Oldest first, those whose origin holds this text."""
-    return db.column("SELECT id FROM rejections WHERE instr(origin, ?) ORDER BY id", origin)
+def drop_mended(
+    db: Database,
+    kind: str,
+    sources: str,
+    up_to: int,
+    mended: Iterable[tuple[str | None, str | None, bytes | None]],
+    but_for: str,
+) -> None:
+    """Drop the rejected versions of records that have been stored now, up to a rejection's id.
+
+    Each is given by its own id, its folded domain and its text digest. Ids alone are trusted
+    only among the sources that match the pattern, since two exports may both count from 1.
+    A rejection whose reason starts with `but_for` had no fault to mend, and stays.
+    """
+    db.executemany(
+        """DELETE FROM rejections WHERE id <= ?3 AND kind = ?1 AND instr(reason, ?7) != 1 AND (
+            record_id = ?4 AND record_domain IS ?5 AND source GLOB ?2
+            OR text_digest = ?6 AND record_id IS ?4 AND ifnull(record_domain, ?5) IS ?5)""",
+        [(kind, sources, up_to, *each, but_for) for each in mended],
+    )
+
+
+def rejection_ids(db: Database, origin: str, id_: int | None) -> list[int]:
+    """Oldest first, those whose origin holds this text; only one of them if an id is given."""
+    sql = "SELECT id FROM rejections WHERE instr(origin, ?) AND id = ifnull(?, id) ORDER BY id"
+    return db.column(sql, origin, id_)
+
+
+def dismiss(db: Database, ids: Sequence[int]) -> None:
+    db.executemany("DELETE FROM rejections WHERE id = ?", zip(ids))
 
 
 def load_rejections(db: Database, ids: Sequence[int]) -> list[Rejection]:

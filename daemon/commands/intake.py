@@ -4,18 +4,21 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, cast
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, Protocol, cast
 
-from topicloom.daemon.commands.command import Help, Limit, Offset, local, query, write
+from typing_extensions import TypedDict
+
+from topicloom.daemon.commands.command import Help, Limit, Offset, local, query, write, writing
 from topicloom.daemon.commands.session import Session
-from topicloom.daemon.intake.reports import FileReport, IntakeReport
-from topicloom.errors import TopicloomError, UsageError
+from topicloom.daemon.intake.reports import IntakeReport, SourceReport
+from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.knowledge.mappings import TopicField, topic_fields
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.queue import JobsDone
-from topicloom.knowledge.rejections import Rejected, list_rejections
+from topicloom.knowledge.rejections import Rejected, dismiss, list_rejections, rejection_ids
 
 if TYPE_CHECKING:
-    from topicloom.daemon.intake.records import Rules
+    from topicloom.daemon.intake.rules import Rules
 
 Map = Annotated[
     list[str] | None, Help("FIELD=COLUMN; repeat it for more. FIELD= takes it from no column")
@@ -25,19 +28,30 @@ DateOrder = Annotated[Literal["dmy", "mdy"] | None, Help("How to read a date suc
 RatingScale = Annotated[str | None, Help("The ratings' scale, such as 1-10; default: 1-5")]
 Replace = Annotated[bool, Help("Correct stored records whose content differs")]
 Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]
+RejectionId = Annotated[int | None, Help("Only the rejection with this id")]
 
 
-class IngestReport(FileReport):
-    next: str  # the command to run next
+class Frame(Protocol):
+    @property
+    def columns(self) -> object: ...
+
+
+class Dismissed(TypedDict):
+    dismissed: int
+
+
+class IngestReport(SourceReport):
+    next: NotRequired[str]  # the command to run next
     jobs: NotRequired[list[JobsDone]]
 
 
 class IntakeCommands(Session):
     @local("ingest")
+    @writing
     def ingest(
         self,
         kind: Annotated[str, Help("news, reviews or objects")],
-        files: Annotated[list[Path], Help("CSV, TSV, xlsx or JSON, gzipped or not; - is stdin")],
+        files: Annotated[list[Path], Help("Tables, JSON, feeds or folders of them; - is stdin")],
         *,
         map: Map = None,
         domain: Domain = None,
@@ -45,16 +59,18 @@ class IntakeCommands(Session):
         rating_scale: RatingScale = None,
         encoding: Annotated[str | None, Help("The files' encoding; default: UTF-8")] = None,
         replace: Replace = False,
+        dry_run: Annotated[bool, Help("Store nothing; show the mapping and first records")] = False,
         fit: Annotated[bool, Help("Then fit, as `tick --flush` does")] = False,
     ) -> IngestReport:
         """Store records from files, by the same path as Kafka."""
         from topicloom.daemon.intake.files import Ingestion
 
         rules = _rules(map, domain, date_order, rating_scale)
-        ingestion = Ingestion(self.db, self.configured, kind, rules, replace=replace)
+        ingestion = Ingestion(self.db, self.configured, kind, rules, replace, dry_run)
         paths = [files] if isinstance(files, str | Path) else files
-        ingestion.read_files([Path(path) for path in paths], encoding)
-        report = ingestion.report()
+        report = ingestion.read_files([Path(path) for path in paths], encoding)
+        if dry_run:
+            return cast(IngestReport, report)
         if not any_usable(report):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])
             raise TopicloomError(f"no record was usable: {'; '.join(reasons) or 'there were none'}")
@@ -64,7 +80,7 @@ class IntakeCommands(Session):
 
         jobs = tick_once(self.db, self.path, self.configured, flush=True)
         listing = "chains" if kind == "news" else "domains"
-        return {**report, "next": self._command_line(listing), "jobs": jobs}
+        return cast(IngestReport, {**report, "next": self._command_line(listing), "jobs": jobs})
 
     def _command_line(self, command: str) -> str:
         """With the options that aim it at this store."""
@@ -83,9 +99,11 @@ class IntakeCommands(Session):
         return list_rejections(self.db, origin, Page.of(limit, offset))
 
     @write("rejections retry")
+    @writing
     def rejections_retry(
         self,
         *,
+        id: RejectionId = None,
         origin: Origin = "",
         map: Map = None,
         domain: Domain = None,
@@ -97,33 +115,51 @@ class IntakeCommands(Session):
         from topicloom.daemon.intake.retry import retry
 
         changes = _rules(map, domain, date_order, rating_scale)
-        return retry(self.db, self.configured, origin, changes, force=replace)
+        ids = self._rejection_ids(id, origin)
+        return retry(self.db, self.configured, ids, changes, force=replace)
 
+    @write("rejections dismiss")
+    def rejections_dismiss(self, *, id: RejectionId = None, origin: Origin = "") -> Dismissed:
+        """Delete one rejection, or those of one origin, for good."""
+        if id is None and not origin:
+            raise UsageError("say which to dismiss, by its id or by an origin")
+        with self.db.transaction():
+            dismiss(self.db, ids := self._rejection_ids(id, origin))
+        return {"dismissed": len(ids)}
+
+    def _rejection_ids(self, id: int | None, origin: str) -> list[int]:
+        ids = rejection_ids(self.db, origin, id) if abs(id or 0) < 2**63 else []
+        if id is not None and not ids:
+            raise NotFoundError(f"There is no rejection {id}. `topicloom rejections` lists them.")
+        return ids
+
+    @query("mappings", when_empty="No message has been read from Kafka.")
+    def mappings(self) -> list[TopicField]:
+        """For each Kafka topic, the key of its messages that gives each field."""
+        return topic_fields(self.db)
+
+    @writing
     def add(
         self,
         kind: str,
-        records: Iterable[Mapping[str, object]],
+        records: Iterable[Mapping[str, object]] | Frame,
         *,
         map: Map = None,
         domain: Domain = None,
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
-    ) -> IntakeReport:
-        """Store records given as dictionaries. New content under a known id is a correction."""
-        from topicloom.daemon.intake.admission import Intake
-        from topicloom.daemon.intake.entries import Entry
+        dry_run: bool = False,
+    ) -> SourceReport:
+        """Store dictionaries, or the rows of a pandas, Polars or Arrow table.
 
-        if isinstance(records, Mapping):
-            raise UsageError("give a list of records, not one record")
+        New content under a known id is a correction.
+        """
+        from topicloom.daemon.intake.files import Ingestion
+
         rules = _rules(map, domain, date_order, rating_scale)
-        intake = Intake(kind, "Python", rules, self.configured)
-        entries = (
-            Entry(f"Python, item {n}", dict(record) if isinstance(record, Mapping) else record)
-            for n, record in enumerate(records, 1)
-        )
-        intake.admit(self.db, entries)
-        return intake.tally.report()
+        return Ingestion(self.db, self.configured, kind, rules, True, dry_run).read_records(records)
 
+    @writing
     def add_body(
         self,
         kind: str,
@@ -134,28 +170,26 @@ class IntakeCommands(Session):
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
         encoding: str | None = None,
-    ) -> FileReport:
+        dry_run: bool = False,
+    ) -> SourceReport:
         """Store the records in a request's body, which may be in any format that a file may."""
         from topicloom.daemon.intake.files import Ingestion
 
         rules = _rules(map, domain, date_order, rating_scale)
-        ingestion = Ingestion(self.db, self.configured, kind, rules, replace=True)
-        try:
-            ingestion.read_body(body, encoding)
-        except TopicloomError as error:
-            raise UsageError(str(error)) from None
-        return ingestion.report()
+        ingestion = Ingestion(self.db, self.configured, kind, rules, True, dry_run)
+        return ingestion.read_body(body, encoding)
 
 
-def any_usable(report: IntakeReport) -> bool:
+def any_usable(report: SourceReport) -> bool:
     """Whether intake accepted any record, new or not."""
-    return bool(report["stored"] + report["unchanged"] + report["corrected"])
+    accepted = ("stored", "unchanged", "corrected", "forgotten", "usable")
+    return any(map(report.get, accepted))
 
 
 def _rules(
     pairs: Sequence[str] | None, domain: Domain, date_order: DateOrder, rating_scale: RatingScale
 ) -> "Rules":
-    from topicloom.daemon.intake.records import Rules
+    from topicloom.daemon.intake.rules import Rules
 
     fields = {}
     for pair in pairs or ():

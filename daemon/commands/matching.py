@@ -15,7 +15,7 @@ _NO_MATCH = (
 
 
 class MatchingCommands(Session):
-    @query("match", when_empty=_NO_MATCH)
+    @query("match", when_empty=_NO_MATCH, computes=True)
     def match(
         self,
         text: Annotated[str, Help("A review")],

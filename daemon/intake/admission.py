@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -10,18 +9,24 @@ from itertools import groupby
 
 from xxhash import xxh3_128_digest
 
-from topicloom.daemon.intake.entries import Entry, batches, payload_of
-from topicloom.daemon.intake.records import Rules, Validator, key_as_id
+from topicloom.daemon.intake.entries import Entry, payload_of
+from topicloom.daemon.intake.languages import UnreadableLanguageError
+from topicloom.daemon.intake.records import Validator
 from topicloom.daemon.intake.reports import REASONS_SHOWN, IntakeTally
+from topicloom.daemon.intake.rules import Found, Rules, Source
+from topicloom.daemon.intake.schema import key_as_id
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import records, rejections
 from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.identities import Message, held_under
 
 log = logging.getLogger(__name__)
 
 DIFFERS = "a record with this id is stored with other content; give --replace to correct it"
 
-Checked = list[tuple[Entry, Row | str | None]]  # a record, why it is none, or None for a deletion
+# A record, why it is none, or None for a deletion.
+Checked = list[tuple[Entry, Row | ValueError | None]]
+Refused = list[tuple[Entry, ValueError]]
 
 
 class Intake:
@@ -30,27 +35,19 @@ class Intake:
     def __init__(
         self,
         kind: str,
-        source: str,
+        source: Source,
         rules: Rules,
+        found: Found,
         settings: Settings,
         *,
         replace: bool = True,
         tally: IntakeTally | None = None,
     ) -> None:
-        language = (settings.news if kind == "news" else settings.reviews).language
-        self.validator = Validator(kind, rules, language)
-        self.kind, self.source, self.replace, self.tally = (
-            kind,
-            source,
-            replace,
-            tally or IntakeTally(),
-        )
-        self._context = {"rules": asdict(rules), "replace": replace}
+        self.kind, self.source, self.rules, self.replace = kind, source, rules, replace
+        self.tally = tally or IntakeTally()
+        self._language = (settings.news if kind == "news" else settings.reviews).language
+        self.validator = Validator(kind, rules, found, self._language, self.tally)
         self._warned: set[str] = set()
-
-    def admit(self, db: Database, entries: Iterable[Entry]) -> None:
-        for batch in batches(entries):
-            self.store(db, self.check(batch), time.time())
 
     def check(self, entries: Iterable[Entry]) -> Checked:
         checked: Checked = []
@@ -58,17 +55,16 @@ class Intake:
             try:
                 checked.append((entry, None if entry.deletes else self.validator.validate(entry)))
             except ValueError as error:
-                checked.append((entry, str(error).encode("utf-8", "backslashreplace").decode()))
-        if len(self._warned) < REASONS_SHOWN:
-            for column in sorted(self.validator.left_out - self._warned)[:REASONS_SHOWN]:
-                self._warned.add(column)
-                log.warning(
-                    "%s: %r holds long text, but is only kept as metadata. To analyse it, "
-                    "map it to a field.",
-                    *(self.source, column[:80]),
-                )
-        else:
-            self.validator.left_out.clear()
+                checked.append((entry, error.with_traceback(None)))
+        room = REASONS_SHOWN - len(self._warned)
+        for column in sorted(self.validator.left_out - self._warned)[:room]:
+            self._warned.add(column)
+            log.warning(
+                "%s: %r holds long text, but is only kept as metadata. To analyse it, "
+                "map it to a field.",
+                *(self.source.name, column[:80]),
+            )
+        self.validator.left_out.clear()
         return checked
 
     def store(
@@ -91,18 +87,30 @@ class Intake:
                     if deleting
                     else self._save(db, run, now, may_replace, counts)
                 )
-                if noting and faults:
-                    rejections.add_rejections(db, [self._rejection(*f, now) for f in faults])
-                refused += faults
+                rows = self._rejections(db, faults, now, counts)
+                if noting:
+                    rejections.add_rejections(db, [row for _, row in rows])
+                refused += [(entry, row.reason) for entry, row in rows]
         self.tally.counts += counts
         for entry, reason in refused:
             self.tally.reject(entry.origin, reason)
         return refused
 
-    def clear_rejections(self, db: Database, checked: Checked) -> None:
-        """Before entries are stored that may have been rejected once."""
-        valid = (entry for entry, result in checked if isinstance(result, dict))
-        rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e in valid])
+    def reason(self, error: ValueError) -> str:
+        return self.source.worded(str(error).encode("utf-8", "backslashreplace").decode())
+
+    def clear_mended(self, db: Database, checked: Checked, up_to: int) -> None:
+        """Drop the rejections, up to an id, of which these are the versions that pass."""
+        valid = [entry for entry, result in checked if isinstance(result, dict)]
+        if rejections.has_rejections(db, self.source.name):
+            rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e in valid])
+        marks = map(self.validator.identify, valid)
+        if self.source.topic:  # there, equal texts are different records
+            marks = ((id_, domain, None) for id_, domain, _ in marks if id_)  # type: ignore[assignment]
+        rejections.drop_mended(db, self.kind, self.source.kin, up_to, marks, DIFFERS[:40])
+
+    def _message(self, entry: Entry) -> Message:
+        return Message(self.source.topic, entry.partition, entry.timestamp)
 
     def _save(
         self,
@@ -111,55 +119,79 @@ class Intake:
         now: float,
         may_replace: Callable[[Entry, float], bool] | None,
         counts: Counter[str],
-    ) -> list[tuple[Entry, str]]:
+    ) -> Refused:
         valid = [(entry, result) for entry, result in run if isinstance(result, dict)]
         outcomes = records.save_records(
             db,
             self.kind,
             [record for _, record in valid],
+            [self._message(entry) for entry, _ in valid] if self.source.topic else None,
             now,
             lambda index, at: may_replace(valid[index][0], at) if may_replace else self.replace,
+            self.rules.shares_ids_with,
         )
         counts.update(outcomes)
-        faults = [(entry, result) for entry, result in run if isinstance(result, str)]
+        faults = [(entry, result) for entry, result in run if isinstance(result, ValueError)]
         if "refused" in outcomes:
             paired = zip(valid, outcomes, strict=True)
-            faults += [(entry, DIFFERS) for (entry, _), outcome in paired if outcome == "refused"]
+            faults += [
+                (e, ValueError(DIFFERS)) for (e, _), outcome in paired if outcome == "refused"
+            ]
         return faults
 
-    def _delete(
-        self, db: Database, entries: Sequence[Entry], counts: Counter[str]
-    ) -> list[tuple[Entry, str]]:
+    def _delete(self, db: Database, entries: Sequence[Entry], counts: Counter[str]) -> Refused:
+        """The key names the record, or else the fields that it had."""
         faults = []
         for entry in entries:
             try:
-                id_, domain = key_as_id(entry.key or b""), self.validator.rules.domain
-                if self.kind == "reviews" and domain is None:
-                    domain, *others = records.domains_holding(db, id_) or [""]
-                    if others:
-                        raise ValueError(
-                            "a tombstone names no domain, and several hold a review with this id"
-                        )
-                counts["deleted"] += records.delete_record(db, self.kind, id_, domain)
+                id_, domain, _ = self.validator.identify(entry)
+                counts["deleted"] += records.delete_by_message(
+                    db,
+                    self.kind,
+                    id_ or key_as_id(entry.key or b""),
+                    domain,
+                    self._message(entry),
+                    self.rules.shares_ids_with,
+                )
             except ValueError as error:
-                faults.append((entry, str(error)))
+                faults.append((entry, error))
         return faults
 
     def _digest(self, entry: Entry, payload: str | bytes | None) -> bytes:
         return xxh3_128_digest(ascii((self.kind, entry.origin, payload)).encode())
 
-    def _rejection(self, entry: Entry, reason: str, now: float) -> rejections.Rejection:
-        payload = payload_of(entry)
-        message = {"key": entry.key and entry.key.hex(), "timestamp": entry.timestamp}
-        context = self._context | message | {"fault": entry.fault, "deletes": entry.deletes}
-        return rejections.Rejection(
-            self.kind,
-            self.source,
-            entry.origin,
-            reason,
-            now,
-            *self.validator.identify(entry),
-            self._digest(entry, payload),
-            json.dumps(context),
-            payload,
-        )
+    def _rejections(
+        self, db: Database, faults: Refused, now: float, counts: Counter[str]
+    ) -> list[tuple[Entry, rejections.Rejection]]:
+        """A faulty version of a forgotten record is not kept either."""
+        if not faults:
+            return []
+        marks = [self.validator.identify(entry) for entry, _ in faults]
+        held = held_under(db, self.kind, [(domain, id_) for id_, domain, _ in marks if id_])
+        way_in = {
+            "rules": asdict(self.rules),
+            "found": asdict(self.validator.found),
+            "replace": self.replace,
+        }
+        rows = []
+        for (entry, error), (id_, domain, text_digest) in zip(faults, marks, strict=True):
+            was = held.get((domain, id_ or ""))
+            if was and was.state == "forgotten" and was.message.topic in (None, self.source.topic):
+                counts["forgotten"] += 1
+                continue
+            own = {name: getattr(entry, name) for name in Entry.KEPT}
+            context = way_in | own | {"key": entry.key.hex() if entry.key else None}
+            payload = payload_of(entry)
+            language = error.language if isinstance(error, UnreadableLanguageError) else None
+            row = rejections.Rejection(
+                *(self.kind, self.source.name, entry.origin, self.reason(error), now, id_, domain),
+                *(
+                    self._digest(entry, payload),
+                    json.dumps(context),
+                    payload,
+                    text_digest,
+                    language,
+                ),
+            )
+            rows.append((entry, row))
+        return rows

@@ -58,6 +58,7 @@ REQUIRED = {
 class Plan:
     fields: dict[str, str]  # to columns
     unused: dict[str, str]  # columns to their folded names
+    outranked: dict[str, str]  # unused columns to the field that they too are named for
 
 
 def known_names(kind: str, mapping: Mapping[str, str]) -> set[str]:
@@ -81,7 +82,17 @@ def plan_for(kind: str, columns: Sequence[str], mapping: Mapping[str, str]) -> P
         if matches and field not in mapping:
             fields[field] = min(matches, key=lambda c: (c != field, names.index(free[c])))
             del free[fields[field]]
-    return Plan(fields, free)
+    outranked = {
+        column: field
+        for field in fields.keys() - mapping.keys()
+        for column in sorted(free, key=lambda c: _rank(NAMES[kind][field], free[c]))
+        if free[column] in NAMES[kind][field]
+    }
+    return Plan(fields, free, outranked)
+
+
+def _rank(names: Sequence[str], name: str) -> int:
+    return names.index(name) if name in names else len(names)
 
 
 def is_prose(value: object) -> bool:

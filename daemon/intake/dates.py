@@ -1,14 +1,21 @@
 """Dates as people and programs write them."""
 
 import re
+import time
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Literal
+
+from topicloom.daemon.intake.entries import UnsettledError
 
 DateOrder = Literal["dmy", "mdy"]
 
 YEARS = range(1600, 3000)  # outside them are placeholders, such as 0001-01-01 and 9999-12-31
 
+# Unix time is believed from 1980 to a year ahead, and before 1960. Other numbers are more often
+# dates such as 202503, 250304 or 2503041230, in digits that cannot be read safely.
+_NEAREST_UNIX_TIME, _YEAR_SECONDS = 3.2e8, 366 * 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _STORED_FORM = re.compile(  # up to the 28th, which every month has
     r"2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.ASCII
@@ -77,18 +84,21 @@ def _moment(value: object, order: DateOrder | None) -> datetime:
 
 
 def _from_number(number: float) -> datetime:
+    """Unix time in any unit, or digits run together, as in 202503041230."""
     if 1000 <= number < 80_000:
         raise ValueError("looks like a year or a spreadsheet's day number; write it as 2025-03-04")
-    for layout, digits in (("%Y%m%d", 8), ("%Y%m%d%H%M%S", 14)):
-        if 19 <= number / 10 ** (digits - 2) < 21:
-            try:
-                return datetime.strptime(f"{number:.0f}", layout)
-            except ValueError:
-                break
+    latest = time.time() + _YEAR_SECONDS
     for per_second in (1, 1e3, 1e6, 1e9):
-        if abs(number) < 1e11 * per_second:
+        if _NEAREST_UNIX_TIME <= abs(number) / per_second < latest:
             return _EPOCH + timedelta(seconds=number // per_second)
-    raise OverflowError
+    digits = f"{number:.0f}"
+    if digits.startswith(("19", "20")) and len(digits) in (8, 10, 12, 14, 17):
+        parts = [digits[:4], *re.findall("..", digits[4:14])]
+        with suppress(ValueError):
+            return datetime(*map(int, parts))  # type: ignore[arg-type]
+    if not abs(number) < 1e19:
+        raise OverflowError
+    raise ValueError("is neither Unix time nor a whole date; write it as 2025-03-04")
 
 
 @lru_cache(4096)
@@ -97,11 +107,13 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
 
     if found := _DAY_AND_MONTH.search(text):
         if order is None and is_ambiguous(text):
-            raise ValueError("may have the day or the month first; give --date-order dmy or mdy")
+            raise UnsettledError(
+                "may have the day or the month first; give --date-order dmy or mdy"
+            )
         order = order or min(possible_orders(text), default="dmy")
         day, month = (found[1], found[3]) if order == "dmy" else (found[3], found[1])
         if not 1 <= int(month) <= 12:
-            raise ValueError(f"is not a date in the order {order}")
+            raise UnsettledError(f"is not a date in the order {order}")
         text = f"{text[: found.start()]}{month}/{day}/{found[4]}{text[found.end() :]}"
     text = _ZONE_BEFORE_OFFSET.sub("", text)
     try:  # dateutil fills in what is missing, which two different defaults give away
@@ -109,7 +121,7 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
             parser.parse(text, default=default, tzinfos=_zone)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
-    except (parser.ParserError, ArithmeticError):
+    except (parser.ParserError, ArithmeticError, IndexError, TypeError):
         raise ValueError("is not a date such as 2025-03-04T09:30:00Z") from None
     if first != second:
         raise ValueError("lacks a day, a month or a year")

@@ -1,17 +1,24 @@
 """What a reader hands on: one would-be record, and where it came from."""
 
 import json
+import logging
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, ClassVar
 
 from pydantic_core import from_json
+
+log = logging.getLogger(__name__)
 
 MEGABYTE = 1 << 20
 MAX_RECORD_BYTES = 16 * MEGABYTE
 MAX_BODY_BYTES = 64 * MEGABYTE
+MAX_DOCUMENT_BYTES = 256 * MEGABYTE  # of a format that must be held whole to be read
 MAX_DEPTH = 64
+MAX_COLUMNS = 2000
 
 BATCH_RECORDS = 4096
 BATCH_BYTES = 8 * MEGABYTE
@@ -25,14 +32,32 @@ _PUNCTUATION = re.compile(r"[^\w.]|_")
 
 @dataclass(slots=True)
 class Entry:
+    KEPT: ClassVar = ("fault", "deletes", "timestamp", "partition", "within")  # with a rejection
+
     origin: str
     content: Any = None
     raw: str | bytes | None = None  # as it was sent, if it was sent as JSON
     fault: str | None = None  # why it could not be read
     size: int = 0
     key: bytes | None = None  # the Kafka key, where it is the id
-    timestamp: int | None = None  # Kafka's, in seconds
+    timestamp: float | None = None  # Kafka's, in seconds
     deletes: bool = False
+    partition: int | None = None
+    within: str | None = None  # the name of the product or feed that a response listed it under
+
+
+class UnsettledError(ValueError):
+    """A value that an option would make readable, so its record waits among the rejections."""
+
+
+@dataclass(frozen=True)
+class Lookout:
+    """What a reader is asked to look for, and where it leaves its remarks."""
+
+    known: Collection[str]  # folded column names
+    encoding: str | None = None
+    limit: float = math.inf  # bytes, also once unpacked
+    note: Callable[[str], None] = log.warning
 
 
 def from_text(origin: str, raw: str | bytes) -> Entry:
@@ -84,6 +109,7 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         yield batch
 
 
+@lru_cache(4096)
 def fold_name(column: str) -> str:
     """`Review Text`, `review_text` and `reviewText` are one name."""
     return _PUNCTUATION.sub("", column).casefold()

@@ -1,26 +1,29 @@
-"""Files and request bodies: what their first records say about the rest, then the one path."""
+"""Files, request bodies and Python's records: each is judged whole, then takes the one path."""
 
 import io
-import logging
-import math
+import json
+import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
+
+from xxhash import xxh32_hexdigest
 
 from topicloom.daemon.fields import FIELDS, check_fields
-from topicloom.daemon.intake import columns
 from topicloom.daemon.intake.admission import Checked, Intake
-from topicloom.daemon.intake.dates import is_ambiguous, possible_orders
-from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, batches
-from topicloom.daemon.intake.ratings import STARS, written_rating
-from topicloom.daemon.intake.records import Rules, Validator, missing
-from topicloom.daemon.intake.reports import FileReport, IntakeTally
-from topicloom.daemon.intake.tables import open_source, read_table
+from topicloom.daemon.intake.columns import known_names
+from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, Lookout, batches
+from topicloom.daemon.intake.folders import files_in, read_documents
+from topicloom.daemon.intake.frames import rows_of
+from topicloom.daemon.intake.judging import Judge
+from topicloom.daemon.intake.reports import IntakeTally, SourceReport
+from topicloom.daemon.intake.rules import Found, Rules, Source
+from topicloom.daemon.intake.tables import Table, open_source, read_table
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
@@ -28,135 +31,194 @@ from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge import records, rejections
 from topicloom.knowledge.database import Database, Row
 
-log = logging.getLogger(__name__)
-
 COLUMNS_SHOWN = 50
+RECORDS_SHOWN = 5
 
 
+@dataclass
 class Ingestion:
-    """One command or request, which may read several files."""
+    """One command, request or call, which may read several files."""
 
-    def __init__(
-        self, db: Database, settings: Settings, kind: str, rules: Rules, *, replace: bool
-    ) -> None:
-        check_fields(kind, rules.fields)
-        self.db, self.settings, self.kind = db, settings, kind
-        self.rules, self.replace = rules, replace
+    db: Database
+    settings: Settings
+    kind: str
+    rules: Rules
+    replace: bool
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        check_fields(self.kind, self.rules.fields)
         self._tally = IntakeTally()
+        self._lookout = Lookout(known_names(self.kind, self.rules.fields), note=self._tally.note)
         self._mapping: dict[str, dict[str, None]] = {}
         self._unused: dict[str, None] = {}
+        self._first_records: list[Row] = []
+        self._found_for: dict[tuple[object, ...], Found] = {}  # by a file's columns
+        self._earlier_rejections = rejections.newest_rejection(self.db)
 
-    def report(self) -> FileReport:
-        used = [
-            f"{field}={column}"
-            for field in FIELDS[self.kind]
-            for column in self._mapping.get(field, ())
-        ]
-        unused = list(self._unused)[:COLUMNS_SHOWN]
-        return {**self._tally.report(), "mapping": used, "unused_columns": unused}
-
-    def read_files(self, paths: Sequence[Path], encoding: str | None) -> None:
+    def read_files(self, paths: Sequence[Path], encoding: str | None) -> SourceReport:
+        """All are judged before any is stored."""
+        lookout = replace(self._lookout, encoding=encoding)
+        files: list[Path] = []
+        folders: list[tuple[Path, list[Path]]] = []
         for path in paths:
-            if path != Path("-") and (path.is_dir() or not path.exists()):
+            if path != Path("-") and not path.exists():
                 raise TopicloomError(f"there is no file {path}")
-        for path in paths:
-            size = path.stat().st_size if path.is_file() else None
-            with open_source(path) as (name, file), progress_bar(name, size) as advance:
-                progress = _following(file, advance) if size else lambda: None
-                self._read(file, name, encoding, progress)
+            tables, documents = files_in(path, self._tally.note) if path.is_dir() else ([path], [])
+            files += tables
+            folders += [(path, documents)] if documents else []
+        with ExitStack() as still_open:
+            stores = [
+                self._judge_file(path, lookout, still_open, len(files) == 1) for path in files
+            ]
+            for folder, documents in folders:
+                source = Source(str(folder).encode("utf-8", "replace").decode())
+                entries = read_documents(folder, documents, encoding)
+                stores.append(partial(self._store, source, self.rules, Found(), entries))
+            for store in stores:
+                store()
+        return self._report()
 
-    def read_body(self, body: bytes, encoding: str | None) -> None:
+    def read_body(self, body: bytes, encoding: str | None) -> SourceReport:
+        """The same request again has the same origin, and so adds no rejections."""
         if len(body) > MAX_BODY_BYTES:
             raise UsageError(f"the request is larger than {MAX_BODY_BYTES // MEGABYTE} MB")
-        self._read(io.BytesIO(body), "HTTP request", encoding, lambda: None, MAX_BODY_BYTES)
-
-    def _read(
-        self,
-        file: IO[bytes],
-        name: str,
-        encoding: str | None,
-        progress: Callable[[], None],
-        limit: float = math.inf,
-    ) -> None:
-        known = columns.known_names(self.kind, self.rules.fields)
-        table = read_table(file, name, known, encoding, limit)
-        rest = batches(table.entries)
-        first = next(rest, [])
-        rules = self._settle(replace(self.rules, from_cells=table.has_header), name, first)
-        intake = Intake(
-            self.kind, name, rules, self.settings, replace=self.replace, tally=self._tally
-        )
+        source = Source.of_request(xxh32_hexdigest(body + ascii(self.rules).encode()))
+        lookout = replace(self._lookout, encoding=encoding, limit=MAX_BODY_BYTES)
         try:
-            self._store(intake, chain([first], rest), progress)
+            return self._read_once(source, read_table(io.BytesIO(body), source.name, lookout), True)
         except TopicloomError as error:
-            stored = self._tally.counts["stored"]
-            raise TopicloomError(f"{error}. {stored} records were stored before this.") from None
+            raise UsageError(source.worded(str(error))) from None
+
+    def read_records(self, given: object) -> SourceReport:
+        """Dictionaries, or a data frame."""
+        source = Source.of_call(secrets.token_hex(4))
+        rows = enumerate(rows_of(given), 1)
+        entries = (Entry(f"{source.name}, item {number}", row) for number, row in rows)
+        return self._read_once(source, Table(entries, has_header=False), is_saved=False)
+
+    def _read_once(self, source: Source, table: Table, is_saved: bool) -> SourceReport:
+        judged, kept = tee(table.entries)
+        rules, found = self._judge(source, table._replace(entries=judged), is_saved)
+        del judged  # or it would hold every entry that is read after it
+        self._store(source, rules, found, kept)
+        report = self._report()
+        if "notes" in report:
+            report["notes"] = list(map(source.worded, report["notes"]))
+        if report["rejected"] and not self.dry_run:
+            report["origin"] = source.name
+        return report
+
+    def _judge_file(
+        self, path: Path, lookout: Lookout, still_open: ExitStack, alone: bool
+    ) -> Callable[[], None]:
+        """Returns what stores it. A pipe cannot be opened twice, so its copy stays open."""
+        opening = partial(open_source, path)
+        if not path.is_file():
+            opening = partial(nullcontext, still_open.enter_context(opening()))  # type: ignore[arg-type]
+        with opening() as (name, file):
+            table, kept = read_table(file, name, lookout), None
+            if table.in_memory and alone:
+                judged, kept = tee(table.entries)
+                table = table._replace(entries=judged)
+            rules, found = self._judge(Source(name), table, is_saved=True)
+
+        def store() -> None:
+            with opening() as (name, file), progress_bar(name, file.seek(0, 2)) as advance:
+                entries = kept or read_table(file, name, lookout).entries
+                self._store(Source(name), rules, found, entries, _following(file, advance))
+
+        return store
+
+    def _judge(self, source: Source, table: Table, is_saved: bool) -> tuple[Rules, Found]:
+        """Files with the same columns, such as the parts of one export, get the same mapping."""
+        rules, rest = replace(self.rules, from_cells=table.has_header), batches(table.entries)
+        sample = next(rest, [])
+        shape = next((tuple(e.content) for e in sample if isinstance(e.content, dict)), ())
+        find_items = not records.has_objects(self.db)
+        judge = Judge(
+            self.kind, rules, source.name, self._tally, find_items, source.is_file, is_saved
+        )
+        known = Found(self._found_for.get(shape, Found()).paths)
+        self._found_for[shape] = judge.judge(sample, chain.from_iterable(rest), known)
+        return rules, self._found_for[shape]
 
     def _store(
-        self, intake: Intake, unchecked: Iterator[list[Entry]], progress: Callable[[], None]
+        self,
+        source: Source,
+        rules: Rules,
+        found: Found,
+        entries: Iterable[Entry],
+        progress: Callable[[], None] = lambda: None,
     ) -> None:
+        intake = Intake(
+            self.kind, source, rules, found, self.settings, replace=self.replace, tally=self._tally
+        )
         records.tune_for_inserts(self.db)
-        seen_before = rejections.has_rejections(self.db, intake.source)
+        write = partial(self._show if self.dry_run else self._write, intake)
+        try:
+            with Writer() as writer:
+                for batch in batches(entries):
+                    writer.submit(partial(write, intake.check(batch)))
+                    if not source.is_file:  # a caller's generator may itself use the connection
+                        writer.wait()
+                    self._note_columns(intake, batch)
+                    progress()
+        except TopicloomError as error:
+            if stored := self._tally.counts["stored"]:
+                raise TopicloomError(
+                    f"{error}. {stored} records were stored before this."
+                ) from None
+            raise
 
-        def write(checked: Checked) -> None:
-            with self.db.transaction():
-                if seen_before:
-                    intake.clear_rejections(self.db, checked)
-                intake.store(self.db, checked, time.time())
+    def _write(self, intake: Intake, checked: Checked) -> None:
+        with self.db.transaction():
+            if self._earlier_rejections:
+                intake.clear_mended(self.db, checked, self._earlier_rejections)
+            intake.store(self.db, checked, time.time())
 
-        with Writer() as writer:
-            for batch in unchecked:
-                writer.submit(partial(write, intake.check(batch)))
-                self._note_columns(intake.validator, batch)
-                progress()
+    def _show(self, intake: Intake, checked: Checked) -> None:
+        for entry, result in checked:
+            if isinstance(result, ValueError):
+                self._tally.reject(entry.origin, intake.reason(result))
+            elif result:
+                self._tally.counts["usable"] += 1
+                if len(self._first_records) < RECORDS_SHOWN:
+                    self._first_records.append(_as_shown(self.kind, result))
 
-    def _note_columns(self, validator: Validator, batch: list[Entry]) -> None:
+    def _note_columns(self, intake: Intake, batch: list[Entry]) -> None:
         shapes = {tuple(e.content): e.content for e in batch if isinstance(e.content, dict)}
         for content in shapes.values():
-            plan, _ = validator.plan(content)
-            for field, column in plan.fields.items():
+            plan, content = intake.validator.plan(content)
+            mapped = intake.validator.columns_of(plan)
+            for field, column in mapped.items():
                 self._mapping.setdefault(field, {})[column] = None
-            if (
-                self.kind == "objects"
-                and validator.rules.from_cells
-                and "attributes" not in plan.fields
-            ):
-                self._mapping["attributes"] = dict.fromkeys(plan.unused)
+            heads = [path[0] for path in intake.validator.found.paths.values() if path]
+            unused = dict.fromkeys(sorted(content.keys() - {*heads, *mapped.values()}))
+            if self.kind == "objects" and intake.rules.from_cells and "attributes" not in mapped:
+                self._mapping["attributes"] = unused
             elif len(self._unused) < COLUMNS_SHOWN:
-                self._unused |= dict.fromkeys(plan.unused)
+                self._unused |= unused
 
-    def _settle(self, rules: Rules, name: str, sample: list[Entry]) -> Rules:
-        """Decide what holds for the whole file, or stop before any of it is stored wrongly."""
-        validator = Validator(self.kind, rules, "")
-        planned = [
-            (entry.origin, *validator.plan(entry.content))
-            for entry in sample
-            if isinstance(entry.content, dict)
-        ]
-        if not planned:
-            return rules
-        given = {field for _, plan, _ in planned for field in plan.fields}
-        for field, column in rules.fields.items():
-            if column and field not in given:
-                absent = f"{name} has no column {column!r}; it has {list(planned[0][2])}"
-                if rules.from_cells:
-                    raise UsageError(absent)
-                log.warning("%s", absent)  # in JSON, a later record may have it
-        has_text = self.kind == "objects" or "text" in rules.fields or "text" in given
-        if not has_text and (prose := _prose_column(name, planned)):
-            rules = replace(rules, fields={**rules.fields, "text": prose})
-            given.add("text")
-        for group in columns.REQUIRED[self.kind] if rules.from_cells else ():
-            if given.isdisjoint(group) and not (rules.domain and "domain" in group):
-                reason = missing(group, planned[0][1])
-                raise TopicloomError(f"{name} has {reason}, as in --map {group[0]}=COLUMN")
+    def _report(self) -> SourceReport:
+        used = [f"{field}={c}" for field in FIELDS[self.kind] for c in self._mapping.get(field, ())]
+        unused = list(self._unused)[:COLUMNS_SHOWN]
+        report = cast(
+            SourceReport, self._tally.report() | {"mapping": used, "unused_columns": unused}
+        )
+        if self.dry_run:
+            report["usable"] = self._tally.counts["usable"]
+            report["first_records"] = self._first_records
+        return report
 
-        def values(field: str) -> dict[str, object]:
-            return {o: row[plan.fields[field]] for o, plan, row in planned if field in plan.fields}
 
-        if rules.rating_scale is None:
-            _check_scale(name, list(values("rating").values()))
-        return rules if rules.date_order else _with_date_order(rules, values("published"))
+def _as_shown(kind: str, record: Row) -> Row:
+    nested = ("attributes", "tokens")
+    return {
+        field: json.loads(record[field]) if field in nested else record[field]
+        for field in FIELDS[kind]
+        if field in record
+    }
 
 
 def _following(file: IO[bytes], advance: Callable[[float], None]) -> Callable[[], None]:
@@ -168,43 +230,3 @@ def _following(file: IO[bytes], advance: Callable[[float], None]) -> Callable[[]
         shown = file.tell()
 
     return progress
-
-
-def _prose_column(name: str, planned: list[tuple[str, columns.Plan, Row]]) -> str | None:
-    """The column that holds the text, where none has a known name."""
-    found = [c for _, plan, row in planned for c in plan.unused if columns.is_prose(row[c])]
-    candidates = [c for c in dict.fromkeys(found) if 10 * found.count(c) >= len(planned)]
-    if len(candidates) > 1:
-        raise TopicloomError(
-            f"{name} has long text in {' and '.join(map(repr, candidates))}: "
-            "choose with --map text=COLUMN"
-        )
-    return next(iter(candidates), None)
-
-
-def _check_scale(name: str, ratings: list[object]) -> None:
-    """On a scale of ten, rejecting the high ratings would still store the low ones wrongly."""
-    numbers = []
-    for rating in ratings:
-        with suppress(ValueError):
-            numbers.append(written_rating(rating)[0])
-    above = sum(number > STARS[1] for number in numbers)
-    if above >= 3 and 3 * above > len(numbers):
-        raise TopicloomError(
-            f"{name} has many ratings above 5: declare the scale, as in --rating-scale 1-10, "
-            "or leave them out with --map rating="
-        )
-
-
-def _with_date_order(rules: Rules, dates: dict[str, object]) -> Rules:
-    """One date such as 25/03/2025 settles the order for all."""
-    texts = {text: origin for origin, text in reversed(dates.items()) if isinstance(text, str)}
-    proven = {min(orders) for text in texts if len(orders := possible_orders(text)) == 1}
-    if len(proven) == 1:
-        return replace(rules, date_order=proven.pop())
-    if text := next(filter(is_ambiguous, reversed(texts)), None):
-        raise TopicloomError(
-            f"{texts[text]}: {text!r} may have the day or the month first; "
-            "give --date-order dmy or --date-order mdy"
-        )
-    return rules

@@ -1,134 +1,87 @@
 """What makes a record valid. All that passes here is safe for SQLite and for every later stage."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import lru_cache, partial
-from typing import Annotated, Any
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PlainValidator,
-    TypeAdapter,
-    ValidationError,
-)
-from pydantic_core import from_json, to_json
-from typing_extensions import TypedDict
-from xxhash import xxh3_128_digest
+from pydantic import ValidationError
+from xxhash import xxh3_128_digest, xxh32_digest
 
-from topicloom.daemon.fields import FIELDS, check_fields, parse_scale
+from topicloom.daemon.fields import FIELDS, check_fields
 from topicloom.daemon.intake import columns
-from topicloom.daemon.intake.dates import DateOrder, parse_date
-from topicloom.daemon.intake.entries import MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, Entry
-from topicloom.daemon.intake.ratings import STARS, parse_rating
-from topicloom.daemon.settings.kafka import KafkaSettings
+from topicloom.daemon.intake.columns import Plan
+from topicloom.daemon.intake.dates import parse_date
+from topicloom.daemon.intake.entries import (
+    MAX_RECORD_BYTES,
+    TOO_LARGE,
+    Entry,
+    UnsettledError,
+    fold_name,
+)
+from topicloom.daemon.intake.languages import language_to_store
+from topicloom.daemon.intake.reports import IntakeTally
+from topicloom.daemon.intake.rules import Found, Rules
+from topicloom.daemon.intake.schema import (
+    as_cell,
+    as_json,
+    field_checker,
+    key_as_id,
+    reason_of,
+    tidy,
+)
+from topicloom.daemon.intake.values import NO_VALUE, own_text, present, unwrapped, value_at
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.domains import fold
-from topicloom.models.text.language import language_of
 
-_NO_VALUE = {  # in a rating or a date, as databases, data frames and spreadsheets write it
-    *("-", "–", "—", "n/a", "na", "nan", "nat", "none", "null", "\\n"),
-    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+MAX_CHARACTERS = {"news": 1_000_000, "reviews": 200_000}  # of all of a record's text
+
+TEXT_FIELDS = ("title", "pros", "cons", "text")
+_DISPENSABLE = {  # a value that cannot be read costs only the field
+    "news": ("source", "url", "language"),
+    "reviews": ("item", "rating", "published", "language"),
+    "objects": (),
 }
-_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
-_CONTROL = re.compile("[\x00-\x1f\x7f]")
-_TEXT_FIELDS = ("title", "pros", "cons", "text")
+_STEADY = ("item", "rating", "source", "title")  # a lesser column is no stand-in for these
+_HOLDER_FIELD = {"news": "source", "reviews": "item"}
 _fold_domain = lru_cache(4096)(fold)
-_from_timestamp = lru_cache(4096)(parse_date)
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How to read the records of one file, topic or request."""
-
-    fields: Mapping[str, str] = field(default_factory=dict)
-    domain: str | None = None
-    date_order: DateOrder | None = None
-    rating_scale: str | None = None
-    from_cells: bool = False  # a table cannot nest, so an object's other columns are attributes
-
-
-def topic_rules(kafka: KafkaSettings, topic: str) -> Rules:
-    return Rules(
-        kafka.fields.get(topic, {}),
-        kafka.domains.get(topic),
-        kafka.date_orders.get(topic),
-        kafka.rating_scales.get(topic),
-    )
-
-
-def _whole(value: object) -> object:
-    """Spreadsheets and data frames turn the id 17 into 17.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _plain_name(name: str, from_cells: bool) -> str:
-    """Names are compared as they are stored, so those that look alike must be alike."""
-    if from_cells and (whole := _WHOLE_NUMBER.fullmatch(name)):
-        return whole[1]
-    return unicodedata.normalize("NFC", name)
-
-
-def _embedded(value: object) -> object:
-    """In a table's cell, a list or an object is JSON text."""
-    try:
-        return from_json(value) if isinstance(value, str) else value
-    except (ValueError, TypeError):
-        raise ValueError("is not JSON") from None
-
-
-def _named(value: object) -> object:
-    return value.get("name") or "" if isinstance(value, dict) else value
-
-
-def _schema(kind: str, rules: Rules) -> TypeAdapter[Row]:
-    scale = parse_scale(rules.rating_scale) if rules.rating_scale else STARS
-    text = Annotated[str, Field(coerce_numbers_to_str=True)]
-    plain = AfterValidator(lambda name: _plain_name(name, rules.from_cells))
-    name = Annotated[text, Field(max_length=2000), plain]
-    word = Annotated[str, Field(min_length=1, max_length=1000, pattern="^[^\\x00]*$")]
-    types = {
-        "id": name,
-        "item": name,
-        "domain": Annotated[text, Field(max_length=200)],
-        "language": Annotated[str, Field(max_length=50)],
-        "source": Annotated[text, BeforeValidator(_named)],
-        "published": Annotated[str, PlainValidator(lambda v: parse_date(v, rules.date_order))],
-        "rating": Annotated[float, PlainValidator(lambda v: parse_rating(v, scale))],
-        "tokens": Annotated[list[list[word]], BeforeValidator(_embedded)],
-        "attributes": Annotated[dict[str, Any], BeforeValidator(_embedded)],
-    }
-    fields = {name: types.get(name, text) for name in FIELDS[kind]}
-    return TypeAdapter(TypedDict("Record", fields, total=False))  # type: ignore[operator]
 
 
 class Validator:
-    """Turns entries into rows for the store, and notes which columns it used."""
+    """Turns entries into rows for the store.
 
-    def __init__(self, kind: str, rules: Rules, default_language: str) -> None:
+    A record is first read by its columns' names alone, and hashed. What was `found` is laid over
+    that afterwards.
+    """
+
+    def __init__(
+        self, kind: str, rules: Rules, found: Found, default_language: str, tally: IntakeTally
+    ) -> None:
         check_fields(kind, rules.fields)
         if rules.domain is not None and (kind == "news" or not fold(rules.domain)):
             raise UsageError("a domain needs a name, and only reviews and objects have one")
+        checker = partial(field_checker, kind, rules.date_order or found.date_order)
         try:
-            self._validate = _schema(kind, rules).validator.validate_python
+            self._check_named = checker(rules.rating_scale, rules.from_cells)
         except ValueError as error:
             raise UsageError(str(error)) from None
-        self.kind, self.rules, self._language = kind, rules, default_language
-        self._mapping = {**rules.fields, **({"domain": ""} if rules.domain else {})}
+        self._check_found = checker(rules.rating_scale or found.rating_scale, rules.from_cells)
+        self.kind, self.rules, self.found = kind, rules, found
+        self._language, self._tally = default_language, tally
+        self._rescales = bool(found.rating_scale and not rules.rating_scale)
         self._content = [name for name in FIELDS[kind] if name not in ("id", "domain")]
         self._envelopes = sorted(
             {c[:i] for c in rules.fields.values() for i, mark in enumerate(c) if mark == "."}
         )
-        self._plan = lru_cache(1024)(partial(columns.plan_for, kind, mapping=self._mapping))
+        mapping = {"text": found.long_text} if found.long_text else {}
+        mapping |= {**rules.fields, **({"domain": ""} if rules.domain else {})}
+        self._plan = lru_cache(1024)(partial(columns.plan_for, kind, mapping=mapping))
         self.left_out: set[str] = set()  # unused columns that held long text
+        self.repeats: Counter[bytes] = Counter()  # of the records that have no id
 
-    def plan(self, content: Row) -> tuple[columns.Plan, Row]:
+    def plan(self, content: Row) -> tuple[Plan, Row]:
         """Also the content, with the objects that the mapping reaches into laid flat."""
         for path in self._envelopes:
             if isinstance(inner := content.get(path), dict):
@@ -139,147 +92,247 @@ class Validator:
         except TypeError:
             raise ValueError("the names of a record's fields must be text") from None
 
+    def columns_of(self, plan: Plan) -> dict[str, str]:
+        """The column that gives each field."""
+        named = plan.fields | {name: ".".join(path) for name, path in self.found.paths.items()}
+        return {name: column for name, column in named.items() if column}
+
     def validate(self, entry: Entry) -> Row:
         """Raises ValueError with the reason."""
         if entry.fault or not isinstance(entry.content, dict):
             raise ValueError(entry.fault or "not a JSON object")
         plan, content = self.plan(entry.content)
-        given = _given(plan, content)
+        given = self._given(entry, plan, content)
+        unread: dict[str, str] = {}
+        try:
+            record = self._check_named(given)
+        except ValidationError:
+            record = self._salvage(given, plan, unread)
+        extra = self._extra(record, plan, content, unread)
+        digest = self._digest(record, extra)
+        as_named = record.copy()
+        if self.found.paths or self._rescales or self.found.outranked:
+            self._lay_over(record, plan, content, extra, unread)
+        if self.found.scale_doubt and not self.rules.rating_scale and "rating" in record:
+            raise ValueError(f"rating: its source has {self.found.scale_doubt}")
+        if self.kind != "objects":
+            self._clean(record, plan, content, entry)
+        if record != as_named:
+            digest += xxh32_digest(as_json([*map(record.get, self._content)]))
+        record["digest"] = digest
+        self._complete(record, entry, plan, "published" in unread)
+        if extra:
+            record["metadata"] = as_json(extra).decode()
+        for reason in filter(None, unread.values()):
+            self._tally.lose_field(entry.origin, reason)
+        if record.get("language") != as_named.get("language"):
+            self._tally.languages[record["language"]] += 1
+        return record
+
+    def identify(self, entry: Entry) -> tuple[str | None, str | None, bytes | None]:
+        """Of an entry that may be invalid: its id, a review's folded domain, and a hash of its
+        text and item. Each is None where it cannot be read."""
+        id_, given = None, {}
+        with suppress(ValueError):
+            if isinstance(entry.content, dict):
+                plan, content = self.plan(entry.content)
+                given = {name: content[column] for name, column in plan.fields.items()}
+                given |= {name: value_at(content, path) for name, path in self.found.paths.items()}
+                given = {name: unwrapped(value) for name, value in given.items()}
+        with suppress(ValueError):
+            own = key_as_id(entry.key) if entry.key else given.get("id")
+            id_ = self._check_named({"id": own})["id"]
+        domain = self.rules.domain or given.get("domain")
+        named = self.kind == "reviews" and isinstance(domain, str) and domain.isprintable()
+        texts = [text for name in TEXT_FIELDS if isinstance(text := given.get(name), str)]
+        item = given.get("item") if isinstance(given.get("item"), str) else ""
+        marked = "\0".join([str(item), *texts]).encode("utf-8", "replace")
+        return id_, fold(str(domain)) if named else None, xxh3_128_digest(marked) if texts else None
+
+    def _given(self, entry: Entry, plan: Plan, content: Row) -> Row:
+        """The fields that have a value."""
+        given = {}
+        for name, column in plan.fields.items():
+            value = content[column]
+            if type(value) is str and "\0" not in value:  # as `present` does, without its call
+                value = value.strip() or None
+            else:
+                value = present(value)
+            if value is not None and not (name in ("rating", "published") and _is_void(value)):
+                given[name] = value
         if self.rules.domain:
             given["domain"] = self.rules.domain
         if entry.key:
             given["id"] = key_as_id(entry.key)
-        try:
-            record: Row = self._validate(given)
-        except ValidationError as error:
-            raise ValueError(_reason(error, plan)) from None
-        self._seal(record, plan, content)
-        if "published" not in record and entry.timestamp is not None and self.kind != "objects":
-            record["published"] = _from_timestamp(entry.timestamp)
-        for group in columns.REQUIRED[self.kind]:
-            if record.keys().isdisjoint(group):
-                raise ValueError(missing(group, plan))
-        if "id" not in record:
-            record["id"] = record["digest"].hex()
-        if self.kind != "objects" and "tokens" not in record:
-            text = " ".join([record[name] for name in _TEXT_FIELDS if name in record])
-            language_of(text, record.get("language"), self._language)
+        return given
+
+    def _salvage(self, given: Row, plan: Plan, unread: dict[str, str]) -> Row:
+        """Field by field. Those left out go into `unread`, with the reason if it matters."""
+        record: Row = {}
+        for name, value in given.items():
+            try:
+                record |= self._check_named(_bare(name, value))
+            except ValidationError as error:
+                if name in self.found.paths or (name == "rating" and self._rescales):
+                    unread[name] = ""
+                else:
+                    unread[name] = self._excuse(error, plan, settled_by_option=True)
         return record
 
-    def identify(self, entry: Entry) -> tuple[str | None, str | None]:
-        """The id of an entry that may be invalid, and a review's folded domain, where readable."""
-        id_, given = None, {}
-        with suppress(ValueError):
-            given = _given(*self.plan(entry.content)) if isinstance(entry.content, dict) else {}
-        with suppress(ValueError):
-            id_ = (
-                key_as_id(entry.key) if entry.key else self._validate({"id": given.get("id")})["id"]
-            )
-        domain = self.rules.domain or given.get("domain")
-        named = self.kind == "reviews" and isinstance(domain, str) and domain.isprintable()
-        return id_, fold(str(domain)) if named else None
+    def _excuse(self, error: ValidationError, plan: Plan, *, settled_by_option: bool) -> str:
+        """Why a field is left out. Raises ValueError if the record cannot do without it."""
+        problem = error.errors(include_url=False)[0]
+        name, reason = problem["loc"][0], reason_of(problem, self.columns_of(plan))
+        if name == "rating" and self.found.zero_is_unrated and as_cell(problem["input"]) == "0":
+            return ""
+        waits = settled_by_option and isinstance(
+            problem.get("ctx", {}).get("error"), UnsettledError
+        )
+        if waits or name not in _DISPENSABLE[self.kind]:
+            raise ValueError(reason) from None
+        return reason
 
-    def _seal(self, record: Row, plan: columns.Plan, content: Row) -> None:
-        """Add the metadata, and a digest that does not depend on how the record was spelled."""
+    def _extra(self, record: Row, plan: Plan, content: Row, unread: dict[str, str]) -> Row:
+        """What no field took. Also turns the record's lists and objects into JSON."""
         extra = {}
-        for column in plan.unused:
-            if (value := _tidy(content[column], 1)) is not None and value != "":
+        for column in (*plan.unused, *map(plan.fields.__getitem__, unread)):
+            if (value := tidy(content[column], 1)) is not None and value != "":
                 extra[column] = value
-                if columns.is_prose(value):
+                if columns.is_prose(value) and column not in plan.outranked:
                     self.left_out.add(column)
         if self.kind == "objects" and self.rules.from_cells and "attributes" not in plan.fields:
             record["attributes"] = {c.removeprefix("attributes."): v for c, v in extra.items()}
             extra = {}
         for name in ("attributes", "tokens"):
             if name in record and (value := record.pop(name)):
-                record[name] = _json(_tidy(value, 1) if name == "attributes" else value).decode()
+                record[name] = as_json(tidy(value, 1) if name == "attributes" else value).decode()
+        return extra
+
+    def _digest(self, record: Row, extra: Row) -> bytes:
+        """It does not depend on how the record was spelled."""
+        folded = sorted([(fold_name(c), as_cell(v)) for c, v in extra.items()]) if extra else None
         domain = _fold_domain(record.get("domain", ""))
-        folded = (
-            sorted([(plan.unused[c], _as_cell(v)) for c, v in extra.items()]) if extra else None
-        )
-        whole = _json([domain, folded, *map(record.get, self._content)])
+        whole = as_json([domain, folded, *map(record.get, self._content)])
         if len(whole) > MAX_RECORD_BYTES:
             raise ValueError(TOO_LARGE)
-        record["digest"] = xxh3_128_digest(whole)
-        if extra:
-            record["metadata"] = _json(extra).decode()
+        return xxh3_128_digest(whole)
+
+    def _lay_over(
+        self, record: Row, plan: Plan, content: Row, extra: Row, unread: dict[str, str]
+    ) -> None:
+        """A column that gives a field by what it holds stays in the metadata, unless it is text."""
+        paths = self.found.paths
+        if self._rescales and "rating" in plan.fields and "rating" not in paths:
+            paths = {**paths, "rating": [plan.fields["rating"]]}
+        for name in _STEADY:
+            if plan.fields.get(name) in self.found.outranked and name in record:
+                extra[plan.fields[name]] = record.pop(name)
+        for name, path in paths.items():
+            value = value_at(content, path)
+            if path and (value is None or _is_void(value)) and name != "item":
+                continue
+            if name == "id" and name in record:  # the message's key
+                continue
+            column = plan.fields.get(name)
+            if record.pop(name, None) is not None and column and [column] != path:
+                extra[column] = tidy(content[column], 1)
+            try:
+                record |= self._check_found(_bare(name, value))
+            except ValidationError as error:
+                unread[name] = self._excuse(error, plan, settled_by_option=[column] == path)
+            else:
+                if name in TEXT_FIELDS and path:
+                    _remove(extra, path)
+                    self.left_out.discard(path[0])
+
+    def _clean(self, record: Row, plan: Plan, content: Row, entry: Entry) -> None:
+        """Leave only what a person wrote, and name its language."""
+        texts = []
+        for name in TEXT_FIELDS:
+            if name in record:
+                if text := own_text(record[name]):
+                    record[name] = text
+                    texts.append(text)
+                else:
+                    del record[name]
+        if "text" not in record and self.kind == "news":  # an API may give only the summary
+            lesser = (content[c] for c, name in plan.outranked.items() if name == "text")
+            if text := next(filter(None, map(_as_text, lesser)), ""):
+                record["text"] = text
+                texts.append(text)
+        if entry.within and (name := _HOLDER_FIELD[self.kind]) not in self.rules.fields:
+            record.setdefault(name, self._check_named({name: entry.within[:2000]})[name])
+        text = " ".join(texts)
+        if len(text) + len(record.get("tokens", "")) // 2 > MAX_CHARACTERS[self.kind]:
+            limit = MAX_CHARACTERS[self.kind]
+            raise ValueError(f"the text is longer than the limit of {limit:,} characters")
+        if "tokens" not in record and (
+            language := language_to_store(text, record.get("language"), self._language)
+        ):
+            record["language"] = language
+
+    def _complete(self, record: Row, entry: Entry, plan: Plan, had_date: bool) -> None:
+        """Fill in the date and the id, and see that nothing is missing."""
+        is_dated = record.get("published", "")[11:] not in ("", "00:00:00Z")
+        if (
+            "published" not in record
+            and entry.timestamp
+            and self.kind != "objects"
+            and not had_date
+        ):
+            with suppress(ValueError, OverflowError, OSError):
+                record["published"] = _from_timestamp(int(entry.timestamp))
+        for group in columns.REQUIRED[self.kind]:
+            if record.keys().isdisjoint(group):
+                raise ValueError(missing(group, self.columns_of(plan), plan))
+        if "id" in record:
+            return
+        as_sent = record["digest"][:16]
+        record["id"] = as_sent.hex()
+        if entry.timestamp is None and entry.partition is None:
+            self.repeats[as_sent] += 1
+            if (repeat := self.repeats[as_sent]) > 1:
+                record["id"] += f"-{repeat}"
+        elif entry.timestamp is not None and not is_dated and "url" not in record:
+            # Equal messages sent at different times are different records, unless the record
+            # tells its own moment or address: then it was merely sent again.
+            record["spare_id"] = f"{record['id']}-{entry.timestamp * 1000:.0f}"
 
 
-def key_as_id(key: bytes) -> str:
-    try:
-        id_ = _plain_name(key.decode().strip(), from_cells=False)
-    except UnicodeDecodeError:
-        id_ = ""
-    if not id_ or _CONTROL.search(id_):
-        raise ValueError("the message's key is not text, so it cannot be the id")
-    return id_
+@lru_cache(4096)
+def _from_timestamp(seconds: int) -> str:
+    return parse_date(datetime.fromtimestamp(seconds, UTC))
 
 
-def missing(group: tuple[str, ...], plan: columns.Plan) -> str:
+def missing(group: tuple[str, ...], mapped: dict[str, str], plan: Plan) -> str:
     names = " or ".join(group)
-    if any(name in plan.fields for name in group):
-        return f"{names} is empty"
+    if any(name in mapped for name in group):
+        return f"{names} is empty, or only a placeholder"
     remedy = "give --domain NAME, or " if group == ("domain",) else ""
     unused = ", ".join(ascii(column[:40]) for column in list(plan.unused)[:12])
-    return f"no {names}: {remedy}map a column to {group[0]}" + (unused and f" (unused: {unused})")
+    advice = f"{remedy}map a column to it, as in --map {group[0]}=COLUMN"
+    return f"no {names}: {advice}" + (unused and f" (unused: {unused})")
 
 
-def _given(plan: columns.Plan, content: Row) -> Row:
-    """The fields that have a value."""
-    given = {}
-    for name, column in plan.fields.items():
-        value = content[column]
-        if isinstance(value, str):
-            value = (value.replace("\0", " ") if "\0" in value else value).strip()
-            if not value or (name in ("rating", "published") and value.lower() in _NO_VALUE):
-                continue
-        elif value is None or (isinstance(value, float) and math.isnan(value)):
-            continue
-        given[name] = _whole(value) if type(value) is float else value
-    return given
+def _is_void(value: object) -> bool:
+    return isinstance(value, str) and len(value) < 9 and value.lower() in NO_VALUE
 
 
-def _tidy(value: object, depth: int) -> object:
-    """With keys in order and nothing that JSON lacks."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return _whole(value) if abs(value) < 2**53 else value if math.isfinite(value) else None
-    if isinstance(value, dict | list | tuple):
-        if depth >= MAX_DEPTH:
-            raise ValueError(TOO_DEEP)
-        if isinstance(value, dict):
-            return {key: _tidy(value[key], depth + 1) for key in sorted(value, key=str)}
-        return [_tidy(inner, depth + 1) for inner in value]
-    return value
+def _remove(extra: Row, path: Sequence[str]) -> None:
+    for key in path[:-1]:
+        extra = extra.get(key) or {}
+    extra.pop(path[-1], None)
 
 
-def _as_cell(value: object) -> str:
-    """The number 12 in JSON, and "12" or "12.0" in a table, are the same content."""
-    if not isinstance(value, str):
-        return _json(value).decode()
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
+def _bare(name: str, value: object) -> Row:
+    """The field without its wrapper, and with its paragraphs joined. Empty if it has no value."""
+    if name not in ("attributes", "tokens"):
+        value = unwrapped(value)
+    if name in TEXT_FIELDS[1:] and isinstance(value, list) and {*map(type, value)} <= {str}:
+        value = present("\n".join(value))
+    return {} if value is None else {name: value}
 
 
-def _json(value: object) -> bytes:
-    try:
-        return to_json(value, inf_nan_mode="null")
-    except ValueError as error:
-        raise ValueError(f"a value cannot be stored as JSON: {error}") from None
-
-
-def _reason(error: ValidationError, plan: columns.Plan) -> str:
-    problem = error.errors(include_url=False)[0]
-    name, value = str(problem["loc"][0]), problem["input"]
-    column = plan.fields.get(name, name)
-    label = name if column == name else f"{name} (from {column!r})"
-    if problem["type"] == "value_error":
-        shown = repr(value)[:60] if isinstance(value, str | float) or _small(value) else "the value"
-        return f"{label}: {shown} {problem['ctx']['error']}"
-    if name == "tokens":
-        return f"{label}: expected a list of sentences, each a list of words"
-    return f"{label}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
-
-
-def _small(value: object) -> bool:
-    return isinstance(value, int) and abs(value) < 10**60
+def _as_text(value: object) -> str:
+    value = present(value)
+    return own_text(value).encode("utf-8", "replace").decode() if isinstance(value, str) else ""

@@ -1,39 +1,51 @@
-"""Tables as people save them: CSV, TSV, xlsx, JSON lines or a JSON array, gzipped or not."""
+"""Files as people and programs save them. The name's ending, or else the content, tells which."""
 
 import gzip
 import io
 import json
-import math
 import re
+import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, count, repeat
+from contextlib import contextmanager, suppress
+from itertools import chain, count, islice, repeat
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
+from pydantic_core import from_json
+
 from topicloom.daemon.intake.entries import (
     ENCODING_HINT,
+    MAX_DOCUMENT_BYTES,
     MAX_RECORD_BYTES,
     MEGABYTE,
     TOO_DEEP,
     TOO_LARGE,
     Entry,
+    Lookout,
     fold_name,
     from_text,
 )
-from topicloom.daemon.intake.grids import read_delimited, read_workbook
+from topicloom.daemon.intake.feeds import read_feed
+from topicloom.daemon.intake.frames import read_arrow
+from topicloom.daemon.intake.grids import read_delimited
+from topicloom.daemon.intake.responses import records_in
+from topicloom.daemon.intake.workbooks import read_workbook
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.database import Row
 
-_OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"PAR1", b"Obj\x01", b"%PDF")  # xls, Parquet, Avro
+_OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"Obj\x01", b"%PDF", b"SQLite format")  # xls, Avro
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|rss|feed|rdf:)")
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
+_LINES_SEEN = 5  # to tell JSON lines by
 
 
 class Table(NamedTuple):
     entries: Iterator[Entry]
-    has_header: bool  # so every entry has the same columns, and every cell is text
+    has_header: bool  # so every entry has the same columns
+    in_memory: bool = False  # so keeping its entries costs less than reading it again
 
 
 def read_rows(
@@ -47,7 +59,7 @@ def read_rows(
     spelled = {fold_name(column): column for column in columns}
     rows: list[Row] = []
     with open_source(source) as (name, file):
-        for entry in read_table(file, name, spelled, encoding).entries:
+        for entry in read_table(file, name, Lookout(spelled, encoding)).entries:
             if entry.fault or not isinstance(entry.content, dict):
                 raise TopicloomError(f"{entry.origin}: {entry.fault or 'not a JSON object'}")
             rows.append({spelled.get(fold_name(k), str(k)): v for k, v in entry.content.items()})
@@ -56,61 +68,104 @@ def read_rows(
 
 @contextmanager
 def open_source(source: Path | bytes) -> Iterator[tuple[str, IO[bytes]]]:
+    """Its name, and a file that can be read more than once: a pipe is copied first."""
     if isinstance(source, bytes):
         yield "the input", io.BytesIO(source)
     elif source == Path("-"):
-        yield "standard input", sys.stdin.buffer
+        with _copy_of(sys.stdin.buffer) as copy:
+            yield "standard input", copy
     else:
-        with source.open("rb") as file:
-            yield str(source).encode("utf-8", "replace").decode(), file
+        with source.open("rb") as file, file if file.seekable() else _copy_of(file) as copy:
+            yield str(source).encode("utf-8", "replace").decode(), copy
 
 
-def read_table(
-    file: IO[bytes],
-    name: str,
-    known: Collection[str],
-    encoding: str | None = None,
-    limit: float = math.inf,
-) -> Table:
-    """The name's ending, or else the content, tells the format.
+@contextmanager
+def _copy_of(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.SpooledTemporaryFile(64 * MEGABYTE) as copy:
+        shutil.copyfileobj(pipe, copy, MEGABYTE)
+        yield copy
 
-    `known` are folded column names, and `limit` bounds the bytes, also once unpacked.
-    """
-    stream = _buffered(file, name, limit)
-    if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = _buffered(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), name, limit)
-    if stream.peek(4).startswith(b"PK\x03\x04"):
-        return Table(read_workbook(io.BytesIO(stream.read()), name, known, limit), has_header=True)
-    if stream.peek(4).startswith(_OTHER_FORMATS):
+
+def read_table(file: IO[bytes], name: str, lookout: Lookout) -> Table:
+    """From the start of the file."""
+    stream, packed = _unpacked(file, name, lookout.limit)
+    start = stream.peek(100)
+    if start.startswith((b"PAR1", b"ARROW1")):
+        whole = io.BytesIO(_whole(stream, name)) if packed else file
+        return Table(read_arrow(whole, name, lookout), has_header=True)
+    if start.startswith(b"PK\x03\x04"):
+        return Table(read_workbook(_whole(stream, name), name, lookout), True, in_memory=True)
+    if _XML.match(start):
+        return Table(read_feed(_whole(stream, name), name, lookout), False, in_memory=True)
+    if start.startswith(_OTHER_FORMATS):
         raise TopicloomError(f"{name} is in a format that is not read: save it as xlsx or CSV")
-    try:
-        text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape")
-    except LookupError:
-        raise UsageError(f"{encoding!r} is not an encoding: {ENCODING_HINT}") from None
-    line = _read_line(text, name).removeprefix("\ufeff")
-    blank = 0
+    text = _as_text(stream, lookout)
+    line, blank = _read_line(text, name).removeprefix("\ufeff"), 0
     while line.isspace():
         line, blank = _read_line(text, name), blank + 1
-    first, head = line.strip(), chain(repeat("\n", blank), [line])
     suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if ("\0" in first[:100] and suffix not in (".jsonl", ".ndjson")) or first[:1] == "\udcff":
+    if ("\0" in line[:100] and suffix not in (".jsonl", ".ndjson")) or line[:1] == "\udcff":
         raise _not_text(name, text)
-    if suffix in (".csv", ".tsv") or (
-        suffix not in (".json", ".jsonl", ".ndjson") and not first.startswith(("[", "{"))
-    ):
-        lines = _decoded(_lines(head, text, name), name, text)
-        return Table(read_delimited(lines, name, known), has_header=True)
-    one_a_line = suffix in (".jsonl", ".ndjson") and first not in ("[", "{")
-    if not one_a_line and (first.startswith("[") or first.endswith(("{", "[", ","))):
-        entries = _json_values(line.lstrip(), text, name)
-    else:
-        numbered = enumerate(_lines(head, text, name), 1)
-        entries = (
+    lines = _lines([line], text, name)
+    head = list(islice(lines, _LINES_SEEN))
+    lines = chain(repeat("\n", blank), head, lines)
+    layout = _layout(head, suffix)
+    if layout == "cells":
+        return Table(read_delimited(_decoded(lines, name, text), name, lookout), has_header=True)
+    if layout == "lines":
+        entries: Iterator[Entry] = (
             from_text(f"{name}, line {number}", line.lstrip("\ufeff").rstrip("\n"))
-            for number, line in numbered
+            for number, line in enumerate(lines, 1)
             if not line.isspace()
         )
-    return Table(_unwrapped(entries, known), has_header=False)
+    else:
+        entries = _json_document(file, name, lookout)
+    return Table(records_in(entries, lookout.known), has_header=False)
+
+
+def _layout(head: list[str], suffix: str) -> str:
+    """Whether text that starts so is `cells`, JSON `lines`, or other JSON: a `document`."""
+    first, *later = [line.strip() for line in head] or [""]
+    is_json = suffix in (".json", ".jsonl", ".ndjson")
+    if suffix in (".csv", ".tsv"):
+        return "cells"
+    whole_objects = [line for line in head[1:] if line[:1] + line.rstrip()[-1:] == "{}"]
+    if suffix in (".jsonl", ".ndjson") and first not in ("[", "{"):
+        return "lines"
+    if 2 * len(whole_objects) >= sum(map(bool, later)) > 0 and not first.endswith(("{", "[")):
+        return "lines"  # whatever the first line is
+    if first.startswith("[") or (
+        first.startswith("{") and len(first) > MAX_RECORD_BYTES and not any(later)
+    ):
+        return "document"
+    if first.endswith(("{", "[", ",")) and (is_json or first.startswith("{")):
+        return "document"
+    return "lines" if is_json or first.startswith("{") else "cells"
+
+
+def _unpacked(file: IO[bytes], name: str, limit: float) -> tuple[io.BufferedReader, bool]:
+    """Also whether it was gzipped."""
+    file.seek(0)
+    stream = _buffered(file, name, limit)
+    if not stream.peek(2).startswith(b"\x1f\x8b"):
+        return stream, False
+    return _buffered(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), name, limit), True
+
+
+def _whole(stream: io.BufferedReader, name: str) -> bytes:
+    if len(content := stream.read(MAX_DOCUMENT_BYTES + 1)) > MAX_DOCUMENT_BYTES:
+        raise TopicloomError(
+            f"{name} is larger than {MAX_DOCUMENT_BYTES // MEGABYTE} MB, the limit for its "
+            "format: split it, or save it as CSV or JSON lines"
+        )
+    return content
+
+
+def _as_text(stream: io.BufferedReader, lookout: Lookout) -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(stream, lookout.encoding or "utf-8", "surrogateescape")
+    except LookupError:
+        raise UsageError(f"{lookout.encoding!r} is not an encoding: {ENCODING_HINT}") from None
 
 
 class _Source(io.RawIOBase):
@@ -149,6 +204,13 @@ def _read_line(text: io.TextIOWrapper, name: str) -> str:
         raise _not_text(name, text) from None
 
 
+def _read(text: io.TextIOWrapper, name: str, characters: int) -> str:
+    try:
+        return text.read(characters)
+    except UnicodeError:
+        raise _not_text(name, text) from None
+
+
 def _lines(head: Iterable[str], text: io.TextIOWrapper, name: str) -> Iterator[str]:
     """A line past the limit is cut just beyond it, and its rest is passed over."""
     for line in chain(filter(None, head), iter(lambda: _read_line(text, name), "")):
@@ -166,10 +228,12 @@ def _decoded(lines: Iterator[str], name: str, text: io.TextIOWrapper) -> Iterato
         yield line
 
 
-def _json_values(first: str, text: io.TextIOWrapper, name: str) -> Iterator[Entry]:
+def _json_document(file: IO[bytes], name: str, lookout: Lookout) -> Iterator[Entry]:
     """The items of an array, or values one after another, without holding the whole file."""
-    in_array = first.startswith("[")
-    buffer, position, decoder = first[in_array:], 0, json.JSONDecoder()
+    text = _as_text(_unpacked(file, name, lookout.limit)[0], lookout)
+    buffer = _read(text, name, MEGABYTE).removeprefix("\ufeff").lstrip()
+    in_array = buffer.startswith("[")
+    position, decoder = int(in_array), json.JSONDecoder()
     for number in count(1):
         origin = f"{name}, item {number}"
         while True:
@@ -178,14 +242,19 @@ def _json_values(first: str, text: io.TextIOWrapper, name: str) -> Iterator[Entr
                 in_array, position = not in_array, position + 1
                 continue
             try:
-                _, end = decoder.raw_decode(buffer, position)
+                value, end = decoder.raw_decode(buffer, position)
                 break
             except RecursionError:
                 raise TopicloomError(f"{origin}: {TOO_DEEP}") from None
             except ValueError as error:
                 if len(buffer) - position > MAX_RECORD_BYTES:
+                    if number == 1 and not in_array:  # a response or a data frame
+                        whole = buffer + _read(text, name, MAX_DOCUMENT_BYTES - len(buffer))
+                        with suppress(ValueError, TypeError):
+                            yield Entry(origin, from_json(whole), size=len(whole))
+                            return
                     raise TopicloomError(f"{origin} is not JSON, or {TOO_LARGE}") from None
-                if more := text.read(MEGABYTE):
+                if more := _read(text, name, max(MEGABYTE, len(buffer) - position)):
                     buffer, position = buffer[position:] + more, 0
                 elif position == len(buffer) and not in_array:
                     return
@@ -194,26 +263,7 @@ def _json_values(first: str, text: io.TextIOWrapper, name: str) -> Iterator[Entr
                     near = buffer[getattr(error, "pos", position) :][:40]
                     where = f"at {near!r}" if near else "where the file ends"
                     raise TopicloomError(f"{origin} is not JSON: {cause} {where}") from None
-        yield from_text(origin, buffer[position:end])
+        raw = buffer[position:end]
+        whole_response = number == 1 and not in_array and len(raw) > MAX_RECORD_BYTES
+        yield Entry(origin, value, size=len(raw)) if whole_response else from_text(origin, raw)
         position = end
-
-
-def _unwrapped(entries: Iterator[Entry], known: Collection[str]) -> Iterator[Entry]:
-    """An object such as `{"status": "ok", "articles": [...]}` stands for the records in it."""
-    for entry in entries:
-        if wrapped := isinstance(entry.content, dict) and _records_in(entry.content, known):
-            for number, item in enumerate(wrapped, 1):
-                yield Entry(
-                    f"{entry.origin}, record {number}", item, size=entry.size // len(wrapped)
-                )
-        else:
-            yield entry
-
-
-def _records_in(content: Row, known: Collection[str]) -> list[Any]:
-    lists = [v for v in content.values() if type(v) is list and v and type(v[0]) is dict]
-    if len(lists) != 1 or any(
-        v is not lists[0] and fold_name(k) in known for k, v in content.items()
-    ):
-        return []
-    return lists[0] if sum(fold_name(name) in known for name in lists[0][0]) >= 2 else []

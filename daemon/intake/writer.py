@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
@@ -12,6 +13,31 @@ SWITCH_SECONDS = 0.0001
 # Batches hold no cycles, and are freed before they reach this many objects. At the default of
 # 700, the collector takes a quarter of intake's time.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+class _Tuning:
+    """The interpreter's settings are the host program's again once the last writer has ended."""
+
+    def __init__(self) -> None:
+        self._lock, self._writers = threading.Lock(), 0
+
+    def begin(self) -> None:
+        with self._lock:
+            self._writers += 1
+            if self._writers == 1:
+                self._switch_seconds, self._thresholds = sys.getswitchinterval(), gc.get_threshold()
+                sys.setswitchinterval(SWITCH_SECONDS)
+                gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+    def end(self) -> None:
+        with self._lock:
+            self._writers -= 1
+            if not self._writers:
+                sys.setswitchinterval(self._switch_seconds)
+                gc.set_threshold(*self._thresholds)
+
+
+_TUNING = _Tuning()
 
 
 class Writer:
@@ -29,13 +55,10 @@ class Writer:
             self._writing.result()
 
     def __enter__(self) -> Self:
-        self._switch_seconds, self._thresholds = sys.getswitchinterval(), gc.get_threshold()
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        _TUNING.begin()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        sys.setswitchinterval(self._switch_seconds)
-        gc.set_threshold(*self._thresholds)
+        _TUNING.end()
         self._thread.shutdown()
         self.wait()

@@ -17,10 +17,6 @@ _PER_OBJECT, _ATTRIBUTED, _OTHERS = 100, 60_000, 20_000
 _CHARACTERS = 5000  # read of an object's attributes, and of a review that is learned from
 
 
-def has_objects(db: Database) -> bool:
-    return bool(db.value("SELECT EXISTS (SELECT 1 FROM objects)"))
-
-
 def catalogue_standing(db: Database) -> fits.Standing:
     (row,) = db.execute(
         "SELECT arrived_at, ifnull(waiting_since, 0), changes - seen_changes FROM catalogue"

@@ -45,7 +45,7 @@ SAVED = {
     '17,0;4,5;04.03.2025;"Café; ""hot"", too\nloud";\n\n18;2,0;25.03.2025;Slow;\n;;;\n',
     "american.tsv": "asin\toverall\tdate\treviewText\n"
     '17\t4.5 stars\t3/4/2025\t"Café; ""hot"", too\nloud"\n18\t2/5\t3/25/2025\tSlow',
-    "joined.csv": CSV + CSV,
+    "joined.csv": CSV.replace("18,", "item,rating,published,text\n18,"),
     "no-ending": CSV,
     "book.xlsx": workbook(),
     "table.csv.gz": gzip.compress(CSV.encode()),
@@ -203,7 +203,7 @@ def test_a_line_past_the_limit_costs_only_itself(store, write, name):
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-20], "cut short"),
         ("a.xlsx", workbook()[:-100], "xlsx workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(50), "save it as xlsx or CSV"),
-        ("a.parquet", b"PAR1\x15\0\x15", "save it as xlsx or CSV"),
+        ("a.parquet", b"PAR1\x15\0\x15", "cannot be read as Parquet"),
     ],
     ids=lambda value: str(value)[:16],
 )

@@ -42,6 +42,9 @@ def nested(depth):
         "2025/03/04 14:30:00 UTC",
         "4.3.2025 14:30",
         "20250304143000",
+        "202503041430",
+        202503041430,
+        "20250304143000000",
         1741098600,
         "1741098600.5",
         1741098600000,
@@ -79,6 +82,14 @@ def test_the_order_of_day_and_month(written, order, day):
         ("14:30", "lacks a day"),
         (2025, "looks like a year"),
         ("45720", "day number"),
+        ("202503", "neither"),
+        (250304, "neither"),
+        ("20251304", "neither"),
+        ("04032025", "neither"),
+        ("202513041230", "neither"),
+        (0, "neither"),
+        (2503041230, "neither"),
+        (250304123000, "neither"),
         ("4 March 2025 14:30 IST", "unknown time zone IST"),
         ("2025-02-30T00:00:00Z", "not a date"),
         ("yesterday", "not a date"),
@@ -119,10 +130,12 @@ def test_ratings_on_another_scale():
         ("news", ARTICLE | {"text": "x" * MAX_RECORD_BYTES}, "larger than"),
         ("news", ARTICLE | {"id": True}, "id: "),
         ("news", "a title", "not a JSON object"),
-        ("reviews", {"text": "No domain"}, "--domain"),
+        ("reviews", {"text": "No domain"}, "give domain=NAME"),
         ("reviews", REVIEW | {"rating": 0}, "scale 1-5"),
         ("reviews", REVIEW | {"rating": 10**5000}, "scale 1-5"),
-        ("reviews", REVIEW | {"rating": True}, "not a rating"),
+        ("reviews", REVIEW | {"text": "x " * 100_001}, "limit of 200,000 characters"),
+        ("reviews", REVIEW | {"text": "&#12371;&#12428;&#12399;&#12356;&#12356;" * 3}, "segmented"),
+        ("news", ARTICLE | {"title": "[Removed]"}, "placeholder"),
         ("objects", {"name": "No id"}, "no id"),
         ("objects", {"id": 1, "name": "X", "attributes": [1]}, "attributes: "),
     ],
@@ -172,7 +185,8 @@ def test_a_review_is_known_by_its_domain_and_id(store):
 def test_the_default_id_covers_every_field_but_not_its_spelling(store):
     plain = {"published": "2025-03-04", "title": "Rain", "n": 12, "geo": {"x": 1, "y": 2}}
     same = {"GEO": {"y": 2, "x": 1}, "N": "12.0", "Headline": "Rain ", "Date": "4 March 2025"}
-    assert outcomes(store.add("news", [plain, same, plain | {"n": 13}])) == (2, 1, 0, 0)
+    assert outcomes(store.add("news", [plain, plain | {"n": 13}])) == (2, 0, 0, 0)
+    assert outcomes(store.add("news", [same])) == (0, 1, 0, 0)
 
 
 def test_an_article_from_the_future_makes_only_its_own_slice(store):
@@ -261,7 +275,7 @@ def test_each_article_lies_in_one_slice_counted_from_1970(moments, days):
 
 def test_extreme_records_pass_through_every_stage(store):
     texts = ["\u202e\x1b[31m \0 word", "<p></p>", "𝒜" * 50, "x" * 100_000, "🙂"]
-    dates = ["1600-01-01", "2999-12-31T23:59:59", 0, -1, "2025-03-04"]
+    dates = ["1600-01-01", "2999-12-31T23:59:59", 10**9, -(10**9), "2025-03-04"]
     given = [
         {"text": t, "published": d, "domain": "' OR 1"} for t, d in zip(texts, dates, strict=True)
     ]

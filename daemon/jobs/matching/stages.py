@@ -7,9 +7,11 @@ from functools import partial
 from topicloom.daemon.jobs.stage import Direct, Fitting, Stage, Tick, Work
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
+from topicloom.knowledge.backlog import Records
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.matching import inputs, matchers, matches
 from topicloom.knowledge.queue import Job
+from topicloom.knowledge.records import has_objects
 from topicloom.models.matching.inputs import UNKNOWN
 from topicloom.models.matching.matcher import Matcher, Matches
 from topicloom.models.matching.training import NAME, fit_matcher
@@ -25,7 +27,7 @@ class FitMatcher(Stage):
     def due(self, tick: Tick) -> list[str]:
         changed = inputs.catalogue_standing(tick.db)
         if not changed.n_changes:
-            if not inputs.has_objects(tick.db):
+            if not has_objects(tick.db):
                 return []
             changed = inputs.reviews_standing(tick.db)
         enough = 0 if tick.flush else tick.settings.reviews.refit_share * changed.n_fitted
@@ -43,7 +45,7 @@ class FitMatcher(Stage):
             matchers.save_matcher(db, fit, matcher, keys, tick.settings.matching.sure)
             inputs.mark_seen(db, seen)
 
-        if not inputs.has_objects(db):
+        if not has_objects(db):
             return Direct(withdraw) if seen["changes"] else None
         keys, catalogue, examples = inputs.load_inputs(db)
         stop_words = language_named(tick.settings.reviews.language).stop_words
@@ -62,10 +64,14 @@ class FitMatcher(Stage):
 
 class MatchReviews(Stage):
     kind = "match reviews"
+    prompt = True
 
     def due(self, tick: Tick) -> list[str]:
         fitted = fits.current_fit(tick.db, matchers.KIND, fits.WHOLE_STORE)
         return list(map(str, matches.unmatched_batches(tick.db))) if fitted else []
+
+    def reads(self, db: Database, target: str) -> Records:
+        return Records("reviews", [review["key"] for review in matches.unmatched(db, int(target))])
 
     def gather(self, tick: Tick, job: Job) -> Work[Matches] | None:
         db, stored = tick.db, matchers.current_matcher(tick.db)

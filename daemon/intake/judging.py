@@ -1,0 +1,130 @@
+"""Decides what holds for a whole source, before any of it is stored."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from topicloom.daemon.intake.columns import REQUIRED, Plan
+from topicloom.daemon.intake.dates import is_ambiguous
+from topicloom.daemon.intake.entries import Entry
+from topicloom.daemon.intake.records import Validator, missing
+from topicloom.daemon.intake.reports import IntakeTally
+from topicloom.daemon.intake.rules import Found, Rules
+from topicloom.daemon.intake.scales import proven_order, with_scale
+from topicloom.daemon.intake.survey import Survey, long_text_column
+from topicloom.daemon.intake.values import unwrapped, value_at
+from topicloom.errors import TopicloomError, UsageError
+from topicloom.knowledge.database import Row
+
+_DISTINCT_RATINGS = 10_000  # more are not counted
+
+
+@dataclass
+class Judge:
+    """A doubt stops a file, which can be read again with an option. From any other source it
+    costs the records in doubt, which are kept as rejections."""
+
+    kind: str
+    rules: Rules
+    name: str
+    tally: IntakeTally
+    find_items: bool  # not beside a catalogue, where a review with no item is matched to one
+    is_file: bool = False
+    is_saved: bool = False  # whether it is in a file's format, as a request's body is
+
+    def judge(self, sample: list[Entry], rest: Iterable[Entry], known: Found) -> Found:
+        """`rest` is read only if the sample leaves the scale or the order of dates open."""
+        validator = self._validator(replace(known, long_text=None))
+        planned = [validator.plan(e.content) for e in sample if isinstance(e.content, dict)]
+        if not planned:
+            return known
+        self._check_mapping(planned)
+        survey = Survey(self.kind, self.rules, planned, known)
+        found = survey.run(find_items=self.find_items)
+        if self.is_saved:
+            found = self._with_long_text(found, planned)
+        if survey.doubt and self.is_file:
+            raise TopicloomError(f"{self.name} has {survey.doubt}")
+        for note in (*survey.notes, survey.doubt or ""):
+            self.tally.note(note)
+        if self.is_file and self.rules.from_cells:
+            self._check_required(found, max((plan for plan, _ in planned), key=_width))
+        return self._with_scale_and_order(found, sample, rest)
+
+    def _validator(self, found: Found) -> Validator:
+        return Validator(self.kind, self.rules, found, "", IntakeTally())
+
+    def _check_mapping(self, planned: list[tuple[Plan, Row]]) -> None:
+        given = {field for plan, _ in planned for field in plan.fields}
+        for field, column in self.rules.fields.items():
+            if column and field not in given and self.is_saved:
+                absent = f"{self.name} has no column {column!r}; it has {list(planned[0][1])[:50]}"
+                if self.rules.from_cells:
+                    raise UsageError(absent)
+                self.tally.note(absent)  # in JSON, a later record may have it
+
+    def _with_long_text(self, found: Found, planned: list[tuple[Plan, Row]]) -> Found:
+        named = "text" in self.rules.fields or any("text" in plan.fields for plan, _ in planned)
+        if self.kind == "objects" or named or not (column := long_text_column(planned)):
+            return found
+        return replace(found, long_text=column, paths={"text": [], **found.paths})
+
+    def _check_required(self, found: Found, plan: Plan) -> None:
+        mapped = self._validator(found).columns_of(plan)
+        for group in REQUIRED[self.kind]:
+            if mapped.keys().isdisjoint(group) and not (self.rules.domain and "domain" in group):
+                hint = ("text", *group[1:]) if "pros" in group else group
+                raise TopicloomError(f"{self.name} has {missing(hint, mapped, plan)}")
+
+    def _with_scale_and_order(
+        self, found: Found, sample: list[Entry], rest: Iterable[Entry]
+    ) -> Found:
+        validator = self._validator(found)
+
+        def value_of(field: str, entry: Entry) -> object:
+            if not isinstance(entry.content, dict):
+                return None
+            plan, content = validator.plan(entry.content)
+            if field in found.paths:
+                return unwrapped(value_at(content, found.paths[field]))
+            value = content[plan.fields[field]] if field in plan.fields else None
+            return value if type(value) is int else unwrapped(value)
+
+        dates = {
+            d: e.origin for e in reversed(sample) if type(d := value_of("published", e)) is str
+        }
+        order = self.rules.date_order or found.date_order or proven_order(dates)
+        ambiguous = None if order else next(filter(is_ambiguous, reversed(dates)), None)
+        counts_ratings = self.kind == "reviews" and not self.rules.rating_scale
+        ratings: Counter[object] = Counter()
+        if ambiguous or counts_ratings:
+            for entry in chain(sample, rest):
+                if (
+                    ambiguous
+                    and not order
+                    and (order := proven_order([value_of("published", entry)]))
+                ):
+                    order = proven_order([*dates, value_of("published", entry)])
+                rating = value_of("rating", entry) if counts_ratings else None
+                if not isinstance(rating, dict | list | set | None) and (
+                    len(ratings) < _DISTINCT_RATINGS or rating in ratings
+                ):
+                    ratings[rating] += 1
+        found, note = with_scale(replace(found, date_order=order), ratings, is_file=self.is_file)
+        self.tally.note(note)
+        if found.scale_doubt and self.is_file:
+            raise TopicloomError(f"{self.name} has {found.scale_doubt}")
+        if found.scale_doubt and found.paths.get("rating"):  # a guess is worth no rejections
+            self.tally.note(f"{'.'.join(found.paths['rating'])!r} has {found.scale_doubt}")
+            return replace(found, paths={**found.paths, "rating": []}, scale_doubt=None)
+        if ambiguous and not order and self.is_file:
+            raise TopicloomError(
+                f"{dates[ambiguous]}: {ambiguous!r} may have the day or the month first; "
+                "give --date-order dmy or --date-order mdy"
+            )
+        return found
+
+
+def _width(plan: Plan) -> int:
+    return len(plan.fields) + len(plan.unused)

@@ -1,0 +1,124 @@
+"""The type of each field, and the hash that tells a record whatever way it was spelled."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
+from pydantic_core import ErrorDetails, from_json, to_json
+from typing_extensions import TypedDict
+
+from topicloom.daemon.fields import FIELDS, parse_scale
+from topicloom.daemon.intake.dates import DateOrder, parse_date
+from topicloom.daemon.intake.entries import MAX_DEPTH, TOO_DEEP
+from topicloom.daemon.intake.ratings import STARS, parse_rating
+from topicloom.knowledge.database import Row
+
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
+_CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+@lru_cache(64)
+def field_checker(
+    kind: str, date_order: DateOrder | None, rating_scale: str | None, from_cells: bool
+) -> Callable[[Row], Row]:
+    """Gives fields their stored form, or raises ValidationError."""
+    scale = parse_scale(rating_scale) if rating_scale else STARS
+    text = Annotated[str, Field(coerce_numbers_to_str=True)]
+    plain = AfterValidator(lambda name: _plain_name(name, from_cells))
+    name = Annotated[text, Field(max_length=2000), plain]
+    word = Annotated[str, Field(min_length=1, max_length=1000, pattern="^[^\\x00]*$")]
+    types = {
+        "id": name,
+        "item": name,
+        "domain": Annotated[text, Field(max_length=200)],
+        "language": Annotated[str, Field(max_length=50)],
+        "source": Annotated[text, BeforeValidator(_named)],
+        "published": Annotated[str, PlainValidator(lambda v: parse_date(v, date_order))],
+        "rating": Annotated[float, PlainValidator(lambda v: parse_rating(v, scale))],
+        "tokens": Annotated[list[list[word]], BeforeValidator(_embedded)],
+        "attributes": Annotated[dict[str, Any], BeforeValidator(_embedded)],
+    }
+    fields = {name: types.get(name, text) for name in FIELDS[kind]}
+    record = TypedDict("Record", fields, total=False)  # type: ignore[misc]
+    return TypeAdapter(record).validator.validate_python
+
+
+def key_as_id(key: bytes) -> str:
+    try:
+        id_ = _plain_name(key.decode().strip(), from_cells=False)
+    except UnicodeDecodeError:
+        id_ = ""
+    if not id_ or _CONTROL.search(id_):
+        raise ValueError("the message's key is not text, so it cannot be the id")
+    return id_
+
+
+def _plain_name(name: str, from_cells: bool) -> str:
+    """Names are compared as they are stored, so those that look alike must be alike."""
+    if from_cells and (whole := _WHOLE_NUMBER.fullmatch(name)):
+        return whole[1]
+    return unicodedata.normalize("NFC", name)
+
+
+def _embedded(value: object) -> object:
+    """In a table's cell, a list or an object is JSON text."""
+    try:
+        return from_json(value) if isinstance(value, str) else value
+    except (ValueError, TypeError):
+        raise ValueError("is not JSON") from None
+
+
+def _named(value: object) -> object:
+    return value.get("name") or "" if isinstance(value, dict) else value
+
+
+def tidy(value: object, depth: int) -> object:
+    """With keys in order and nothing that JSON lacks."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return None
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, dict | list | tuple):
+        if depth >= MAX_DEPTH:
+            raise ValueError(TOO_DEEP)
+        if isinstance(value, dict):
+            return {key: tidy(value[key], depth + 1) for key in sorted(value, key=str)}
+        return [tidy(inner, depth + 1) for inner in value]
+    return value
+
+
+def as_cell(value: object) -> str:
+    """The number 12 in JSON, and "12" or "12.0" in a table, are the same content."""
+    if not isinstance(value, str):
+        return as_json(value).decode()
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
+
+
+def as_json(value: object) -> bytes:
+    try:
+        return to_json(value, inf_nan_mode="null")
+    except ValueError as error:
+        raise ValueError(f"a value cannot be stored as JSON: {error}") from None
+
+
+def reason_of(problem: ErrorDetails, columns: Mapping[str, str]) -> str:
+    """`columns` gives each field's column."""
+    name, value = str(problem["loc"][0]), problem["input"]
+    column = columns.get(name, name)
+    label = name if column == name else f"{name} (from {column!r})"
+    if problem["type"] == "value_error":
+        shown = repr(value)[:60] if isinstance(value, str | float) or _small(value) else "the value"
+        return f"{label}: {shown} {problem['ctx']['error']}"
+    if name == "tokens":
+        return f"{label}: expected a list of sentences, each a list of words"
+    return f"{label}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
+
+
+def _small(value: object) -> bool:
+    return isinstance(value, int) and abs(value) < 10**60

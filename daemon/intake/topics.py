@@ -1,0 +1,93 @@
+"""A Kafka topic's records. Its mapping is found from its messages, and kept so that it holds."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from typing import Any
+
+from topicloom.daemon.intake.admission import Checked, Intake
+from topicloom.daemon.intake.entries import Entry
+from topicloom.daemon.intake.judging import Judge
+from topicloom.daemon.intake.records import Validator
+from topicloom.daemon.intake.reports import IntakeTally
+from topicloom.daemon.intake.rules import Found, Source, topic_rules
+from topicloom.daemon.settings import Settings
+from topicloom.knowledge import mappings, rejections
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.records import has_objects
+
+log = logging.getLogger(__name__)
+
+MAX_KEYS = 500  # after so many different ones, new keys of a topic's messages are only metadata
+
+
+class TopicIntake(Intake):
+    """Messages are surveyed whenever they bring a key that no earlier one had. That may give a
+    field its first column, and never gives it another, until the topic's settings change."""
+
+    def __init__(self, db: Database, topic: str, settings: Settings) -> None:
+        kind, rules = settings.kafka.topics[topic], topic_rules(settings.kafka, topic)
+        self._asked = {"kind": kind, **asdict(replace(rules, shares_ids_with=()))}
+        kept = mappings.kept_mapping(db, topic, self._asked)
+        self._state = kept or {"found": {}, "keys": [], "columns": {}}
+        self._keys = set(self._state["keys"])
+        self._find_items = not has_objects(db) and "objects" not in settings.kafka.topics.values()
+        super().__init__(
+            kind, Source.of_topic(topic), rules, Found(**self._state["found"]), settings
+        )
+
+    def check(self, entries: Iterable[Entry]) -> Checked:
+        entries = list(entries)
+        contents = [entry.content for entry in entries if isinstance(entry.content, dict)]
+        if len(self._keys) < MAX_KEYS and not all(map(self._keys.issuperset, contents)):
+            self._survey(entries, contents)
+        checked = super().check(entries)
+        for reason in self.tally.unread.values():
+            if reason["reason"].partition(":")[0] not in self._warned:
+                self._warned.add(reason["reason"].partition(":")[0])
+                log.warning(
+                    "%(first)s is stored without a field, as others may be: %(reason)s", reason
+                )
+        return checked
+
+    def store(
+        self,
+        db: Database,
+        checked: Checked,
+        now: float,
+        may_replace: Callable[[Entry, float], bool] | None = None,
+        *,
+        noting: bool = True,
+    ) -> list[tuple[Entry, str]]:
+        with db.transaction():
+            mappings.keep_mapping(db, str(self.source.topic), self._asked, self._state)
+            if rejections.has_rejections(db, self.source.name):
+                self.clear_mended(db, checked, rejections.newest_rejection(db))
+            return super().store(db, checked, now, may_replace, noting=noting)
+
+    def _survey(self, entries: list[Entry], contents: list[dict[str, Any]]) -> None:
+        known, notes = self.validator.found, IntakeTally()
+        judge = Judge(self.kind, self.rules, self.source.name, notes, self._find_items)
+        found = judge.judge(entries, (), known)
+        if settled := self._state["columns"]:
+            # Only a field that has no column yet takes one, and only from a new key.
+            new = {
+                field: path
+                for field, path in found.paths.items()
+                if field not in settled and path and path[0] not in self._keys
+            }
+            found = replace(found, paths={**new, **known.paths})
+            found = replace(found, outranked=sorted({*found.outranked} - {*settled.values()}))
+            if "rating" in settled:
+                found = replace(
+                    found, rating_scale=known.rating_scale, scale_doubt=known.scale_doubt
+                )
+        for note in notes.notes if found != known else ():
+            log.info("%s: %s", self.source.name, self.source.worded(note))
+        self.validator = Validator(self.kind, self.rules, found, self._language, self.tally)
+        columns: dict[str, str] = {}
+        for content in reversed(contents):
+            columns |= self.validator.columns_of(self.validator.plan(content)[0])
+            self._keys.update(key for key, value in content.items() if value is not None)
+        keys = sorted(self._keys)[:MAX_KEYS]
+        self._state = {"found": asdict(found), "keys": keys, "columns": columns | settled}
