@@ -8,7 +8,7 @@ from topicloom.errors import TopicloomError
 from topicloom.knowledge import backlog, fits, queue, slicing, status
 from topicloom.knowledge.database import Database
 
-TOKENISER_VERSION = 1  # raise it when a release tokenises the same text differently
+TOKENISER_VERSION = 2  # raise it when a release tokenises the same text differently
 _TOKENISER = "the tokeniser's version"
 
 

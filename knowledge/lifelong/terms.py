@@ -23,9 +23,8 @@ def review_terms(db: Database, domain: str) -> Corpus:
         starts_of(signed > 0)[starts_of(from_blobs(lengths))],
         starts_of([len(blob) // INT32.itemsize for blob in lengths]),
     )
-    text = ReviewText(
-        terms, terms, np.ones(len(terms.tokens), bool), from_blobs(clauses, CLAUSE), ()
-    )
+    unread = np.zeros(0, bool)
+    text = ReviewText(terms, terms, unread, from_blobs(clauses, CLAUSE), (), unread, unread)
     return text.whole_sentences(terms)
 
 

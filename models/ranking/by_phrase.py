@@ -8,8 +8,9 @@ from topicloom.models.core.logistic import fit_logistic
 from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
 from topicloom.models.ranking.phrases import Mentions, find_mentions, group_synonyms, judged
 from topicloom.models.text.en.lexicon import review_lexicon
-from topicloom.models.text.lexicon_scores import box_signs, clause_scores, negated
+from topicloom.models.text.lexicon_scores import box_signs, clause_scores
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import negated
 
 MOST_ASPECTS = 30
 _WINDOW = 5  # tokens
