@@ -1,6 +1,7 @@
 """Records on their way to the tokeniser, and their tokens on the way to the models."""
 
 import json
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,7 +18,8 @@ Table = Literal["articles", "reviews"]
 # Keys per tokenising job: enough to be worth a worker, few enough to share out and to publish
 # without holding intake up.
 BATCH = {"articles": 2000, "reviews": 5000}
-_TEXT_COLUMNS = {"articles": "title, text", "reviews": "title, pros, cons, text"}
+_TEXT_COLUMNS = {"articles": ("title", "text"), "reviews": ("title", "pros", "cons", "text")}
+_MOST_CHARACTERS = 32_000_000  # that one job holds; the stage repeats for the rest of its batch
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,16 @@ def untokenised_batches(db: Database, table: Table) -> list[int]:
 
 def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
     """The fields that the tokeniser reads, by key."""
-    rows = db.rows(
-        f"""SELECT key, {_TEXT_COLUMNS[table]}, language, tokens
-        FROM untokenised_{table} JOIN {table} USING (key) WHERE key >= ? AND key < ?""",
-        batch * BATCH[table],
-        (batch + 1) * BATCH[table],
-    )
-    for row in rows:
-        row["tokens"] = row["tokens"] and json.loads(row["tokens"])
-    return {row.pop("key"): row for row in rows}
+    fields, rows, size = [*_TEXT_COLUMNS[table], "language", "tokens"], dict[int, Row](), 0
+    sql = f"""SELECT key, {", ".join(fields)} FROM untokenised_{table} JOIN {table} USING (key)
+        WHERE key >= ? AND key < ? ORDER BY key"""
+    with closing(db.execute(sql, [batch * BATCH[table], (batch + 1) * BATCH[table]])) as cursor:
+        for key, *values in cursor:
+            rows[key] = dict(zip(fields, values, strict=True))
+            rows[key]["tokens"] = values[-1] and json.loads(values[-1])
+            if (size := size + sum(map(len, filter(None, values)))) > _MOST_CHARACTERS:
+                break
+    return rows
 
 
 def save_article_tokens(db: Database, keys: list[int], corpus: Corpus) -> None:
@@ -67,13 +70,14 @@ def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
     clause_starts, token_starts = text.words.document_starts, text.words.token_starts
     db.executemany(
         """INSERT INTO review_tokens
-        SELECT key, ?, ?, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
+        SELECT key, ?, ?, ?, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
         zip(
             text.texts,
             to_blobs(text.clauses, clause_starts, CLAUSE),
             to_blobs(np.diff(text.words.sentence_starts), clause_starts),
-            to_blobs(words, token_starts),
+            to_blobs(np.where(text.pauses, -words, words), token_starts),
             to_blobs(np.where(text.content, lemmas, -lemmas), token_starts),
+            text.english.tolist(),
             keys,
             strict=True,
         ),
@@ -98,9 +102,9 @@ def load_articles(db: Database, where: str, *values: object, longest: int = 2**2
 
 def load_reviews(db: Database, where: str, *values: object) -> Reviews:
     """The tokenised reviews that meet an SQL condition, in order of domain and id."""
-    keys, ids, items, ratings, texts, clauses, lengths, words, lemmas = _columns(
+    keys, ids, items, ratings, texts, clauses, lengths, words, lemmas, english = _columns(
         db,
-        f"""SELECT key, id, item, rating, plain, clauses, lengths, words, lemmas
+        f"""SELECT key, id, item, rating, plain, clauses, lengths, words, lemmas, english
         FROM reviews JOIN review_tokens ON review = key WHERE {where} ORDER BY domain, id""",
         values,
     )
@@ -108,13 +112,15 @@ def load_reviews(db: Database, where: str, *values: object) -> Reviews:
         starts_of(from_blobs(lengths)),
         starts_of([len(blob) // INT32.itemsize for blob in lengths]),
     )
-    signed = from_blobs(lemmas)
+    written, signed = from_blobs(words), from_blobs(lemmas)
     text = ReviewText(
-        Corpus(*localise(db, from_blobs(words)), *offsets),
+        Corpus(*localise(db, np.abs(written)), *offsets),
         Corpus(*localise(db, np.abs(signed)), *offsets),
         signed > 0,
         from_blobs(clauses, CLAUSE),
         texts,
+        written < 0,
+        np.array(english, bool),
     )
     return Reviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
 

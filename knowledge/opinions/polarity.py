@@ -7,10 +7,10 @@ import numpy as np
 
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.database import Database
-from topicloom.models.opinions.evidence import FEATURE_BITS, ROW, LearnedPolarity
+from topicloom.models.opinions.evidence import N_FEATURES, ROW, LearnedPolarity
 
 _COUNTED = "polarity_evidence WHERE domain = ? AND counted"
-_LARGEST = 1 << 24  # no number that a fit writes comes near it, and sums of such cannot overflow
+_LARGEST = 1 << 30  # no number that a fit writes comes near it, and sums of such cannot overflow
 
 
 def counted_evidence(db: Database, domain: str) -> LearnedPolarity:
@@ -66,13 +66,13 @@ def import_polarity(db: Database, domain: str, exported: str | None) -> None:
 def _parse(exported: str) -> LearnedPolarity:
     count, packed = exported.split(":")
     inflater = zlib.decompressobj()
-    raw = inflater.decompress(base64.b64decode(packed, validate=True), ROW.itemsize << FEATURE_BITS)
+    raw = inflater.decompress(base64.b64decode(packed, validate=True), ROW.itemsize * N_FEATURES)
     if not inflater.eof:
         raise ValueError("it is cut short or too long")
     rows = np.frombuffer(raw, ROW)
     if not (
         0 <= int(count) < _LARGEST
-        and np.all(np.diff(rows["feature"], prepend=-1, append=1 << FEATURE_BITS) > 0)
+        and np.all(np.diff(rows["feature"], prepend=-1, append=N_FEATURES) > 0)
         and np.all((rows["mass"] > 0) & (rows["mass"] < _LARGEST))
         and np.all((rows["coefficient"] > -_LARGEST) & (rows["coefficient"] < _LARGEST))
     ):

@@ -8,13 +8,18 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints, look_up
 
 FEATURE_BITS = 20  # bounds the knowledge, however many domains are learned
+FIRST_PAIR = 1 << FEATURE_BITS  # from here on, a feature is a degree word's scale and its measure
+N_FEATURES = 2 * FIRST_PAIR
 UNIT = 4096  # sums are whole multiples of 1/UNIT, so that their order cannot matter
 ROW = np.dtype([("feature", "<i4"), ("coefficient", "<i4"), ("mass", "<i8")])
 
 
 @dataclass(frozen=True)
 class LearnedPolarity:
-    """Per hashed feature: the sum of its regression weights, and how much text bore on it."""
+    """Per hashed feature: the sum of its regression weights, and how much text bore on it.
+
+    A pair has its tallies in their place.
+    """
 
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # by ascending feature
     n_examples: int = 0

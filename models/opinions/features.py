@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions import evidence
-from topicloom.models.text.lexicon_scores import negated
 from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import negated
 
 _PAIR_REACH = 2
 _SHORT = 5  # added to each length, so that two words do not weigh as a whole review
@@ -25,9 +25,10 @@ class Features:
     """
 
     hashes: Ints  # ascending
-    columns: Ints  # per occurrence, into `hashes`
+    columns: Ints  # per occurrence, into `hashes`; each token's own comes first
     clauses: Ints  # per occurrence
     lengths: Ints  # words per clause
+    adjacent: Mask  # per token but the last, whether the next is in its clause
 
     @classmethod
     def of(cls, text: ReviewText) -> Self:
@@ -49,16 +50,26 @@ class Features:
         hashes = np.flatnonzero(column).astype(np.int32)
         column[hashes] = np.arange(len(hashes))
         lengths = np.diff(text.words.sentence_starts)
-        return cls(hashes, column[occurrences], np.concatenate(clauses), lengths)
+        return cls(hashes, column[occurrences], np.concatenate(clauses), lengths, adjacent)
 
-    def matrix(self, row_of_clause: Ints, n_rows: int) -> csr_array:
+    def touching(self, tokens: Mask) -> Mask:
+        """Per occurrence, whether it may hold one of these tokens. Any pair of terms may."""
+        held = np.concatenate([tokens, (tokens[1:] | tokens[:-1])[self.adjacent]])
+        return np.pad(held, (0, len(self.columns) - len(held)), constant_values=True)
+
+    def per_clause(self, values: Floats) -> Floats:
+        """The sum of its occurrences' values, over its norm."""
+        summed = np.bincount(self.clauses, values, len(self.lengths))
+        return np.asarray(summed / np.sqrt(self.lengths + _SHORT))
+
+    def matrix(self, row_of_clause: Ints, n_rows: int, *, presence: bool = True) -> csr_array:
         """The features of each group of clauses, over its `norms`. Row -1 leaves a clause out."""
         rows = np.where(row_of_clause < 0, n_rows, row_of_clause).astype(np.int32)[self.clauses]
         cells = np.ones(len(rows), np.float32), (rows, self.columns)
         matrix = csr_array(cells, shape=(n_rows + 1, len(self.hashes)))
         matrix.resize(n_rows, len(self.hashes))
         scale = 1 / self.norms(row_of_clause, n_rows).astype(np.float32)
-        matrix.data = np.repeat(scale, np.diff(matrix.indptr))
+        matrix.data = np.repeat(scale, np.diff(matrix.indptr)) * (1 if presence else matrix.data)
         return matrix
 
     def norms(self, row_of_clause: Ints, n_rows: int) -> Floats:

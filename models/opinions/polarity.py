@@ -1,148 +1,177 @@
-"""Polarity from three sources: the lexicon, other domains, and the domain's other reviews."""
+"""Polarity from the wording, from other domains, and from the domain's other reviews."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import diags_array
+from scipy.sparse.linalg import lsqr
 
 from topicloom.models.core.arrays import Floats, Ints, look_up, owners
 from topicloom.models.core.ratings import rating_signs
-from topicloom.models.opinions.evidence import LearnedPolarity
+from topicloom.models.opinions.degree_pairs import both_ends, pair_weights, tally_pairs
+from topicloom.models.opinions.evidence import FIRST_PAIR, LearnedPolarity
 from topicloom.models.opinions.features import Features
 from topicloom.models.opinions.folds import balanced, combined, fit_folds, shifts
-from topicloom.models.opinions.types import Parameters
-from topicloom.models.text.lexicon_scores import clause_scores, clause_weights
+from topicloom.models.opinions.polarity_reader import Polarity, PolarityReader, Weights
+from topicloom.models.opinions.types import Parameters, sides
+from topicloom.models.text.degrees import find_degrees
 from topicloom.models.text.review_text import ReviewText
 
-_LEAN = 0.3  # of the gap between praise and complaint: a lean this large is undone in full
-_GUESS = 0.5  # an unrated review's first reading, against a rating
-_REVIEW_LEXICON, _CLAUSE_LEXICON = (
-    0.5,
-    0.7,
-)  # against the learned weights; a clause has few of those
-_CONTEXT = 0.15  # of the whole review, in each clause
-_STORED = 40_000  # of the knowledge, and again of the domain, for later reviews
+__all__ = ["Polarity", "fit_polarity", "learn_polarity", "read_polarity"]
 
 
 @dataclass(frozen=True)
-class Polarity:
-    clauses: Floats  # -1 to 1
-    reviews: Floats
+class Params:
+    tolerated_bias: float = 0.3  # of the gap between the sides: a bias this large is undone in full
+    guess: float = 0.5  # the weight of an unrated review's first reading, where a rating has 1
+    stored_features: int = 40_000  # of the knowledge, and again of the domain, for later reviews
+    example_score: float = 1.0  # the score that an example of praise is brought to
+    example_word: float = 4.0  # how much freer its judging words are to move than other features
+    common_share: float = 0.01  # a feature in this share of reviews moves half as freely
 
 
-@dataclass(frozen=True)
-class _FeatureRows:
-    """A text's features and lexicon scores, by clause and by review."""
-
-    hashes: Ints
-    review_of: Ints
-    clauses: csr_array
-    reviews: csr_array
-    clause_scores: Floats
-    review_scores: Floats
-
-    @classmethod
-    def of(cls, text: ReviewText, features: Features, seeds: Mapping[str, int]) -> Self:
-        review_of, n_reviews = owners(text.words.document_starts), text.words.n_documents
-        by_clause, by_review = (np.arange(len(review_of)), len(review_of)), (review_of, n_reviews)
-        lexical = clause_scores(text, seeds)
-        summed = np.bincount(review_of, lexical * clause_weights(text), n_reviews)
-        return cls(
-            features.hashes,
-            review_of,
-            features.matrix(*by_clause),
-            features.matrix(*by_review),
-            _CLAUSE_LEXICON * lexical / features.norms(*by_clause),
-            _REVIEW_LEXICON * summed / features.norms(*by_review),
-        )
-
-    def polarity(self, weights: Floats) -> Polarity:
-        """Review i is read with row i of the weights, counting round."""
-        fold = np.arange(len(self.review_scores)) % len(weights)
-        reviews = self.review_scores + _by_fold(self.reviews, weights, fold)
-        clauses = self.clause_scores + _by_fold(self.clauses, weights, fold[self.review_of])
-        context = _CONTEXT * np.clip(reviews, -0.3, 0.3)[self.review_of]
-        return Polarity(np.tanh(4 * (clauses + context)), np.tanh(5 * reviews))
+PARAMS = Params()
 
 
 def learn_polarity(text: ReviewText, ratings: Floats) -> LearnedPolarity:
     """A domain's evidence: from its ratings, pros and cons, and from no earlier knowledge."""
-    features = Features.of(text)
+    features, signs = Features.of(text), rating_signs(ratings).astype(float)
     reviews = features.matrix(owners(text.words.document_starts), len(ratings))
-    folds = fit_folds(text, features, reviews, rating_signs(ratings).astype(float))
-    sums = folds.coefficient.sum(axis=0), folds.mass.sum(axis=0), round(folds.n_examples.sum())
-    return LearnedPolarity.of(features.hashes[folds.columns], *sums)
+    folds = fit_folds(text, features, reviews, signs)
+    pairs, (tally,) = tally_pairs(text, find_degrees(text), signs, 1)
+    sums = np.hstack([[folds.coefficient.sum(axis=0), folds.mass.sum(axis=0)], tally])
+    places = np.concatenate([features.hashes[folds.columns], pairs])
+    return LearnedPolarity.of(places, sums[0], sums[1], round(folds.n_examples.sum()))
 
 
 def fit_polarity(
-    text: ReviewText, ratings: Floats | None, learned: LearnedPolarity, seeds: Mapping[str, int]
+    text: ReviewText,
+    ratings: Floats | None,
+    learned: LearnedPolarity,
+    seeds: Mapping[str, int],
+    examples: tuple[ReviewText, Floats] | None = None,
 ) -> tuple[Polarity, Parameters]:
-    features = Features.of(text)
-    rows = _FeatureRows.of(text, features, seeds)
-    coefficient, mass = known = np.array(learned.at(features.hashes), np.float32)
-    prior = combined(coefficient, mass, learned.n_examples)
-    lean = _lean(rows, prior)
-    prior[mass > 0] -= lean
+    """The text's polarity, and what `read_polarity` needs. No rating decides its own review.
 
-    first = rows.polarity(prior[None]).reviews
-    signs = _GUESS * first * np.abs(first)
+    `examples` are a person's: texts, and for each 1, 0, -1, or NaN if its polarity is not given.
+    """
+    reader = PolarityReader(text, seeds)
+    hashes = reader.features.hashes
+    known, known_pairs = (
+        np.array(learned.at(hashes), np.float32),
+        np.array(learned.at(both_ends(reader.pairs))),
+    )
+    prior, prior_pairs = combined(known[0], known[1], learned.n_examples), pair_weights(known_pairs)
+    lexical = reader.lexicon_leans(reader.grades(prior_pairs[None]))
+    bias = _bias(reader, lexical, prior)
+    prior[known[1] > 0] -= bias
+
+    first = np.tanh(5 * (lexical + reader.reviews @ prior))
+    signs = PARAMS.guess * first * np.abs(first)
     if ratings is not None:
         signs = np.where(np.isnan(ratings), signs, rating_signs(ratings))
-    folds = fit_folds(text, features, rows.reviews, signs)
-    own = folds.columns
-    weights = np.tile(prior, (len(folds.n_examples) + 1, 1))
-    weights[:, own] += shifts(folds, known[:, own], learned.n_examples, rows.reviews[:, own], signs)
+    folds = fit_folds(text, reader.features, reader.reviews, signs)
+    own, n_folds = folds.columns, len(folds.n_examples)
+    weights = np.tile(prior, (n_folds + 1, 1))  # a row without each fold, and a last with all
+    weights[:, own] += shifts(
+        folds, known[:, own], learned.n_examples, reader.reviews[:, own], signs
+    )
+    _, tallies = tally_pairs(text, reader.wording.degrees, signs, n_folds)
+    others = (np.arange(n_folds) != fold for fold in range(n_folds + 1))
+    pairs = np.array([pair_weights(known_pairs + tallies[kept].sum(axis=0)) for kept in others])
 
+    mass = known[1].copy()
     mass[own] += folds.mass.sum(axis=0)
-    hashes, kept = _for_later(features.hashes, weights[-1], mass, learned, lean)
-    return rows.polarity(weights[:-1]), {
-        "features": hashes,
-        "feature_weights": kept.astype(np.float16),
+    telling = _telling(weights[-1], mass)
+    stored = _with_knowledge(
+        np.append(hashes[telling], reader.pairs),
+        np.append(weights[-1, telling], pairs[-1]),
+        learned,
+        bias,
+    )
+    parameters = {
+        "features": stored[0],
+        "feature_weights": stored[1].astype(np.float16),
         "sentiment_seeds": np.array(list(seeds), str),
         "seed_signs": np.array(list(seeds.values()), int),
     }
+    if examples is not None and not np.isnan(examples[1]).all():
+        parameters |= _corrected(reader, parameters, *examples)
+    return reader.polarity(
+        Weights(weights[:-1], pairs[:-1]), _corrections(reader, parameters)
+    ), parameters
 
 
 def read_polarity(parameters: Parameters, text: ReviewText) -> Polarity:
     """For reviews that the fit did not see."""
+    reader, weights = _prepared(parameters, text)
+    return reader.polarity(weights, _corrections(reader, parameters))
+
+
+def _prepared(parameters: Parameters, text: ReviewText) -> tuple[PolarityReader, Weights]:
     seeds = zip(parameters["sentiment_seeds"], parameters["seed_signs"], strict=True)
-    rows = _FeatureRows.of(text, Features.of(text), dict(seeds))
-    weights = look_up(parameters["features"], parameters["feature_weights"], rows.hashes)
-    return rows.polarity(weights[None].astype(float))
+    reader = PolarityReader(text, dict(seeds))
+    return reader, reader.looked_up(parameters["features"], parameters["feature_weights"])
 
 
-def _lean(rows: _FeatureRows, prior: Floats) -> float:
+def _corrected(
+    domain: PolarityReader, parameters: Parameters, text: ReviewText, wanted: Floats
+) -> dict[str, np.ndarray]:
+    """The least change to the features that reads every example as its person did."""
+    given = np.flatnonzero(~np.isnan(wanted))
+    reader, weights = _prepared(parameters, text.select(given))
+    read, features, wanted = reader.polarity(weights), reader.features, wanted[given]
+    wrong = (sides(read.reviews) != wanted)[reader.review_of]
+    scores = np.arctanh(read.clauses.clip(-0.999999, 0.999999))
+    errors = (PARAMS.example_score * wanted[reader.review_of] - scores) * wrong
+
+    holders = np.bincount(domain.reviews.indices, minlength=domain.reviews.shape[1])
+    common = PARAMS.common_share * domain.reviews.shape[0] + 20
+    freedom = 1 / (1 + look_up(domain.features.hashes, holders, features.hashes) / common)
+    judging = reader.text.content & ~reader.wording.targets()
+    freedom[np.unique(features.columns[: len(judging)][judging])] *= PARAMS.example_word
+    rows = features.matrix(np.arange(len(errors)), len(errors), presence=False) @ diags_array(
+        freedom
+    )
+    return {"corrected": features.hashes, "corrections": freedom * lsqr(rows, errors, damp=0.02)[0]}
+
+
+def _corrections(reader: PolarityReader, parameters: Parameters) -> Floats | None:
+    if "corrected" not in parameters:
+        return None
+    return look_up(parameters["corrected"], parameters["corrections"], reader.features.hashes)
+
+
+def _bias(reader: PolarityReader, lexical: Floats, prior: Floats) -> float:
     """By how much the learned weights favour praise here, going by the lexicon's verdicts.
 
     Text of another style misleads: after terse pros and wordy cons, all prose reads as complaint.
-    A lean that is small beside the gap between the two sides is more likely the lexicon's fault.
+    A bias that is small beside the gap between the two sides is more likely the lexicon's fault.
     """
-    verdicts = np.tanh(10 * rows.review_scores)
-    weights, scores = balanced(verdicts * np.abs(verdicts)), rows.reviews @ prior
-    lean, gap = weights @ scores, (weights * np.sign(verdicts)) @ scores
-    trust = min(abs(lean) / max(_LEAN * gap, 1e-9), 1) ** 2
-    return float(trust * lean / (weights @ (rows.reviews @ (prior != 0)) + 50))
+    verdicts = np.tanh(10 * lexical)
+    weights, scores = balanced(verdicts * np.abs(verdicts)), reader.reviews @ prior
+    bias, gap = weights @ scores, (weights * np.sign(verdicts)) @ scores
+    trust = min(abs(bias) / max(PARAMS.tolerated_bias * gap, 1e-9), 1) ** 2
+    return float(trust * bias / (weights @ (reader.reviews @ (prior != 0)) + 50))
 
 
-def _for_later(
-    hashes: Ints, weights: Floats, mass: Floats, learned: LearnedPolarity, lean: float
+def _with_knowledge(
+    features: Ints, weights: Floats, learned: LearnedPolarity, bias: float
 ) -> tuple[Ints, Floats]:
-    """The domain's most telling features, and those of the knowledge that it has yet to use."""
-    known_coefficient, known_mass = learned.columns()
-    general = combined(known_coefficient, known_mass, learned.n_examples) - lean
-    here, there = _telling(weights, mass), _telling(general, known_mass)
-    both = np.concatenate([hashes[here], learned.rows["feature"][there]])
-    kept, first_seen = np.unique(both, return_index=True)
-    return kept, np.concatenate([weights[here], general[there]])[first_seen]
+    """The domain's features, and the most telling of the knowledge that it has yet to use."""
+    coefficient, mass = learned.columns()
+    held = learned.rows["feature"]
+    general = (combined(coefficient, mass, learned.n_examples) - bias) * (held < FIRST_PAIR)
+    there, pairs = _telling(general, mass), np.unique(held[held >= FIRST_PAIR] & ~1)
+    of_pairs = pair_weights(np.array(learned.at(both_ends(pairs))))
+    features = np.concatenate([features, held[there], pairs[of_pairs != 0]])
+    weights = np.concatenate([weights, general[there], of_pairs[of_pairs != 0]])
+    kept, first_seen = np.unique(features, return_index=True)
+    return kept.astype(np.int32), weights[first_seen]
 
 
 def _telling(weights: Floats, mass: Floats) -> Ints:
-    worth = np.abs(weights) * np.sqrt(mass)
-    least = np.partition(worth, -_STORED)[-_STORED] if len(worth) > _STORED else 0
+    worth, most = np.abs(weights) * np.sqrt(mass), PARAMS.stored_features
+    least = np.partition(worth, -most)[-most] if len(worth) > most else 0
     return np.flatnonzero((worth >= least) & (worth > 0))
-
-
-def _by_fold(rows: csr_array, weights: Floats, fold: Ints) -> Floats:
-    return np.asarray(rows @ weights.T)[np.arange(len(fold)), fold]

@@ -15,7 +15,16 @@ from topicloom.models.text.en.words import (
     without_contractions,
 )
 from topicloom.models.text.markup import plain_text
-from topicloom.models.text.words import HANGUL, KANA, OTHER_UNSPACED, UNSPACED, WORD, normal_form
+from topicloom.models.text.words import (
+    CLAUSE_WORD,
+    EMOJI,
+    HANGUL,
+    KANA,
+    OTHER_UNSPACED,
+    UNSPACED,
+    normal_form,
+    without_pause,
+)
 
 _NEEDS_SEGMENTING = re.compile(f"[{UNSPACED}{HANGUL}]+")
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}{HANGUL}]+")
@@ -42,8 +51,12 @@ class Language:
     dictionary: str | None = None  # simplemma's name for it
 
     def clause_words(self, clause: str) -> list[str]:
-        """The words of a review, in lower case; in English, with "n't" spelled "not"."""
-        return WORD.findall(normal_form(clause.lower()))
+        """A review's words and emoji, in lower case; in English, with "n't" spelled "not"."""
+        return list(map(without_pause, self.punctuated_words(clause)))
+
+    def punctuated_words(self, clause: str) -> list[str]:
+        """The same, each with any comma, dash or bracket in front of it."""
+        return CLAUSE_WORD.findall(normal_form(clause.lower()))
 
     def lemma(self, word: str) -> str:
         """The dictionary form of a lower-case word. Slow: ask once per distinct word."""
@@ -61,11 +74,14 @@ class Language:
 
 
 class English(Language):
-    def clause_words(self, clause: str) -> list[str]:
-        return WORD.findall(normal_form(without_contractions(clause.lower())))
+    def punctuated_words(self, clause: str) -> list[str]:
+        return CLAUSE_WORD.findall(normal_form(without_contractions(clause.lower())))
 
     def lemma(self, word: str) -> str:
+        """The dictionary spells abbreviations out, as "cf" to "californium": those stay."""
         lemma = MISREAD_LEMMAS.get(word) or super().lemma(word)
+        if len(lemma) > len(word) + 1 or lemma in word[:1] or not lemma.isalpha():
+            return word
         inflected = not word.endswith("e") and OLD_SPELLING.fullmatch(lemma)
         return lemma[:-1] if inflected else lemma
 
@@ -81,8 +97,9 @@ class Segmented(Language):
         """Each word or mark of punctuation, and its part of speech."""
         raise NotImplementedError
 
-    def clause_words(self, clause: str) -> list[str]:
-        return [word for word, _ in self.tagged(clause.lower()) if word[0].isalnum()]
+    def punctuated_words(self, clause: str) -> list[str]:
+        words = [word for word, _ in self.tagged(clause.lower()) if word[0].isalnum()]
+        return words + EMOJI.findall(clause)
 
     def is_content(self, word: str, lemma: str) -> bool:
         return word not in self.stop_words and not word.isdigit()

@@ -29,6 +29,8 @@ class ReviewText:
     content: Mask  # per token: not a stop word or a bare number
     clauses: np.ndarray  # CLAUSE rows: sentence number in the review, ReviewPart, span in its text
     texts: tuple[str, ...]  # each review's sections as plain text, a line each
+    pauses: Mask  # per token: a comma, dash or bracket stands before it
+    english: Mask  # per review: it was read as English prose
 
     def terms(self) -> Corpus:
         """Lemmas without stop words, clause by clause."""
@@ -62,4 +64,6 @@ class ReviewText:
             self.content[tokens],
             self.clauses[clauses],
             tuple(self.texts[i] for i in reviews),
+            self.pauses[tokens],
+            self.english[reviews],
         )

@@ -11,9 +11,10 @@ import numpy as np
 from topicloom.models.core.arrays import owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.clauses import clause_cuts, sentences
-from topicloom.models.text.language import Language, language_of
+from topicloom.models.text.language import English, Language, language_of
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText
+from topicloom.models.text.words import EMOJI, without_pause
 
 _LEFTOVER_ENTITY = re.compile(r"& ?(?:# ?\d{2,4}|quot|amp|lt|gt|nbsp) ?;")
 
@@ -40,17 +41,27 @@ def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en")
             text = "\n".join(filter(None, sections))
             language = language_of(text, review.language, default_language)
             spans = list(_clauses(sections, language))
-            words = [language.clause_words(text[start:end]) for *_, start, end in spans]
+            found = [language.punctuated_words(text[start:end]) for *_, start, end in spans]
             languages.append(language)
         else:
-            words = [list(sentence) for sentence in review.tokens]
-            text, spans = _as_given(words)
+            found = [list(sentence) for sentence in review.tokens]
+            text, spans = _as_given(found)
             languages.append(None)
         texts.append(text)
-        clauses += [span for span, found in zip(spans, words, strict=True) if found]
-        documents.append([found for found in words if found])
+        clauses += [span for span, some in zip(spans, found, strict=True) if some]
+        documents.append(list(filter(None, found)))
     corpus = Corpus.from_sentences(documents)
-    return ReviewText(corpus, *_lemmas(corpus, languages), np.array(clauses, CLAUSE), tuple(texts))
+    bare = [without_pause(word) or word for word in corpus.vocabulary]
+    pauses = np.array([a != b for a, b in zip(bare, corpus.vocabulary, strict=True)], bool)
+    words = corpus.respell(bare)
+    return ReviewText(
+        words,
+        *_lemmas(words, languages),
+        np.array(clauses, CLAUSE),
+        tuple(texts),
+        pauses[corpus.tokens],
+        np.array([isinstance(language, English) for language in languages], bool),
+    )
 
 
 def _plain(section: str) -> str:
@@ -95,5 +106,6 @@ def _lemmas(words: Corpus, languages: list[Language | None]) -> tuple[Corpus, np
         language, word = distinct[form // size], words.vocabulary[form % size]
         lemmas.append(language.lemma(word) if language else word)
         content.append(not language or language.is_content(word, lemmas[-1]))
+        content[-1] &= not EMOJI.match(word)
     unsorted = Corpus(tuple(lemmas), tokens, words.sentence_starts, words.document_starts)
     return unsorted.respell(lemmas), np.array(content, bool)[tokens]

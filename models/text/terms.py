@@ -43,6 +43,12 @@ def negators(text: ReviewText) -> Mask:
     return denies
 
 
+def negated(text: ReviewText) -> Mask:
+    """Per token, whether a negator stands shortly before it. Stored evidence depends on this."""
+    distance = distance_from(text.words, negators(text))
+    return (distance > 0) & (distance <= _REACH + 1)
+
+
 def opinion_terms(text: ReviewText, keep: Collection[str] = (), *, negate: bool = True) -> Corpus:
     """Clause by clause, without stop words: "isn't very good" gives `not_good`.
 

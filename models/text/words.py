@@ -12,6 +12,15 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981
 _LETTERS = rf"[^\W_{UNSPACED}]+(?:[{_SIGNS}]+[^\W_{UNSPACED}]*)*"
 WORD = re.compile(f"{_LETTERS}(?:'{_LETTERS})*")
 
+# Pictographs without their skin tones, and the commonest emoticons, in lower case.
+EMOJI = re.compile(
+    "[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+    r"|[:;=]'?-?[()dp](?![\w(])|<3\b"
+)
+PAUSES = ",:()–—…-"
+# A word comes with the punctuation that parts it from the one before.
+CLAUSE_WORD = re.compile(rf"{WORD.pattern}|{EMOJI.pattern}|(?:[,:()–—…]|-[- ]) ?{WORD.pattern}")
+
 _SYLLABLES = f"{HAN}{KANA}{HANGUL}"
 _NAME_PART = re.compile(rf"[^\W\d_{_SYLLABLES}]+|\d+|[{_SYLLABLES}]|\n")
 _ASCII_NAME_PART = re.compile(r"[a-z]+|[0-9]+|\n")
@@ -37,3 +46,12 @@ def folded_words(text: str) -> list[str]:
         return _ASCII_NAME_PART.findall(text.lower().replace("'", ""))
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return _NAME_PART.findall(unicodedata.normalize("NFC", bare))
+
+
+def without_pause(word: str) -> str:
+    """Of what CLAUSE_WORD found: ", so" gives "so"."""
+    return (
+        word
+        if not word.startswith(tuple(PAUSES)) or EMOJI.fullmatch(word)
+        else word.lstrip(PAUSES + " ")
+    )

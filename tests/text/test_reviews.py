@@ -89,3 +89,16 @@ def test_clauses_are_ordered_spans_that_each_hold_a_word(texts):
 @pytest.mark.parametrize("quote", ["&quot;", "&amp;quot;", "& quot ;", "& # 34 ;"])
 def test_mangled_entities_make_no_word_and_no_clause(quote):
     assert clauses(f"A {quote}quiet{quote} fan") == ['A "quiet" fan']
+
+
+def test_abbreviations_keep_their_spelling():
+    text = tokenise_reviews([RawReview(text="The CF card, LEDs and LED, wifi")])
+    assert text.terms().vocabulary == ("card", "cf", "led", "wifi")
+
+
+def test_emoji_are_words_that_name_nothing_and_commas_are_remembered():
+    text = tokenise_reviews([RawReview(text="Red, blue (green) - well-made 👍🏽 :-)")])
+    words = [text.words.vocabulary[word] for word in text.words.tokens]
+    assert words == ["red", "blue", "green", "well", "made", "👍", ":-)"]
+    assert text.pauses.tolist() == [False, True, True, True, False, False, False]
+    assert text.content.tolist()[-2:] == [False, False]

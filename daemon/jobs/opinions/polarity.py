@@ -15,6 +15,7 @@ from topicloom.models.opinions.evidence import LearnedPolarity
 class LearnPolarity(Stage):
     kind = POLARITY
     subject = "domain"
+    version = 2
 
     def due(self, tick: Tick) -> list[str]:
         changed = {domain.target for domain in fits.standings(tick.db, "domain", self.kind)}

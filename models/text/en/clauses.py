@@ -11,7 +11,7 @@ _CUT = re.compile(
     r"(?<!nothing )(?<!anything )(?<!\ball )(?<!help )"
     rf"|(?<=[ ,])(?=however\b(?! ?,? {_VERB}))"
     r"|(?<=, )(?=(?:yet|while|though) )"
-    r"|(?<=;)|(?<=\.\.)(?!\.)"
+    r"|(?<=;)(?!-?[()DP](?!\w))|(?<=\.\.)(?!\.)"
     rf"|(?P<after_verb>(?<= )(?=and{_NEW_SUBJECT})|(?<=,)(?={_NEW_SUBJECT}))"
     r")"
 )

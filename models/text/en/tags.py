@@ -29,3 +29,7 @@ def word_tags(words: Iterable[str]) -> list[str]:
     """Penn Treebank tags. An unknown word is a noun."""
     lexicon = _lexicon()
     return [lexicon.get(word, "NN") for word in words]
+
+
+def is_listed(word: str) -> bool:
+    return word in _lexicon() or word.title() in _lexicon() or not word.isalpha()

@@ -12,13 +12,12 @@ STOP_WORDS = _listed("stop_words.txt")  # the published lists drop "good", "prob
 NEWS_STOP_WORDS = _listed("news_stop_words.txt")  # dates, numbers and reporting verbs
 
 # Where simplemma's dictionary errs. It also holds old spellings, and gives "mixe" for "mixed".
-MISREAD_LEMMAS = {
-    "gone": "go",
-    "worse": "bad",
-    "singing": "sing",
-    "media": "media",
-    "capita": "capita",
-}
+_UNINFLECTED = """media capita led bios ios lan las abs sox cava lei rei dang kudos outdated backlit
+sophisticated uninspired uninspiring overbearing underrated understated convoluted contrived"""
+MISREAD_LEMMAS = {word: word for word in _UNINFLECTED.split()} | {
+    "gone": "go", "worse": "bad", "singing": "sing", "swinging": "swing", "leds": "led",
+    "preferred": "prefer", "travelling": "travel", "cancelled": "cancel", "cancelling": "cancel",
+}  # fmt: skip
 OLD_SPELLING = re.compile(
     r"(?:\w\w+(?:[wxy]|nk)(?<!by)(?<!ey)|attach|craft|cross|deposit|develop|lens|mass|proclaim|swear)e"
 )

@@ -1,0 +1,121 @@
+"""Many phrases are found in a text at once, by walking a trie of them from every word.
+
+A phrase is words with spaces between. A word also matches its inflections. `a|b` is either, `a?` is
+optional, `*` is any word, and `@name` is a class of words. Words in brackets at either end must be
+there, and are left for other phrases. `^` and `$` are a clause's ends, or punctuation within it.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from topicloom.models.core.arrays import Ints, Mask, starts_of, take_runs
+from topicloom.models.text.review_text import ReviewText
+
+
+class Matches(NamedTuple):
+    """No two overlap."""
+
+    phrases: Ints
+    starts: Ints  # into the text's tokens
+    ends: Ints
+
+
+class PhraseFinder:
+    """`classes` names the classes that `find` is given. A phrase cannot open with one."""
+
+    def __init__(self, phrases: Sequence[str], classes: Sequence[str]) -> None:
+        self._words: dict[str, int] = {"": 0}
+        steps: dict[tuple[int, str], int] = {(-1, ""): 0}  # (node, slot) to the next node
+        endings = []
+        for number, phrase in enumerate(phrases):
+            slots = [slot for slot in phrase.split() if slot not in ("^", "$")]
+            choices = [(slot[:-1], "") if slot[-1] == "?" else (slot,) for slot in slots]
+            for chosen in product(*choices):
+                node, kept = 0, list(filter(None, chosen))
+                for slot in kept:
+                    node = steps.setdefault((node, slot.strip("()")), len(steps))
+                own = [place for place, slot in enumerate(kept) if slot[0] != "("]
+                endings.append(
+                    (node, number, own[0], own[-1] + 1, phrase[0] == "^", phrase[-1] == "$")
+                )
+        self._endings = np.array(sorted(endings))
+        self._ending_starts = starts_of(np.bincount(self._endings[:, 0], minlength=len(steps)))
+
+        parents = np.array([node for node, _ in steps][1:])
+        self._children = np.argsort(parents, kind="stable") + 1
+        self._child_starts = starts_of(np.bincount(parents, minlength=len(steps)))
+        bits = {f"@{name}": 2 << bit for bit, name in enumerate(classes)} | {"*": 1}
+        options = [slot.split("|") for _, slot in steps]
+        self._classes = np.array([sum(bits.get(each, 0) for each in set(some)) for some in options])
+        pairs = [
+            (self._words.setdefault(word, len(self._words)), node)
+            for node, some in enumerate(options)
+            for word in some
+            if word and word not in bits
+        ]
+        self._takes = np.zeros((len(self._words), len(steps)), bool)  # (word, node)
+        self._takes[tuple(np.transpose(pairs))] = True
+        # What any child of a node takes: most walks end without a look at each child.
+        self._next_takes, self._next_classes = np.zeros_like(self._takes), 0 * self._classes
+        taken, nodes = np.transpose(pairs)
+        self._next_takes[taken, parents[nodes - 1]] = True
+        np.bitwise_or.at(self._next_classes, parents, self._classes[1:])
+        opening, first = np.nonzero(self._takes[:, self._children[: self._child_starts[1]]])
+        self._openings = self._children[first]
+        self._opening_starts = starts_of(np.bincount(opening, minlength=len(self._words)))
+
+    def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> Matches:
+        """`classes` are masks of the text's words. Of overlapping phrases, the longest is kept."""
+        words, lemmas = (
+            np.array([self._words.get(word, 0) for word in view.vocabulary], int)[view.tokens]
+            for view in (text.words, text.lemmas)
+        )
+        bits = 1 + sum(mask * (2 << bit) for bit, mask in enumerate(classes.values()))
+        kinds = np.asarray(bits)[text.words.tokens]
+        breaks = np.append(text.pauses, True)
+        breaks[text.words.sentence_starts] = True
+
+        def fit(takes: Mask, taken_classes: Ints, nodes: Ints, at: Ints) -> Mask:
+            by_word = takes[words[at], nodes] | takes[lemmas[at], nodes]
+            return np.asarray(by_word | (taken_classes[nodes] & kinds[at] > 0))
+
+        starts = np.concatenate([np.flatnonzero(words), np.flatnonzero(lemmas != words)])
+        opening = np.concatenate([words[words > 0], lemmas[lemmas != words]])
+        places, starts = _each(self._opening_starts, opening, starts)
+        nodes, length, found = self._openings[places], 1, [np.zeros((4, 0), int)]
+        while len(nodes):
+            places, first = _each(self._ending_starts, nodes, starts)
+            _, phrase, begins, ends, opens, closes = self._endings[places].T
+            fits = (breaks[first] >= opens) & (breaks[first + length] >= closes)
+            rank = 8 * (ends - begins) + length + opens + closes
+            found.append(np.stack([phrase, first + begins, first + ends, rank])[:, fits])
+
+            at = (starts + length).clip(max=len(words) - 1)
+            goes_on = (
+                fit(self._next_takes, self._next_classes, nodes, at) & ~breaks[starts + length]
+            )
+            places, starts = _each(self._child_starts, nodes[goes_on], starts[goes_on])
+            nodes = self._children[places]
+            taken = fit(self._takes, self._classes, nodes, starts + length)
+            nodes, starts, length = nodes[taken], starts[taken], length + 1
+        return _without_overlaps(np.concatenate(found, axis=1), len(words))
+
+
+def _each(run_starts: Ints, runs: Ints, labels: Ints) -> tuple[Ints, Ints]:
+    """The elements of these runs, and for each the label of its run."""
+    places, offsets = take_runs(run_starts, runs)
+    return places, np.repeat(labels, np.diff(offsets))
+
+
+def _without_overlaps(found: Ints, n_tokens: int) -> Matches:
+    """Higher ranks win, and then the phrases that were listed first."""
+    phrases, starts, ends, _ = found[:, np.lexsort((-found[0], found[3]))]
+    match = np.repeat(np.arange(len(starts)), ends - starts)
+    tokens = starts[match] + np.arange(len(match)) - starts_of(ends - starts)[match]
+    winner = np.zeros(n_tokens, int)
+    np.maximum.at(winner, tokens, match)
+    kept = np.bincount(match, winner[tokens] != match, len(starts)) == 0
+    return Matches(phrases[kept], starts[kept], ends[kept])
