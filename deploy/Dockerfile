@@ -7,12 +7,17 @@ RUN --mount=type=bind,target=/source \
     && pip install --no-cache-dir "/tmp/source${EXTRAS:+[$EXTRAS]}" \
     && rm -r /tmp/source \
     && useradd --uid 10001 --no-create-home topicloom \
-    && install -d -o topicloom /data /var/cache/topicloom
+    && install -d -o topicloom /data /var/cache/topicloom /opt/encoder /run/topicloom
 
 USER 10001
+# Erasing copies the store once, which must not go to a /tmp that is held in memory.
 ENV NUMBA_CACHE_DIR=/var/cache/topicloom \
+    HF_HOME=/opt/encoder \
+    SQLITE_TMPDIR=/data \
     TOPICLOOM_DB=/data/topicloom.db \
     TOPICLOOM_HTTP__HOST=0.0.0.0
+# The sentence encoder is fetched now, so that the container never needs huggingface.co.
+RUN python -c "from topicloom.daemon.encoder import load_encoder; load_encoder()"
 # The demo compiles the default models' kernels. On another kind of processor they compile again.
 RUN topicloom demo --no-serve > /dev/null
 

@@ -1,4 +1,4 @@
-# Prometheus rules, for a scrape job named topicloom.
+# Prometheus rules, for the scrape job in prometheus.yml.
 groups:
   - name: topicloom
     rules:
@@ -25,6 +25,14 @@ groups:
         expr: topicloom_jobs{state="parked"} > 0
         labels: { severity: warning }
         annotations: { summary: "A job has failed for good; see `topicloom jobs --state parked`." }
+      - alert: TopicloomJobsFailing
+        expr: increase(topicloom_job_failures_total[1h]) > 10
+        labels: { severity: warning }
+        annotations: { summary: "Jobs keep failing; see `topicloom jobs`." }
+      - alert: TopicloomRecordsLeftOut
+        expr: delta(topicloom_failed_records[1h]) > 0
+        labels: { severity: warning }
+        annotations: { summary: "A job failed on some records; `topicloom status` names them." }
       - alert: TopicloomRejections
         expr: delta(topicloom_rejections[1h]) > 100
         labels: { severity: warning }

@@ -1,6 +1,7 @@
 # One Kafka node and the daemon: docker compose -f deploy/compose.yaml up --build
 # Produce to localhost:9092. The page is at http://localhost:8470; its password is the token:
 #   docker compose -f deploy/compose.yaml exec topicloom cat /data/topicloom.db.token
+# Add `--profile metrics` for Prometheus with the alert rules, at http://localhost:9090.
 name: topicloom
 
 services:
@@ -24,9 +25,8 @@ services:
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
     healthcheck:
       test: /opt/kafka/bin/kafka-topics.sh --bootstrap-server kafka:9094 --list
-      interval: 30s
+      interval: 15s
       start_period: 60s
-      start_interval: 3s
 
   topics:
     image: apache/kafka:4.1.1
@@ -46,17 +46,30 @@ services:
     depends_on:
       topics: { condition: service_completed_successfully }
     ports: ["127.0.0.1:8470:8470"]
-    volumes: ["store:/data", "kernels:/var/cache/topicloom"]
+    volumes: ["store:/data", "kernels:/var/cache/topicloom", "metrics:/run/topicloom"]
     environment:
       TOPICLOOM_KAFKA__SERVERS: kafka:9094
       TOPICLOOM_HTTP__ALLOWED_HOSTS: topicloom
+      TOPICLOOM_HTTP__METRICS_TOKEN_FILE: /run/topicloom/metrics.token
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 15s
 
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [metrics]
+    restart: unless-stopped
+    depends_on: [topicloom]
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./alerts.yml:/etc/prometheus/alerts.yml:ro
+      - metrics:/run/topicloom:ro
+
 volumes:
   kafka:
   kernels:
+  metrics:
   store:

@@ -106,12 +106,12 @@ def try_again(db: Database, target: str | None = None) -> None:
 
 def failures(db: Database) -> list[str]:
     """The failed records, in words."""
-    each = "SELECT {} || ' is left out, since `' || job || '` failed on it: ' || error FROM {}"
-    sql = " UNION ALL ".join(
-        each.format(name, f"failed_{table} JOIN {table} USING (key)")
-        for table, name in _NAME.items()
+    told = db.column(
+        """SELECT iif(kind = 'news', 'article ' || id, 'review ' || id || ' of ' || domain)
+            || ' is left out, since `' || job || '` failed on it: ' || error
+        FROM failed_records ORDER BY kind, domain, id LIMIT ?""",
+        NAMED_FAILURES + 1,
     )
-    told = db.column(f"{sql} LIMIT ?", NAMED_FAILURES + 1)
     more = ["more records are left out: `topicloom sql 'SELECT * FROM failed_records'` lists them"]
     return told[:NAMED_FAILURES] + (more if told[NAMED_FAILURES:] else [])
 

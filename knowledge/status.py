@@ -46,6 +46,10 @@ def anything_fitted(db: Database) -> bool:
     return bool(db.value("SELECT 1 FROM fits LIMIT 1"))
 
 
+def n_failed_records(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM failed_records"))
+
+
 def last_tick(db: Database) -> float | None:
     """When the runner last began a tick or, during a long one, finished a job."""
     began = db.fact("last_tick", {}).get("at")

@@ -79,6 +79,8 @@ def _metrics(db: Database) -> Iterator[Metric]:
     records: dict[str, int] = {kind: counts[kind] for kind in _RECORDS}
     yield _gauge("records", "Records in the store", "kind", records)
     yield GaugeMetricFamily("topicloom_rejections", "Rejected records kept", counts["rejections"])
+    left_out = status.n_failed_records(db)
+    yield GaugeMetricFamily("topicloom_failed_records", "Left out since a job failed", left_out)
     late = counts["late_articles"]
     yield GaugeMetricFamily("topicloom_late_articles", "Arrived after their slice closed", late)
     for name in _BY_STATE:

@@ -1,4 +1,4 @@
-"""Queries that compute are limited in time, memory and number, and stop when their client leaves."""
+"""Queries that compute are limited in time, memory and number, and end with their client."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor

@@ -79,7 +79,7 @@ def test_records_that_fail_a_batch_are_named_and_the_rest_go_on(store, how):
     ticking(store, stage)()
     assert (n_tokenised(store), left_out(store)) == (29, ["r27", "r3"])
     assert store.jobs() == []
-    problem = store.status()["problems"][0]
+    problem = store.status()["problems"][1]
     assert "review r3 of pots" in problem
     assert "cannot read it" in problem
 

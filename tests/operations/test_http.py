@@ -1,4 +1,5 @@
 import json
+import re
 import stat
 from pathlib import Path
 
@@ -174,3 +175,16 @@ def test_negative_paging_is_refused_in_every_interface(store, cli, serve, name, 
         getattr(store, name)(**{wrong: -1})
     assert "negative" in cli(name, f"--{wrong}", -1, code=2).err
     assert serve().get(f"/api/{name}?{wrong}=-1").status_code == 400
+
+
+def test_prometheus_as_deployed_gets_a_token_that_opens_the_metrics_alone(serve, tmp_path):
+    deploy = Path(__file__).parents[2] / "deploy"
+    (read,) = re.findall(r"credentials_file: (\S+)", (deploy / "prometheus.yml").read_text())
+    assert f"METRICS_TOKEN_FILE: {read}" in (deploy / "compose.yaml").read_text()
+    file = tmp_path / "metrics.token"
+    client = serve(host="0.0.0.0", metrics_token_file=file)
+    scraper = {"Authorization": f"Bearer {file.read_text().strip()}"}
+    assert file.stat().st_mode & stat.S_IROTH
+    assert client.get("/metrics", headers=scraper).is_success
+    assert client.get("/api/status", headers=scraper).status_code == 401
+    assert client.post("/api/refit", json={"what": "all"}, headers=scraper).status_code == 401

@@ -157,3 +157,28 @@ def test_one_superseded_fit_is_kept(store, tick):
         queue.request_job(store.db, "count", "pots", 0)
         tick()
     assert store.db.column("SELECT current FROM fits ORDER BY id") == [0, 1]
+
+
+def test_new_records_are_tokenised_while_every_worker_fits(store, store_path, stage, tmp_path):
+    """The fit ends only once a review that came during it has its tokens."""
+    done = tmp_path / "done"
+
+    def fit():
+        while not done.exists():
+            time.sleep(0.05)
+
+    class Noticing(TokeniseReviews):
+        def due(self, tick):
+            if tick.db.value("SELECT count(*) FROM review_tokens") == 6:
+                done.touch()
+            return super().due(tick)
+
+    stage.computes["pots"] = fit
+    add(store, "pots", range(5))
+    settings = Settings(schedule={"workers": 1}, reviews={"min_reviews": 5})
+    runner = Runner(store.db, settings, [Noticing(), stage, Noticing()], live=True)
+    with topicloom.open(store_path) as other:
+        stage.meanwhile = lambda: add(other, "pans", [0])
+        runner.tick(time.time() + LATER)
+    runner.stop()
+    assert stage.published == [("pots", None)]

@@ -7,7 +7,9 @@ import topicloom
 from topicloom.daemon.demo import sample
 from topicloom.daemon.jobs.retention import DAY, Retention
 from topicloom.daemon.jobs.runner import Runner
+from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
 from topicloom.daemon.settings import Settings
+from topicloom.knowledge import queue
 
 NEWS = [
     "SELECT starts, topic, rank, word, weight FROM slice_topic_words ORDER BY 1, 2, 3",
@@ -218,3 +220,43 @@ def test_rejections_jobs_and_superseded_fits_expire(demo_store):
     assert kept_after(31) == [True, False, False]
     assert kept_after(91) == [False, False, False]
     assert results(demo_store, NEWS) == before
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+def test_nothing_is_pruned_before_it_is_analysed(demo_store, ticked):
+    store = demo_store
+    store.add("reviews", [{"id": "late", "domain": "hotel", "text": "The staff were rude."}])
+    store.add("news", [{"id": "late", "published": "2025-03-05", "text": "Floods on the river"}])
+    if ticked:  # as far as tokenising
+        Runner(store.db, Settings(), [TokeniseArticles(), TokeniseReviews()]).tick()
+
+    def states():
+        return [row["state"] for row in store.prune(before="2025-03-13", domain="hotel")]
+
+    assert states() == ["kept: run `tick --flush` first"] * 2
+    store.tick(flush=True)
+    assert states() == ["pruned"] * 2
+    assert store.sql("SELECT 1 FROM opinions WHERE review_id = 'late'")
+    assert store.sql("SELECT 1 FROM article_topics WHERE article_id = 'late'")
+
+
+def test_one_of_a_pairs_two_rules_is_withdrawn(store):
+    store.veto_link("lid", "handle", kind="must")
+    store.pin_link("lid", "handle", kind="cannot")
+    store.clear_link("lid", "handle", kind="must")
+    assert [(rule["rule"], rule["kind"]) for rule in store.link_rules()] == [("pin", "cannot")]
+    with pytest.raises(topicloom.NotFoundError):
+        store.clear_link("lid", "handle", kind="must")
+
+
+@pytest.mark.parametrize("kind", ["topics", "opinions"])
+def test_a_decision_after_a_cancelled_refit_is_applied(demo_store, kind):
+    store = demo_store
+    store.cancel_job(queue.request_job(store.db, kind, "tablet", time.time()))
+    if kind == "topics":
+        store.veto_link("battery", "life", domain="tablet")
+    else:
+        store.seeds_set("tablet", 'power = ["battery"]')
+    store.tick()
+    last = next(job for job in store.jobs() if job["kind"] == kind)
+    assert (last["target"], last["state"]) == ("tablet", "done")
