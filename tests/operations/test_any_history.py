@@ -80,7 +80,7 @@ class History:
         return domain in frozen if domain else any(target not in DOMAINS for target in frozen)
 
     def label(self):
-        if chains := [c for c in self.store.chains() if c["label"] == c["automatic_label"]]:
+        if chains := [c for c in self.store.chains() if "Label" not in c["label"]]:
             id = self.rng.choice(chains)["id"]
             label = f"Label {self.rng.random()}"
             self.store.label_chain(id, label)
