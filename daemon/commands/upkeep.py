@@ -103,12 +103,12 @@ class UpkeepCommands(Session):
 
     @write("forget article")
     def forget_article(self, id: RecordId) -> Forgotten:
-        """Erase an article, its earlier versions, and its place in search and in chains."""
+        """Delete an article and its earlier versions. The next tick erases its last traces."""
         return self._forget("news", id)
 
     @write("forget review")
     def forget_review(self, domain: DomainName, id: RecordId) -> Forgotten:
-        """Erase a review, its earlier versions, and its opinions and quotations."""
+        """Delete a review and its earlier versions. The next tick erases its last traces."""
         return self._forget("reviews", id, find_domain(self.db, domain))
 
     @write("forget object")

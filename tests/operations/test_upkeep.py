@@ -237,7 +237,7 @@ def test_nothing_is_pruned_before_it_is_analysed(demo_store, ticked):
     store.tick(flush=True)
     assert states() == ["pruned"] * 2
     assert store.sql("SELECT 1 FROM opinions WHERE review_id = 'late'")
-    assert store.sql("SELECT 1 FROM article_topics WHERE article_id = 'late'")
+    assert store.sql("SELECT 1 FROM article_events WHERE article_id = 'late'")
 
 
 def test_one_of_a_pairs_two_rules_is_withdrawn(store):
