@@ -72,10 +72,10 @@ def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: S
             "INSERT INTO slice_models VALUES (?, ?, ?, ?, ?, ?)",
             fit,
             model.n_shared is not None,
-            _packed(model.signatures),
+            packed(model.signatures),
             to_blob(model.weights, FLOAT32),
             json.dumps(model.phrases),
-            _packed(model.word_counts),
+            packed(model.word_counts),
         )
     for number, topic in enumerate(result.topics):
         db.run(
@@ -182,13 +182,13 @@ def unpacked(blob: bytes) -> TermRows:
     return TermRows(terms, csr_array(entries, (len(starts) - 1, len(terms))))
 
 
-def _packed(table: TermRows) -> bytes:
-    packed, rows = io.BytesIO(), table.rows
+def packed(table: TermRows) -> bytes:
+    archive, rows = io.BytesIO(), table.rows
     terms = np.frombuffer(_json(table.terms).encode(), np.uint8)
     columns = rows.indices.astype(np.min_scalar_type(len(table.terms)))
     values = rows.data.clip(max=np.finfo(np.float16).max).astype(np.float16)
-    np.savez(packed, terms=terms, values=values, columns=columns, starts=rows.indptr)
-    return packed.getvalue()
+    np.savez(archive, terms=terms, values=values, columns=columns, starts=rows.indptr)
+    return archive.getvalue()
 
 
 _json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
