@@ -26,7 +26,7 @@ class Params:
 
     stated: float = 0.4  # score for each grade of a stated opinion: the mildest just counts
     box: float = 2.0  # score for standing among pros or cons
-    hinted: float = 0.25  # score for each grade of a hint
+    hinted: float = 0.4  # score for each grade of a hint
     judging_lean: float = 3.0  # coefficient of the lean of features that name no thing
     context: float = 0.3  # coefficient of the mean opinion in the review's other clauses
     most_support: float = 0.5  # those three move a stated opinion's score this far at most
