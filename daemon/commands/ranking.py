@@ -18,7 +18,7 @@ from topicloom.models.ranking.types import Basis, Ranking
 
 
 class RankingCommands(Session):
-    @query("rank", as_rows=rank_tables, computes="phrases")
+    @query("rank", as_rows=rank_tables)
     def rank(
         self,
         domain: DomainName,
