@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.news.index import find_articles
+from topicloom.knowledge.search.matches import newest_articles
 from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.knowledge.vocabulary import known_ids, to_blob
 
@@ -36,7 +36,7 @@ def reviews_about(
 
 def articles_about(db: Database, words: str) -> list[Row]:
     """The newest that hold all of the words, in order of id."""
-    keys = find_articles(db, words, MAX_ARTICLES)
+    keys = newest_articles(db, words, MAX_ARTICLES)
     return db.rows(
         """SELECT id, title, text, language, tokens FROM articles
         WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id""",

@@ -3,6 +3,7 @@
 from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking
 from topicloom.daemon.jobs.erasing import Erase
 from topicloom.daemon.jobs.retention import Retention
+from topicloom.daemon.jobs.search import IndexReviews
 from topicloom.daemon.jobs.stage import Stage
 from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
 from topicloom.knowledge.fits import Subject
@@ -11,6 +12,7 @@ _WORK: tuple[Stage, ...] = (
     TokeniseArticles(),
     *news.STAGES,
     TokeniseReviews(),
+    IndexReviews(),
     *lifelong.STAGES,
     *opinions.STAGES,
     *matching.STAGES,

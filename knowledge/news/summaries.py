@@ -4,7 +4,6 @@ import json
 import time
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
@@ -13,13 +12,6 @@ LABEL_TOPICS = 24  # the largest, so that a long chain's label is steady
 KEPT_TERMS = 100
 RELABELLING = 0.2  # the share by which a period must change to be labelled again
 LONGEST_LABEL = 200
-
-
-class RecentVolume(NamedTuple):
-    chain: int
-    is_new: bool
-    now: int  # articles in the latest slice
-    before: int
 
 
 def any_stale(db: Database) -> bool:
@@ -150,24 +142,3 @@ def _given_label(db: Database, chain: int) -> str | None:
     ).fetchall()
     shown = (label for label, own, standing in rows if own or standing or not rows[0][1])
     return " / ".join(dict.fromkeys(shown)) or None
-
-
-def recent_volumes(db: Database, n_before: int) -> list[RecentVolume]:
-    """Of each chain in the latest linked slice, or in so many before it."""
-    rows = db.execute(
-        """WITH recent AS (
-            SELECT DISTINCT starts FROM slice_topics WHERE chain NOTNULL ORDER BY 1 DESC LIMIT ?
-        ), span AS (SELECT min(starts) AS earliest, max(starts) AS latest FROM recent)
-        SELECT chain, first_slice = latest, sum(topics.n_articles * (starts = latest)),
-            sum(topics.n_articles * (starts < latest))
-        FROM span CROSS JOIN slice_topics AS topics INDEXED BY topics_by_slice
-        JOIN chain_summaries ON id = chain
-        WHERE chain NOTNULL AND starts >= earliest GROUP BY chain""",
-        [n_before + 1],
-    )
-    return list(map(RecentVolume._make, rows))
-
-
-def set_trends(db: Database, trends: Mapping[int, str | None]) -> None:
-    db.run("UPDATE chain_summaries SET trend = NULL WHERE trend NOTNULL")
-    db.executemany("UPDATE chain_summaries SET trend = ?2 WHERE id = ?1", trends.items())

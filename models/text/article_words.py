@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from topicloom.models.text.en.words import LAST_CLITIC, NEWS_STOP_WORDS
-from topicloom.models.text.language import Language, Segmented, language_of
-from topicloom.models.text.words import WORD, normal_form
+from topicloom.models.text.language import Language, Segmented
+from topicloom.models.text.words import WORD
 
 # A token is a term alone, TERM + MARK + spelling, or TERM + NAME + spelling. With no term it is a
 # mark: a gap, a full stop, or a joint such as " of " that a phrase may span.
@@ -115,19 +115,3 @@ def _token(term: str, spelling: str, like_name: bool) -> str:
 
 
 reader_for = cache(ArticleReader)
-
-
-def search_terms(words: str, declared: str | None, default: str) -> list[list[str]]:
-    """For each word that is not a stop word, the terms that it may have been indexed under."""
-    language = language_of(words, declared, default)
-    reader, words = reader_for(language), normal_form(words)
-    if isinstance(language, Segmented):
-        tokens = list(reader.segmented(language, words))
-    else:
-        tokens = [token for chunk in words.split() for token in reader.chunk(chunk)]
-    # The word as written finds acronyms typed in lower case, and a user's own tokens.
-    return [
-        [term, *re.findall(r"^\w+$", spelling)]
-        for term, spelling in zip(terms_of(tokens), spellings_of(tokens), strict=True)
-        if term
-    ] or [[word] for word in WORD.findall(words)]

@@ -8,13 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, starts_of, take_runs
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for, terms_of
+from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for
 from topicloom.models.text.chunks import cut_into_chunks
 from topicloom.models.text.language import Language, Segmented, language_of
 from topicloom.models.text.markup import plain_text
@@ -65,14 +65,6 @@ def tokenise_articles(articles: Sequence[RawArticle], default_language: str = "e
     starts = chunk_starts[starts_of(list(map(len, in_order)))]
     documents = np.arange(len(articles) + 1) * 2
     return _one_mark(Corpus(meant.vocabulary, meant.tokens[places], starts, documents))
-
-
-def distinct_terms(articles: Corpus) -> list[str]:
-    """Each tokenised article's terms, once each, with spaces between."""
-    terms = articles.respell(terms_of(articles.vocabulary))
-    counts = terms.counts()
-    held = np.array(terms.vocabulary, object)[counts.indices].tolist()
-    return [" ".join(held[start:end]) for start, end in pairwise(counts.indptr.tolist())]
 
 
 def _as_given(sentence: Sequence[str]) -> Iterator[str]:

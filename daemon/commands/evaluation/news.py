@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Annotated
 
 from topicloom.daemon.commands.command import Help, local
-from topicloom.daemon.commands.news import choice
+from topicloom.daemon.commands.news.reading import choice
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.models.evaluation.news_results import MeasureTrial, WindowEffect

@@ -4,16 +4,16 @@ from functools import partial
 
 from topicloom.daemon.jobs.stage import Direct, Stage, Tick
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import WHOLE_STORE
-from topicloom.knowledge.news import corrections, events, filing, summaries
+from topicloom.knowledge.news import corrections, events, filing, recent, summaries
 from topicloom.knowledge.queue import Job
-from topicloom.models.news.describe import trend
 from topicloom.models.news.labels import headline, key_names, phrase_label
+from topicloom.models.news.trends import find_trends
 from topicloom.models.text.language import Language, language_named
 
 KEY_NAMES = 6
 PERIOD_HEADLINES, CHAIN_HEADLINES = 40, 200  # read for a label
-TREND_SLICES = 3  # that the latest is compared with
 
 
 class Summarise(Stage):
@@ -35,13 +35,8 @@ def refresh(db: Database) -> None:
     language = news_language(db)
     for chain in summaries.take_stale(db):
         _summarise_chain(db, chain, language)
-    recent = summaries.recent_volumes(db, TREND_SLICES)
-    of_now, of_before = sum(row.now for row in recent), sum(row.before for row in recent)
-    trends = {
-        row.chain: "new" if row.is_new else trend(row.now, of_now, row.before, of_before)
-        for row in recent
-    }
-    summaries.set_trends(db, trends)
+    trends = find_trends(recent.recent_volumes(db, Filter()))
+    recent.save_trends(db, {chain: trend for chain, (trend, _) in trends.items()})
 
 
 def summarise_events(db: Database) -> None:
