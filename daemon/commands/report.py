@@ -1,14 +1,15 @@
 """The command that writes a view of the page as one file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.command import Help, local
-from topicloom.daemon.commands.news import Since, Until
+from topicloom.daemon.commands.filters import Filters, filter_of
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.errors import NotFoundError, UsageError
+from topicloom.knowledge.filters import Filter
 
 _MARK = b'<meta name="generator" content="topicloom">'
 
@@ -26,8 +27,7 @@ class ReportCommands(Viewed):
         *,
         domain: Annotated[str | None, Help("Report on this domain, not on the stories")] = None,
         item: Annotated[str | None, Help("With --domain: only this item's reviews")] = None,
-        since: Since = None,
-        until: Until = None,
+        **filters: Unpack[Filters],
     ) -> Report:
         """Write the stories, or one domain, as a single file that opens without a server."""
         from topicloom.daemon.pages.reports import domain_report, stories_report
@@ -35,17 +35,21 @@ class ReportCommands(Viewed):
         file = Path(file)
         if item is not None and domain is None:
             raise UsageError("--item goes with --domain")
-        if domain is not None and (since or until):
-            raise UsageError("--since and --until go with the stories, not with --domain")
+        if domain is not None and filter_of(filters) != Filter():
+            raise UsageError(
+                "--since and --until, --source and --where go with the stories, not with --domain"
+            )
         if file.suffix.lower() not in (".html", ".htm"):
             raise UsageError(f"a report's name ends in .html, and {file} does not")
+        if not file.parent.is_dir():
+            raise UsageError(f"there is no folder {file.parent} to write the report in")
         if file.exists() and _MARK not in file.read_bytes():
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")
         with self.db.snapshot():
             if domain is None:
-                text = stories_report(self, since, until)
+                text = stories_report(self, filters)
             else:
                 text = domain_report(self, domain, item)
         return {"report": str(file), "bytes": file.write_bytes(text.encode())}

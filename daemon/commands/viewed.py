@@ -7,6 +7,7 @@ from topicloom.daemon.commands.news import NewsCommands
 from topicloom.daemon.commands.operations import OperationsCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
+from topicloom.daemon.commands.search import SearchCommands
 from topicloom.daemon.commands.themes import ThemeCommands
 
 
@@ -14,6 +15,7 @@ class Viewed(
     IntakeCommands,
     OperationsCommands,
     NewsCommands,
+    SearchCommands,
     LifelongCommands,
     OpinionCommands,
     IntegrationCommands,

@@ -130,7 +130,10 @@ def chain_graph(
     for topic in topics:
         by_slice[topic["starts"]].append(topic)
     for link in links:
-        into[link["starts"], link["topic"]].append((link["earlier_starts"], link["earlier_topic"]))
+        if (then := link["earlier_starts"]) and (
+            earlier_topic := link["earlier_topic"]
+        ) is not None:
+            into[link["starts"], link["topic"]].append((then, earlier_topic))
     column = {starts: i for i, starts in enumerate(by_slice)}
     most = max([1, *(topic["n_articles"] for topic in topics)])
     uses = Counter(word for topic in topics for word in topic["words"])

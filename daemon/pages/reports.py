@@ -1,26 +1,32 @@
 """A view as one file, which needs no server."""
 
+from topicloom.daemon.commands.filters import Filters, filter_of
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages import reviews, stories
 from topicloom.daemon.pages.rendering import render_report
 from topicloom.errors import NotFoundError
 
-LISTED_ITEMS, LISTED_SLICES, LISTED_HEADLINES = 20, 3, 5
+LISTED_ITEMS, LISTED_SLICES, LISTED_EVENTS, LISTED_HEADLINES = 20, 3, 5, 5
 
 
-def stories_report(store: Viewed, since: str | None, until: str | None) -> str:
-    first = min((row["starts"] for row in store.slices() if row["n_topics"]), default="")
-    shown = stories.stories(store, since=since or ("" if until else first), until=until or "")
+def stories_report(store: Viewed, filters: Filters) -> str:
+    if not (filters.get("since") or filters.get("until")):
+        first = min((row["starts"] for row in store.slices() if row["n_topics"]), default="")
+        filters = filters | {"since": first}
+    shown = stories.overview(store, filters)
     if not shown["period"] or not shown["groups"]:
         raise NotFoundError(
             "There are no stories to report"
             + (" on those days. " if shown["period"] else " yet. ")
             + "`topicloom slices` shows what is fitted; --domain reports on reviews."
         )
-    days = {name: shown["period"][name] for name in ("since", "until")}
-    chains = [store.chain(id_, limit=LISTED_HEADLINES, **days) for id_ in shown["bands"]]
+    chains = [
+        store.chain(id_, events=LISTED_EVENTS, limit=LISTED_HEADLINES, **shown["wanted"])
+        for id_ in shown["bands"]
+    ]
     details = [(chain, stories.steps(chain)[-LISTED_SLICES:]) for chain in chains]
-    return render_report("stories_report", shown | {"details": details})
+    fields = filter_of(filters).where
+    return render_report("stories_report", shown | {"details": details, "fields": fields})
 
 
 def domain_report(store: Viewed, domain: str, item: str | None) -> str:

@@ -1,23 +1,22 @@
 """Views of the news."""
 
-from functools import partial
-from itertools import zip_longest
 from typing import Literal
 
+from topicloom.daemon.commands.filters import Filters
 from topicloom.daemon.commands.session import parse_day
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis, Band
 from topicloom.daemon.pages.graphs import chain_graph
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.phrasing import last_day
-from topicloom.errors import UsageError
+from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news.results import Chain, Slice, Story, Volume
 
 Group = Literal["fresh", "long", "short", "perennial", "incoherent"]
 
 GROUPS: dict[Group, tuple[str, str, int]] = {  # its heading, what it holds, and bands at first
-    "fresh": ("New and rising", "Began or grew in the latest slice", 6),
+    "fresh": ("New and rising", "As the period ends, strongest first", 6),
     "long": ("Long-running issues", "Followed through four slices or more", 12),
     "short": ("Short events", "Over within three slices", 10),
     "perennial": ("Perennial subjects", "In nearly every slice", 8),
@@ -38,17 +37,23 @@ def stories(
     group: Group | None = None,
     page: PageNumber = 1,
 ) -> Row:
-    slices = _fitted_span(store)
+    return overview(store, {"since": since, "until": until}, q, group, page)
+
+
+def overview(
+    store: Viewed, filters: Filters, q: str = "", group: Group | None = None, page: int = 1
+) -> Row:
+    slices, since, until = _fitted_span(store), filters.get("since"), filters.get("until")
     if not slices:
         return {"period": None, "status": store.status()}
-    period = _period(slices, since, until, LATEST_SLICES if not q else len(slices))
-    days = {"since": period["since"], "until": period["until"]}
-    found = _search(store, q, page, since, until) if q else None
-    chains = found["chains"] if found else store.chains(**days)
+    period = _period(slices, since or "", until or "", LATEST_SLICES if not q else len(slices))
+    wanted = filters | {"since": period["since"], "until": period["until"]}
+    found = _search(store, q, page, filters) if q else None
+    chains = found["chains"] if found else store.chains(**wanted)
     groups = [_found(chains)] if found else _grouped(chains, group, page)
     axis = Axis.of(period["slices"])
     ids = [row["id"] for each in groups for row in each["page"].rows]
-    drawn = store.timeline(chain=ids, **days)["chains"] if ids else []
+    drawn = store.timeline(chain=ids, **wanted)["chains"] if ids else []
     return {
         "period": period,
         "axis": axis,
@@ -56,12 +61,15 @@ def stories(
         "n_chains": len(chains),
         "found": found,
         "until": until,
+        "wanted": wanted,
     } | _bands({row["id"]: row["volumes"] for row in drawn}, axis)
 
 
 def chain(store: Viewed, id: int, until: str = "", page: PageNumber = 1) -> Row:
     whole, slices = store.chain(id, limit=0), store.slices()[::-1]
     volumes = whole["timeline"]
+    if not volumes:
+        raise NotFoundError(f"The articles of chain {id} were all forgotten or moved.")
     starts = [row["starts"] for row in volumes]
     ends = {row["starts"]: last_day(row["ends"]) for row in slices}
     first, last = (list(ends).index(day) for day in (starts[0], starts[-1]))
@@ -70,7 +78,9 @@ def chain(store: Viewed, id: int, until: str = "", page: PageNumber = 1) -> Row:
     end = max(sum(day <= latest for day in starts), 1)
     begin = max(end - CHAIN_SLICES, 0)
     days: Row = {"since": starts[begin], "until": ends[starts[end - 1]]}
-    detail = store.chain(id, links=True, limit=0, **days)
+    listed: Row = {"limit": HEADLINES + 1, "offset": (page - 1) * HEADLINES}
+    detail = store.chain(id, links=True, events=0, **listed, **days)
+    articles = detail["articles"]
     return {
         "chain": whole,
         "life": (starts[0], ends[starts[-1]]),
@@ -81,16 +91,15 @@ def chain(store: Viewed, id: int, until: str = "", page: PageNumber = 1) -> Row:
         "later": starts[min(end + CHAIN_SLICES, len(starts)) - 1] if end < len(starts) else None,
         "steps": steps(whole)[begin:end],
         "graph": chain_graph(detail["topics"], detail["shifts"], axis.places),
-        "headlines": Listing.of(
-            lambda **p: store.chain(id, **days, **p)["articles"], page, HEADLINES
-        ),
+        "columns": list(dict.fromkeys(topic["starts"] for topic in detail["topics"])),
+        "headlines": Listing(articles[:HEADLINES], page, len(articles) > HEADLINES),
     } | _bands({whole["id"]: volumes}, axis)
 
 
 def slice(store: Viewed, day: str) -> Row:
     topics = store.slice(day)
     (row,) = store.slices(since=day, until=day)
-    chains = store.chains(since=day, until=day)
+    chains = store.chains(since=row["starts"], until=last_day(row["ends"]))
     return {"slice": row, "topics": topics, "labels": {c["id"]: c["label"] for c in chains}}
 
 
@@ -131,15 +140,14 @@ def _period(slices: list[Slice], since: str, until: str, by_default: int) -> Row
     }
 
 
-def _search(store: Viewed, words: str, page: int, since: str, until: str) -> Row:
-    search = partial(store.search, words, since=since or None, until=until or None)
+def _search(store: Viewed, words: str, page: int, filters: Filters) -> Row:
     try:
-        found = search(limit=HEADLINES + 1, offset=(page - 1) * HEADLINES)
+        found = store.search(words, limit=HEADLINES + 1, offset=(page - 1) * HEADLINES, **filters)
     except UsageError as error:
         return {"chains": [], "problem": str(error)}
     articles = found["articles"]
     listed = Listing(articles[:HEADLINES], page, len(articles) > HEADLINES)
-    return found | {"headlines": listed, "problem": None}
+    return {**found, "headlines": listed, "problem": None}
 
 
 def _found(chains: list[Chain]) -> Row:
@@ -150,10 +158,8 @@ def _found(chains: list[Chain]) -> Row:
 
 def _grouped(chains: list[Chain], only: Group | None, page: int) -> list[Row]:
     """Those that are new or rising come first; the rest of them stay with their kind."""
-    coherent = [row for row in chains if row["kind"] != "incoherent"]
-    # In turn, since by size the new would always come last.
-    turns = zip_longest(*([r for r in coherent if r["trend"] == t] for t in ("new", "rising")))
-    fresh = [row for turn in turns for row in turn if row]
+    growing = (row for row in chains if row["trend"] in ("new", "rising"))
+    fresh = sorted(growing, key=lambda row: -row["change"]["strength"] if row["change"] else 0)
     groups, shown = [], set[int]()
     for name in [only] if only else GROUPS:
         heading, about, size = GROUPS[name]

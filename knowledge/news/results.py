@@ -1,6 +1,6 @@
 """What the news commands return. Days and times are ISO 8601 text, in UTC."""
 
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -39,8 +39,60 @@ class Headline(TypedDict):
     source: str | None
     url: str | None
     title: str
-    n_copies: NotRequired[int]
-    chain_id: NotRequired[int | None]
+    n_copies: int
+    event_id: int | None
+    chain_id: int | None
+
+
+class Article(Headline):
+    text: str | None  # without markup; none once pruned
+    language: str | None
+    metadata: dict[str, Any]
+    event: str | None  # its title
+    chain: str | None  # its label
+    subject_id: int | None
+    copy_of: str | None
+    copies: list[Headline]  # the others with the same text, earliest first
+
+
+class Group(TypedDict):
+    """The articles that have one value of the field named by `by`."""
+
+    value: str | None
+    n_articles: int
+
+
+class Event(TypedDict):
+    """Its title, span and counts are those of the articles that pass the filter."""
+
+    id: int
+    title: str
+    chain_id: int | None
+    first_published: str
+    last_published: str
+    n_articles: int
+    n_distinct: int  # less copies
+    n_sources: int
+    n_in_all: int  # articles, whatever the filter
+    names: list[str]
+    article_id: str  # the one that gives the title
+
+
+class EventInFull(Event):
+    chain: str | None  # its label
+    redirected_from: int | None
+    articles: list[Headline]
+    groups: list[Group]
+
+
+class Trend(TypedDict):
+    """Why a chain is new, rising or fading. Copies count once."""
+
+    since: str
+    until: str
+    n_articles: int
+    expected: float  # had its earlier share held
+    strength: float  # standard deviations
 
 
 class Volume(TypedDict):
@@ -48,6 +100,7 @@ class Volume(TypedDict):
 
     starts: str
     n_articles: int
+    about: str | None
     n_topics: int
     forks: bool
     merges: bool
@@ -64,33 +117,53 @@ class Chain(TypedDict):
     n_articles: int
     trend: str | None
     provisional: bool
-    n_in_range: NotRequired[int]  # of its articles, on the days asked for
+    subject_id: int | None
+    change: Trend | None
+    n_in_range: NotRequired[int]  # of its articles, those that pass the filter
+    about: NotRequired[str | None]  # in the busiest slice of the days asked for
     n_matches: NotRequired[int]
     volumes: NotRequired[list[Volume]]
 
 
 class Shift(TypedDict):
-    """The names that rose along a link between two topics."""
+    """A link between two topics. The main one of a slice has the names that came into focus."""
 
     starts: str
-    topic: int
-    earlier_starts: str
-    earlier_topic: int
-    distance: float
+    topic: int | None
+    earlier_starts: str | None
+    earlier_topic: int | None
+    distance: float | None
     names: list[str]
-    rises: list[float]
+    rises: list[float]  # in the share of the chain's articles that have each name
     headlines: list[Headline]
+
+
+class Peak(TypedDict):
+    """The busiest slice, and the busiest day."""
+
+    starts: str
+    n_articles: int
+    day: str
+    n_on_day: int
+    event_id: int | None  # the largest of that day
+    event: str | None
 
 
 class Story(Chain):
     automatic_label: str
+    subject: str | None
     words: list[str]
     merged_ids: list[int]
     redirected_from: int | None
+    n_events: int
+    n_sources: int
+    peak: Peak | None
+    events: list[Event]  # the key ones, in order of time
     timeline: list[Volume]
     topics: list[ChainTopic]
     shifts: list[Shift]
     articles: list[Headline]
+    groups: list[Group]
 
 
 class Timeline(TypedDict):
@@ -98,9 +171,47 @@ class Timeline(TypedDict):
     chains: list[Chain]
 
 
-class Found(TypedDict):
-    indexed: bool  # whether there is anything to search yet
-    n_matches: int
-    more_matches: bool
+class Subject(TypedDict):
+    """Its counts and span are those of the articles that pass the filter."""
+
+    id: int
+    label: str
+    n_articles: int
+    n_chains: int
+    first_published: str | None
+    last_published: str | None
+    largest_chain_id: int | None
+    largest_chain: str | None
+
+
+class SliceCount(TypedDict):
+    starts: str
+    n_articles: int
+
+
+class SubjectInFull(Subject):
+    redirected_from: int | None
     chains: list[Chain]
-    articles: list[Headline]
+    events: list[Event]  # the key ones, in order of time
+    timeline: list[SliceCount]
+    groups: list[Group]
+
+
+class Outlet(TypedDict):
+    source: str | None
+    n_articles: int
+    n_copies: int  # of those, how many repeat another article
+    share: float
+    usual_share: float | None  # of the other news of the same days
+    attention: str | None  # "more" or "less" than usual, if beyond chance
+    first_published: str
+    hours_behind: float  # the first article of all
+    n_first: int  # events that it had before every other outlet that had them
+    words: list[str]
+
+
+class Coverage(TypedDict):
+    n_articles: int
+    n_sources: int
+    sources: list[Outlet]
+    first: list[Headline]  # the earliest outlets' first articles

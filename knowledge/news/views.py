@@ -1,71 +1,94 @@
-"""What the news commands read. `days` are a first and a last day, both included."""
+"""Slices, their topics and chains, as the commands read them."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.news.results import Chain, ChainTopic, Headline, Slice, SliceTopic, Volume
+from topicloom.knowledge.filters import Filter
+from topicloom.knowledge.news.counts import Scope, overlapping, per_slice
+from topicloom.knowledge.news.results import Chain, ChainTopic, Shift, Slice, SliceTopic, Volume
 from topicloom.knowledge.paging import Page
-from topicloom.models.text.markup import plain_text
 
 SHOWN_WORDS = 8
-_CHAIN = "id, label, kind, first_slice, last_slice, n_slices, n_articles, trend, provisional"
-_IN_RANGE = "starts IN (SELECT starts FROM slices WHERE ends > ? AND starts <= ?)"
+_CHAIN = """chains.id, label, kind, first_slice, last_slice, n_slices, n_articles, NULL AS trend,
+    provisional, subject_id, NULL AS change"""
+_IN_RANGE = "starts IN (SELECT starts FROM slices WHERE ends > :since AND starts <= :until)"
 
 
-Days = tuple[str, str]
-
-
-def slices(db: Database, days: Days, page: Page) -> list[Slice]:
+def slices(db: Database, wanted: Filter, page: Page) -> list[Slice]:
     rows = db.rows_of(
         Slice,
-        """SELECT starts, ends, state, provisional, frozen, n_articles, n_topics, n_late, n_copies,
-            n_empty
+        """SELECT starts, ends, state, provisional, frozen, n_articles, n_topics, n_late,
+            iif(n_topics NOTNULL, (SELECT count(*) FROM filings INDEXED BY copies_by_time
+                WHERE original NOTNULL AND published >= starts AND published < ends), NULL)
+                AS n_copies, n_empty
         FROM slices LEFT JOIN fits ON current AND kind = 'slice' AND target = starts
         LEFT JOIN slice_fits ON fit = fits.id
         WHERE ends > ? AND starts <= ? ORDER BY starts DESC LIMIT ? OFFSET ?""",
-        *(*days, *page),
+        *(*wanted.days, *page),
     )
     return _with_flags(rows, "provisional", "frozen")
 
 
-def slice_topics(db: Database, starts: str) -> list[SliceTopic]:
+def slice_topics(db: Database, starts: str, page: Page) -> list[SliceTopic]:
     sql = """SELECT topic, n_articles, chain AS chain_id, coherence, words
         FROM fits JOIN slice_topics ON fit = id JOIN topic_texts USING (fit, topic)
-        WHERE current AND kind = 'slice' AND target = ? ORDER BY n_articles DESC, topic"""
-    return _with_words(db.rows(sql, starts))
+        WHERE current AND kind = 'slice' AND target = ? AND (n_articles > 1 OR chain NOTNULL)
+        ORDER BY n_articles DESC, topic LIMIT ? OFFSET ?"""
+    return _with_words(db.rows(sql, starts, *page))
 
 
 def chains(
-    db: Database, days: Days | None, kind: str | None, trend: str | None, page: Page
+    db: Database, scope: Scope, kind: str | None, page: Page, *, ranged: bool
 ) -> list[Chain]:
-    """The largest first, by their articles on those days."""
-    wanted = "kind = ifnull(?, kind) AND trend IS ifnull(?, trend)"
-    sql = f"SELECT {_CHAIN} FROM chains WHERE {wanted} ORDER BY n_articles DESC, id"
-    if days:
-        sql = f"""SELECT {_CHAIN}, n_in_range FROM (
-            SELECT chain, sum(n_articles) AS n_in_range FROM slice_topics INDEXED BY topics_by_slice
-            WHERE chain NOTNULL AND {_IN_RANGE} GROUP BY chain
-        ) CROSS JOIN chains ON id = chain WHERE {wanted} ORDER BY n_in_range DESC, id"""
-    rows = db.rows_of(Chain, f"{sql} LIMIT ? OFFSET ?", *(days or ()), kind, trend, *page)
-    return _with_flags(rows, "provisional")
+    """The largest first, without trends. If `ranged`, by the articles that pass the filter."""
+    condition, values = Scope(scope.filter).sql(db)
+    count = f"(SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})"
+    since, until = scope.filter.days
+    ids = db.column(
+        f"""WITH counted AS {"MATERIALIZED" * ranged} (
+            SELECT id, {count if ranged else "n_articles"} AS n FROM chains
+            WHERE {overlapping("chains")} AND (:kind ISNULL OR kind = :kind)
+                AND (:subject ISNULL OR subject_id = :subject)
+        ) SELECT id FROM counted WHERE n ORDER BY n DESC, id LIMIT :limit OFFSET :offset""",
+        **values | page._asdict() | {"since": since, "until": until},
+        kind=kind,
+        subject=scope.subject,
+    )
+    return chains_among(db, ids, scope.filter if ranged else None)
 
 
-def chains_among(db: Database, ids: Sequence[int]) -> list[Chain]:
-    sql = f"""SELECT {_CHAIN} FROM (SELECT key AS place, value FROM json_each(?))
-        CROSS JOIN chains ON id = value ORDER BY place"""
-    return _with_flags(db.rows_of(Chain, sql, json.dumps(ids)), "provisional")
+def chains_among(db: Database, ids: Sequence[int], wanted: Filter | None = None) -> list[Chain]:
+    """In the order given, without their trends; with a filter, with what passes it."""
+    columns, values = _CHAIN, dict[str, object]()
+    if wanted:
+        condition, values = Scope(wanted).sql(db)
+        values |= zip(("since", "until"), wanted.days, strict=True)
+        columns += f""",
+            (SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})
+                AS n_in_range,
+            (SELECT period.label FROM chain_periods AS period CROSS JOIN slices USING (starts)
+                WHERE period.chain = chains.id AND ends > :since AND starts <= :until
+                ORDER BY period.n_articles * (julianday(min(date(ends, '-1 day'), :until))
+                    - julianday(max(starts, :since)) + 1) DESC, starts DESC LIMIT 1) AS about"""
+    sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS wanted FROM json_each(:ids))
+        CROSS JOIN chains ON chains.id = wanted ORDER BY place"""
+    return _with_flags(db.rows(sql, **values, ids=json.dumps(ids)), "provisional")
 
 
-def chains_labelled(db: Database, words: Sequence[str], days: Days) -> list[tuple[int, str]]:
-    """The id and label of each chain of those days whose label may hold these words."""
-    loosely = re.sub("[^a-z0-9]", "_", max(words, key=len))  # LIKE folds the case of ASCII alone
+def chains_labelled(db: Database, words: Iterable[str], wanted: Filter) -> list[tuple[int, str]]:
+    """The id and label of each chain of those days whose label may hold a word, largest first."""
+    # LIKE folds the case of ASCII alone.
+    loosely = {f"%{re.sub('[^a-z0-9]', '_', word.lower())}%" for word in words}
+    since, until = wanted.days
     return db.execute(
-        """SELECT id, label FROM chain_summaries WHERE label LIKE ?
-        AND last_slice >= (SELECT min(starts) FROM slices WHERE ends > ?) AND first_slice <= ?""",
-        [f"%{loosely}%", *days],
+        f"""WITH patterns AS MATERIALIZED (SELECT value FROM json_each(:words))
+        SELECT id, label FROM chain_summaries WHERE {overlapping()}
+            AND EXISTS (SELECT 1 FROM patterns WHERE label LIKE value)
+        ORDER BY +n_articles DESC, id""",
+        {"words": json.dumps(sorted(loosely)), "since": since, "until": until},
     ).fetchall()
 
 
@@ -77,92 +100,48 @@ def merged_ids(db: Database, chain: int) -> list[int]:
     return db.column("SELECT id FROM chain_ids WHERE chain = ? AND id != chain", chain)
 
 
-def volumes(db: Database, chain: int, days: Days) -> list[Volume]:
-    rows = db.rows_of(
-        Volume,
-        f"""SELECT starts, sum(n_articles) AS n_articles, count(*) AS n_topics,
-            max((SELECT count(*) > 1 FROM topic_links WHERE earlier_fit = topics.fit
-                AND earlier_topic = topics.topic)) AS forks,
-            max((SELECT count(*) > 1 FROM topic_links WHERE fit = topics.fit
-                AND topic = topics.topic)) AS merges
-        FROM slice_topics AS topics WHERE chain = ? AND +{_IN_RANGE}
-        GROUP BY starts ORDER BY starts""",
-        *(chain, *days),
+def volumes(db: Database, chain: int, wanted: Filter) -> list[Volume]:
+    """One for each slice in which some of the chain's articles pass the filter."""
+    own = "FROM slice_topics AS topics WHERE chain = :chain AND starts = counted.starts"
+    rows = db.rows(
+        f"""SELECT counted.starts, counted.n_articles, label AS about,
+            (SELECT count(*) {own}) AS n_topics,
+            EXISTS (SELECT 1 {own} AND 1 < (SELECT count(*) FROM topic_links
+                WHERE earlier_fit = topics.fit AND earlier_topic = topics.topic)) AS forks,
+            EXISTS (SELECT 1 {own} AND 1 < (SELECT count(*) FROM topic_links
+                WHERE fit = topics.fit AND topic = topics.topic)) AS merges
+        FROM (SELECT key AS starts, value AS n_articles FROM json_each(:counts)) AS counted
+        LEFT JOIN chain_periods ON (chain, chain_periods.starts) = (:chain, counted.starts)
+        ORDER BY counted.starts""",
+        chain=chain,
+        counts=json.dumps(
+            {row["starts"]: row["n_articles"] for row in per_slice(db, Scope(wanted, chain=chain))}
+        ),
     )
     return _with_flags(rows, "forks", "merges")
 
 
-def chain_topics(db: Database, chain: int, days: Days, *, every: bool) -> list[ChainTopic]:
-    """A chain's topics in order of time: every one, or the largest of each slice."""
+def chain_topics(db: Database, chain: int, wanted: Filter) -> list[ChainTopic]:
+    """In order of time, and within a slice the largest first."""
+    since, until = wanted.days
+    sql = f"""SELECT starts, topic, n_articles, words FROM slice_topics JOIN topic_texts
+        USING (fit, topic) WHERE chain = :chain AND +{_IN_RANGE}
+        ORDER BY starts, n_articles DESC, topic"""
+    return _with_words(db.rows(sql, chain=chain, since=since, until=until))
+
+
+def links(db: Database, chain: int, starts: str) -> list[Shift]:
+    """Into a chain's topics of one slice, the largest topic's closest first, without names."""
     rows = db.rows(
-        f"""SELECT starts, topic, n_articles, words FROM (
-            SELECT starts, fit, topic, n_articles,
-                row_number() OVER (PARTITION BY starts ORDER BY n_articles DESC, topic) AS place
-            FROM slice_topics WHERE chain = ? AND +{_IN_RANGE}
-        ) JOIN topic_texts USING (fit, topic) WHERE ? OR place = 1 ORDER BY starts, place""",
-        *(chain, *days, every),
-    )
-    return _with_words(rows)
-
-
-def links_into(db: Database, topic: ChainTopic) -> list[tuple[str, int, float, str, str]]:
-    """The earlier slice and topic, the distance, and both ends' names as JSON; closest first."""
-    return db.execute(
-        """SELECT earlier.starts, earlier_topic, distance, now.names, before.names
+        """SELECT later.starts, later.topic, earlier.starts AS earlier_starts, earlier_topic,
+            distance
         FROM slice_topics AS later JOIN topic_links USING (fit, topic)
-        JOIN topic_texts AS now USING (fit, topic)
         JOIN slice_topics AS earlier ON (earlier.fit, earlier.topic) = (earlier_fit, earlier_topic)
-        JOIN topic_texts AS before ON (before.fit, before.topic) = (earlier_fit, earlier_topic)
-        WHERE later.chain NOTNULL AND later.starts = ? AND later.topic = ? ORDER BY distance""",
-        [topic["starts"], topic["topic"]],
-    ).fetchall()
-
-
-def chain_articles(db: Database, chain: int, days: Days, page: Page) -> list[Headline]:
-    """Newest slice first, and within it the most typical. Copies are counted, not listed."""
-    found: list[tuple[int, int]] = []
-    sql = f"SELECT DISTINCT starts FROM slice_topics WHERE chain = ? AND +{_IN_RANGE}"
-    for starts in db.column(f"{sql} ORDER BY starts DESC", chain, *days):
-        if len(found) < page.span.stop:
-            found += db.execute(
-                """SELECT article, fit FROM slice_topics CROSS JOIN placements USING (fit, topic)
-                WHERE chain = ? AND starts = ? AND original ISNULL
-                ORDER BY centrality DESC, article LIMIT ?""",
-                [chain, starts, page.span.stop - len(found)],
-            )
-    copies = "SELECT count(*) FROM placements WHERE original = ? AND fit = ?"
-    found = found[page.span]
-    articles = headlines(db, [key for key, _ in found])
-    for article, placed in zip(articles, found, strict=True):
-        article["n_copies"] = db.value(copies, *placed)
-    return articles
-
-
-def chains_of(db: Database, keys: Sequence[int]) -> dict[int, int]:
-    """The chain of each of these articles that has one."""
-    sql = """SELECT article, chain FROM json_each(?) CROSS JOIN placements ON article = value
-        JOIN slice_topics USING (fit, topic) WHERE chain NOTNULL"""
-    return dict(db.execute(sql, [json.dumps(keys)]))
-
-
-def headlines(db: Database, keys: Sequence[int]) -> list[Headline]:
-    """An article with no title is shown by how its text begins."""
-    rows = db.execute(
-        """SELECT articles.id, published, source, url, title,
-            iif(title != '', NULL, substr(text, 1, 2000))
-        FROM json_each(?) AS wanted CROSS JOIN articles ON articles.key = value
-        ORDER BY wanted.key""",
-        [json.dumps(keys)],
+        WHERE later.chain = ? AND later.starts = ?
+        ORDER BY later.n_articles DESC, later.topic, distance""",
+        *(chain, starts),
     )
-    return [
-        Headline(id=id_, published=published, source=source, url=url, title=_title(*texts))
-        for id_, published, source, url, *texts in rows
-    ]
-
-
-def _title(title: str | None, opening: str | None) -> str:
-    shown = " ".join(plain_text(title or opening or "").split())
-    return shown if title or len(shown) <= 160 else shown[:159] + "…"
+    return [Shift(**row, names=[], rises=[], headlines=[]) for row in rows]  # type: ignore[typeddict-item]
 
 
 def _with_words(rows: list[Any]) -> list[Any]:

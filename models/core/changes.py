@@ -44,20 +44,22 @@ def pooled(counts: Sequence[Count]) -> Count:
     return Count(sum(count.n for count in counts), sum(count.of for count in counts))
 
 
-def compare(now: Count, before: Count, dispersion: float = 1.0) -> Change:
+def compare(now: Count, before: Count, dispersion: float = 1.0, *, mid_p: bool = False) -> Change:
     """A quasi-binomial likelihood-ratio test of two shares, with Yates's correction.
 
     The earlier share is an estimate too, so a short history gives little evidence and none gives
-    none. `dispersion` is the variance of the counts over that of independent records.
+    none. `dispersion` is the variance of the counts over that of independent records. `mid_p`
+    halves the correction, which is right on average where the whole errs to the safe side.
 
     >>> [round(compare(Count(n, 100), Count(30, 300)).deviations, 1) for n in (0, 10, 30)]
     [-3.7, 0.0, 4.4]
     """
     n, of = pooled([now, before])
     excess = now.n - n * now.of / max(of, 1)
-    if abs(excess) <= 0.5:
+    correction = 0.25 if mid_p else 0.5
+    if abs(excess) <= correction:
         return Change(now.n, before.share * now.of, 0.0)
-    corrected = excess - math.copysign(0.5, excess)
+    corrected = excess - math.copysign(correction, excess)
     deviance = 0.0
     for period, sign in ((now.of, corrected), (before.of, -corrected)):
         for expected, more in ((period * n / of, sign), (period * (of - n) / of, -sign)):

@@ -1,0 +1,96 @@
+"""The command about who covered the news."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Annotated, Unpack
+
+from topicloom.daemon.commands.command import Help, Offset, query
+from topicloom.daemon.commands.filters import Filters
+from topicloom.daemon.commands.news.reading import InChain, InSubject, NewsReading
+from topicloom.daemon.render.news import sources_tables
+from topicloom.knowledge.news import counts, outlets
+from topicloom.knowledge.news.counts import Scope
+from topicloom.knowledge.news.headlines import headlines
+from topicloom.knowledge.news.results import Coverage, Outlet
+from topicloom.knowledge.paging import Page
+from topicloom.models.core.changes import Count
+from topicloom.models.news import focus
+
+EARLIEST = 5  # outlets whose first articles are shown
+
+
+class SourceCommands(NewsReading):
+    @query("sources", as_rows=sources_tables)
+    def sources(
+        self,
+        *,
+        event: Annotated[int | None, Help("Only within this event")] = None,
+        chain: InChain = None,
+        subject: InSubject = None,
+        by: Annotated[str, Help("The field that names the outlet")] = "source",
+        limit: Annotated[int, Help("This many outlets, busiest first")] = 20,
+        offset: Offset = 0,
+        **filters: Unpack[Filters],
+    ) -> Coverage:
+        """Show who covered a story or all the news, who was first, and what sets each apart."""
+        db, scope = self.db, self._scope(filters, event=event, chain=chain, subject=subject)
+        covered = outlets.covered(db, scope, by)
+        n_articles = sum(row.n_articles for row in covered)
+        named = sorted((row for row in covered if row.outlet), key=lambda row: row.first_published)
+        began = min((row.first_published for row in covered), default="")
+        own = {_key(row.outlet): Count(row.n_articles, n_articles) for row in covered}
+        usual = (
+            self._usual(scope, by, own, began) if covered and scope != Scope(scope.filter) else {}
+        )
+        attention = focus.attention(own, usual)
+        firsts = Counter(map(_key, outlets.firsts(db, scope, by)))
+        words = self._words(scope, by) if len(covered) > 1 else {}
+        return {
+            "n_articles": n_articles,
+            "n_sources": len(named),
+            "sources": [
+                Outlet(
+                    source=row.outlet,
+                    n_articles=row.n_articles,
+                    n_copies=row.n_copies,
+                    share=own[key := _key(row.outlet)].share,
+                    usual_share=usual[key].share if usual else None,
+                    attention=attention.get(key),
+                    first_published=row.first_published,
+                    hours_behind=_hours(began, row.first_published),
+                    n_first=firsts[key],
+                    words=words.get(key, []),
+                )
+                for row in covered[Page.of(limit, offset).span]
+            ],
+            "first": headlines(db, [row.first_article for row in named[:EARLIEST]]),
+        }
+
+    def _usual(self, scope: Scope, by: str, own: dict[str, Count], began: str) -> dict[str, Count]:
+        """Each outlet's part in the other news of the story's days; empty if there was none."""
+        first, last = (date.fromisoformat(at[:10]) for at in (began, outlets.last(self.db, scope)))
+        those_days = Scope(replace(scope.filter, since=first, until=last))
+        everyone = Counter[str]()
+        for outlet, n in outlets.volumes(self.db, those_days, by):
+            everyone[_key(outlet)] += n
+        everyone.subtract({key: count.n for key, count in own.items()})
+        total = everyone.total()
+        return {key: Count(everyone[key], total) for key in own} if total else {}
+
+    def _words(self, scope: Scope, by: str) -> dict[str, list[str]]:
+        articles = defaultdict(list)
+        keys = counts.sample(self.db, scope, focus.PARAMS.sampled_for_words)
+        for outlet, tokens in outlets.openings(self.db, keys, by):
+            articles[_key(outlet)].append(tokens)
+        return focus.own_words(articles)
+
+
+def _key(outlet: str | None) -> str:
+    """Letter case is folded as the filter folds it, in ASCII alone. No outlet has a NUL."""
+    return "\0" if outlet is None else outlet.encode().lower().decode()
+
+
+def _hours(first: str, later: str) -> float:
+    since, until = (datetime.fromisoformat(at[:19]) for at in (first, later))
+    return round((until - since).total_seconds() / 3600, 2)

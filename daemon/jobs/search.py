@@ -1,0 +1,53 @@
+"""Tokenised records enter the search indexes."""
+
+from functools import partial
+from typing import ClassVar
+
+from topicloom.daemon.jobs.stage import Stage, Tick, Work
+from topicloom.knowledge import tokens
+from topicloom.knowledge.backlog import Records, Table
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.queue import Job
+from topicloom.knowledge.search import index
+from topicloom.models.search.entries import article_entries, review_entries
+from topicloom.models.search.types import Entries
+
+
+class _Index(Stage):
+    table: ClassVar[Table]
+    prompt = True
+
+    def due(self, tick: Tick) -> list[str]:
+        return list(map(str, index.unindexed_batches(tick.db, self.table)))
+
+    def reads(self, db: Database, target: str) -> Records:
+        return Records(self.table, index.unindexed_keys(db, self.table, int(target)))
+
+
+class IndexArticles(_Index):
+    kind, table = "index articles", "articles"
+
+    def gather(self, tick: Tick, job: Job) -> Work[Entries]:
+        loaded = tokens.load_articles(tick.db, index.unindexed(self.table, int(job.target)))
+        keys = loaded.keys.tolist()
+        articles = index.records(tick.db, self.table, keys)
+        return Work(
+            partial(article_entries, articles, loaded.corpus, tick.settings.news.language),
+            partial(index.add, tick.db, self.table, keys),
+        )
+
+    def erase(self, db: Database) -> None:
+        index.drop_unused_forms(db)
+
+
+class IndexReviews(_Index):
+    kind, table = "index reviews", "reviews"
+
+    def gather(self, tick: Tick, job: Job) -> Work[Entries]:
+        loaded = tokens.load_reviews(tick.db, index.unindexed(self.table, int(job.target)))
+        keys = loaded.keys.tolist()
+        reviews = index.records(tick.db, self.table, keys)
+        return Work(
+            partial(review_entries, reviews, loaded.text, tick.settings.reviews.language),
+            partial(index.add, tick.db, self.table, keys),
+        )

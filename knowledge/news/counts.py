@@ -1,0 +1,100 @@
+"""Articles are counted where they are filed, so every figure covers exactly the days asked for."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.filters import PERIODS, Filter, Records
+from topicloom.knowledge.news.results import Group, SliceCount
+
+FILED = Records("articles", "filings.article", "filings.published", source="filings.source")
+MOST_GROUPS = 1000  # of a field that is not a period
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The articles that pass a filter, within one event, chain or subject, or in all the news."""
+
+    filter: Filter = field(default_factory=Filter)
+    event: int | None = None
+    chain: int | None = None
+    subject: int | None = None
+
+    def sql(self, db: Database) -> tuple[str, dict[str, object]]:
+        """A condition on `filings`, and its named parameters."""
+        condition, values = self.filter.sql(db, FILED)
+        tests = {
+            "event": "filings.event = :event",
+            "chain": "filings.chain = :chain",
+            "subject": "filings.chain IN (SELECT id FROM chain_ids WHERE subject = :subject)",
+        }
+        within = {name: id_ for name in tests if (id_ := getattr(self, name)) is not None}
+        return " AND ".join([*map(tests.__getitem__, within), condition]), {**values, **within}
+
+    def sql_in_slice(self, db: Database) -> tuple[str, dict[str, object]]:
+        """Likewise within a row of `slices`, as one range, since an index can seek only one."""
+        undated = replace(self, filter=replace(self.filter, since=None, until=None))
+        condition, values = undated.sql(db)
+        since, until = self.filter.days
+        return (
+            f"""{condition} AND filings.published >= max(slices.starts, :since)
+            AND filings.published < min(slices.ends, :until || '~')""",
+            values | {"since": since, "until": until},
+        )
+
+
+def overlapping(table: str = "chain_summaries") -> str:
+    """SQL for the chains that have a slice with a day from `:since` to `:until`."""
+    return f"""{table}.first_slice <= :until
+        AND {table}.last_slice >= (SELECT min(starts) FROM slices WHERE ends > :since)"""
+
+
+def totals(db: Database, scope: Scope) -> tuple[int, int, int]:
+    """How many articles, events and sources."""
+    condition, values = scope.sql(db)
+    sql = "SELECT count(*), count(DISTINCT event), count(DISTINCT source COLLATE NOCASE)"
+    n_articles, n_events, n_sources = db.execute(
+        f"{sql} FROM filings WHERE {condition}", values
+    ).fetchone()
+    return n_articles, n_events, n_sources
+
+
+def per_slice(db: Database, scope: Scope) -> list[SliceCount]:
+    """In order of time, less the slices with none."""
+    condition, values = scope.sql_in_slice(db)
+    rows = db.rows_of(
+        SliceCount,
+        f"""SELECT starts, (SELECT count(*) FROM filings WHERE {condition}) AS n_articles
+        FROM slices WHERE ends > :since AND starts <= :until ORDER BY starts""",
+        **values,
+    )
+    return [row for row in rows if row["n_articles"]]
+
+
+def groups(db: Database, scope: Scope, by: str | None) -> list[Group]:
+    """Periods in order of time, and the values of any other field from the commonest down."""
+    if not by:
+        return []
+    condition, values = scope.sql(db)
+    order = "1" if by.lower() in PERIODS else f"2 DESC, 1 LIMIT {MOST_GROUPS}"
+    return db.rows_of(
+        Group,
+        f"""SELECT min(value) AS value, count(*) AS n_articles FROM (
+            SELECT {FILED.value(db, by)} AS value FROM filings WHERE {condition} LIMIT -1
+        ) GROUP BY value COLLATE NOCASE ORDER BY {order}""",
+        **values,
+    )
+
+
+def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> list[int]:
+    """The keys of so many articles that are not copies, spread over the time or over one slice."""
+    condition, values = scope.sql_in_slice(db) if starts else scope.sql(db)
+    tables = "slices CROSS JOIN filings ON starts = :starts" if starts else "filings"
+    listed = db.value(
+        f"""SELECT json_group_array(article) FROM (SELECT article FROM {tables}
+            WHERE {condition} AND original ISNULL ORDER BY published)""",
+        **values,
+        starts=starts,
+    )
+    keys: list[int] = json.loads(listed)
+    return keys if len(keys) <= most else [keys[i * len(keys) // most] for i in range(most)]

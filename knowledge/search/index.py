@@ -1,0 +1,75 @@
+"""Records enter the indexes here. Triggers take them out when they are deleted or pruned."""
+
+import json
+from collections.abc import Sequence
+
+from topicloom.knowledge.backlog import Table
+from topicloom.knowledge.database import Database, Row
+from topicloom.models.search.types import Entries
+
+BATCH = {"articles": 2000, "reviews": 5000}  # keys per job
+_FIELDS = {"articles": ("title", "text"), "reviews": ("title", "pros", "cons", "text")}
+_AMONG = "key IN (SELECT value FROM json_each(?))"
+
+
+def unindexed_batches(db: Database, table: Table) -> list[int]:
+    return db.column(f"SELECT DISTINCT key / ? FROM unindexed_{table}", BATCH[table])
+
+
+def unindexed(table: Table, batch: int) -> str:
+    """An SQL condition that a batch's waiting records meet."""
+    first, last = batch * BATCH[table], (batch + 1) * BATCH[table] - 1
+    return f"key IN (SELECT key FROM unindexed_{table} WHERE key BETWEEN {first} AND {last})"
+
+
+def unindexed_keys(db: Database, table: Table, batch: int) -> list[int]:
+    return db.column(f"SELECT key FROM unindexed_{table} WHERE {unindexed(table, batch)}")
+
+
+def records(db: Database, table: Table, keys: Sequence[int]) -> list[Row]:
+    sql = f"""SELECT record.* FROM json_each(?) AS wanted
+        CROSS JOIN {table} AS record ON record.key = value ORDER BY wanted.key"""
+    return db.rows(sql, json.dumps(keys))
+
+
+def add(db: Database, table: Table, keys: Sequence[int], entries: Entries) -> None:
+    """Index those of these records that still wait, in place of any entries that they have."""
+    record, fields, listed = table.removesuffix("s"), ", ".join(_FIELDS[table]), json.dumps(keys)
+    texts = ", ".join(f"ifnull(entry.{field}, {table}.{field})" for field in _FIELDS[table])
+    db.run(f"DELETE FROM {record}_entries WHERE {_AMONG}", listed)
+    db.executemany(
+        f"""INSERT INTO {record}_entries (key, marks, {fields})
+        SELECT key, ?{", ?" * len(_FIELDS[table])} FROM unindexed_{table} WHERE key = ?""",
+        (
+            (marks, *own, key)
+            for key, marks, own in zip(keys, entries.marks, entries.texts, strict=True)
+        ),
+    )
+    db.run(  # in order of key: FTS5 writes a segment whenever a row id goes down
+        f"""INSERT INTO {record}_index (rowid, marks, {fields})
+        SELECT key, marks, {texts} FROM {record}_entries AS entry JOIN {table} USING (key)
+        WHERE {_AMONG} ORDER BY key""",
+        listed,
+    )
+    db.run(f"DELETE FROM unindexed_{table} WHERE {_AMONG}", listed)
+    db.executemany("INSERT OR IGNORE INTO word_forms VALUES (?, ?)", entries.forms)
+
+
+def drop_unused_forms(db: Database) -> None:
+    """Those that no indexed record holds. A form is all letters, so it needs no escaping."""
+    db.run(
+        """DELETE FROM word_forms
+        WHERE NOT EXISTS (SELECT 1 FROM article_index WHERE article_index MATCH '"' || form || '"')
+        AND NOT EXISTS (SELECT 1 FROM review_index WHERE review_index MATCH '"' || form || '"')"""
+    )
+
+
+def holds_any(db: Database, table: Table) -> bool:
+    return bool(db.value(f"SELECT 1 FROM {table[:-1]}_entries LIMIT 1"))
+
+
+def n_waiting(db: Database, table: Table) -> int:
+    """Records that a search may miss until the next tick."""
+    return sum(
+        db.value(f"SELECT count(*) FROM {state}_{table}") for state in ("untokenised", "unindexed")
+    )

@@ -1,0 +1,173 @@
+"""What stands out in a story: its key events, its shifts of focus, and each outlet's own words.
+
+Queries use it, so it needs no NumPy.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from topicloom.models.core.changes import Count, compare, discoveries
+from topicloom.models.text.article_words import spellings_of, terms_of
+
+Key = TypeVar("Key", bound=Hashable)
+# By each article's key, the names in its title and opening; the most typical article is first.
+Named = Mapping[int, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Params:
+    least_articles: int = 3  # that must have a name or word for it to stand out
+    least_share: float = 0.1  # of a slice's or an outlet's articles, likewise
+    least_factor: float = 2.0  # times its share of the articles that they are compared with
+    sampled_for_names: int = 150  # articles of each slice
+    earlier_slices: int = 3  # of the chain, that a slice is compared with
+    sampled_for_words: int = 2000  # articles; more let smaller outlets' words be told
+    shown: int = 5  # names for a slice, or words for an outlet
+    false_discovery_rate: float = 0.05  # within a slice, or over all outlets
+
+
+PARAMS = Params()
+
+
+class Risen(NamedTuple):
+    name: str
+    rise: float  # in its share of the articles
+    article: int  # the most typical that has it
+
+
+def key_events(events: Sequence[tuple[int, int, str]], most: int) -> list[int]:
+    """Of (id, articles, first time), largest first: the ids of some that tell the story, in order.
+
+    Each choice discounts the events near it, so that one busy week does not take every place.
+
+    >>> key_events([(1, 9, "2025-06-01"), (2, 8, "2025-06-02"), (3, 5, "2025-05-01")], 2)
+    [3, 1]
+    """
+    days = {id_: date.fromisoformat(first[:10]).toordinal() for id_, _, first in events}
+    reach = (max(days.values(), default=0) - min(days.values(), default=0) + 1) / max(most, 1)
+    crowding, chosen = dict.fromkeys(days, 1.0), []
+    for _ in range(min(most, len(events))):
+        best, _, first = max(
+            (event for event in events if event[0] in crowding),
+            key=lambda event: event[1] / crowding[event[0]],
+        )
+        chosen.append((first, best))
+        del crowding[best]
+        for id_ in crowding:
+            crowding[id_] += max(0.0, 1 - abs(days[id_] - days[best]) / reach)
+    return [id_ for _, id_ in sorted(chosen)]
+
+
+def risen_names(
+    slices: Mapping[str, Named], elsewhere: Callable[[str], Named], params: Params = PARAMS
+) -> dict[str, list[Risen]]:
+    """For each slice of a chain, in order: the names that far more articles have than before.
+
+    `elsewhere` gives a slice's other news. A name as common there, such as one in a feed's
+    boilerplate, is not this story's.
+    """
+    full = _full_names(
+        name for held in slices.values() for names in held.values() for name in names
+    )
+    history: list[tuple[Counter[str], int]] = []
+    found: dict[str, list[Risen]] = {}
+    for starts, held in slices.items():
+        named = {key: {full[name] for name in names} for key, names in held.items()}
+        counts, before = Counter(chain(*named.values())), Counter[str]()
+        for earlier, _ in history:
+            before.update(earlier)
+        n_before = sum(n for _, n in history)
+        history = [*history, (counts, len(held))][-params.earlier_slices :]
+        pairs = {
+            name: (Count(n, len(held)), Count(before[name], n_before))
+            for name, n in sorted(counts.items())
+            if n + before[name] >= params.least_articles
+        }
+        if not (risen := _standing_out(pairs, len(pairs), params)):
+            continue
+        others = elsewhere(starts).values()
+        common = Counter(chain(*({full.get(name) for name in names} for names in others)))
+        found[starts] = [
+            Risen(
+                name,
+                round(pairs[name][0].share - pairs[name][1].share, 5),
+                next(key for key, names in named.items() if name in names),
+            )
+            for name in risen
+            if pairs[name][0].share >= params.least_factor * Count(common[name], len(others)).share
+        ][: params.shown]
+    return found
+
+
+def attention(
+    own: Mapping[str, Count], usual: Mapping[str, Count], params: Params = PARAMS
+) -> dict[str, str]:
+    """The outlets whose share of a story is "more" or "less" than usual, beyond chance."""
+    changes = {outlet: compare(own[outlet], share) for outlet, share in usual.items()}
+    found = discoveries(changes, params.false_discovery_rate)
+    return {outlet: "more" if changes[outlet].deviations > 0 else "less" for outlet in found}
+
+
+def own_words(
+    articles: Mapping[str, Sequence[Sequence[str]]], params: Params = PARAMS
+) -> dict[str, list[str]]:
+    """From the tokens of each outlet's articles: the words that it uses more than the rest do."""
+    used = Counter(token for held in articles.values() for tokens in held for token in tokens)
+    ranked = sorted(used, key=lambda token: (used[token], token))
+    terms = dict(zip(ranked, terms_of(ranked), strict=True))
+    shown = dict(zip(terms.values(), spellings_of(ranked), strict=True))  # its commonest spelling
+    outlets = {
+        key: [set(map(terms.__getitem__, tokens)) - {""} for tokens in held]
+        for key, held in articles.items()
+    }
+    counts = {key: Counter(w for words in held for w in words) for key, held in outlets.items()}
+    everyone, n_all = Counter[str](), sum(map(len, outlets.values()))
+    for counted in counts.values():
+        everyone.update(counted)
+    pairs = {
+        (key, word): (Count(n, len(held)), Count(everyone[word] - n, n_all - len(held)))
+        for key, held in outlets.items()
+        for word, n in sorted(counts[key].items())
+        if n >= params.least_articles
+    }
+    n_outlets = sum(len(held) >= params.least_articles for held in outlets.values())
+    n_words = sum(n >= params.least_articles for n in everyone.values())
+    found: dict[str, list[str]] = {key: [] for key in outlets}
+    for key, word in _standing_out(pairs, n_outlets * n_words, params):
+        if word not in key.lower():  # an outlet's own name says nothing of its coverage
+            found[key].append(shown[word])
+    return {key: words[: params.shown] for key, words in found.items()}
+
+
+def _standing_out(
+    pairs: Mapping[Key, tuple[Count, Count]], n_tests: int, params: Params
+) -> list[Key]:
+    """The keys whose first share is well above their second, the surest first."""
+    changes = {
+        key: compare(own, other, mid_p=True)
+        for key, (own, other) in pairs.items()
+        if own.n >= params.least_articles
+        and own.share >= max(params.least_share, params.least_factor * other.share)
+    }
+    return discoveries(changes, params.false_discovery_rate, n_tests)
+
+
+def _full_names(names: Iterable[str]) -> dict[str, str]:
+    """One spelling for each: "Mandelson" and "Lord Mandelson" may both be "Peter Mandelson".
+
+    >>> _full_names(["Peter Mandelson", "Mandelson", "North Korea", "South Korea", "IRAN", "Iran"])
+    ... # doctest: +NORMALIZE_WHITESPACE
+    {'Peter Mandelson': 'Peter Mandelson', 'Mandelson': 'Peter Mandelson',
+     'North Korea': 'North Korea', 'South Korea': 'South Korea', 'IRAN': 'Iran', 'Iran': 'Iran'}
+    """
+    counts = Counter(names)
+    commonest: dict[str, str] = {}  # by the name in lower case, and by a longer one's last word
+    ranked = sorted(counts, key=lambda name: (" " not in name, -counts[name], name.isupper(), name))
+    for name in ranked:
+        commonest.setdefault(name.lower().rpartition(" ")[2], name)
+        commonest.setdefault(name.lower(), name)
+    return {name: commonest[name.lower()] for name in counts}

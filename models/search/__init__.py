@@ -1,0 +1,1 @@
+"""What the search index is given, and how a query is read."""
