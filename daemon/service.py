@@ -16,7 +16,7 @@ import uvicorn
 from apscheduler.schedulers.background import BackgroundScheduler
 from fastapi import FastAPI
 
-from topicloom.daemon.intake.kafka import KafkaReader
+from topicloom.daemon.intake.kafka.reader import KafkaReader
 from topicloom.daemon.jobs.layout import adopt_layout
 from topicloom.daemon.jobs.locks import lock_for, try_lock
 from topicloom.daemon.jobs.one_off import tick_once

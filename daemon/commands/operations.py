@@ -27,8 +27,8 @@ class Status(Counts):
     note: str | None
     problems: list[str]
     languages: list[LanguageCount]
-    kafka_partitions: list[Row]
-    kafka_gaps: list[Row]
+    kafka_partitions: list[offsets.PartitionLag]
+    kafka_gaps: list[offsets.FoundGap]
     fits_under_other_settings: list[OtherSettings]
 
 

@@ -74,7 +74,7 @@ def _why_not_json(raw: str | bytes, error: Exception) -> str:
     if isinstance(error, TypeError):  # text with bytes in it that could not be decoded
         return f"not text in the expected encoding: {ENCODING_HINT}"
     if raw[:1] == b"\0":
-        return "not JSON: it starts like Avro or Protobuf with a schema id, which are not read"
+        return "not JSON: it starts like Avro or Protobuf with a schema id, as only Kafka sends"
     return TOO_DEEP if "recursion limit" in str(error) else f"not JSON: {error}"
 
 

@@ -10,6 +10,8 @@ from topicloom.daemon.fields import FIELDS
 from topicloom.daemon.intake.admission import Intake
 from topicloom.daemon.intake.entries import TOO_LARGE, Entry, from_text
 from topicloom.daemon.intake.judging import Judge
+from topicloom.daemon.intake.kafka.messages import MessageReader
+from topicloom.daemon.intake.kafka.registry import Registry
 from topicloom.daemon.intake.reports import IntakeReport, IntakeTally
 from topicloom.daemon.intake.rules import Found, Rules, Source, topic_rules
 from topicloom.daemon.progress import progress_bar
@@ -29,7 +31,7 @@ def retry(
     """`changes` go over the rules that each record came with, or over its topic's present ones."""
     if unknown := changes.fields.keys() - set().union(*FIELDS.values()):
         raise UsageError(f"{min(unknown)!r} is not a field of any kind of record")
-    tally = IntakeTally()
+    tally, registry = IntakeTally(), Registry(settings.kafka)
     own_times: set[float] = set()
     repeats: dict[str, Counter[bytes]] = defaultdict(Counter)
     with progress_bar("rejections", len(ids)) as advance:
@@ -38,8 +40,10 @@ def retry(
                 rows = rejections.load_rejections(db, ids[start : start + ROWS_AT_ONCE])
                 for _, alike in groupby(rows, _way_in):
                     group = list(alike)
-                    entries = [_entry(row) for row in group]
-                    intake = _intake(db, settings, group[0], entries, changes, tally)
+                    rules = _rules(db, settings, group[0], changes)
+                    reader = MessageReader(group[0].kind, rules, registry, settings.kafka.key_is_id)
+                    entries = [_entry(row, reader) for row in group]
+                    intake = _intake(db, settings, group[0], entries, rules, tally)
                     intake.validator.repeats = repeats[intake.source.name]
                     _admit(db, intake, group, entries, own_times, force=force)
             advance(len(ids[start : start + ROWS_AT_ONCE]))
@@ -51,14 +55,7 @@ def _way_in(row: Rejection) -> tuple[object, ...]:
     return row.kind, row.source, context["rules"], context.get("found"), context["replace"]
 
 
-def _intake(
-    db: Database,
-    settings: Settings,
-    row: Rejection,
-    entries: list[Entry],
-    changes: Rules,
-    tally: IntakeTally,
-) -> Intake:
+def _rules(db: Database, settings: Settings, row: Rejection, changes: Rules) -> Rules:
     context, source = json.loads(row.context), Source(row.source)
     rules = Rules(**context["rules"])
     if topic := source.topic:
@@ -67,13 +64,24 @@ def _intake(
         elif followed := offsets.followed(db).get(topic):  # the daemon's, which may be newer
             rules = Rules(**followed["rules"])
     fields = {field: name for field, name in changes.fields.items() if field in FIELDS[row.kind]}
-    rules = replace(
+    return replace(
         rules,
         fields={**rules.fields, **fields},
         domain=None if row.kind == "news" else changes.domain or rules.domain,
         date_order=changes.date_order or rules.date_order,
         rating_scale=changes.rating_scale or rules.rating_scale,
     )
+
+
+def _intake(
+    db: Database,
+    settings: Settings,
+    row: Rejection,
+    entries: list[Entry],
+    rules: Rules,
+    tally: IntakeTally,
+) -> Intake:
+    context, source = json.loads(row.context), Source(row.source)
     if "found" in context:
         found = Found(**context["found"])
         paths = {field: path for field, path in found.paths.items() if field not in rules.fields}
@@ -109,11 +117,17 @@ def _admit(
     offsets.count_recovered(db, intake.source.topic or "", len(rows) - len(refused))
 
 
-def _entry(row: Rejection) -> Entry:
+def _entry(row: Rejection, reader: MessageReader) -> Entry:
     context = json.loads(row.context)
-    if context["fault"] or context["deletes"] or row.payload is None or row.reason == TOO_LARGE:
-        return Entry(row.origin, fault=row.reason)  # no rule can make these readable
     kept = {name: context.get(name) for name in ("timestamp", "partition", "within")}
-    return replace(
-        from_text(row.origin, row.payload), key=bytes.fromhex(context["key"] or ""), **kept
+    entry = Entry(row.origin, fault=row.reason, key=bytes.fromhex(context["key"] or ""), **kept)
+    if context["deletes"] or row.payload is None or row.reason == TOO_LARGE:
+        return entry  # no rule can make these readable
+    if Source(row.source).topic:
+        payload = row.payload.encode() if isinstance(row.payload, str) else row.payload
+        return reader.again(entry, payload)
+    return (
+        entry
+        if context["fault"]
+        else replace(from_text(row.origin, row.payload), key=entry.key, **kept)
     )

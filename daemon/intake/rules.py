@@ -52,6 +52,7 @@ def topic_rules(kafka: KafkaSettings, topic: str) -> Rules:
         kafka.domains.get(topic),
         kafka.date_orders.get(topic),
         kafka.rating_scales.get(topic),
+        shares_ids_with=kafka.sharing_ids if topic in kafka.sharing_ids else (),
     )
 
 

@@ -98,7 +98,8 @@ def _metrics(db: Database) -> Iterator[Metric]:
 
     lag = GaugeMetricFamily("topicloom_kafka_lag", "Offsets unread", labels=["topic", "partition"])
     for row in offsets.lag(db):
-        lag.add_metric([row["topic"], str(row["partition"])], row["lag"])
+        if row["lag"] is not None:
+            lag.add_metric([row["topic"], str(row["partition"])], row["lag"])
     yield lag
     yield CounterMetricFamily("topicloom_kafka_gaps", "Saved offsets lost", len(offsets.gaps(db)))
     problems = len(offsets.problems(db))

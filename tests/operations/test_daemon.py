@@ -75,9 +75,9 @@ def test_serve_alone_does_the_refits_asked_of_it(demo_store, spawn, wait_until):
     assert server.wait() == 0
 
 
-def test_a_wrong_topic_name_shows_in_status_and_readiness(noida, spawn, store, wait_until):
-    noida.create("reviews")
-    daemon = spawn("run", **noida.settings, kafka__reviews_topic="reveiws", **EAGER)
+def test_a_wrong_topic_name_shows_in_status_and_readiness(own_broker, spawn, store, wait_until):
+    own_broker.create("reviews")
+    daemon = spawn("run", **own_broker.settings, kafka__reviews_topic="reveiws", **EAGER)
     wait_until(lambda: "reveiws" in str(store.status()["problems"]))
     answer = httpx.get(f"{daemon.address()}/readyz")
     assert answer.status_code == 503

@@ -204,10 +204,10 @@ def test_progress_counts_the_jobs_queued_with_those_unfinished(
     assert texts(visit("/operations"), ".progress") == [f"1 of {len(jobs)} jobs done"]
 
 
-def test_the_daemons_lag_is_shown_by_partition(store, noida, spawn, visit, wait_until):
-    topic = noida.create(partitions=1)
-    noida.produce(topic, list(sample.articles())[:3])
-    spawn("run", **noida.settings | {"kafka__news_topic": topic, "kafka__check_seconds": 0.2})
+def test_the_daemons_lag_is_shown_by_partition(store, own_broker, spawn, visit, wait_until):
+    topic = own_broker.create(partitions=1)
+    own_broker.produce(topic, list(sample.articles())[:3])
+    spawn("run", **own_broker.settings | {"kafka__news_topic": topic, "kafka__check_seconds": 0.2})
     read = [topic, "news", "0", "3", "3", "0"]
     wait_until(lambda: texts(visit("/operations"), "[aria-label=Partitions] td")[:6] == read)
     assert texts(visit("/operations"), ".tiles dd")[0].startswith("Running")
