@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint faults
+KAFKA ?= 4.4.0
+KILLS ?= 1000
+ON_KAFKA := TOPICLOOM_TEST_KAFKA_JARS=build/kafka-$(KAFKA)
+
+.PHONY: demo test test-kafka lint faults
 
 demo: .venv/installed
 	$(BIN)/topicloom demo $(DEMO_OPTIONS)
@@ -15,9 +19,16 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The fault suite at full length: the daemon is killed 100 times.
-faults: .venv/installed-test
-	TOPICLOOM_TEST_KILLS=100 $(BIN)/pytest -s tests/operations/test_faults.py
+# These two run Apache Kafka, and so also need a JDK of version 17 or later, Maven and OpenSSL.
+test-kafka: .venv/installed-test build/kafka-$(KAFKA)/fetched
+	$(ON_KAFKA) $(BIN)/pytest tests/apache_kafka tests/intake/test_kafka.py tests/operations/test_faults.py
+
+faults: .venv/installed-test build/kafka-$(KAFKA)/fetched
+	$(ON_KAFKA) TOPICLOOM_TEST_KILLS=$(KILLS) $(BIN)/pytest -s tests/operations/test_faults.py
+
+build/kafka-%/fetched: tests/apache_kafka/pom.xml
+	mvn --batch-mode --quiet --file $< -Dkafka=$* -DoutputDirectory=$(abspath $(@D)) dependency:copy-dependencies
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

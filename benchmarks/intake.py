@@ -20,8 +20,8 @@ from datasets import arguments, print_table, read
 from kafka import KafkaConsumer, TopicPartition
 
 import topicloom
-from topicloom.daemon.intake.cluster import CONSUMER_OPTIONS
-from topicloom.daemon.intake.kafka import KafkaReader
+from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS
+from topicloom.daemon.intake.kafka.reader import KafkaReader
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import offsets
 
@@ -29,6 +29,14 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from brokers import Broker, Noida
 
 PARTITIONS = 2
+CONSUMER_OPTIONS = {  # as intake fetches
+    "isolation_level": "read_committed",
+    "metrics_enabled": False,
+    "max_poll_records": BATCH_RECORDS,
+    "max_partition_fetch_bytes": BATCH_BYTES // 2,
+    "fetch_max_bytes": BATCH_BYTES * 2,
+    "receive_message_max_bytes": 256 << 20,
+}
 LOADS = [  # kind, data set, fields, messages; a backlog must fit in one answer from noida-db
     ("news", "news-guardian/fulltext", "published title text source", 16_000),
     ("news", "news-guardian/headlines", "published title text source", 100_000),

@@ -1,9 +1,13 @@
 """How far intake has read in Kafka, and what stands in its way."""
 
+import json
 import math
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
+
+from typing_extensions import TypedDict
 
 from topicloom.knowledge.database import Database, Row
 
@@ -12,13 +16,49 @@ SILENCE_SECONDS = 120  # a running reader reports every few seconds
 
 EXPIRED = "the broker deleted messages before they were read"
 RECREATED = "the topic was recreated or cut back, so it is read again from its start"
+CUT_BACK = "an unclean election cut the log back, so it is read again from where it was cut"
+
+NO_EPOCH = -1
+_CURSOR = "next_offset, leader_epoch, topic_id, landmark, landmark_digest"
 
 Partition = tuple[str, int]
 
 
-class Landmark(NamedTuple):
-    offset: int
-    digest: bytes
+@dataclass(frozen=True)
+class Cursor:
+    """Where a partition's reading resumes, and what tells that its log is still the same."""
+
+    next_offset: int
+    leader_epoch: int = NO_EPOCH  # of the last batch that was read
+    topic_id: str | None = None
+    landmark: int | None = None  # the offset of a message that was read
+    landmark_digest: bytes | None = None
+
+
+class Gap(NamedTuple):
+    topic: str
+    partition: int
+    expected: int
+    resumed: int
+    cause: str
+
+
+class PartitionLag(TypedDict):
+    kind: str
+    topic: str
+    partition: int
+    next_offset: int
+    end_offset: int
+    lag: int | None
+
+
+class FoundGap(TypedDict):
+    found_at: str
+    topic: str
+    partition: int
+    expected: int
+    resumed: int
+    cause: str
 
 
 def read_through(db: Database, kind: str) -> float:
@@ -29,23 +69,30 @@ def read_through(db: Database, kind: str) -> float:
     return float(db.fact("kafka_read_through", {}).get(kind, math.inf))
 
 
-def lag(db: Database) -> list[Row]:
-    """For each partition being read, how many offsets it held beyond the store at the last look."""
-    topics = db.fact("kafka_topics", {})
-    rows = db.rows(
-        """SELECT topic, partition, next_offset, max(end_offset, next_offset) AS end_offset,
-            max(end_offset - next_offset, 0) AS lag
-        FROM kafka_offsets ORDER BY topic, partition"""
+def lag(db: Database) -> list[PartitionLag]:
+    """For each partition being read, how many offsets it held beyond the store at the last look.
+
+    The lag is None while the partition cannot be read, or nothing reads it.
+    """
+    return db.rows_of(
+        PartitionLag,
+        """SELECT json_extract(followed.value, '$.kind') AS kind, topic, partition, next_offset,
+            max(end_offset, next_offset) AS end_offset,
+            CASE WHEN end_is_known AND :lately THEN max(end_offset - next_offset, 0) END AS lag
+        FROM kafka_offsets JOIN json_each(:topics) AS followed ON followed.key = topic
+        ORDER BY topic, partition""",
+        topics=json.dumps(followed(db)),
+        lately=time.time() - db.fact("kafka_report", {"at": 0})["at"] <= SILENCE_SECONDS,
     )
-    return [{"kind": topics[row["topic"]]["kind"]} | row for row in rows if row["topic"] in topics]
 
 
-def gaps(db: Database) -> list[Row]:
+def gaps(db: Database) -> list[FoundGap]:
     """Each time that reading could not go on from the saved offset, newest first."""
-    return db.rows(
+    return db.rows_of(
+        FoundGap,
         """SELECT strftime('%Y-%m-%dT%H:%M:%SZ', found_at, 'unixepoch') AS found_at,
             topic, partition, expected, resumed, cause
-        FROM kafka_gaps ORDER BY id DESC"""
+        FROM kafka_gaps ORDER BY id DESC""",
     )
 
 
@@ -83,15 +130,33 @@ def follow(db: Database, topics: Mapping[str, Row], now: float) -> None:
     kinds = {topic["kind"] for topic in topics.values()}
     db.set_fact("kafka_topics", topics)
     db.set_fact("kafka_read_through", {kind: known.get(kind, 0.0) for kind in kinds})
-    report(db, ["Kafka has not answered yet"], now)
+    report(db, ["Kafka has not answered yet"], None, now)
 
 
 def followed(db: Database) -> dict[str, Row]:
     return dict(db.fact("kafka_topics", {}))
 
 
-def report(db: Database, problems: list[str], now: float) -> None:
+def report(
+    db: Database, problems: list[str], ends: Mapping[Partition, int | None] | None, now: float
+) -> None:
+    """`ends` holds each partition that exists, with its end if known; None if no broker answers.
+
+    A partition that is gone keeps its offset, in case it comes back, and has no lag.
+    """
     db.set_fact("kafka_report", {"problems": problems, "at": now})
+    if ends is None:
+        db.run("UPDATE kafka_offsets SET end_is_known = 0")
+    else:
+        note_ends(db, {p: ends.get(p, cursor.next_offset) for p, cursor in cursors(db).items()})
+
+
+def note_ends(db: Database, ends: Mapping[Partition, int | None]) -> None:
+    db.executemany(
+        """UPDATE kafka_offsets SET end_offset = ifnull(?1, end_offset), end_is_known = ?1 NOTNULL
+        WHERE topic = ?2 AND partition = ?3""",
+        [(end, *partition) for partition, end in ends.items()],
+    )
 
 
 def note_read_through(db: Database, times: Mapping[str, float]) -> None:
@@ -112,60 +177,34 @@ def topics_looked_for(db: Database) -> list[str]:
     return db.column("SELECT topic FROM kafka_topics")
 
 
-def next_offsets(db: Database) -> dict[Partition, int]:
-    rows = db.execute("SELECT topic, partition, next_offset FROM kafka_offsets")
-    return {(topic, number): offset for topic, number, offset in rows}
-
-
-def note_partitions(
-    db: Database,
-    topics: Iterable[str],
-    positions: Mapping[Partition, int],
-    ends: Mapping[Partition, int],
-) -> None:
-    """A partition that is gone keeps its offset, in case it comes back, and has no lag."""
+def note_topics(db: Database, topics: Iterable[str]) -> None:
+    """That they have been looked for."""
     db.executemany("INSERT OR IGNORE INTO kafka_topics (topic) VALUES (?)", zip(topics))
-    db.run("UPDATE kafka_offsets SET end_offset = next_offset")
+
+
+def topics_of_changes(db: Database) -> list[str]:
+    return db.column("SELECT topic FROM kafka_topics WHERE holds_changes")
+
+
+def note_changes(db: Database, topics: Iterable[str]) -> None:
+    db.executemany("UPDATE kafka_topics SET holds_changes = 1 WHERE topic = ?", zip(topics))
+
+
+def cursors(db: Database) -> dict[Partition, Cursor]:
+    rows = db.execute(f"SELECT topic, partition, {_CURSOR} FROM kafka_offsets")
+    return {(topic, number): Cursor(*cursor) for topic, number, *cursor in rows}
+
+
+def advance(db: Database, moved: Mapping[Partition, Cursor], gaps: list[Gap], now: float) -> None:
+    note_topics(db, {topic for topic, _ in moved})
     db.executemany(
-        """INSERT INTO kafka_offsets (topic, partition, next_offset, end_offset) VALUES (?, ?, ?, ?)
-        ON CONFLICT DO UPDATE
-        SET next_offset = excluded.next_offset, end_offset = excluded.end_offset""",
-        [(*partition, offset, ends[partition]) for partition, offset in positions.items()],
-    )
-
-
-def advance(db: Database, positions: Mapping[Partition, int]) -> None:
-    db.executemany(
-        "UPDATE kafka_offsets SET next_offset = ? WHERE topic = ? AND partition = ?",
-        [(offset, *partition) for partition, offset in positions.items()],
-    )
-
-
-def landmarks(db: Database) -> dict[Partition, Landmark]:
-    rows = db.execute(
-        """SELECT topic, partition, landmark, landmark_digest FROM kafka_offsets
-        WHERE landmark IS NOT NULL"""
-    )
-    return {(topic, number): Landmark(*landmark) for topic, number, *landmark in rows}
-
-
-def set_landmarks(db: Database, marks: Mapping[Partition, Landmark], *, replace: bool) -> None:
-    db.executemany(
-        """UPDATE kafka_offsets SET landmark = ?, landmark_digest = ?
-        WHERE topic = ? AND partition = ? AND (? OR landmark IS NULL)""",
-        [(*landmark, *partition, replace) for partition, landmark in marks.items()],
-    )
-
-
-def add_gap(db: Database, partition: Partition, expected: int, cause: str, now: float) -> None:
-    """Once the partition's offset is where reading resumes."""
-    resumed = db.value(
-        """UPDATE kafka_offsets SET landmark = NULL, landmark_digest = NULL
-        WHERE topic = ? AND partition = ? RETURNING next_offset""",
-        *partition,
+        f"""INSERT INTO kafka_offsets (topic, partition, {_CURSOR}, end_offset, end_is_known)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?3, 0)
+        ON CONFLICT DO UPDATE SET ({_CURSOR}) = (?3, ?4, ?5, ?6, ?7)""",
+        [(*partition, *astuple(cursor)) for partition, cursor in moved.items()],
     )
     sql = "INSERT INTO kafka_gaps VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-    db.run(sql, *partition, expected, resumed, cause, now)
+    db.executemany(sql, [(*gap, now) for gap in gaps])
 
 
 def count_messages(db: Database, topic: str, messages: int, rejected: int) -> None:

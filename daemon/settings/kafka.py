@@ -3,15 +3,25 @@
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from topicloom.daemon.fields import check_fields, parse_scale
 from topicloom.daemon.settings.section import SettingsSection
 
 _SERVER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?")
 _TOPIC = re.compile(r"[A-Za-z0-9._-]{1,249}")
+_MSK_HOST = re.compile(r"\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com")
 
+Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"]
 # In TOML also a list.
 Names = Annotated[
     str, BeforeValidator(lambda names: ",".join(map(str, names)) if type(names) is list else names)
@@ -20,6 +30,26 @@ Names = Annotated[
 
 def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _check_address(url: str) -> str:
+    """It is shown in `status` and in logs, so it may hold no password."""
+    parts = urlsplit(url)
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or "@" in parts.netloc
+        or "," in parts.netloc
+    ):
+        raise ValueError("expected one address such as https://host:8081, with no user or password")
+    return url
+
+
+Address = Annotated[str, AfterValidator(_check_address)]
+
+
+def _revealed(user: SecretStr | None, password: SecretStr | None) -> tuple[str, str] | None:
+    return (user.get_secret_value(), password.get_secret_value()) if user and password else None
 
 
 class KafkaSettings(SettingsSection):
@@ -35,6 +65,9 @@ class KafkaSettings(SettingsSection):
         {}, description="Per topic, how to read a date such as 03/04/2025"
     )
     rating_scales: dict[str, str] = Field({}, description="Per topic, a scale such as `1-10`")
+    shared_ids: Names = Field(
+        "", description="Topics in which the same id means the same record, separated by commas"
+    )
     start: Literal["earliest", "latest"] = Field(
         "earliest", description="Where a store starts in a topic that it has not looked for before"
     )
@@ -53,15 +86,51 @@ class KafkaSettings(SettingsSection):
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = Field(
         "PLAINTEXT", description="`PLAINTEXT`, `SSL`, `SASL_PLAINTEXT` or `SASL_SSL`"
     )
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
-        "PLAIN", description="`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`"
+    sasl_mechanism: Mechanism = Field(
+        "PLAIN",
+        description="`PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512`, `OAUTHBEARER` or `AWS_MSK_IAM`",
     )
-    username: SecretStr | None = Field(None, description="The SASL user, or API key")
-    password: SecretStr | None = Field(None, description="The SASL password")
+    username: SecretStr | None = Field(None, description="The SASL user, API key or OAuth client")
+    password: SecretStr | None = Field(None, description="Its password or secret")
     ca_file: Path | None = Field(None, description="Authorities to trust; default: the system's")
     cert_file: Path | None = Field(None, description="The client's certificate, for mutual TLS")
     key_file: Path | None = Field(None, description="Its private key, if not in the same file")
     key_password: SecretStr | None = Field(None, description="The private key's password")
+    oauth_token_url: Address | None = Field(None, description="Where OAuth tokens are issued")
+    oauth_scope: str = Field("", description="The scope to ask a token for")
+    oauth_token_file: Path | None = Field(
+        None, description="In place of that address, a file in which another program keeps a token"
+    )
+    oauth_extensions: dict[str, str] = Field(
+        {}, description="Sent with the token, such as `logicalCluster` and `identityPoolId`"
+    )
+    aws_region: str = Field("", description="For `AWS_MSK_IAM`; default: the one in `servers`")
+    schema_registry: Address | None = Field(
+        None, description="The Schema Registry's address, for Avro and Protobuf"
+    )
+    schema_registry_username: SecretStr | None = Field(None, description="Its user, or API key")
+    schema_registry_password: SecretStr | None = Field(None, description="Its password or secret")
+    services_ca_file: Path | None = Field(
+        None,
+        description="Authorities for the registry and the token address; default: the system's",
+    )
+
+    @property
+    def login(self) -> tuple[str, str] | None:
+        return _revealed(self.username, self.password)
+
+    @property
+    def schema_registry_login(self) -> tuple[str, str] | None:
+        return _revealed(self.schema_registry_username, self.schema_registry_password)
+
+    @property
+    def msk_region(self) -> str:
+        found = _MSK_HOST.search(self.servers)
+        return self.aws_region or (found[1] if found else "")
+
+    @property
+    def sharing_ids(self) -> list[str]:
+        return _split(self.shared_ids)
 
     @property
     def addresses(self) -> list[str]:
@@ -103,8 +172,9 @@ class KafkaSettings(SettingsSection):
                 raise ValueError(f"{topic!r} cannot be the name of a Kafka topic")
             if topics[topic] != kind:
                 raise ValueError(f"the topic {topic} cannot hold both {kind} and {topics[topic]}")
-        for setting in ("fields", "domains", "date_orders", "rating_scales"):
-            for topic in getattr(self, setting).keys() - topics.keys():
+        for setting in ("fields", "domains", "date_orders", "rating_scales", "shared_ids"):
+            named = self.sharing_ids if setting == "shared_ids" else getattr(self, setting)
+            for topic in {*named} - topics.keys():
                 raise ValueError(f"{setting} names {topic!r}; the topics are {', '.join(topics)}")
         for topic, mapping in self.fields.items():
             check_fields(topics[topic], mapping)
@@ -119,8 +189,18 @@ class KafkaSettings(SettingsSection):
     def _check_security(self) -> Self:
         """A half-made set-up would otherwise connect with less protection than was meant."""
         sasl, tls = "SASL" in self.security_protocol, "SSL" in self.security_protocol
-        if sasl and not (self.username and self.password):
+        by_file, by_url = self.oauth_token_file is not None, self.oauth_token_url is not None
+        oauth, msk = self.sasl_mechanism == "OAUTHBEARER", self.sasl_mechanism == "AWS_MSK_IAM"
+        if (by_file or by_url) and not oauth:
+            raise ValueError("an OAuth token needs sasl_mechanism = OAUTHBEARER")
+        if oauth and not (sasl and by_file != by_url):
+            raise ValueError("OAUTHBEARER needs SASL_SSL, and oauth_token_url or oauth_token_file")
+        if msk and not (sasl and tls and self.msk_region):
+            raise ValueError("AWS_MSK_IAM needs SASL_SSL, and aws_region unless servers name one")
+        if sasl and not (self.login or by_file or msk):
             raise ValueError(f"{self.security_protocol} needs a username and a password")
+        if bool(self.schema_registry_username) != bool(self.schema_registry_password):
+            raise ValueError("the schema registry needs both a username and a password, or neither")
         if not sasl and (self.username or self.password):
             raise ValueError("a username or password needs security_protocol = SASL_SSL")
         if not tls and (self.ca_file or self.cert_file):

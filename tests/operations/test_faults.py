@@ -1,5 +1,6 @@
 """A storm of faults must end where a calm run ends. `make faults` runs it at full length."""
 
+import json
 import os
 import random
 import resource
@@ -7,14 +8,18 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from functools import partial
 
 import psutil
 import pytest
+from brokers import wait_until
+from forked import fork_daemon
 
 import topicloom
 from topicloom.daemon.demo import sample
+from topicloom.knowledge import offsets
 
-KILLS = int(os.environ.get("TOPICLOOM_TEST_KILLS", 6))
+KILLS = int(os.environ.get("TOPICLOOM_TEST_KILLS", 7))
 EAGER = {
     "schedule__quiet_seconds": 0,
     "schedule__tick_seconds": 0.1,
@@ -47,104 +52,147 @@ HALF_PUBLISHED = """
 
 
 class Storm:
-    def __init__(self, store, broker, wait_until, rng):
-        self.store, self.broker, self.wait_until, self.rng = store, broker, wait_until, rng
+    """Each fault takes a daemon that was just started. `send` sends this turn's messages."""
+
+    def __init__(self, store, broker, log, rng):
+        self.store, self.broker, self.log, self.rng = store, broker, log, rng
 
     def linger(self):
         time.sleep(self.rng.uniform(0.2, 1.0))
 
-    def nothing_more(self, daemon):
-        time.sleep(self.rng.uniform(0, 2.5))
+    def nothing_more(self, daemon, send):
+        send()
+        time.sleep(self.rng.uniform(0, 1) ** 3 * 2.5)
 
-    def catch_it_reading(self, daemon):
-        def stored():
-            return self.store.db.value("SELECT ifnull(max(key), 0) FROM articles")
+    def catch_it_reading(self, daemon, send):
+        """The kill falls in the few milliseconds in which the messages are fetched and stored."""
+        began = time.time()
+        wait_until(lambda: offsets.read_through(self.store.db, "news") > began)
+        send(wait=False)
+        time.sleep(self.rng.uniform(0, 0.03))
 
-        before = stored()
-        with suppress(AssertionError):  # the last daemon's leftovers may have been all there was
-            self.wait_until(lambda: stored() > before, 10)
-
-    def catch_it_fitting(self, daemon):
-        daemon.address()
+    def catch_it_fitting(self, daemon, send):
+        send()
+        self.wait_for_log("serving")
         self.store.refit("all")
-        self.wait_until(lambda: self.fitting())
+        wait_until(self.fitting)
 
-    def kill_its_workers(self, daemon):
-        self.catch_it_fitting(daemon)
+    def kill_its_workers(self, daemon, send):
+        self.catch_it_fitting(daemon, send)
         for child in psutil.Process(daemon.pid).children():
             with suppress(psutil.NoSuchProcess):
                 if "LokyProcess" in " ".join(child.cmdline()):
                     child.kill()
         self.linger()
 
-    def restart_the_broker(self, daemon):
-        daemon.address()
+    def restart_the_broker(self, daemon, send):
+        send()
+        self.wait_for_log("serving")
         self.broker.stop()
         self.linger()
         self.broker.start()
         self.linger()
 
-    def fill_the_disk(self, daemon):
+    def fill_the_disk(self, daemon, send):
         """A limit on file size fails its writes as a full disk does, and needs no root."""
-        self.catch_it_fitting(daemon)
+        self.catch_it_fitting(daemon, send)
         unlimited = resource.RLIM_INFINITY
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (16384, unlimited))
-        self.wait_until(lambda: "disk I/O error" in daemon.log.read_text())
+        self.wait_for_log("disk I/O error")
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
         self.linger()
 
-    def lock_the_store(self, daemon):
-        daemon.address()
+    def lock_the_store(self, daemon, send):
+        send()
+        self.wait_for_log("serving")
         with closing(sqlite3.connect(self.store.path, timeout=60, isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")
             time.sleep(self.rng.uniform(0.5, 3))
+
+    def wait_for_log(self, words):
+        wait_until(lambda: words in self.log.read_text())
 
     def fitting(self):
         running = {job["kind"] for job in self.store.jobs(state="running")}
         return bool(running & {"slice", "evidence", "topics", "opinions"})
 
 
-FAULTS = [
-    Storm.catch_it_reading,
-    Storm.catch_it_fitting,
-    Storm.kill_its_workers,
-    Storm.restart_the_broker,
-    Storm.fill_the_disk,
-    Storm.lock_the_store,
-    Storm.nothing_more,
-    Storm.nothing_more,
-]
+# Each in turn, and then by these weights. The rare ones take seconds.
+FAULTS = {
+    Storm.catch_it_reading: 60,
+    Storm.catch_it_fitting: 4,
+    Storm.kill_its_workers: 2,
+    Storm.restart_the_broker: 1,
+    Storm.fill_the_disk: 2,
+    Storm.lock_the_store: 2,
+    Storm.nothing_more: 29,
+}
+
+
+def messages_of(records, turn):
+    """Each record follows a draft of it, so a message that is read twice shows as a version."""
+    for record in records[turn::KILLS]:
+        for version in (record | {"text": f"Draft. {record['text']}"}, record):
+            yield record["id"].encode(), json.dumps(version).encode()
+    yield None, f"not JSON {turn}".encode()
+
+
+@pytest.fixture
+def start_daemon(own_broker, store, tmp_path):
+    started = []
+
+    def start():
+        started[:] = [fork_daemon(store.path, tmp_path / "log", **own_broker.settings, **EAGER)]
+        return started[0]
+
+    yield start
+    for daemon in started:
+        daemon.kill()
+        daemon.join()
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
-def test_nothing_is_lost_repeated_or_half_published(noida, spawn, store, tmp_path, wait_until):
+def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, store, tmp_path):
     rng = random.Random(int(os.environ.get("TOPICLOOM_TEST_SEED", 0)))
     records = {"news": list(sample.articles()), "reviews": list(sample.reviews())}
     for kind, listed in records.items():
-        noida.create(kind, partitions=3)
+        own_broker.create(kind, partitions=3)
         rng.shuffle(listed)
-    storm, counts = Storm(store, noida, wait_until, rng), Counter()
+    storm, counts, sent = Storm(store, own_broker, tmp_path / "log", rng), Counter(), []
+    faults = [*FAULTS, *rng.choices(list(FAULTS), FAULTS.values(), k=KILLS)][:KILLS]
 
-    for turn in range(KILLS):
+    def send(turn, wait=True):
         for kind, listed in records.items():
-            noida.produce(kind, [*listed[turn::KILLS], f"not JSON {turn}".encode()])
-        daemon, fault = spawn("run", **noida.settings, **EAGER), FAULTS[turn % len(FAULTS)]
-        fault(storm, daemon)
-        assert daemon.poll() is None, daemon.log.read_text()
-        daemon.kill()
-        daemon.wait()
-        counts.update({fault.__name__: 1, "killed during a fit": storm.fitting()})
-        assert store.db.rows(HALF_PUBLISHED) == []
+            sent.extend(producer.send(kind, value, key) for key, value in messages_of(listed, turn))
+        if wait:
+            producer.flush()
 
-    daemon = spawn("run", **noida.settings, **EAGER)
+    producer = own_broker.producer()
+    for turn, fault in enumerate(faults):
+        daemon = start_daemon()
+        fault(storm, daemon, partial(send, turn))
+        assert daemon.is_alive(), storm.log.read_text()
+        daemon.kill()
+        daemon.join()
+        producer.flush()
+        unread = len(sent) > store.db.value("SELECT total(next_offset) FROM kafka_offsets")
+        counts.update(
+            {fault.__name__: 1, "during a fit": storm.fitting(), "with messages unread": unread}
+        )
+        assert store.db.rows(HALF_PUBLISHED) == []
+    producer.close()
+    assert all(future.succeeded() for future in sent)
+
+    start_daemon()
+    wait_until(lambda: store.db.value("SELECT sum(next_offset) FROM kafka_offsets") == len(sent))
     expected = (len(records["news"]), len(records["reviews"]), 2 * KILLS)
-    wait_until(
-        lambda: tuple(map(store.status().get, ("articles", "reviews", "rejections"))) == expected
-    )
+    assert tuple(map(store.status().get, ("articles", "reviews", "rejections"))) == expected
     wait_until(lambda: store.status()["problems"] == [])
     store.tick(flush=True)
     store.refit("all", wait=True)
-    assert store.db.value("SELECT count(*) FROM record_versions") == 0
+    versions = store.db.column("SELECT count(*) FROM record_versions GROUP BY kind, domain, id")
+    assert versions == [1] * sum(expected[:2])
+    assert offsets.gaps(store.db) == []
     assert store.db.value("PRAGMA integrity_check") == "ok"
     assert store.db.rows("PRAGMA foreign_key_check") == []
 

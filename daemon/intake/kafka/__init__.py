@@ -1,0 +1,1 @@
+"""Reading Kafka: connections, each partition's progress, and the formats of messages."""

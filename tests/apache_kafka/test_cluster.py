@@ -1,0 +1,139 @@
+"""Three brokers, and what happens to them."""
+
+import json
+import signal
+from contextlib import closing
+
+import pytest
+from apache_kafka.server import Kafka, running
+from brokers import JARS, Broker, articles, count, free_port, wait_until
+from kafka import TopicPartition
+
+from topicloom.knowledge import offsets
+
+pytestmark = pytest.mark.skipif(not JARS, reason="needs Apache Kafka: run `make test-kafka`")
+
+
+class Cluster(Broker):
+    """The tests' own clients ask broker 1, which stays up unless all are restarted."""
+
+    def __init__(self, brokers):
+        super().__init__(brokers[1].servers)
+        self.brokers, self.producer_options = brokers, {}
+        self.settings = {"servers": ",".join(broker.servers for broker in brokers.values())}
+
+    def wait_for(self, topic, key, values):
+        """Until each partition's `leader_id`, or the size of its `isr_nodes`, is as given."""
+        read = len if key == "isr_nodes" else int
+        wait_until(lambda: [read(found[key]) for found in self.partitions(topic)] == values)
+
+
+@pytest.fixture(scope="module")
+def brokers(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("cluster"), free_port()
+    made = {number: Kafka(folder / str(number), number, port) for number in (1, 2, 3)}
+    with running(*made.values()):
+        yield made
+
+
+@pytest.fixture
+def cluster(brokers):
+    for broker in brokers.values():
+        broker.start()
+    return Cluster(brokers)
+
+
+def assert_exactly(store, n):
+    assert (count(store), count(store, "record_versions")) == (n, n)
+    assert store.db.column("SELECT DISTINCT text FROM articles") == ["Corrected"]
+    assert offsets.gaps(store.db) == []
+    wait_until(lambda: offsets.problems(store.db) == [])
+
+
+def corrected(first, last):
+    """Each article twice, so that a message that is read again shows as one more version."""
+    return [a | {"text": text} for a in articles(first, last) for text in ("Draft", "Corrected")]
+
+
+def test_a_leader_change(store, cluster, read_kafka, caught_up):
+    topic = cluster.create(replicas=[[2, 3]])
+    read_kafka(cluster, news_topic=topic)
+    for turn, leader in enumerate([3, 1, 2]):
+        cluster.produce(topic, corrected(50 * turn, 50 * turn + 50))
+        with cluster.admin() as admin:
+            admin.alter_partition_reassignments({TopicPartition(topic, 0): [leader]})
+        cluster.wait_for(topic, "leader_id", [leader])
+    caught_up()
+    assert_exactly(store, 150)
+
+
+def test_a_frozen_broker_holds_up_no_other(store, cluster, read_kafka, caught_up):
+    topic = cluster.create(replicas=[[1], [2]])
+    cluster.produce(topic, corrected(0, 5), partition=1)
+    read_kafka(cluster, news_topic=topic)
+    caught_up()
+    with closing(cluster.producer()) as producer:
+        producer.send(topic, b"not JSON", partition=0).get()  # so that it knows its way
+        cluster.brokers[2].process.send_signal(signal.SIGSTOP)
+        try:
+            for n, article in enumerate(articles(5, 10), 6):
+                for text in ("Draft", "Corrected"):
+                    producer.send(topic, json.dumps(article | {"text": text}).encode(), partition=0)
+                wait_until(lambda: count(store) == n)  # noqa: B023
+        finally:
+            cluster.brokers[2].process.send_signal(signal.SIGCONT)
+    caught_up()
+    assert_exactly(store, 10)
+
+
+def test_a_partition_with_no_leader_holds_up_no_other(
+    store, cluster, read_kafka, caught_up, problem
+):
+    topic = cluster.create(replicas=[[1], [3]])
+    cluster.produce(topic, corrected(0, 5), partition=1)
+    cluster.brokers[3].stop()
+    cluster.wait_for(topic, "leader_id", [1, -1])
+    read_kafka(cluster, news_topic=topic)
+    cluster.produce(topic, corrected(5, 10), partition=0)
+    wait_until(lambda: count(store) == 5)
+    assert f"topic {topic}, partition 1" in problem("no leader")
+    assert offsets.read_through(store.db, "news") == 0  # so no slice closes without it
+    cluster.brokers[3].start()
+    caught_up()
+    assert_exactly(store, 10)
+
+
+def test_an_unclean_election_cuts_the_log_back(store, cluster, read_kafka, caught_up):
+    topic = cluster.create(replicas=[[2, 3]], configs={"unclean.leader.election.enable": "true"})
+    cluster.produce(topic, articles(0, 5, "Shared"))
+    read_kafka(cluster, news_topic=topic)
+    caught_up()
+    cluster.brokers[3].stop()
+    cluster.wait_for(topic, "isr_nodes", [1])
+    cluster.produce(topic, articles(0, 5, "Lost"))
+    caught_up()
+    read_kafka.stop()
+    cluster.brokers[2].stop()
+    cluster.brokers[3].start()
+    cluster.wait_for(topic, "leader_id", [3])
+    cluster.produce(topic, articles(0, 8, "After"))  # past the offset that was saved
+    read_kafka(cluster, news_topic=topic)
+    caught_up()
+    assert count(store) == 18
+    (gap,) = offsets.gaps(store.db)
+    assert (gap["expected"], gap["resumed"], gap["cause"]) == (10, 5, offsets.CUT_BACK)
+
+
+def test_a_rolling_restart(store, cluster, read_kafka, caught_up):
+    topic = cluster.create(replicas=[[1, 2, 3], [2, 3, 1], [3, 1, 2]])
+    read_kafka(cluster, news_topic=topic)
+    for turn, broker in enumerate(cluster.brokers.values()):
+        broker.stop()
+        other = Cluster({1: cluster.brokers[broker.number % 3 + 1]})
+        for partition in range(3):
+            first = 30 * turn + 10 * partition
+            other.produce(topic, corrected(first, first + 10), partition=partition)
+        caught_up()
+        broker.start()
+        cluster.wait_for(topic, "isr_nodes", [3, 3, 3])
+    assert_exactly(store, 90)
