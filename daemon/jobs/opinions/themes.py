@@ -15,9 +15,7 @@ from topicloom.knowledge.opinions.labels import PackedReview
 from topicloom.knowledge.opinions.samples import MOST_REVIEWS
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.arrays import Ints
-from topicloom.models.opinions.themes.finding import find_themes, join_themes, with_earlier_ids
 from topicloom.models.opinions.themes.types import ReadReviews, Theme
-from topicloom.models.opinions.themes.wordings import find_uses
 from topicloom.models.text.encoder import Encode
 from topicloom.models.text.review_text import ReviewText
 
@@ -63,7 +61,6 @@ class FindThemes(Stage):
                 themes.add_themes(db, domain, new, tick.now)
                 themes.save_said(db, domain.fit, len(known) + len(new), keys, said)
 
-        english = tick.settings.reviews.language == "en"
         read = themes.load_read(db, domain.fit, keys)
         return Work(
             partial(
@@ -72,7 +69,7 @@ class FindThemes(Stage):
                 names,
                 known,
                 earlier,
-                encoder_for(tick.settings.encoder) if english else None,
+                encoder_for(tick.settings.encoder),
             ),
             publish,
         )
@@ -113,13 +110,16 @@ def _find(
     earlier: Sequence[Theme],
     encode: Encode | None,
 ) -> _Found:
-    uses = find_uses(read.text)
-    new = with_earlier_ids(read, uses, find_themes(read, uses, names, known, encode), earlier)
-    return new, themes.pack_said(read, keys, join_themes(read, uses, [*known, *new]))
+    from topicloom.models.opinions.themes.finding import search  # the runner needs no lexicon
+
+    new, joined = search(read, names, known, earlier, encode)
+    return new, themes.pack_said(read, keys, joined)
 
 
 def _join(keys: Ints, read: ReadReviews, known: Sequence[Theme]) -> dict[int, themes.Said]:
-    return themes.pack_said(read, keys, join_themes(read, find_uses(read.text), known))
+    from topicloom.models.opinions.themes.finding import join_themes
+
+    return themes.pack_said(read, keys, join_themes(read, known))
 
 
 def themes_said(

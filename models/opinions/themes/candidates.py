@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,65 +11,72 @@ from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.ratings import rating_signs
 from topicloom.models.opinions.themes.labels import label_of
 from topicloom.models.opinions.themes.types import PARAMS, ReadReviews
-from topicloom.models.opinions.themes.wordings import Uses, terms_of
+from topicloom.models.opinions.themes.wordings import Uses, fault_words, terms_of
 from topicloom.models.opinions.types import NO_ASPECT
-from topicloom.models.text.en.verdicts import BLAND, DEGREES, SEQUELS
-from topicloom.models.text.nouns import subject_words
+from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.verdicts import (
+    BLAND,
+    COMPLETING,
+    DEGREES,
+    INCOMPLETE,
+    PARTICLES,
+    SEQUELS,
+)
+from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.terms import is_one_of
+
+
+class Form(Enum):
+    THING = auto()  # a noun alone: "hinge"
+    WORD = auto()  # any other term, alone or with the name of what is reviewed: "slow tablet"
+    PHRASE = auto()  # one with a bland word: "stopped working", "easy to use"
+    PAIR = auto()  # two that both tell something: "thin walls"
 
 
 @dataclass(frozen=True)
 class Candidate:
     wording: str
     phrase: str  # as people write it
+    form: Form
     side: int
     aspect: int
     clauses: frozenset[int]  # one for each review
-    gist: frozenset[str]  # its terms, less the name of the thing itself and bland words
-    nouns: frozenset[str]  # among its terms
-    thing: bool  # a lone noun, such as "hinge"
+    gist: frozenset[str]  # the terms that tell something
+    nouns: frozenset[str]  # among those
+    plain: bool  # a reader would understand it under no aspect, as "flimsy" and unlike "won't load"
+    lean: float
 
 
 def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Candidate]:
-    """The most said first. `names` are the lemmas in aspects' names.
-
-    A wording must lean one way where no verdict word is by: "battery life" is praise only beside
-    "great", but "thin walls" needs no "terrible".
-    """
-    reviews = read.reviews[uses.clauses]
-    keys, wording, n_uses = np.unique(uses.keys, return_inverse=True, return_counts=True)
-    terms, sides = terms_of(keys), read.sides[uses.clauses]
-    unaided = ~uses.judged[uses.clauses]
-    unhappy = (rating_signs(read.ratings)[reviews] < 0) & (sides == 0)
-
-    def count(weights: Floats | Mask) -> np.ndarray:
-        return np.bincount(wording, weights, len(keys))
-
-    most = min(PARAMS.most_wordings, len(read.ratings) // PARAMS.reviews_per_wording + 20)
+    """The most said first. `names` are the words of the aspects' names."""
+    keys, wording = np.unique(uses.keys, return_inverse=True)
+    terms, reviews = terms_of(keys), read.reviews[uses.clauses]
     kinds, found = _Kinds(read, uses, terms, names), []
+    most = min(PARAMS.most_wordings, len(read.ratings) // PARAMS.reviews_per_wording + 20)
     for side in (-1, 1):
-        own = (sides == side) + PARAMS.low_rating * unhappy * (side < 0)
-        on_side, opposed = count(own), count(sides == -side)
-        lean = (count(own * unaided) + 0.5 * on_side / n_uses) / (count(unaided) + 1)
-        kept = (lean >= kinds.least_lean(side)) & (on_side >= PARAMS.purity * (on_side + opposed))
-        said = np.flatnonzero(kept[wording])
+        lean = _leaning(read, uses, side, wording[:, None], len(keys), PARAMS.prior_uses)
+        term_lean = _leaning(
+            read, uses, side, terms[wording], 2 * len(uses.lemmas), PARAMS.prior_term_uses
+        )[terms]
+        said = np.flatnonzero(kinds.eligible(side, lean, term_lean)[wording])
         said = said[uses.counts_for(said, read.sides, side)]
         said = said[np.unique(wording[said] << 32 | reviews[said], return_index=True)[1]]
         chosen, starts, sizes = np.unique(wording[said], return_index=True, return_counts=True)
-        for i in np.argsort(-sizes, kind="stable")[:most]:
-            if sizes[i] >= PARAMS.least_uses:
-                k, its = chosen[i], said[starts[i] : starts[i] + sizes[i]]
-                candidate = Candidate(
-                    uses.spell(int(keys[k])),
-                    label_of(read.text, uses, its),
-                    side,
-                    usual_aspect(read, uses.clauses[its]),
-                    frozenset(uses.clauses[its].tolist()),
-                    frozenset(map(uses.term, terms[k][~kinds.empty[k]].tolist())),
-                    frozenset(map(uses.term, terms[k][kinds.noun[k]].tolist())),
-                    bool(kinds.thing[k]),
-                )
-                found.append(candidate)
+        for i in np.argsort(-sizes, kind="stable")[: min(most, np.sum(sizes >= PARAMS.least_uses))]:
+            k, its = chosen[i], said[starts[i] : starts[i] + sizes[i]]
+            candidate = Candidate(
+                uses.spell(int(keys[k])),
+                phrase := label_of(read.text, uses, its),
+                kinds.form(k),
+                side,
+                usual_aspect(read, uses.clauses[its]),
+                frozenset(uses.clauses[its].tolist()),
+                frozenset(map(uses.term, terms[k][~kinds.empty[k]].tolist())),
+                frozenset(map(uses.term, terms[k][kinds.noun[k] & ~kinds.empty[k]].tolist())),
+                bool(kinds.plain[k]) or phrase.split()[-1] in PARTICLES,
+                float(lean[k]),
+            )
+            found.append(candidate)
     return sorted(found, key=lambda candidate: -len(candidate.clauses))
 
 
@@ -80,11 +88,30 @@ def usual_aspect(read: ReadReviews, clauses: ArrayLike) -> int:
     return int(counts.argmax()) if enough else NO_ASPECT
 
 
+def _leaning(read: ReadReviews, uses: Uses, side: int, of: Ints, size: int, prior: float) -> Floats:
+    """For each number in `of`, (uses, n): from 0 if it leans as any word does, to 1 if always.
+
+    Only clauses with no verdict word can show it: "battery life" is praise beside "great", but
+    "thin walls" needs no "terrible". A few uses show little, so each starts from the usual share.
+    """
+    unhappy = (rating_signs(read.ratings)[read.reviews] < 0) & (read.sides == 0)
+    own = ((read.sides == side) + PARAMS.low_rating * unhappy * (side < 0))[uses.clauses]
+    unaided = ~uses.judged[uses.clauses]
+
+    def count(weights: Floats | Mask) -> Floats:
+        return np.asarray(sum(np.bincount(column, weights, size) for column in of.T) / of.shape[1])
+
+    usual = min(own[unaided].sum() / max(unaided.sum(), 1), PARAMS.most_usual)
+    excess = count((own - usual) * unaided) / (count(unaided) + prior) / (1 - usual)
+    on_side, opposed = count(own), count(read.sides[uses.clauses] == -side)
+    return np.where(on_side >= PARAMS.purity * (on_side + opposed), excess, 0)
+
+
 class _Kinds:
     """What sort of words each wording has. The masks are (wordings, 2), or per wording."""
 
     def __init__(self, read: ReadReviews, uses: Uses, terms: Ints, names: Collection[str]) -> None:
-        text, (lemmas, denied) = read.text, np.divmod(terms, 2)
+        text, lemmas, denied = read.text, terms // 2, terms % 2 == 1
         times = text.lemmas.word_counts().clip(1)
 
         def share(tokens: Mask) -> Floats:
@@ -94,24 +121,39 @@ class _Kinds:
         def among(words: Collection[str]) -> Mask:
             return np.fromiter(map(words.__contains__, uses.lemmas), bool, len(times))[lemmas]
 
-        graded = share(np.roll(is_one_of(text.lemmas, DEGREES), 1)) >= PARAMS.gradable
-        adjective, noun = share(uses.adjectives) > 0.5, share(uses.nouns) > 0.7
-        adverb, self.noun = share(uses.adverbs) > 0.5, noun & ~graded
+        listed = share(uses.nouns) > 0.5
+        least = np.where(listed, PARAMS.gradable_noun, PARAMS.gradable)
+        graded = share(np.roll(is_one_of(text.lemmas, DEGREES), 1)) >= least
+        self.fault = fault_words(uses.lemmas)[lemmas] & ~denied
+        adjective, adverb = share(uses.adjectives) > 0.5, share(uses.adverbs) > 0.5
         subject, bland = subject_words(text)[lemmas], among(BLAND)
-        self.empty = subject | (bland & (denied == 0))
-        describes = (graded | (denied == 1)) & ~subject & ~bland
-        acts = ~noun & ~adjective & ~self.empty & ~bland
-        self.lone = (terms[:, 0] == terms[:, 1]) | self.empty.any(1)
-        self.thing = (terms[:, 0] == terms[:, 1]) & (noun & (denied == 0) & ~graded)[:, 0]
-        self.described, self.acted = describes.any(1), acts.any(1)
-        self.described |= (denied == 1).any(1) & ~self.lone & ~bland.all(1)  # "wifi does not work"
-        self.telling = (~self.empty & ~bland & ~(among(names) & noun & (denied == 0))).any(1)
-        self.telling |= self.described
-        self.telling &= ~(adverb | self.empty).all(1)
-        self.telling &= ~among(SEQUELS).any(1) & ~(adjective & ~graded & ~bland).any(1)
+        self.noun = listed & (noun_scores(text)[lemmas] > 0.5) & ~graded & ~self.fault
+        self.empty = subject | (bland & ~denied)
+        self.alone = (terms[:, 0] == terms[:, 1]) | subject.any(1)
+        self.thing = (terms[:, 0] == terms[:, 1]) & (self.noun & ~denied)[:, 0]
+        self.specific = ~subject & ~bland & ~(among(names) & self.noun)
+        self.described = (self.specific & (graded | denied)).any(1)
+        self.described |= denied.any(1) & ~self.alone & ~bland.all(1)  # "wifi does not work"
+        judging = sentiment_words(uses.lemmas)[lemmas] & ~self.noun & ~self.empty
+        self.plain = ~self.alone | (judging | self.fault | (self.noun & denied)).any(1)
+        self.sound = ~(
+            among(SEQUELS).any(1)
+            | (among(INCOMPLETE) | (self.empty & ~among(COMPLETING))).all(1)  # "made it hard"
+            | (adjective & ~graded & ~bland).any(1)  # "French Quarter"
+            | (adverb.any(1) & (adverb | self.empty | self.noun).all(1))  # "apps easily"
+        )
 
-    def least_lean(self, side: int) -> Floats:
-        """Praise takes a description: things and deeds that merely please are named too often."""
-        plain = self.described | (self.acted & ~self.lone)
-        least = np.where(plain, PARAMS.lean, PARAMS.strong_lean)
-        return np.where(self.telling & (self.described | (side < 0)), least, np.inf)
+    def form(self, k: int) -> Form:
+        if self.alone[k]:
+            return Form.THING if self.thing[k] else Form.WORD
+        return Form.PHRASE if self.empty[k].any() else Form.PAIR
+
+    def eligible(self, side: int, lean: Floats, term_lean: Floats) -> Mask:
+        """A description may be praise or complaint. Things and deeds are only ever complaints,
+        and only with a word that is one wherever it stands: "battery died", not "power button".
+        """
+        learned = (term_lean >= PARAMS.strong_lean) & (~self.noun | self.thing[:, None])
+        faulty = (self.specific & (self.fault | learned)).any(1)
+        return np.asarray(
+            self.sound & (lean >= PARAMS.lean) & (self.described | faulty & (side < 0))
+        )

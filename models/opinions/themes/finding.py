@@ -10,26 +10,48 @@ from topicloom.models.core.arrays import Ints
 from topicloom.models.opinions.themes.candidates import candidates, usual_aspect
 from topicloom.models.opinions.themes.gathering import gather
 from topicloom.models.opinions.themes.types import PARAMS, ReadReviews, Theme
-from topicloom.models.opinions.themes.wordings import Uses
+from topicloom.models.opinions.themes.wordings import Uses, find_uses
 from topicloom.models.opinions.types import NO_ASPECT
 from topicloom.models.text.encoder import Encode
 
 
-def find_themes(
+def search(
+    read: ReadReviews,
+    names: Collection[str],
+    known: Sequence[Theme] = (),
+    earlier: Sequence[Theme] = (),
+    encode: Encode | None = None,
+) -> tuple[list[Theme], Ints]:
+    """The themes beyond the `known` ones, the most said first; and `join_themes` of them all.
+
+    `names` are the words of the aspects' names, and `earlier` an earlier fit's themes, whose ids
+    are passed on. Without `encode`, wordings are gathered only by the words that they share.
+    """
+    uses, english = find_uses(read.text), 2 * read.text.english.sum() > len(read.ratings)
+    found = _new_themes(read, uses, names, known, encode if english else None)
+    new = _with_earlier_ids(read, uses, found, earlier)
+    return new, _joined(read, uses, [*known, *new])
+
+
+def join_themes(read: ReadReviews, themes: Sequence[Theme]) -> Ints:
+    """Rows of review, theme and clause, in that order.
+
+    A review says a theme once at most, by a clause that takes its side and mentions its aspect
+    if there is one.
+    """
+    return _joined(read, find_uses(read.text), themes)
+
+
+def _new_themes(
     read: ReadReviews,
     uses: Uses,
     names: Collection[str],
-    known: Sequence[Theme] = (),
-    encode: Encode | None = None,
+    known: Sequence[Theme],
+    encode: Encode | None,
 ) -> list[Theme]:
-    """The themes of these reviews beyond the `known` ones, the most said first.
-
-    `names` are the words of the aspects' names. Without `encode`, wordings are gathered only by
-    the words and clauses that they share.
-    """
     wordings = {wording for theme in known for wording in theme.wordings}
     labels = {theme.label for theme in known}
-    covered = set(join_themes(read, uses, known)[:, 2].tolist())
+    covered = set(_joined(read, uses, known)[:, 2].tolist())
     least = max(PARAMS.least_reviews, PARAMS.least_share * len(read.ratings))
     if known:  # a few reviews are searched many times, which gives chance more chances
         least *= PARAMS.caution
@@ -37,25 +59,19 @@ def find_themes(
     sized = [(len(set(read.reviews[list(group.clauses)].tolist())), group) for group in groups]
     themes, taken = [], Counter[int]()
     for size, group in sorted(sized, key=lambda pair: -pair[0]):
-        side, aspect = group.members[0].side, usual_aspect(read, sorted(group.clauses))
+        first, aspect = group.spokesman, usual_aspect(read, sorted(group.clauses))
         own = tuple(member.wording for member in group.members)
-        new = wordings.isdisjoint(own) and group.label not in labels
+        new = wordings.isdisjoint(own) and first.phrase not in labels
         new &= len(group.clauses & covered) < PARAMS.overlap * len(group.clauses)
-        # With no aspect to lean on, "wrong" or "easy" tells a reader nothing.
-        clear = aspect != NO_ASPECT or any(m.thing or len(m.gist) > 1 for m in group.members[:2])
-        if size >= least and new and clear and taken[side] < PARAMS.most_themes:
-            themes.append(Theme(group.label, side, aspect, own))
-            labels.add(group.label)
-            taken[side] += 1
+        clear = first.plain or aspect != NO_ASPECT
+        if size >= least and new and clear and taken[first.side] < PARAMS.most_themes:
+            themes.append(Theme(first.phrase, first.side, aspect, own))
+            labels.add(first.phrase)
+            taken[first.side] += 1
     return themes
 
 
-def join_themes(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:
-    """Rows of review, theme and clause, in that order.
-
-    A review says a theme once at most, by a clause that takes its side and mentions its aspect
-    if there is one.
-    """
+def _joined(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:
     keys = uses.keys_of(wording for theme in themes for wording in theme.wordings)
     numbers = np.repeat(np.arange(len(themes)), [len(theme.wordings) for theme in themes])
     order, said = np.argsort(keys, kind="stable"), np.flatnonzero(np.isin(uses.keys, keys))
@@ -69,7 +85,7 @@ def join_themes(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:
     return rows[np.diff(rows[:, :2], axis=0, prepend=-1).any(1)]
 
 
-def with_earlier_ids(
+def _with_earlier_ids(
     read: ReadReviews, uses: Uses, themes: Sequence[Theme], earlier: Sequence[Theme]
 ) -> list[Theme]:
     """A theme takes the id of the earlier one that would have gathered most of the same reviews."""
@@ -90,5 +106,5 @@ def with_earlier_ids(
 
 
 def _reviews_of(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> list[set[int]]:
-    reviews, theme, _ = join_themes(read, uses, themes).T
+    reviews, theme, _ = _joined(read, uses, themes).T
     return [set(reviews[theme == number].tolist()) for number in range(len(themes))]

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from topicloom.models.opinions.themes.candidates import Candidate
+from topicloom.models.opinions.themes.candidates import Candidate, Form
 from topicloom.models.opinions.themes.types import PARAMS
-from topicloom.models.text.en.verdicts import LESS, MORE
+from topicloom.models.text.en.lexicon import degree_scales
 from topicloom.models.text.encoder import Encode
 from topicloom.models.text.terms import NEGATED
 
@@ -18,40 +19,72 @@ class Group:
     clauses: set[int]
 
     @property
-    def label(self) -> str:
-        """A lone word is better told with what it is most often said of."""
-        common = PARAMS.common_enough * len(self.members[0].clauses)
-        fuller = (m.phrase for m in self.members if len(m.gist) > 1 and len(m.clauses) >= common)
-        return next(fuller, self.members[0].phrase)
+    def spokesman(self) -> Candidate:
+        """The commonest; but a lone word is better told with what usually goes with it."""
+        first, *rest = sorted(self.members, key=lambda member: -len(member.clauses))
+        share = PARAMS.tells_thing if first.form == Form.THING else PARAMS.tells_word
+        fuller = (
+            member
+            for member in (first, *rest)
+            if member.form in (Form.PHRASE, Form.PAIR)
+            and len(member.clauses) >= share * len(first.clauses)
+        )
+        return next(fuller, first)
 
 
 def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
-    """In the order given, each joins a group or leads a new one; an echo of a group is dropped."""
-    meaning = _Meaning(found, encode)
-    groups: list[Group] = []
-    for candidate in found:
+    """Each joins a group or leads a new one, unless it only echoes one.
+
+    Things go first, since what is said of them joins them. Lone words go last, since "helpful"
+    belongs with the pairs that have it.
+    """
+    found = [each for each in found if each.form != Form.THING or _at_fault(each, found)]
+    meaning, groups = _Meaning(found, encode), list[Group]()
+    for candidate in sorted(found, key=lambda c: (c.form != Form.THING, len(c.gist) == 1)):
         own = [group for group in groups if group.members[0].side == candidate.side]
-        home = next((group for group in own if _shares_words(candidate, group)), None)
-        home = home or meaning.nearest(candidate, own)
+        home = next((group for group in own if _same_words(candidate, group)), None)
+        said_of = [] if len(candidate.gist) > 1 else _pairs_with(candidate, own)
+        home = home or _usual_pair(candidate, own, said_of) or meaning.nearest(candidate, own)
         echo = PARAMS.overlap * len(candidate.clauses)
         if home:
             home.members.append(candidate)
             home.clauses |= candidate.clauses
-        elif all(len(candidate.clauses & group.clauses) < echo for group in own):
+        elif sum(said_of) < 2 * len(candidate.clauses) and all(
+            len(candidate.clauses & group.clauses) < echo for group in own
+        ):
             groups.append(Group([candidate], set(candidate.clauses)))
     return groups
 
 
-def _shares_words(candidate: Candidate, group: Group) -> bool:
-    """ "Hinge snapped" goes with "hinge", and "noisy" with the first pair that has it."""
-    leader = group.members[0]
-    if any(
-        m.gist == candidate.gist or (m.thing and m.gist < candidate.gist) for m in group.members
-    ):
-        return True
-    opening = all(len(member.gist) == 1 for member in group.members)
-    nested = candidate.gist < leader.gist or (opening and leader.gist < candidate.gist)
-    return nested and not candidate.thing and candidate.aspect == leader.aspect
+def _at_fault(thing: Candidate, found: Sequence[Candidate]) -> bool:
+    """Whether a noun is the trouble, and does not just turn up in complaints, as "milk" does."""
+    pairs = (each for each in found if each.side == thing.side and thing.gist < each.gist)
+    told = thing.clauses.intersection(clause for pair in pairs for clause in pair.clauses)
+    return thing.lean >= PARAMS.lone_lean or len(told) >= PARAMS.told_of * len(thing.clauses)
+
+
+def _same_words(candidate: Candidate, group: Group) -> bool:
+    return any(
+        member.gist == candidate.gist
+        or (member.form == Form.THING and member.gist < candidate.gist)
+        for member in group.members
+    )
+
+
+def _pairs_with(word: Candidate, groups: Sequence[Group]) -> list[int]:
+    """How often each group says the word of something."""
+    return [sum(len(m.clauses) for m in group.members if word.gist < m.gist) for group in groups]
+
+
+def _usual_pair(word: Candidate, groups: Sequence[Group], said_of: list[int]) -> Group | None:
+    """A bare "friendly" means the staff, if that is what it is nearly always said of."""
+    if not any(said_of):
+        return None
+    group = groups[said_of.index(max(said_of))]
+    usual = max(said_of) >= max(
+        PARAMS.usual_pair * sum(said_of), PARAMS.tells_word * len(word.clauses)
+    )
+    return group if usual and group.members[0].aspect == word.aspect else None
 
 
 class _Meaning:
@@ -69,7 +102,7 @@ class _Meaning:
         cosines = self.cosines[self.rows[candidate.phrase], leaders]
         for i in np.argsort(-cosines, kind="stable")[: np.sum(cosines >= PARAMS.alike)]:
             leader = groups[i].members[0]
-            if _direction(candidate) * _direction(leader) >= 0 and (
+            if not _opposed(candidate, leader) and (
                 cosines[i] >= PARAMS.same or self._interchangeable(candidate, leader)
             ):
                 return groups[int(i)]
@@ -82,17 +115,28 @@ class _Meaning:
             for terms in (a.gist - b.gist, b.gist - a.gist)
         )
         fewer, more = sorted((left, right), key=len)
-        return bool(fewer) and all(
+        return len(fewer) == len(more) and all(
             max(self.cosines[self.rows[word], self.rows[other]] for other in more)
             >= (PARAMS.alike_nouns if word in a.nouns | b.nouns else PARAMS.alike_words)
             for word in fewer
         )
 
 
-def _direction(candidate: Candidate) -> int:
-    """1 for more of something, as in "large" or "not small"; -1 for less; or 0."""
-    return sum(
-        ((word in MORE) - (word in LESS)) * (1 if word == term else -1)
-        for term in candidate.gist
-        for word in [term.removeprefix(NEGATED)]
-    )
+def _opposed(a: Candidate, b: Candidate) -> bool:
+    """As "no pool" and "small pool" are, or "large" and "not large"."""
+    absent = [any(noun.startswith(NEGATED) for noun in each.nouns) for each in (a, b)]
+    denied = [any(term.startswith(NEGATED) for term in each.gist) for each in (a, b)]
+    ends = [{end for term in each.gist for end in _ends().get(term, ())} for each in (a, b)]
+    return (any(absent) and not all(denied)) or any((s, -end) in ends[1] for s, end in ends[0])
+
+
+@cache
+def _ends() -> dict[str, list[tuple[str, int]]]:
+    """For each term of degree, its scales and its end of each."""
+    ends: dict[str, list[tuple[str, int]]] = {}
+    for name, scale in degree_scales().items():
+        for words, end in ((scale.upper, 1), (scale.lower, -1)):
+            for word in words:
+                ends.setdefault(word, []).append((name, end))
+                ends.setdefault(NEGATED + word, []).append((name, -end))
+    return ends

@@ -7,10 +7,11 @@ import numpy as np
 from topicloom.models.core.arrays import Ints
 from topicloom.models.opinions.themes.types import PARAMS
 from topicloom.models.opinions.themes.wordings import Uses
-from topicloom.models.text.en.verdicts import ASIDES, CONTRACTED, PARTICLES, VERDICTS
+from topicloom.models.text.en.verdicts import ASIDES, CONTRACTED, INFLECTIONS, PARTICLES, VERDICTS
 from topicloom.models.text.review_text import ReviewText
 
 _SAMPLE = 150  # uses
+_INFLECTED = 3  # uses that such a form counts for
 _LONGEST = 5  # words, past which a label takes in no more
 
 
@@ -20,7 +21,10 @@ def label_of(text: ReviewText, uses: Uses, chosen: Ints) -> str:
     tokens, spelled = text.words.tokens, text.words.vocabulary
     first, ends = uses.first[chosen], uses.last[chosen] + 1
     runs = [tuple(tokens[a:b].tolist()) for a, b in zip(first.tolist(), ends.tolist(), strict=True)]
-    run, _ = min(Counter(runs).items(), key=lambda seen: (-seen[1], len(seen[0]), seen[0]))
+    times = Counter(runs)
+    for run in times:
+        times[run] *= _INFLECTED if len(run) == 1 and spelled[run[0]].endswith(INFLECTIONS) else 1
+    run = min(times, key=lambda run: (-times[run], len(run), run))
     same = np.array([other == run for other in runs])
     words, first, ends = [spelled[word] for word in run], first[same], ends[same]
     opens, closes = (text.words.sentence_starts[uses.clauses[chosen][same] + i] for i in (0, 1))

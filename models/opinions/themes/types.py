@@ -13,19 +13,25 @@ class Params:
     least_share: float = 0.001  # of the reviews read, if that is more
     caution: float = 2.5  # times as many, for a theme that is added between fits
     least_uses: int = 2  # reviews with a wording, for it to join a theme that another leads
-    lean: float = 0.55  # of a wording's uses without a verdict word, the share on its side
-    strong_lean: float = 0.7  # the same for a lone word or a run of nouns, which says less
+    lean: float = 0.35  # how far a wording must lean, from 0 for as any word does to 1 for always
+    strong_lean: float = 0.55  # the same for a word, to make a complaint of a thing or a deed
+    prior_uses: float = 3  # imagined uses that lean as usual; more keeps rare wordings out
+    prior_term_uses: float = 15  # the same for a word that the lexicon does not know as a fault
+    lone_lean: float = 0.8  # a noun that leans this far is a complaint by itself, as "cockroach"
+    told_of: float = 0.3  # and so is one that has a fault told of it in this share of its uses
+    most_usual: float = 0.5  # a cap on the usual share, so that a flood of one fault still leans
     purity: float = 0.75  # of its uses that take any side, the share on its own
-    low_rating: float = 0.6  # how much a neutral use counts as complaint, in a review of 1 or 2
+    low_rating: float = 0.75  # how much a neutral use counts as complaint, in a review of 1 or 2
     gradable: float = 0.12  # an adjective describes if this share of its uses follow "is" or "very"
+    gradable_noun: float = 0.25  # the same for a word that is listed as a noun, such as "light"
     overlap: float = 0.5  # a wording is an echo of a theme that has this share of its clauses
     same: float = 0.82  # two phrases with this cosine are one theme
     alike: float = 0.66  # and so are two with this, if the words in which they differ are alike:
     alike_nouns: float = 0.6  # "screen" and "display" are, "room" and "bathroom" are not
     alike_words: float = 0.43  # "dirty" and "filthy" are, "ready" and "clean" are not
-    common_enough: float = (
-        0.15  # a pair labels a lone word's theme if it is said this much as often
-    )
+    usual_pair: float = 0.6  # a lone word joins the theme that has this share of its pairs
+    tells_word: float = 0.3  # a phrase speaks for a lone word if it is said this much as often
+    tells_thing: float = 0.1  # and a pair for a lone noun
     under_aspect: float = 0.4  # a theme is filed under an aspect that this share of its clauses has
     usual: float = 0.55  # a label takes in a word that stands beside it this often
     most_wordings: int = 400  # weighed on each side; this bounds the encoder's work

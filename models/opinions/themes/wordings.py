@@ -3,14 +3,23 @@
 Order and inflection do not count, so "thin walls" and "the wall is very thin" are one wording.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask, owners
+from topicloom.models.text.en.lexicon import word_grades
 from topicloom.models.text.en.tags import word_tags
-from topicloom.models.text.en.verdicts import ASIDES, BLAND, COPULAS, LINKS, SEQUELS, VERDICTS
+from topicloom.models.text.en.verdicts import (
+    ASIDES,
+    BLAND,
+    COPULAS,
+    LACKS,
+    LINKS,
+    SEQUELS,
+    VERDICTS,
+)
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, distance_from, is_one_of, is_wordlike, negators
 
@@ -65,12 +74,19 @@ def terms_of(keys: Ints) -> Ints:
     return np.column_stack(np.divmod(keys, 1 << _HALF))
 
 
+def fault_words(lemmas: Sequence[str]) -> Mask:
+    """Per lemma, whether the lexicon has it for a complaint, as "leak" and "flimsy"."""
+    return word_grades(lemmas, lemmas) <= -1
+
+
 def find_uses(text: ReviewText) -> Uses:
     """Terms pair with the next term, and an adjective after "is" with the noun before it."""
     words, lemmas = text.words, text.lemmas
     tags = np.array([tag[:2] for tag in word_tags(words.vocabulary)], "U2")
     nouns, adjectives, adverbs = ((tags == tag)[words.tokens] for tag in ("NN", "JJ", "RB"))
-    denials, verdicts = negators(text), is_one_of(lemmas, VERDICTS) | is_one_of(words, VERDICTS)
+    nouns &= ~fault_words(lemmas.vocabulary)[lemmas.tokens]  # a crash is said of something
+    denials = negators(text) | is_one_of(lemmas, LACKS)
+    verdicts = is_one_of(lemmas, VERDICTS) | is_one_of(words, VERDICTS)
     telling = text.content & is_wordlike(lemmas) & ~denials & ~is_one_of(lemmas, ASIDES)
     telling &= ~is_one_of(words, ASIDES)
 
@@ -82,16 +98,18 @@ def find_uses(text: ReviewText) -> Uses:
     terms, first = 2 * lemmas.tokens[at].astype(np.int64) + denied, at - since * denied
     clause = owners(words.sentence_starts)[at]
 
-    links, copulas = (np.cumsum(is_one_of(lemmas, some))[at] for some in (LINKS, COPULAS))
+    links = np.cumsum(is_one_of(lemmas, LINKS) | text.pauses)[at]
+    copulas = np.cumsum(is_one_of(lemmas, COPULAS))[at]
     noun, adjective = nouns[at], adjectives[at]
     near = (np.diff(clause) == 0) & (np.diff(at) <= _NEAR) & (np.diff(links) == 0)
     before_noun = adjective & np.append(near & (np.diff(at) == 1) & noun[1:], False)
-    stray = noun[:-1] & before_noun[1:] & ~denied[1:]  # "location, friendly staff"
+    stray = noun[:-1] & before_noun[1:] & ~denied[1:]  # "great location friendly staff"
     neighbours = np.flatnonzero(near & ~stray & ~(adjective[:-1] & adjective[1:]))
 
     subject = np.maximum.accumulate(np.where(noun, np.arange(len(at)), 0))
     said_of = adjective & ~before_noun & noun[subject] & (clause[subject] == clause)
     said_of &= (at - at[subject] <= _PREDICATE) & (copulas - copulas[subject] == 1)
+    said_of &= ~np.roll(is_one_of(words, {"to"}), -1)[at]  # "the screen is easy to read"
     predicates = np.flatnonzero(said_of)
 
     pairs = np.hstack([[neighbours, neighbours + 1], [subject[predicates], predicates]])
