@@ -7,14 +7,15 @@ often stays with the process.
 import os
 import pickle
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from queue import SimpleQueue
@@ -25,6 +26,7 @@ from topicloom.errors import BusyError, TopicloomError, UsageError
 Result = TypeVar("Result")
 
 WATCH_SECONDS = 0.05
+WATCH_STEPS = 2_000_000  # of SQLite's machine, which take about as long
 IDLE_SECONDS = 300  # then a process ends, and its memory goes back to the system
 MOST_WAITING = 24  # each holds one of the 40 threads that answer requests
 
@@ -54,15 +56,38 @@ class Bounds:
         finally:
             pool.places.release()
 
+    @contextmanager
+    def watching(self, db: sqlite3.Connection) -> Iterator[None]:
+        """The store's own SQL needs no process: it can be stopped between any two rows."""
+        deadline, reason = time.monotonic() + self.seconds, None
+
+        def must_stop() -> bool:
+            nonlocal reason
+            reason = self._reason_to_stop(deadline)
+            return reason is not None
+
+        db.set_progress_handler(must_stop, WATCH_STEPS)
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise reason or error from None
+        finally:
+            db.set_progress_handler(None, 0)
+
+    def _reason_to_stop(self, deadline: float) -> TopicloomError | None:
+        if self.abandoned():
+            return TopicloomError("the query was stopped, since its client left")
+        if time.monotonic() > deadline:
+            return UsageError(f"the query was stopped at its limit of {self.seconds:g} s")
+        return None
+
     def _run_in(self, pool: "_Pool", compute: Callable[[], object]) -> object:
         process = pool.take()
         try:
             answer, deadline = process.ask(compute), time.monotonic() + self.seconds
             while not wait([answer], WATCH_SECONDS).done:
-                if self.abandoned():
-                    raise TopicloomError("the query was stopped, since its client left")
-                if time.monotonic() > deadline:
-                    raise UsageError(f"the query was stopped at its limit of {self.seconds:g} s")
+                if reason := self._reason_to_stop(deadline):
+                    raise reason
                 if process.megabytes() > self.megabytes:
                     raise UsageError(f"the query was stopped at its limit of {self.megabytes} MB")
             result, error = answer.result()

@@ -24,5 +24,5 @@ class HttpSettings(SettingsSection):
     queries_at_once: int = Field(
         2, ge=1, le=16, description="Queries that compute at one time; others wait their turn"
     )
-    query_seconds: float = Field(120, gt=0, description="One that computes is stopped after this")
-    query_megabytes: int = Field(2048, ge=1, description="It is also stopped at this much memory")
+    query_seconds: float = Field(120, gt=0, description="Any query is stopped after this long")
+    query_megabytes: int = Field(2048, ge=1, description="One that computes, also at this memory")

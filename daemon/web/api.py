@@ -100,11 +100,11 @@ def _add_routes(
 
     def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
         arguments = BaseModel.model_dump(given, exclude=set(_Paged.model_fields))
-        with stores.borrow(request) as store:
-            call = partial(method, store, **arguments)
-            if command.access == "query":
-                return _page(request, command, call, given, lists)
-            return _json(call())
+        if command.access != "query":
+            with stores.borrow() as store:
+                return _json(method(store, **arguments))
+        with stores.answering(request) as store:
+            return _page(request, command, partial(method, store, **arguments), given, lists)
 
     def by_query(request: Request, given: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
         return by_body(request, given)

@@ -57,7 +57,7 @@ def _answer(stores: Stores, request: Request, view: View, asked: Mapping[str, st
     given = {name: asked[name] for name in known if asked.get(name, "").strip()}
     status, template = 200, view.__name__
     try:
-        with stores.borrow(request) as store, store.db.snapshot():
+        with stores.answering(request) as store, store.db.snapshot():
             shown = _checked(view)(store, **given)
     except ValidationError as error:
         problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())

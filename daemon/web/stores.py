@@ -61,15 +61,22 @@ class Stores:
         self._idle: LifoQueue[Store] = LifoQueue()  # the last used has the warmest cache
 
     @contextmanager
-    def borrow(self, request: Request | None = None) -> Iterator[Store]:
-        """What it computes stops when the request's client leaves."""
+    def answering(self, request: Request) -> Iterator[Store]:
+        """For a read, which is stopped at the limits or when the request's client leaves."""
+        bounds = self._bounds(partial(from_thread.run, request.is_disconnected))
+        with self.borrow() as store, bounds.watching(store.db):
+            store.bounds = bounds
+            try:
+                yield store
+            finally:
+                store.bounds = None
+
+    @contextmanager
+    def borrow(self) -> Iterator[Store]:
         try:
             store = self._idle.get_nowait()
         except Empty:
             store = self._new()
-        store.bounds = self._bounds(
-            lambda: bool(request and from_thread.run(request.is_disconnected))
-        )
         try:
             yield store
         finally:

@@ -77,10 +77,18 @@ def test_an_idle_process_ends(monkeypatch, wait_until):
     wait_until(lambda: not psutil.pid_exists(process))
 
 
-def test_a_served_command_that_computes_answers_as_it_does_in_python(demo_store):
-    def ask(**http):
-        app = create_app(demo_store.path, Settings(http=http))
-        return TestClient(app, base_url="http://localhost").get("/api/rank?domain=hotel&phrases=1")
+def ask(store, path, **http):
+    app = create_app(store.path, Settings(http=http))
+    return TestClient(app, base_url="http://localhost").get(path).json()
 
-    assert ask().json() == demo_store.rank("hotel", phrases=True)
-    assert "stopped at its limit" in ask(query_megabytes=1, queries_at_once=1).json()["error"]
+
+def test_a_served_command_that_computes_answers_as_it_does_in_python(demo_store):
+    path = "/api/label?domain=hotel&text=Rude staff"
+    assert ask(demo_store, path) == demo_store.label("hotel", "Rude staff")
+    assert "limit of 1 MB" in ask(demo_store, path, query_megabytes=1, queries_at_once=1)["error"]
+
+
+def test_a_served_query_that_only_reads_is_limited_in_time_too(demo_store, monkeypatch):
+    monkeypatch.setattr(bounds, "WATCH_STEPS", 100)
+    assert ask(demo_store, "/api/status")["articles"]
+    assert "stopped at its limit" in ask(demo_store, "/api/chains", query_seconds=1e-9)["error"]

@@ -5,6 +5,7 @@ import signal
 import socket
 import sqlite3
 from contextlib import closing
+from importlib.metadata import requires
 
 import httpx2 as httpx
 import psutil
@@ -101,3 +102,18 @@ def test_a_port_in_use_is_named(spawn):
         daemon = spawn("run", http__port=taken.getsockname()[1])
         assert daemon.wait() == 1
     assert "http.port" in daemon.log.read_text()
+
+
+def test_a_new_record_wakes_the_daemon_which_stops_cleanly_without_pgrep(
+    store, spawn, wait_until, monkeypatch
+):
+    assert any(need.startswith("psutil") and ";" not in need for need in requires("topicloom"))
+    monkeypatch.setenv("PATH", "")
+    daemon = spawn("run", schedule__tick_seconds=3600)
+    wait_until(lambda: store.status()["last_tick"])
+    for n in (1, 2):
+        store.add("reviews", [{"domain": "pots", "text": f"The lid broke {n} times."}])
+        wait_until(lambda n=n: store.db.value("SELECT count(*) FROM review_tokens") == n)
+    daemon.terminate()
+    assert daemon.wait() == 0
+    assert "Traceback" not in daemon.log.read_text()
