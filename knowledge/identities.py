@@ -58,12 +58,12 @@ def held_under(db: Database, kind: str, identities: Collection[Identity]) -> dic
         (domain or None, id_): Held("stored", digest, at, Message(*message))
         for domain, id_, digest, at, *message in rows
     }
-    return gone_under(db, kind, [each for each in identities if each not in stored]) | stored
+    if not db.value("SELECT 1 FROM gone_records LIMIT 1"):
+        return stored
+    return _gone_under(db, kind, [each for each in identities if each not in stored]) | stored
 
 
-def gone_under(db: Database, kind: str, identities: Collection[Identity]) -> dict[Identity, Held]:
-    if not identities or not db.value("SELECT 1 FROM gone_records LIMIT 1"):
-        return {}
+def _gone_under(db: Database, kind: str, identities: Collection[Identity]) -> dict[Identity, Held]:
     # A tombstone may name no domain, and then stands for its id in any.
     asked = {(domain, id_) for own, id_ in identities for domain in (own, None)}
     marks = {_mark(kind, identity): identity for identity in asked}

@@ -54,15 +54,16 @@ def save_records(
     record's index and the time at which its stored version arrived.
     """
     new_domains = _spell_domains(db, records)
-    messages = messages or [_NO_MESSAGE] * len(records)
+    messages = messages or ()
     identities = [(r["domain"] if kind == "reviews" else None, r["id"]) for r in records]
     clashing = db.fact(_CLASHING, [])
     spares = [
         (domain, record.get("spare_id") or f"{message.topic}:{id_}")
-        for (domain, id_), record, message in zip(identities, records, messages, strict=True)
+        for (domain, id_), record, message in zip(identities, records, messages, strict=False)
         if "spare_id" in record or message.topic in clashing
     ]
     known = held_under(db, kind, identities + spares)
+    may_recur = bool(messages) or len(set(identities)) < len(identities)
     outcomes: list[Outcome] = []
     waiting: dict[Identity, Row] = {}
     vacated = set()
@@ -72,7 +73,7 @@ def save_records(
         waiting.clear()
 
     for index, (identity, record) in enumerate(zip(identities, records, strict=True)):
-        message, spare_id = messages[index], record.get("spare_id")
+        message, spare_id = messages[index] if messages else _NO_MESSAGE, record.get("spare_id")
         if message.topic and (identity in known or spares):
             identity = _own_identity(
                 db, known, identity, record["digest"], message, spare_id, peers
@@ -95,7 +96,8 @@ def save_records(
         if outcome in ("stored", "corrected"):
             if message.topic:
                 record.update(zip(_MESSAGE_COLUMNS, message, strict=True))
-            known[identity] = Held("stored", record["digest"], now, message)
+            if may_recur:
+                known[identity] = Held("stored", record["digest"], now, message)
             waiting[identity] = record
     insert_waiting()
     _drop_empty_slices(db, vacated)

@@ -2,13 +2,14 @@
 
 import io
 import json
+import math
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, tee
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -33,6 +34,7 @@ from topicloom.knowledge.database import Database, Row
 
 COLUMNS_SHOWN = 50
 RECORDS_SHOWN = 5
+_REPLAYED_BYTES = 32 * MEGABYTE  # if judging a file reads more, storing it reads it anew
 
 
 @dataclass
@@ -98,10 +100,9 @@ class Ingestion:
         return self._read_once(source, Table(entries, has_header=False), is_saved=False)
 
     def _read_once(self, source: Source, table: Table, is_saved: bool) -> SourceReport:
-        judged, kept = tee(table.entries)
-        rules, found = self._judge(source, table._replace(entries=judged), is_saved)
-        del judged  # or it would hold every entry that is read after it
-        self._store(source, rules, found, kept)
+        replay = _Replay(table.entries, math.inf)
+        rules, found = self._judge(source, table._replace(entries=iter(replay)), is_saved)
+        self._store(source, rules, found, replay.again() or ())
         report = self._report()
         if "notes" in report:
             report["notes"] = list(map(source.worded, report["notes"]))
@@ -112,19 +113,21 @@ class Ingestion:
     def _judge_file(
         self, path: Path, lookout: Lookout, still_open: ExitStack, alone: bool
     ) -> Callable[[], None]:
-        """Returns what stores it. A pipe cannot be opened twice, so its copy stays open."""
+        """Returns what stores it. One file among many is closed meanwhile, unless it is a pipe."""
+        opening: Callable[[], AbstractContextManager[tuple[str, IO[bytes]]]]
         opening = partial(open_source, path)
-        if not path.is_file():
-            opening = partial(nullcontext, still_open.enter_context(opening()))  # type: ignore[arg-type]
+        if alone or not path.is_file():
+            opened = still_open.enter_context(opening())
+            opening = lambda: nullcontext(opened)  # noqa: E731
         with opening() as (name, file):
-            table, kept = read_table(file, name, lookout), None
-            if table.in_memory and alone:
-                judged, kept = tee(table.entries)
-                table = table._replace(entries=judged)
-            rules, found = self._judge(Source(name), table, is_saved=True)
+            size = file.seek(0, io.SEEK_END)
+            table = read_table(file, name, lookout)
+            replay = _Replay(table.entries, math.inf if table.in_memory else _REPLAYED_BYTES)
+            rules, found = self._judge(Source(name), table._replace(entries=iter(replay)), True)
+        kept = replay.again() if alone else None
 
         def store() -> None:
-            with opening() as (name, file), progress_bar(name, file.seek(0, 2)) as advance:
+            with opening() as (name, file), progress_bar(name, size) as advance:
                 entries = kept or read_table(file, name, lookout).entries
                 self._store(Source(name), rules, found, entries, _following(file, advance))
 
@@ -140,7 +143,7 @@ class Ingestion:
             self.kind, rules, source.name, self._tally, find_items, source.is_file, is_saved
         )
         known = Found(self._found_for.get(shape, Found()).paths)
-        self._found_for[shape] = judge.judge(sample, chain.from_iterable(rest), known)
+        self._found_for[shape] = judge.judge(sample, rest, known)
         return rules, self._found_for[shape]
 
     def _store(
@@ -210,6 +213,26 @@ class Ingestion:
             report["usable"] = self._tally.counts["usable"]
             report["first_records"] = self._first_records
         return report
+
+
+class _Replay:
+    """Entries that can be read a second time, unless the first reading went past a size."""
+
+    def __init__(self, entries: Iterator[Entry], room: float) -> None:
+        self._entries, self._room = entries, room
+        self._read: list[Entry] = []
+
+    def __iter__(self) -> Iterator[Entry]:
+        for entry in self._entries:
+            self._room -= entry.size
+            if self._room > 0:
+                self._read.append(entry)
+            else:
+                self._read.clear()
+            yield entry
+
+    def again(self) -> Iterator[Entry] | None:
+        return chain(self._read, self._entries) if self._room > 0 else None
 
 
 def _as_shown(kind: str, record: Row) -> Row:

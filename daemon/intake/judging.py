@@ -1,8 +1,9 @@
 """Decides what holds for a whole source, before any of it is stored."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import chain
 
 from topicloom.daemon.intake.columns import REQUIRED, Plan
@@ -17,6 +18,7 @@ from topicloom.daemon.intake.values import unwrapped, value_at
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge.database import Row
 
+_SCALARS = (str, int, float, Decimal)
 _DISTINCT_RATINGS = 10_000  # more are not counted
 
 
@@ -33,7 +35,7 @@ class Judge:
     is_file: bool = False
     is_saved: bool = False  # whether it is in a file's format, as a request's body is
 
-    def judge(self, sample: list[Entry], rest: Iterable[Entry], known: Found) -> Found:
+    def judge(self, sample: list[Entry], rest: Iterable[list[Entry]], known: Found) -> Found:
         """`rest` is read only if the sample leaves the scale or the order of dates open."""
         validator = self._validator(replace(known, long_text=None))
         planned = [validator.plan(e.content) for e in sample if isinstance(e.content, dict)]
@@ -78,39 +80,35 @@ class Judge:
                 raise TopicloomError(f"{self.name} has {missing(hint, mapped, plan)}")
 
     def _with_scale_and_order(
-        self, found: Found, sample: list[Entry], rest: Iterable[Entry]
+        self, found: Found, sample: list[Entry], rest: Iterable[list[Entry]]
     ) -> Found:
         validator = self._validator(found)
 
-        def value_of(field: str, entry: Entry) -> object:
-            if not isinstance(entry.content, dict):
-                return None
-            plan, content = validator.plan(entry.content)
-            if field in found.paths:
-                return unwrapped(value_at(content, found.paths[field]))
-            value = content[plan.fields[field]] if field in plan.fields else None
-            return value if type(value) is int else unwrapped(value)
+        def values_of(field: str, entries: Iterable[Entry]) -> Iterator[tuple[object, Entry]]:
+            """The column is looked for once in each run of records with the same keys."""
+            keys, path = None, found.paths.get(field, ())
+            for entry in entries:
+                if type(content := entry.content) is not dict:
+                    continue
+                if self.rules.fields or (field not in found.paths and content.keys() != keys):
+                    keys, (plan, content) = content.keys(), validator.plan(content)
+                    path = found.paths.get(field, [plan.fields.get(field, "")])
+                value = content.get(path[0]) if len(path) == 1 else value_at(content, path)
+                yield (unwrapped(value) if type(value) is dict else value), entry
 
-        dates = {
-            d: e.origin for e in reversed(sample) if type(d := value_of("published", e)) is str
-        }
+        dates = {d: e.origin for d, e in values_of("published", sample[::-1]) if type(d) is str}
+        dates = {text.strip(): origin for text, origin in dates.items() if not text[:4].isdigit()}
         order = self.rules.date_order or found.date_order or proven_order(dates)
         ambiguous = None if order else next(filter(is_ambiguous, reversed(dates)), None)
-        counts_ratings = self.kind == "reviews" and not self.rules.rating_scale
         ratings: Counter[object] = Counter()
-        if ambiguous or counts_ratings:
-            for entry in chain(sample, rest):
-                if (
-                    ambiguous
-                    and not order
-                    and (order := proven_order([value_of("published", entry)]))
-                ):
-                    order = proven_order([*dates, value_of("published", entry)])
-                rating = value_of("rating", entry) if counts_ratings else None
-                if not isinstance(rating, dict | list | set | None) and (
-                    len(ratings) < _DISTINCT_RATINGS or rating in ratings
-                ):
-                    ratings[rating] += 1
+        for batch in chain([sample], rest):
+            if ambiguous and not order:
+                order = proven_order([*dates, *(d for d, _ in values_of("published", batch))])
+            if self.kind == "reviews" and not self.rules.rating_scale:
+                given = (r for r, _ in values_of("rating", batch) if isinstance(r, _SCALARS))
+                ratings.update(given if len(ratings) < _DISTINCT_RATINGS else ())
+            if not ratings and (order or not ambiguous):
+                break
         found, note = with_scale(replace(found, date_order=order), ratings, is_file=self.is_file)
         self.tally.note(note)
         if found.scale_doubt and self.is_file:

@@ -39,6 +39,8 @@ def language_to_store(text: str, declared: str | None, default: str) -> str | No
         tag = declared if found in (None, default) else found
     elif not _is_known(declared):
         tag = _CODES.get(declared.lower()) or detect(text, default) or declared
+    if tag is None and text.isascii():
+        return None
     try:
         language_of(text, tag, default)
     except ValueError as error:
@@ -49,7 +51,7 @@ def language_to_store(text: str, declared: str | None, default: str) -> str | No
 def detect(text: str, default: str) -> str | None:
     """An ISO 639-1 code, or None if the text is too short or too mixed to tell."""
     sample = text[:SAMPLE_CHARACTERS]
-    if " the " in sample and " and " in sample:  # most English text, at a tenth of the cost
+    if _is_plainly_english(sample):
         return "en"
     if "<" in sample:
         sample = plain_text(text[: 20 * SAMPLE_CHARACTERS])[:SAMPLE_CHARACTERS]
@@ -78,6 +80,14 @@ def detect(text: str, default: str) -> str | None:
         return str(code)
     best = max(leads, key=leads.__getitem__)
     return best if leads[best] >= _CLEAR_LEAD else None
+
+
+def _is_plainly_english(text: str) -> bool:
+    """True of most English text, at a tenth of CLD2's cost. A title such as "Lord of the Rings"
+    in another language's text is not enough."""
+    if " the " in text:
+        return " and " in text or " to " in text or " is " in text or " for " in text
+    return (" and " in text or " with " in text) and (" to " in text or " is " in text)
 
 
 def _lead(words: set[str], code: str, default: str) -> int:

@@ -108,7 +108,8 @@ class Validator:
             record = self._check_named(given)
         except ValidationError:
             record = self._salvage(given, plan, unread)
-        extra = self._extra(record, plan, content, unread)
+        is_bare = not (plan.unused or unread or "tokens" in record or self.kind == "objects")
+        extra = {} if is_bare else self._extra(record, plan, content, unread)
         digest = self._digest(record, extra)
         as_named = record.copy()
         if self.found.paths or self._rescales or self.found.outranked:
@@ -123,9 +124,9 @@ class Validator:
         self._complete(record, entry, plan, "published" in unread)
         if extra:
             record["metadata"] = as_json(extra).decode()
-        for reason in filter(None, unread.values()):
+        for reason in filter(None, unread.values()) if unread else ():
             self._tally.lose_field(entry.origin, reason)
-        if record.get("language") != as_named.get("language"):
+        if "language" in record and record["language"] != as_named.get("language"):
             self._tally.languages[record["language"]] += 1
         return record
 
@@ -155,10 +156,10 @@ class Validator:
         for name, column in plan.fields.items():
             value = content[column]
             if type(value) is str and "\0" not in value:  # as `present` does, without its call
-                value = value.strip() or None
-            else:
-                value = present(value)
-            if value is not None and not (name in ("rating", "published") and _is_void(value)):
+                value = value.strip()
+            elif type(value) is not int and (value := present(value)) is None:
+                continue
+            if value != "" and not (name in ("rating", "published") and _is_void(value)):
                 given[name] = value
         if self.rules.domain:
             given["domain"] = self.rules.domain
@@ -273,7 +274,7 @@ class Validator:
 
     def _complete(self, record: Row, entry: Entry, plan: Plan, had_date: bool) -> None:
         """Fill in the date and the id, and see that nothing is missing."""
-        is_dated = record.get("published", "")[11:] not in ("", "00:00:00Z")
+        own_date = record.get("published", "")
         if (
             "published" not in record
             and entry.timestamp
@@ -293,7 +294,7 @@ class Validator:
             self.repeats[as_sent] += 1
             if (repeat := self.repeats[as_sent]) > 1:
                 record["id"] += f"-{repeat}"
-        elif entry.timestamp is not None and not is_dated and "url" not in record:
+        elif entry.timestamp and own_date[11:] in ("", "00:00:00Z") and "url" not in record:
             # Equal messages sent at different times are different records, unless the record
             # tells its own moment or address: then it was merely sent again.
             record["spare_id"] = f"{record['id']}-{entry.timestamp * 1000:.0f}"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from topicloom.daemon.intake.dates import DateOrder, possible_orders
 from topicloom.daemon.intake.ratings import STARS, written_rating
 from topicloom.daemon.intake.rules import Found
+from topicloom.daemon.intake.values import present
 
 _ENOUGH = 10  # ratings, before the lack of any above 1 says anything
 
@@ -22,7 +23,7 @@ def with_scale(found: Found, ratings: Counter[object], *, is_file: bool) -> tupl
     tops = set()
     for rating, count in ratings.items():
         with suppress(ValueError):
-            number, top = written_rating(rating)
+            number, top = written_rating(present(rating))
             numbers[number] += count
             tops.add(top)
     if not numbers or found.rating_scale:

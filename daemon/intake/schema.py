@@ -37,14 +37,25 @@ def field_checker(
         "domain": Annotated[text, Field(max_length=200)],
         "language": Annotated[str, Field(max_length=50)],
         "source": Annotated[text, BeforeValidator(_named)],
-        "published": Annotated[str, PlainValidator(lambda v: parse_date(v, date_order))],
-        "rating": Annotated[float, PlainValidator(lambda v: parse_rating(v, scale))],
+        "published": Annotated[str, PlainValidator(_remembering(parse_date, date_order))],
+        "rating": Annotated[float, PlainValidator(_remembering(parse_rating, scale))],
         "tokens": Annotated[list[list[word]], BeforeValidator(_embedded)],
         "attributes": Annotated[dict[str, Any], BeforeValidator(_embedded)],
     }
     fields = {name: types.get(name, text) for name in FIELDS[kind]}
     record = TypedDict("Record", fields, total=False)  # type: ignore[misc]
     return TypeAdapter(record).validator.validate_python
+
+
+def _remembering(parse: Callable[[object, Any], object], how: object) -> Callable[[Any], object]:
+    """Days and ratings repeat, and a look-up takes a fifth of the time."""
+    cached = lru_cache(8192, typed=True)(parse)
+
+    def read(value: Any) -> object:
+        is_short = type(value) is str and len(value) < 20
+        return cached(value, how) if is_short or type(value) is int else parse(value, how)
+
+    return read
 
 
 def key_as_id(key: bytes) -> str:

@@ -25,7 +25,7 @@ from topicloom.daemon.intake.samples import Column, add_cell, as_sampled, is_bla
 from topicloom.daemon.intake.values import WRAPPER_KEYS, unwrapped
 from topicloom.knowledge.database import Row
 
-SAMPLE_RECORDS = 1000
+SAMPLE_RECORDS = 500
 
 _RULED_OUT = NEVER // 2
 _TEXT_WORDS, _HEADLINE_WORDS = 4, 25  # on average: the least of a text, and the most of a headline
