@@ -175,7 +175,7 @@ class Intake:
         }
         rows = []
         for (entry, error), (id_, domain, text_digest) in zip(faults, marks, strict=True):
-            was = held.get((domain, id_ or ""))
+            was = held.get((domain, id_ or "")) if self.source.topic or not self.replace else None
             if was and was.state == "forgotten" and was.message.topic in (None, self.source.topic):
                 counts["forgotten"] += 1
                 continue

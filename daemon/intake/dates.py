@@ -2,6 +2,7 @@
 
 import re
 import time
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
@@ -68,6 +69,7 @@ def is_ambiguous(value: object) -> bool:
 def _moment(value: object, order: DateOrder | None) -> datetime:
     match value:
         case str() if len(value) <= 100:
+            value = unicodedata.normalize("NFKC", value)  # wide digits, narrow spaces
             if _NUMBER.fullmatch(value):
                 return _from_number(float(value))
             try:

@@ -5,6 +5,7 @@ No frame library is imported for a frame: whoever has one has its library.
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import IO, Any
 
 from topicloom.daemon.intake.entries import BATCH_RECORDS, MEGABYTE, Entry, Lookout
@@ -59,6 +60,10 @@ def _plain(value: Any, depth: int) -> Any:
             )
             for key, inner in value.items()
         }
+    if isinstance(value, bytes):  # older Parquet writers store text so; a picture is left out
+        with suppress(UnicodeDecodeError):
+            return value.decode()
+        return None
     if (pandas := sys.modules.get("pandas")) and (value is pandas.NaT or value is pandas.NA):
         return None
     return value.tolist() if hasattr(value, "tolist") else value  # NumPy's arrays and numbers

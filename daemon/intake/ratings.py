@@ -1,6 +1,7 @@
 """Ratings as people write them, brought to the scale of 1 to 5."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from topicloom.daemon.fields import NUMBER, parse_number
@@ -44,7 +45,7 @@ def written_rating(value: object) -> tuple[float, float | None]:
     if isinstance(value, Decimal):
         return float(value), None
     if isinstance(value, str) and len(value) <= 40:
-        if found := _RATING.fullmatch(value):
+        if found := _RATING.fullmatch(unicodedata.normalize("NFKC", value)):
             top = parse_number(found[2]) if found[2] else 100 if found[3] else None
             return parse_number(found[1]), top
         stars = value.replace("⭐", "★").replace("\ufe0f", "")

@@ -263,6 +263,8 @@ class Validator:
                 texts.append(text)
         if entry.within and (name := _HOLDER_FIELD[self.kind]) not in self.rules.fields:
             record.setdefault(name, self._check_named({name: entry.within[:2000]})[name])
+        if "\xa0" in record.get("item", ""):  # or it would be another item that looks the same
+            record["item"] = record["item"].replace("\xa0", " ")
         text = " ".join(texts)
         if len(text) + len(record.get("tokens", "")) // 2 > MAX_CHARACTERS[self.kind]:
             limit = MAX_CHARACTERS[self.kind]

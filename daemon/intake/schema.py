@@ -113,7 +113,7 @@ def as_cell(value: object) -> str:
 
 def as_json(value: object) -> bytes:
     try:
-        return to_json(value, inf_nan_mode="null")
+        return to_json(value, inf_nan_mode="null", serialize_unknown=True)
     except ValueError as error:
         raise ValueError(f"a value cannot be stored as JSON: {error}") from None
 

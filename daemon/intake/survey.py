@@ -170,22 +170,16 @@ class Survey:
         if named and readable and named.own_name not in _VAGUE_DATES:
             return
         least = _PUBLICATION if readable else _RULED_OUT if self.kind == "news" else COLLECTION_TIME
-        dates = [
-            (score, column)
-            for column in self._free
-            if (score := self._score("published", column)) > least
-            and column.mostly(samples.is_date)
-            and (
-                re.search(r"date|time|\b(ts|at|utc)\b|ed\b", column.words)
-                or not column.mostly(samples.is_number)
-            )
-        ]
-        if dates:  # a record is published before it is changed, fetched or answered
+        scored = [(self._score("published", column), column) for column in self._free]
+        if dates := [(score, c) for score, c in scored if score > least and _holds_dates(c)]:
+            # A record is published before it is changed, fetched or answered.
             _, best = min(dates, key=lambda pair: (-pair[0], _earliest(pair[1])))
-            others = len(dates) > 1 or readable
-            self._choose(
-                "published", best, "holds the likeliest dates" if others else "holds dates"
-            )
+            why = "holds the likeliest dates" if len(dates) > 1 or readable else "holds dates"
+            self._choose("published", best, why)
+        elif not named:
+            for score, column in scored:
+                if score > _PUBLICATION and re.search(r"date|time|\b(on|at)$|ed$", column.words):
+                    self.notes.append(f"{column.name!r} is named as a date, but cannot be read")
 
     def _find_source(self) -> None:
         self._find("source", _is_name, "names outlets")
@@ -267,6 +261,12 @@ def long_text_column(planned: list[tuple[Plan, Row]]) -> str | None:
 
 def _is_title_of(short: Column, long: Column) -> bool:
     return short.mean_words <= min(_HEADLINE_WORDS, long.mean_words / 3)
+
+
+def _holds_dates(column: Column) -> bool:
+    """Many ids look like Unix time, so numbers need a name that speaks of time."""
+    named_so = re.search(r"date|time|\b(ts|at|on|utc)\b|ed\b", column.words)
+    return column.mostly(samples.is_date) and bool(named_so or not column.mostly(samples.is_number))
 
 
 def _earliest(column: Column) -> str:

@@ -179,7 +179,7 @@ class _Source(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            chunk = self._file.read(len(buffer))
+            chunk = self._file.read(min(len(buffer), MEGABYTE))
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise TopicloomError(f"{self._name} is damaged or cut short: {error}") from None
         self._read += len(chunk)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
-from typing import Any
 
 from topicloom.daemon.intake.admission import Checked, Intake
 from topicloom.daemon.intake.entries import Entry
@@ -13,7 +12,7 @@ from topicloom.daemon.intake.reports import IntakeTally
 from topicloom.daemon.intake.rules import Found, Source, topic_rules
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import mappings, rejections
-from topicloom.knowledge.database import Database
+from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.records import has_objects
 
 log = logging.getLogger(__name__)
@@ -39,8 +38,10 @@ class TopicIntake(Intake):
     def check(self, entries: Iterable[Entry]) -> Checked:
         entries = list(entries)
         contents = [entry.content for entry in entries if isinstance(entry.content, dict)]
-        if len(self._keys) < MAX_KEYS and not all(map(self._keys.issuperset, contents)):
-            self._survey(entries, contents)
+        unseen = (content for content in contents if not self._keys.issuperset(content))
+        keys = {key for content in unseen for key in content if content[key] not in (None, "")}
+        if len(self._keys) < MAX_KEYS and not keys <= self._keys:
+            self._survey(entries, contents, keys)
         checked = super().check(entries)
         for reason in self.tally.unread.values():
             if reason["reason"].partition(":")[0] not in self._warned:
@@ -65,7 +66,7 @@ class TopicIntake(Intake):
                 self.clear_mended(db, checked, rejections.newest_rejection(db))
             return super().store(db, checked, now, may_replace, noting=noting)
 
-    def _survey(self, entries: list[Entry], contents: list[dict[str, Any]]) -> None:
+    def _survey(self, entries: list[Entry], contents: list[Row], keys: set[str]) -> None:
         known, notes = self.validator.found, IntakeTally()
         judge = Judge(self.kind, self.rules, self.source.name, notes, self._find_items)
         found = judge.judge(entries, (), known)
@@ -88,6 +89,6 @@ class TopicIntake(Intake):
         columns: dict[str, str] = {}
         for content in reversed(contents):
             columns |= self.validator.columns_of(self.validator.plan(content)[0])
-            self._keys.update(key for key, value in content.items() if value is not None)
-        keys = sorted(self._keys)[:MAX_KEYS]
-        self._state = {"found": asdict(found), "keys": keys, "columns": columns | settled}
+        self._keys |= keys
+        kept = sorted(self._keys)[:MAX_KEYS]
+        self._state = {"found": asdict(found), "keys": kept, "columns": columns | settled}

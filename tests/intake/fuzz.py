@@ -3,7 +3,7 @@
     python tests/intake/fuzz.py files -max_total_time=60 -rss_limit_mb=1500 -timeout=10
     python tests/intake/fuzz.py dates -max_total_time=20
 
-Further options are libFuzzer's. What it finds belongs in test_fuzzed.py.
+Further options are libFuzzer's. Whatever it finds should become a test.
 """
 
 import io
@@ -33,7 +33,7 @@ DATES = [
     "202503041430",
 ]
 FILES = [
-    'id,date,stars,Hotel Name,text\n1,25/03/2025,4/5,Inn,"Fine, ""very""\nfine"\n2,,9,Inn,[Removed]',
+    'id,date,stars,Hotel Name,text\n1,25/03/2025,4/5,Inn,"Fine, ""so""\nfine"\n2,,9,Inn,[Removed]',
     "posted\tverdict\twords\n2025-03-04\tThumbs up\tDie Lampe ist hell… [+12 chars]",
     '{"id": 1, "title": "A", "date": 1741098600, "tokens": [["a"]], "language": "de"}\n{"x": [1]}',
     '{"feed": {"title": "T", "entry": [{"content": {"label": "a"}, "im:rating": {"label": "5"}}]}}',

@@ -274,6 +274,20 @@ def test_an_unreadable_optional_field_costs_only_itself(store, write):
     assert sorted(each["reason"][:6] for each in report["unread_fields"]) == ["publis", "rating"]
 
 
+def test_values_as_they_are_pasted(store, write):
+    ingest(
+        store,
+        write,
+        table([{"text": GOOD, "item": "Lumo\xa0X", "rating": "４", "date": "２０２５-０３-０４"}]),
+    )
+    assert stored(store, "item, rating, published") == [("Lumo X", 4, "2025-03-04T00:00:00Z")]
+
+
+def test_a_column_named_as_a_date_that_holds_none_is_named(store, write):
+    report = ingest(store, write, table([{"text": GOOD, "posted_on": 45726}]))
+    assert report["notes"] == ["'posted_on' is named as a date, but cannot be read"]
+
+
 def test_a_record_with_a_list_of_its_own_is_not_taken_for_a_response(store, write):
     ingest(store, write, {"review": GOOD, "comments": [{"text": BAD, "date": DAY, "id": 1}]})
     assert stored(store, "text") == [(GOOD,)]

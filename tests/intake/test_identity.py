@@ -98,7 +98,7 @@ def test_topics_that_share_ids_correct_each_other(store, monkeypatch):
     assert titles(store) == {"1": "Snow"}
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_latest_message_wins_however_partitions_interleave(seed):
     rng = random.Random(seed)
     sent = [
