@@ -57,6 +57,21 @@ def drop_rejections(db: Database, digests: Iterable[bytes]) -> None:
     db.executemany("DELETE FROM rejections WHERE digest = ?", zip(digests))
 
 
+def rejected_among(
+    db: Database, ids: Sequence[str], text_digests: Sequence[bytes | None]
+) -> set[str | bytes | None]:
+    """Those of the records' ids and text digests that some rejection has too."""
+    found: set[str | bytes | None] = set()
+    for column, values in (("record_id", ids), ("text_digest", list(filter(None, text_digests)))):
+        for start in range(0, len(values), 1024):
+            some = values[start : start + 1024]
+            sql = (
+                f"SELECT {column} FROM rejections WHERE {column} IN ({', '.join('?' * len(some))})"
+            )
+            found.update(db.column(sql, *some))
+    return found
+
+
 def drop_mended(
     db: Database,
     kind: str,

@@ -11,7 +11,7 @@ from xxhash import xxh3_128_digest
 
 from topicloom.daemon.intake.entries import Entry, payload_of
 from topicloom.daemon.intake.languages import UnreadableLanguageError
-from topicloom.daemon.intake.records import Validator
+from topicloom.daemon.intake.records import Validator, text_digest
 from topicloom.daemon.intake.reports import REASONS_SHOWN, IntakeTally
 from topicloom.daemon.intake.rules import Found, Rules, Source
 from topicloom.daemon.intake.schema import key_as_id
@@ -80,6 +80,7 @@ class Intake:
         counts: Counter[str] = Counter()
         refused: list[tuple[Entry, str]] = []
         with db.transaction():
+            self._before_storing(db, checked)
             for deleting, group in groupby(checked, lambda pair: pair[1] is None):
                 run = list(group)
                 faults = (
@@ -101,13 +102,21 @@ class Intake:
 
     def clear_mended(self, db: Database, checked: Checked, up_to: int) -> None:
         """Drop the rejections, up to an id, of which these are the versions that pass."""
-        valid = [entry for entry, result in checked if isinstance(result, dict)]
-        if rejections.has_rejections(db, self.source.name):
-            rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e in valid])
-        marks = map(self.validator.identify, valid)
-        if self.source.topic:  # there, equal texts are different records
-            marks = ((id_, domain, None) for id_, domain, _ in marks if id_)  # type: ignore[assignment]
-        rejections.drop_mended(db, self.kind, self.source.kin, up_to, marks, DIFFERS[:40])
+        valid = [(entry, result) for entry, result in checked if isinstance(result, dict)]
+        if not self.source.topic and rejections.has_rejections(db, self.source.name):
+            rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e, _ in valid])
+        # In a topic, equal texts are different records.
+        texts = [None if self.source.topic else text_digest(record) for _, record in valid]
+        suspects = rejections.rejected_among(db, [record["id"] for _, record in valid], texts)
+        mended = [
+            (*self.validator.identify(entry)[:2], text)
+            for (entry, record), text in zip(valid, texts, strict=True)
+            if record["id"] in suspects or text in suspects
+        ]
+        rejections.drop_mended(db, self.kind, self.source.kin, up_to, mended, DIFFERS[:40])
+
+    def _before_storing(self, db: Database, checked: Checked) -> None:
+        """In the same transaction."""
 
     def _message(self, entry: Entry) -> Message:
         return Message(self.source.topic, entry.partition, entry.timestamp)
@@ -174,7 +183,7 @@ class Intake:
             "replace": self.replace,
         }
         rows = []
-        for (entry, error), (id_, domain, text_digest) in zip(faults, marks, strict=True):
+        for (entry, error), (id_, domain, text) in zip(faults, marks, strict=True):
             was = held.get((domain, id_ or "")) if self.source.topic or not self.replace else None
             if was and was.state == "forgotten" and was.message.topic in (None, self.source.topic):
                 counts["forgotten"] += 1
@@ -184,14 +193,18 @@ class Intake:
             payload = payload_of(entry)
             language = error.language if isinstance(error, UnreadableLanguageError) else None
             row = rejections.Rejection(
-                *(self.kind, self.source.name, entry.origin, self.reason(error), now, id_, domain),
-                *(
-                    self._digest(entry, payload),
-                    json.dumps(context),
-                    payload,
-                    text_digest,
-                    language,
-                ),
+                kind=self.kind,
+                source=self.source.name,
+                origin=entry.origin,
+                reason=self.reason(error),
+                rejected_at=now,
+                record_id=id_,
+                record_domain=domain,
+                digest=self._digest(entry, payload),
+                context=json.dumps(context),
+                payload=payload,
+                text_digest=text,
+                language=language,
             )
             rows.append((entry, row))
         return rows

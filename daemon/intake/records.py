@@ -141,14 +141,14 @@ class Validator:
                 given |= {name: value_at(content, path) for name, path in self.found.paths.items()}
                 given = {name: unwrapped(value) for name, value in given.items()}
         with suppress(ValueError):
-            own = key_as_id(entry.key) if entry.key else given.get("id")
-            id_ = self._check_named({"id": own})["id"]
+            own_id = key_as_id(entry.key) if entry.key else given.get("id")
+            id_ = self._check_named({"id": own_id})["id"]
         domain = self.rules.domain or given.get("domain")
         named = self.kind == "reviews" and isinstance(domain, str) and domain.isprintable()
-        texts = [text for name in TEXT_FIELDS if isinstance(text := given.get(name), str)]
-        item = given.get("item") if isinstance(given.get("item"), str) else ""
-        marked = "\0".join([str(item), *texts]).encode("utf-8", "replace")
-        return id_, fold(str(domain)) if named else None, xxh3_128_digest(marked) if texts else None
+        own = {name: own_text(v) for name, v in given.items() if isinstance(v, str)}
+        with suppress(ValueError):
+            own |= self._check_named({"item": given.get("item")})
+        return id_, fold(str(domain)) if named else None, text_digest(own)
 
     def _given(self, entry: Entry, plan: Plan, content: Row) -> Row:
         """The fields that have a value."""
@@ -305,6 +305,13 @@ class Validator:
 @lru_cache(4096)
 def _from_timestamp(seconds: int) -> str:
     return parse_date(datetime.fromtimestamp(seconds, UTC))
+
+
+def text_digest(fields: Row) -> bytes | None:
+    """Of a record's text and item, which its faulty and its mended version have in common."""
+    texts = [text for name in TEXT_FIELDS if (text := fields.get(name)) and type(text) is str]
+    marked = "\0".join([fields.get("item", ""), *texts])
+    return xxh3_128_digest(marked.encode("utf-8", "replace")) if texts else None
 
 
 def missing(group: tuple[str, ...], mapped: dict[str, str], plan: Plan) -> str:

@@ -1,7 +1,7 @@
 """A Kafka topic's records. Its mapping is found from its messages, and kept so that it holds."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from topicloom.daemon.intake.admission import Checked, Intake
@@ -51,20 +51,10 @@ class TopicIntake(Intake):
                 )
         return checked
 
-    def store(
-        self,
-        db: Database,
-        checked: Checked,
-        now: float,
-        may_replace: Callable[[Entry, float], bool] | None = None,
-        *,
-        noting: bool = True,
-    ) -> list[tuple[Entry, str]]:
-        with db.transaction():
-            mappings.keep_mapping(db, str(self.source.topic), self._asked, self._state)
-            if rejections.has_rejections(db, self.source.name):
-                self.clear_mended(db, checked, rejections.newest_rejection(db))
-            return super().store(db, checked, now, may_replace, noting=noting)
+    def _before_storing(self, db: Database, checked: Checked) -> None:
+        mappings.keep_mapping(db, str(self.source.topic), self._asked, self._state)
+        if rejections.has_rejections(db, self.source.name):
+            self.clear_mended(db, checked, rejections.newest_rejection(db))
 
     def _survey(self, entries: list[Entry], contents: list[Row], keys: set[str]) -> None:
         known, notes = self.validator.found, IntakeTally()

@@ -10,7 +10,6 @@ import pytest
 
 import topicloom
 from topicloom.daemon.intake.entries import Entry
-from topicloom.daemon.intake.rules import Rules
 from topicloom.daemon.intake.topics import TopicIntake
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.settings import Settings
@@ -90,11 +89,10 @@ def test_a_correction_by_hand_leaves_a_record_with_its_topic(store):
     assert titles(store) == {"1": "Heavy rain", "desk:1": "Snow"}
 
 
-def test_topics_that_share_ids_correct_each_other(store, monkeypatch):
-    shared = Rules(shares_ids_with=["wire", "desk"])
-    monkeypatch.setattr("topicloom.daemon.intake.topics.topic_rules", lambda *_: shared)
-    send(store, "wire", (article("Rain"), 0, 1))
-    send(store, "desk", (article("Snow"), 0, 2))
+def test_topics_that_share_ids_correct_each_other(store):
+    sharing = Settings(kafka={"news_topic": "wire,desk", "shared_ids": "wire,desk"})
+    send(store, "wire", (article("Rain"), 0, 1), settings=sharing)
+    send(store, "desk", (article("Snow"), 0, 2), settings=sharing)
     assert titles(store) == {"1": "Snow"}
 
 
@@ -169,6 +167,13 @@ def test_a_topic_on_another_scale_waits_whole_for_its_setting(store):
     assert count(store) == 0
     assert "kafka.rating_scales.shop = 1-10" in store.rejections()[0]["reason"]
     assert store.rejections_retry(rating_scale="0-10")["stored"] == 5
+
+
+def test_a_mended_message_clears_its_own_topics_rejection_only(store):
+    for topic in ("wire", "desk"):
+        send(store, topic, (article(""), 0, 1))
+    send(store, "wire", (article("Rain"), 0, 2))
+    assert [row["origin"] for row in store.rejections()] == ["topic desk, offset 0"]
 
 
 def test_overlapping_writers_leave_the_interpreter_as_it_was():
