@@ -33,10 +33,13 @@ def aligned(tables: Iterable[TermRows], letters: int | None = None) -> list[csr_
     for table in tables:
         columns = [numbers.setdefault(term[:letters], len(numbers)) for term in table.terms]
         found.append((table.rows, np.array(columns, np.int32)))
-    return [
-        csr_array((rows.data, columns[rows.indices], rows.indptr), (rows.shape[0], len(numbers)))
-        for rows, columns in found
+    wide = [
+        csr_array((r.data.copy(), columns[r.indices], r.indptr.copy()), (r.shape[0], len(numbers)))
+        for r, columns in found
     ]
+    for rows in wide:
+        rows.sum_duplicates()
+    return wide
 
 
 def idf(n_documents: int, holders: Ints | Floats) -> Floats:
@@ -83,6 +86,14 @@ def heaviest(rows: csr_array, n: int) -> csr_array:
         if end - start > n:
             row = kept.data[start:end]
             row[row < np.partition(row, -n)[-n]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def at_least(rows: csr_array, least: float | Floats) -> csr_array:
+    """The entries that reach a value, or each its own."""
+    kept = rows.copy()
+    kept.data[kept.data < least] = 0
     kept.eliminate_zeros()
     return kept
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.core.rows import aligned, idf, reweighted, summed, unit
+from topicloom.models.core.rows import aligned, at_least, idf, reweighted, summed, unit
 from topicloom.models.news.params import CHAINS, STORIES
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import Measure, distributions
@@ -53,10 +53,8 @@ def _between_siblings(measure: Measure, topics: csr_array) -> float:
     return MARGIN * float(np.quantile(distances.min(axis=1), NEAR_SIBLINGS))
 
 
-def _telling(topics: csr_array) -> csr_array:
-    """Unit rows, in which a term counts for less the more topics make much of it."""
-    topics.sum_duplicates()
-    rows = unit(topics)
+def _telling(rows: csr_array) -> csr_array:
+    """The unit rows again, with each term counting for less the more topics make much of it."""
     spread = np.bincount(rows.indices, STORIES.signature * rows.data**2, rows.shape[1])
     return unit(reweighted(rows, idf(rows.shape[0], np.maximum(spread, 2)) ** CHAINS.rarity_power))
 
@@ -65,6 +63,8 @@ class _Linker:
     def __init__(self, slices: Sequence[SliceTopics], rule: Rule) -> None:
         self.slices, self.rule = slices, rule
         self.rows = aligned((one.rows for one in slices), None if rule.measure else CHAINS.stem)
+        if not rule.measure:
+            self.rows = list(map(unit, self.rows))
         self.strands = [one.strands for one in slices if one.strands is not None]
         self.merges: list[Merge] = []
         self.links: list[TopicLink] = []
@@ -145,8 +145,8 @@ class _Linker:
         open_ = np.flatnonzero(np.isin(chains, among))
         if len(open_) and len(places):
             near = rows[places] @ centroids[open_].T
-            near.data[near.data < threshold] = 0
-            near.eliminate_zeros()
+            needed = threshold + CHAINS.large * (1 - 1 / np.maximum(self._sizes[places], 1))
+            near = at_least(near, np.repeat(needed, np.diff(near.indptr)))
             joined = np.flatnonzero(np.diff(near.indptr))
             self._chain_of[places[joined]] = chains[open_[near[joined].toarray().argmax(axis=1)]]
 
@@ -154,7 +154,7 @@ class _Linker:
         """A topic left over starts a chain if it and the earlier ones near it are large enough."""
         window = self.slices[self._first : self._now + 1]
         volumes = np.concatenate([one.volumes for one in window])
-        near = (alike[:, : self._n_old] >= max(threshold, 1e-6)).tocsr()
+        near = at_least(alike, threshold)[:, : self._n_old]
         for topic in np.flatnonzero(self._chain_of[self._n_old :] == 0).tolist():
             earlier = near.indices[near.indptr[topic] : near.indptr[topic + 1]]
             places = np.append(earlier[self._chain_of[earlier] == 0], self._n_old + topic)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Weighting:
     """How an article becomes a vector."""
 
-    title: float = 2  # a title's word counts as this many
+    title: float = 1.5  # added to ln(1 + count) for a term in the title
     name: float = 1.5  # a name's weight, against another term's
     rarity_power: float = 0.75  # of IDF; higher splits a story by its passing details
     terms: int = 64  # the heaviest, that are kept
@@ -15,7 +15,7 @@ class Weighting:
 
 @dataclass(frozen=True)
 class EventParams:
-    weighting: Weighting = Weighting(rarity_power=1)
+    weighting: Weighting = Weighting(title=0.4, rarity_power=1)
     opening: int = 500  # characters of the text that say what happened
     joining: float = 0.18  # the likeness at which two groups are one event; lower makes fewer
     halving_days: float = 3  # between two groups, at which their likeness is halved
@@ -47,11 +47,12 @@ class ChainParams:
     window: int = 12  # slices with topics
     stem: int = 6  # letters of a term that are compared, so that "Israeli" meets "Israel"
     rarity_power: float = 0.5  # of a term's IDF among topics: what many stories share links none
-    decay: float = 0.8  # of a slice's weight in its chains' centroids, at each later slice
+    decay: float = 0.9  # of a slice's weight in its chains' centroids, at each later slice
     size_power: float = 0.5  # of a topic's articles, for its weight there
-    joining: float = 0.29  # a new topic to a chain; lower lets chains swallow their neighbours
-    gathering: float = 0.25  # a topic left over to a chain that is in the news, or to another
-    merging: float = 0.36  # two chains
+    joining: float = 0.26  # a new topic to a chain; lower lets chains swallow their neighbours
+    gathering: float = 0.22  # a topic left over to a chain that is in the news, or to another
+    merging: float = 0.45  # two chains
+    large: float = 0.15  # added for a topic of many articles, whose cosines chance lowers less
     fewest_articles: int = 3  # to start a chain
 
 

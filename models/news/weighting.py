@@ -10,13 +10,9 @@ from topicloom.models.news.prose import Prose
 
 
 def term_counts(prose: Prose, weighting: Weighting = STORIES.weighting) -> csr_array:
-    """(articles, terms): ln(1 + count), with a title's words counted more."""
-    terms = prose.terms
-    weights = np.where(prose.words["in_title"], np.float32(weighting.title), np.float32(1))
-    shape = terms.n_documents, len(terms.vocabulary)
-    counts = csr_array((weights, terms.tokens.copy(), terms.token_starts), shape)
-    counts.sum_duplicates()
-    return counts.log1p()
+    """(articles, terms): ln(1 + count), and more for a term of the title."""
+    in_title = prose.terms.keep_tokens(prose.words["in_title"]).counts().sign()
+    return prose.terms.counts().log1p() + np.float32(weighting.title) * in_title
 
 
 def term_weights(counts: csr_array, is_name: Mask, weighting: Weighting) -> Floats:
