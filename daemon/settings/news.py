@@ -34,7 +34,7 @@ class NewsSettings(SettingsSection):
         None,
         ge=1,
         le=100,
-        description="Slices that a link may reach back; default 12, or 3 with a similarity",
+        description="Slices that a link may reach back; default 18, or 3 with a similarity",
     )
     threshold: float | None = Field(
         None, ge=0, description="The greatest distance that links; default: from the data"

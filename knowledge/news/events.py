@@ -30,6 +30,7 @@ class Report(NamedTuple):
     names: str
     n_fellows: int  # distinct articles in its episode
     centrality: float
+    day: float
 
 
 def name_episodes(db: Database, episodes: Iterable[int]) -> None:
@@ -86,7 +87,7 @@ def reports(db: Database, events: Sequence[int]) -> Iterator[tuple[int, list[Rep
     rows = db.execute(
         """SELECT value, articles.key, nullif(title, ''),
             iif(title != '', NULL, substr(text, 1, 2000)),
-            ifnull(names, ''), ifnull(n_distinct, 0), ifnull(centrality, 0)
+            ifnull(names, ''), ifnull(n_distinct, 0), ifnull(centrality, 0), julianday(published)
         FROM json_each(?) CROSS JOIN articles ON articles.key IN (
             SELECT article FROM filings JOIN articles AS own ON own.key = article
             WHERE event = value ORDER BY filings.published, own.id LIMIT ?)

@@ -77,15 +77,16 @@ def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: S
             json.dumps(model.phrases),
             packed(model.word_counts),
         )
-    for number, topic in enumerate(result.topics):
-        db.run(
-            """INSERT INTO slice_topics (fit, topic, starts, n_distinct, coherence, incoherent)
-            VALUES (?, ?, ?, ?, ?, ?)""",
-            *(fit, number, starts, topic.n_distinct, topic.coherence, topic.incoherent),
-        )
-        names = [name._replace(article=keys[name.article]) for name in topic.names]
-        texts = map(_json, (topic.keywords, topic.words, names))
-        db.run("INSERT INTO topic_texts VALUES (?, ?, ?, ?, ?)", fit, number, *texts)
+    numbered = list(enumerate(result.topics))
+    db.executemany(
+        """INSERT INTO slice_topics (fit, topic, starts, n_distinct, coherence, incoherent)
+        VALUES (?, ?, ?, ?, ?, ?)""",
+        ((fit, k, starts, t.n_distinct, t.coherence, t.incoherent) for k, t in numbered),
+    )
+    db.executemany(
+        "INSERT INTO topic_texts VALUES (?, ?, ?, ?)",
+        ((fit, k, _json(topic.keywords), _json(topic.words)) for k, topic in numbered),
+    )
     save_placements(db, fit, keys, result.placements)
 
 
@@ -94,13 +95,13 @@ def save_placements(
 ) -> None:
     """A copy takes its original's place, if that has one."""
     copies = """INSERT OR IGNORE INTO placements
-        SELECT filings.article, fit, topic, centrality, filings.original, empty, mixture
+        SELECT filings.article, fit, topic, centrality, empty, mixture
         FROM json_each(?) CROSS JOIN filings ON filings.{} = value
         CROSS JOIN placements ON placements.article = filings.original AND fit = ?"""
     db.run(copies.format("article"), json.dumps(keys), fit)
     db.executemany(
         """INSERT OR IGNORE INTO placements
-        SELECT key, ?, nullif(?, ?), ?, NULL, ?, ? FROM articles WHERE key = ?""",
+        SELECT key, ?, nullif(?, ?), ?, ?, ? FROM articles WHERE key = ?""",
         (
             (fit, topic, NO_TOPIC, round(centrality, 4), empty, _json(mixture), key)
             for key, (topic, centrality, mixture, empty) in zip(keys, placements, strict=True)

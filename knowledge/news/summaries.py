@@ -62,8 +62,8 @@ def keywords(db: Database, chain: int, starts: str | None = None) -> dict[str, f
     return {shown: round(score, 2) for shown, score in scores.most_common(KEPT_TERMS)}
 
 
-def count_periods(db: Database, chain: int) -> list[str] | None:
-    """Count the chain's articles in each slice. Returns the slices that need a label, or None if
+def count_periods(db: Database, chain: int) -> dict[str, int] | None:
+    """Count the chain's articles in each slice. Returns the counts that need a label, or None if
     the chain has changed too little to need one itself."""
     sql = "SELECT starts, n_labelled FROM chain_periods WHERE chain = ?"
     labelled = dict(db.execute(sql, [chain]))
@@ -82,7 +82,7 @@ def count_periods(db: Database, chain: int) -> list[str] | None:
         ON CONFLICT DO UPDATE SET n_articles = ?3""",
         ((chain, *count) for count in counts.items()),
     )
-    changed = [s for s, n in counts.items() if abs(n - labelled.get(s, 0)) > RELABELLING * n]
+    changed = {s: n for s, n in counts.items() if abs(n - labelled.get(s, 0)) > RELABELLING * n}
     return changed if changed or gone else None
 
 
@@ -99,6 +99,17 @@ def headlines(db: Database, chain: int, starts: str | None, most: int) -> list[t
             ORDER BY digest LIMIT :most)""",
         {"chain": chain, "starts": starts, "most": most},
     ).fetchall()
+
+
+def main_headline(db: Database, chain: int, starts: str) -> str | None:
+    """The title of the event with most of the chain's articles in a slice."""
+    title: str | None = db.value(
+        """SELECT title FROM slices CROSS JOIN filings ON published >= starts AND published < ends
+        CROSS JOIN event_summaries ON id = event WHERE filings.chain = ? AND starts = ?
+        GROUP BY id ORDER BY count(*) DESC, first_published, title LIMIT 1""",
+        *(chain, starts),
+    )
+    return title
 
 
 def label_period(db: Database, chain: int, starts: str, label: str) -> None:

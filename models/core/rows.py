@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, Ints, owners, take_runs
 
 Rows = TypeVar("Rows", bound=csr_array | Floats)
 
@@ -79,15 +78,19 @@ def unit(rows: Rows) -> Rows:
     return cast(Rows, scaled(rows, lengths(rows)))
 
 
-def heaviest(rows: csr_array, n: int) -> csr_array:
-    """Each row's n largest entries, and any that tie with the last."""
-    kept = rows.copy()
-    for start, end in pairwise(kept.indptr.tolist()):
-        if end - start > n:
-            row = kept.data[start:end]
-            row[row < np.partition(row, -n)[-n]] = 0
-    kept.eliminate_zeros()
-    return kept
+def heaviest(rows: csr_array, n: int | Ints) -> csr_array:
+    """Each row's n largest entries, or its own number of them, and any that tie with the last."""
+    most, sizes = np.broadcast_to(n, rows.shape[0]), np.diff(rows.indptr)
+    least = np.full(len(sizes), -np.inf, rows.dtype)
+    # Rows of about one length are padded to one block, which NumPy sorts far faster than singly.
+    kinds = np.where(sizes > most, np.frexp(sizes)[1], 0)
+    for kind in np.unique(kinds[kinds > 0]).tolist():
+        chosen = np.flatnonzero(kinds == kind)
+        block = np.full((len(chosen), 2**kind), -np.inf, rows.dtype)
+        entries, _ = take_runs(rows.indptr, chosen)
+        block[np.arange(2**kind) < sizes[chosen, None]] = rows.data[entries]
+        least[chosen] = np.sort(block)[np.arange(len(chosen)), -most[chosen]]
+    return at_least(rows, np.repeat(least, sizes))
 
 
 def at_least(rows: csr_array, least: float | Floats) -> csr_array:
@@ -108,14 +111,11 @@ def summed(
     return csr_array(entries, (n_groups, len(groups))) @ rows
 
 
-def ranked(rows: csr_array, n: int) -> list[list[tuple[int, float]]]:
+def ranked(rows: csr_array, n: int | Ints, decimals: int = 16) -> list[list[tuple[int, float]]]:
     """Each row's n largest entries as (column, value), largest first; ties go to the earlier."""
-    tops = []
-    for start, end in pairwise(rows.indptr.tolist()):
-        columns, values = rows.indices[start:end], rows.data[start:end]
-        if len(values) > n:
-            high = values >= np.partition(values, -n)[-n]
-            columns, values = columns[high], values[high]
-        order = np.lexsort((columns, -values))[:n]
-        tops.append(list(zip(columns[order].tolist(), values[order].tolist(), strict=True)))
-    return tops
+    kept = heaviest(rows, n)
+    order = np.lexsort((kept.indices, -kept.data, owners(kept.indptr)))
+    values = kept.data[order].astype(float).round(decimals)
+    entries = list(zip(kept.indices[order].tolist(), values.tolist(), strict=True))
+    ends = np.minimum(kept.indptr[1:], kept.indptr[:-1] + n)
+    return [entries[a:b] for a, b in zip(kept.indptr.tolist(), ends.tolist(), strict=False)]

@@ -6,6 +6,7 @@ from topicloom.models.core.arrays import Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import TermRows, unit
 from topicloom.models.news import repeats, stories
+from topicloom.models.news.params import STEM
 from topicloom.models.news.placing import placements
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.registry import SLICE_MODELS
@@ -40,6 +41,7 @@ def fit_slice(
     chosen = choose_vocabulary(prose)
     if not chosen.words.vocabulary:
         return SliceFit(everyone)
+    prose = prose.stemmed(STEM)
     _, weights, vectors = weighed(prose)
     together = _renumbered(worded if episodes is None else episodes[worded])
     found = SLICE_MODELS[model](SliceText(chosen.words, vectors, together), n_topics, seed, threads)
@@ -50,7 +52,7 @@ def fit_slice(
         everyone[position] = place
     return SliceFit(
         everyone,
-        summarise_topics(chosen, found, centrality, worded),
+        summarise_topics(chosen, found, centrality),
         SliceModel(
             TermRows(chosen.words.vocabulary, found.word_counts),
             TermRows.compact(prose.terms.vocabulary, signatures),

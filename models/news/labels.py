@@ -2,29 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, takewhile
 
+from topicloom.models.news.params import EVENTS, LABELS
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.language import Language
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.words import WORD, normal_form
 
-LONGEST_PHRASE = 4  # words
-LISTED = 3  # terms, in a label that is a list
-STEM = 4  # letters that "China" and "Chinese" share
-NOT_A_KEYWORD = 0.15  # the weight of a word that headlines use and topics do not, against 1
-RARITY_POWER = 0.35  # how much a phrase loses for being rarer than its words
-SECOND_PART = 0.45  # the score, against the first phrase's, that earns a place beside it
+LONGEST_PHRASE, LONGEST_PAIR = 4, 6  # words
 LONGEST_OPENING = 160  # characters
-LEADING_CHAIN = (
-    0.7  # how much of a term's weight in its main chain is left out of a subject's label
-)
+LISTED = 3  # terms, in a label that is a list
+ROOT = 4  # letters that "China" and "Chinese" share
 NO_WORDS = "(no words in common)"
 
 Phrase = tuple[str, ...]
 
 _PIECES = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{WORD.pattern}(?:[-&]{WORD.pattern})*|\S")
+# A question, a quotation or a second part marks comment, explainers and live pages.
+_ASIDE = re.compile(r"[?:|]|\s[–—-]\s|^['\"‘“]|^(?:How|What|Why|Who)\b")
 _JOINTS = ("of", "on")
 _NOUNS, _MODIFIERS = ("NN", "NNS", "NNP", "NNPS", "VB", "VBG"), ("JJ", "VBN")
 
@@ -35,46 +33,60 @@ def headline(title: str | None, opening: str | None) -> str:
     return shown if title or len(shown) <= LONGEST_OPENING else shown[: LONGEST_OPENING - 1] + "…"
 
 
+def title_worth(title: str, centrality: float, days_late: float) -> float:
+    """How well a title would name its event: best if typical, early, and a plain statement."""
+    return float(centrality * EVENTS.aside ** len(_ASIDE.findall(title)) * EVENTS.daily**days_late)
+
+
 def phrase_label(
-    headlines: Sequence[str], keywords: Mapping[str, float], language: Language
-) -> str:
+    headlines: Sequence[str], keywords: Mapping[str, float], language: Language, known: str = ""
+) -> str | None:
     """The noun phrase that best joins the headlines' weighty words, and a second if one is strong.
 
-    `keywords` weighs terms as people write them. They stand in if no phrase recurs.
+    `keywords` weighs terms as people write them. The words of `known` count for little, and make
+    no label by themselves. None if no phrase recurs.
 
     >>> from topicloom.models.text.language import language_named
     >>> headlines = ["Rail strike ends", "Union calls rail strike", "Rail strike hits ports"]
     >>> phrase_label(headlines, {"strike": 1, "rail": 0.8}, language_named("en"))
     'Rail strike'
     """
-    spellings: dict[Phrase, Counter[str]] = {}
-    for headline in headlines:
-        for phrase, spelled in _phrases(headline, language):
-            spellings.setdefault(phrase, Counter())[spelled] += 1
-    uses = {phrase: n for phrase, spelled in spellings.items() if (n := spelled.total()) > 1}
+    read = [_read(headline, language) for headline in headlines]
+    held = Counter(chain.from_iterable(words for words, _ in read))
+    uses = Counter(chain.from_iterable(phrases for _, phrases in read))
     weights: dict[str, float] = {}
+    top = max(keywords.values(), default=0) or 1
     for term, weight in keywords.items():
-        for word in map(_folded, re.split("[ -]", term)):
-            weights[word] = max(weights.get(word, 0), weight / max(keywords.values()))
-    held = Counter(word for text in headlines for word in _words(text))
+        for word in _folded(term):
+            weights[word] = max(weights.get(word, 0), weight / top)
+    said = _roots([known])
 
     def score(phrase: Phrase) -> float:
-        worth = sum(held[word] * (NOT_A_KEYWORD + weights.get(word, 0)) for word in set(phrase))
-        return float(worth * (uses[phrase] / max(map(held.__getitem__, phrase))) ** RARITY_POWER)
+        worth = sum(
+            held[word]
+            * (LABELS.any_word + weights.get(word, 0))
+            * (LABELS.known_word if word[:ROOT] in said else 1)
+            for word in phrase
+        )
+        usual = uses[phrase] / max(map(held.__getitem__, phrase))
+        return float(worth * usual**LABELS.rarity_power * (1 if phrase[1:] else LABELS.one_word))
 
-    scores = {phrase: score(phrase) for phrase in uses}
+    scores = {p: score(p) for p, n in uses.items() if n > 1 and not _roots(p) <= said}
     ranked = sorted(scores, key=lambda phrase: (-scores[phrase], phrase))
     if not ranked:
-        return list_label(keywords, language)
-    first = ranked[0]
-    others = (phrase for phrase in ranked if _stems(phrase).isdisjoint(_stems(first)))
-    second = next(others, None)
-    parts = [first]
-    if second and scores[second] >= SECOND_PART * scores[first] and len(first + second) <= 5:
-        parts.append(second)
-    return _listed(
-        [max(sorted(spellings[p]), key=spellings[p].__getitem__) for p in parts], language
-    )
+        return None
+    first, *parts = ranked[:1]
+    least = scores[first] * (LABELS.second if first[1:] else LABELS.second_to_a_word)
+    for other in takewhile(lambda phrase: scores[phrase] >= least, ranked):
+        if _roots(other).isdisjoint(_roots(first)) and len(first + other) <= LONGEST_PAIR:
+            parts = [other]
+            break
+
+    def spelled(phrase: Phrase) -> str:
+        spellings = Counter(sorted(phrases[phrase] for _, phrases in read if phrase in phrases))
+        return spellings.most_common(1)[0][0]
+
+    return _listed(list(map(spelled, [first, *parts])), language)
 
 
 def list_label(keywords: Mapping[str, float], language: Language) -> str:
@@ -86,7 +98,7 @@ def list_label(keywords: Mapping[str, float], language: Language) -> str:
     """
     chosen: list[str] = []
     for term in sorted(keywords, key=lambda term: (-keywords[term], term)):
-        if len(chosen) < LISTED and _stems([term]).isdisjoint(_stems(chosen)):
+        if len(chosen) < LISTED and _roots([term]).isdisjoint(_roots(chosen)):
             chosen.append(term)
     return _listed(chosen, language) or NO_WORDS
 
@@ -101,8 +113,11 @@ def subject_label(
     for size, _, terms in chains:
         top = max(terms.values(), default=0) or 1
         for term, weight in terms.items():
-            shares.setdefault(term, []).append(size**0.5 * weight / top)
-    return list_label({t: sum(s) - LEADING_CHAIN * max(s) for t, s in shares.items()}, language)
+            if _role(term.rpartition(" ")[2], language) == "noun":
+                shares.setdefault(term, []).append(size**0.5 * weight / top)
+    return list_label(
+        {t: sum(s) - LABELS.leading_chain * max(s) for t, s in shares.items()}, language
+    )
 
 
 def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
@@ -128,27 +143,24 @@ def _listed(parts: Sequence[str], language: Language) -> str:
     return label[0].upper() + label[1:] if label[:2].islower() else label  # not "iPhone"
 
 
-@lru_cache(2**12)  # a headline is read for its period, and again for its chain
-def _phrases(headline: str, language: Language) -> list[tuple[Phrase, str]]:
-    """Each distinct noun phrase, folded and as written."""
-    found: dict[Phrase, str] = {}
-    for run in _runs(headline, language):
-        for start in range(len(run)):
-            for end in range(start + 1, min(start + LONGEST_PHRASE, len(run)) + 1):
-                if run[start][1] != "joint" and run[end - 1][1] == "noun":
-                    spelled = " ".join(word for word, _ in run[start:end])
-                    found.setdefault(tuple(map(_folded, re.split("[ -]", spelled))), spelled)
-    return list(found.items())
-
-
-def _runs(headline: str, language: Language) -> Iterator[list[tuple[str, str]]]:
-    run: list[tuple[str, str]] = []
-    for word in [*_PIECES.findall(normal_form(headline)), "."]:
-        if role := _role(word, language):
-            run.append((word, role))
-        elif run:
-            yield run
-            run = []
+@lru_cache(2**11)  # a headline is read for its chain, and again for its period
+def _read(headline: str, language: Language) -> tuple[set[str], dict[Phrase, str]]:
+    """Its words, folded; and each of its noun phrases, folded and as written."""
+    words: set[str] = set()
+    phrases: dict[Phrase, str] = {}
+    begun: list[tuple[Phrase, str]] = []  # the phrases that the next word may go on
+    for word in _PIECES.findall(normal_form(headline)):
+        if (role := _role(word, language)) is None:
+            begun = []
+            continue
+        folded = _folded(word)
+        words.update(folded)
+        begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
+        if role != "joint":
+            begun.append((folded, word))
+        if role == "noun":
+            phrases.update(begun)
+    return words, phrases
 
 
 @lru_cache(2**16)
@@ -167,16 +179,12 @@ def _role(word: str, language: Language) -> str | None:
     return "noun" if tag in _NOUNS else "modifier" if tag in _MODIFIERS else None
 
 
-@lru_cache(2**12)
-def _words(headline: str) -> set[str]:
-    pieces = _PIECES.findall(normal_form(headline))
-    return {_folded(word) for piece in pieces for word in piece.split("-")}
+@lru_cache(2**16)
+def _folded(term: str) -> Phrase:
+    """Without capitals, hyphens, possessives and plurals."""
+    words = (word.removesuffix("'s") for word in re.split("[ -]", term.lower()))
+    return tuple(word.removesuffix("s") if len(word) > 3 else word for word in words)
 
 
-def _folded(word: str) -> str:
-    lower = word.lower().removesuffix("'s")
-    return lower.removesuffix("s") if len(lower) > 3 else lower
-
-
-def _stems(terms: Iterable[str]) -> set[str]:
-    return {word[:STEM].lower() for term in terms for word in re.split("[ -]", term)}
+def _roots(terms: Iterable[str]) -> set[str]:
+    return {word[:ROOT] for term in terms for word in _folded(term)}

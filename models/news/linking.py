@@ -7,9 +7,9 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.arrays import Floats, Ints, owners
 from topicloom.models.core.rows import aligned, at_least, idf, reweighted, summed, unit
-from topicloom.models.news.params import CHAINS, STORIES
+from topicloom.models.news.params import CHAINS, STEM, STORIES
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import Measure, distributions
 from topicloom.models.news.types import Adoption, Linking, Merge, SliceTopics, TopicLink
@@ -62,7 +62,7 @@ def _telling(rows: csr_array) -> csr_array:
 class _Linker:
     def __init__(self, slices: Sequence[SliceTopics], rule: Rule) -> None:
         self.slices, self.rule = slices, rule
-        self.rows = aligned((one.rows for one in slices), None if rule.measure else CHAINS.stem)
+        self.rows = aligned((one.rows for one in slices), None if rule.measure else STEM)
         if not rule.measure:
             self.rows = list(map(unit, self.rows))
         self.strands = [one.strands for one in slices if one.strands is not None]
@@ -145,8 +145,14 @@ class _Linker:
         open_ = np.flatnonzero(np.isin(chains, among))
         if len(open_) and len(places):
             near = rows[places] @ centroids[open_].T
-            needed = threshold + CHAINS.large * (1 - 1 / np.maximum(self._sizes[places], 1))
-            near = at_least(near, np.repeat(needed, np.diff(near.indptr)))
+            # A story does not reach back before its start, unless it may have left the window.
+            began = np.array(
+                [self._slice_of[(self._chain_of == c).argmax()] for c in chains[open_]]
+            )
+            near.data[
+                self._slice_of[places][owners(near.indptr)] < began[near.indices] - CHAINS.back
+            ] = 0
+            near = self._near_enough(near, places, threshold)
             joined = np.flatnonzero(np.diff(near.indptr))
             self._chain_of[places[joined]] = chains[open_[near[joined].toarray().argmax(axis=1)]]
 
@@ -154,12 +160,18 @@ class _Linker:
         """A topic left over starts a chain if it and the earlier ones near it are large enough."""
         window = self.slices[self._first : self._now + 1]
         volumes = np.concatenate([one.volumes for one in window])
-        near = at_least(alike, threshold)[:, : self._n_old]
+        near = self._near_enough(alike, np.arange(self._n_old, alike.shape[1]), threshold)
+        near = near[:, : self._n_old]
         for topic in np.flatnonzero(self._chain_of[self._n_old :] == 0).tolist():
             earlier = near.indices[near.indptr[topic] : near.indptr[topic + 1]]
             places = np.append(earlier[self._chain_of[earlier] == 0], self._n_old + topic)
             if volumes[places].sum() >= CHAINS.fewest_articles:
                 self._chain_of[places] = next(self._new)
+
+    def _near_enough(self, cosines: csr_array, places: Ints, threshold: float) -> csr_array:
+        """The entries, in a row for each of these topics, that reach what a topic of its size must."""
+        needed = threshold + CHAINS.large * (1 - 1 / np.maximum(self._sizes[places], 1))
+        return at_least(cosines, needed[owners(cosines.indptr)])
 
     def _centroids(self, rows: csr_array) -> tuple[Ints, csr_array]:
         """The window's chains in order of appearance, which does not depend on their ids."""

@@ -9,28 +9,33 @@ from itertools import chain, islice, pairwise
 import numpy as np
 from scipy.sparse import hstack
 
-from topicloom.models.core.arrays import Mask, owners
+from topicloom.models.core.arrays import Ints, Mask, owners
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.rows import holders
 from topicloom.models.news.params import EVENTS
 from topicloom.models.news.prose import APART, Prose
 from topicloom.models.news.repeats import boilerplate
 from topicloom.models.news.types import TERM
 from topicloom.models.news.weighting import term_counts
+from topicloom.models.text.article_words import LONGEST_WORD
 from topicloom.models.text.articles import RawArticle, tokenise_articles
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_LAST_WORD = re.compile(r"\s\S{0,40}$")
 LETTERS_IN_WORD = 8
 LONGEST_NAME = 80
+FEWEST_FOR_FURNITURE = 10
 
 
 def read_openings(
     articles: Sequence[RawArticle], language: str
 ) -> tuple[list[bytes], list[list[str]]]:
     """Each plain-text article's terms, as the bytes of a TERM array, and its names."""
+    if not articles:
+        return [], []
     openings = [_opening(article) for article in articles]
     prose = Prose.from_tokens(tokenise_articles(openings, language))
     prose = prose.without(boilerplate(prose))
+    prose = prose.without(_furniture(prose)[prose.terms.tokens])
     numbers = Corpus.from_documents(
         _NUMBER.findall(f"{opening.title or ''} {opening.text or ''}") for opening in openings
     )
@@ -38,14 +43,12 @@ def read_openings(
         [term_counts(prose, EVENTS.weighting), numbers.counts().sign().log1p()], format="csr"
     )
     vocabulary = (*prose.terms.vocabulary, *(n.replace(",", "") for n in numbers.vocabulary))
-    named = prose.names()
-    told = np.bincount(prose.terms.tokens, prose.words["capital"] != 0, len(named)) > 0
+    votes = _name_votes(prose)
     terms = np.empty(counts.nnz, TERM)
     terms["hash"] = np.array([zlib.crc32(term.encode()) for term in vocabulary])[counts.indices]
     terms["weight"] = counts.data
-    votes = np.append(np.where(named, 1, -1) * told, np.zeros(len(numbers.vocabulary), int))
-    terms["name"] = votes[counts.indices]
-    return [terms[a:b].tobytes() for a, b in pairwise(counts.indptr.tolist())], _names(prose, named)
+    terms["name"] = np.pad(votes, (0, len(numbers.vocabulary)))[counts.indices]
+    return [terms[a:b].tobytes() for a, b in pairwise(counts.indptr.tolist())], _names(prose, votes)
 
 
 def _opening(article: RawArticle) -> RawArticle:
@@ -53,15 +56,34 @@ def _opening(article: RawArticle) -> RawArticle:
         most = EVENTS.opening // LETTERS_IN_WORD
         return replace(article, tokens=[list(islice(chain.from_iterable(article.tokens), most))])
     text = article.text or ""
-    cut = _LAST_WORD.sub("", text[: EVENTS.opening]) if len(text) > EVENTS.opening else text
-    return replace(article, text=cut)
+    space = text.find(" ", EVENTS.opening, EVENTS.opening + LONGEST_WORD)
+    return RawArticle(article.title, text[: max(space, EVENTS.opening)], article.language)
 
 
-def _names(prose: Prose, named: Mask) -> list[list[str]]:
+def _name_votes(prose: Prose) -> Ints:
+    """Per term: 1 for a name, -1 for another word, and 0 if its every capital opens a sentence."""
+    terms, words = prose.terms, prose.words
+    told = np.bincount(terms.tokens, words["capital"] != 0, len(terms.vocabulary)) > 0
+    return np.where(prose.names(), 1, -1) * told
+
+
+def _furniture(prose: Prose) -> Mask:
+    """Terms that many texts have and hardly a title: an agency's credit, a prompt to subscribe."""
+    in_title = prose.words["in_title"]
+    titles, texts = (holders(prose.terms.keep_tokens(m).counts()) for m in (in_title, ~in_title))
+    many = max(EVENTS.furniture * prose.terms.n_documents, FEWEST_FOR_FURNITURE)
+    titled = np.diff(prose.terms.keep_tokens(in_title).token_starts) > 0
+    return np.asarray((texts >= many) & (titles < EVENTS.furniture * texts) & (titled.mean() > 0.5))
+
+
+def _names(prose: Prose, votes: Ints) -> list[list[str]]:
     """Runs of words written as names. Where a capital tells nothing, the term's other uses do."""
-    words = prose.words
-    inside = (words["capital"] > 0) | (words["capital"] == 0) & named[prose.terms.tokens]
-    goes_on = inside & np.roll(inside, -1) & (words["joint"] != APART)
+    words, vote = prose.words, votes[prose.terms.tokens]
+    touches = words["joint"] != APART
+    inside = (words["capital"] > 0) | (words["capital"] == 0) & (vote > 0)
+    inside |= (words["capital"] == 0) & (vote == 0) & touches & np.roll(words["capital"] > 0, -1)
+    goes_on = inside & np.roll(inside, -1) & touches
+    inside &= goes_on | np.roll(goes_on, 1) | (vote >= 0)  # not "New" by itself
     at = np.flatnonzero(inside)
     columns = owners(prose.terms.token_starts), words["spelling"], words["joint"], goes_on
     found: list[dict[str, None]] = [{} for _ in range(prose.terms.n_documents)]

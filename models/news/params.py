@@ -2,27 +2,36 @@
 
 from dataclasses import dataclass
 
+STEM = 6  # letters by which stories' terms are compared, so that "Israeli" meets "Israel"
+
 
 @dataclass(frozen=True)
 class Weighting:
     """How an article becomes a vector."""
 
     title: float = 1.5  # added to ln(1 + count) for a term in the title
-    name: float = 1.5  # a name's weight, against another term's
+    name: float = 1.35  # a name's weight, against another term's
     rarity_power: float = 0.75  # of IDF; higher splits a story by its passing details
     terms: int = 64  # the heaviest, that are kept
 
 
 @dataclass(frozen=True)
 class EventParams:
-    weighting: Weighting = Weighting(title=0.4, rarity_power=1)
+    weighting: Weighting = Weighting(title=0.8, name=1.5, rarity_power=1)
     opening: int = 500  # characters of the text that say what happened
     joining: float = 0.18  # the likeness at which two groups are one event; lower makes fewer
     halving_days: float = 3  # between two groups, at which their likeness is halved
     # Factors on likeness:
-    one_outlet: float = 0.6  # an outlet reports a happening once, so its next is probably another
+    one_outlet: float = 0.7  # an outlet reports a happening once, so its next is probably another
     no_name_shared: float = 0.6  # each has names, and none of the other's
     one_term_shared: float = 0.5  # which may be chance
+    furniture: float = (
+        0.05  # a term in this share of texts, and of their titles in less, is no news
+    )
+    aside: float = (
+        0.8  # a factor on a title's centrality for each sign that it is not a plain report
+    )
+    daily: float = 0.9  # and for each day after the event began
     names: int = 12  # kept of an article
     following: float = 0.2  # the cosine with moved events that a later one needs to follow them
 
@@ -31,7 +40,7 @@ class EventParams:
 class StoryParams:
     weighting: Weighting = Weighting()
     tokens: int = 500  # read of an article, marks included: later paragraphs are background
-    grouping: float = 0.26  # the mean cosine at which a slice's events are one story
+    grouping: float = 0.24  # the mean cosine at which a slice's events are one story
     placing: float = 0.25  # the cosine with a story that an article needs, if it came after the fit
     signature: int = 50  # terms that stand for a topic
     most_stories: int = 2000  # in a slice, the largest
@@ -44,23 +53,37 @@ class StoryParams:
 class ChainParams:
     """Thresholds are cosines, above the usual one between a slice's topics."""
 
-    window: int = 12  # slices with topics
-    stem: int = 6  # letters of a term that are compared, so that "Israeli" meets "Israel"
-    rarity_power: float = 0.5  # of a term's IDF among topics: what many stories share links none
-    decay: float = 0.9  # of a slice's weight in its chains' centroids, at each later slice
+    window: int = 18  # slices with topics
+    rarity_power: float = 0.55  # of a term's IDF among topics: what many stories share links none
+    decay: float = 0.85  # of a slice's weight in its chains' centroids, at each later slice
     size_power: float = 0.5  # of a topic's articles, for its weight there
-    joining: float = 0.26  # a new topic to a chain; lower lets chains swallow their neighbours
-    gathering: float = 0.22  # a topic left over to a chain that is in the news, or to another
-    merging: float = 0.45  # two chains
+    joining: float = 0.25  # a new topic to a chain; lower lets chains swallow their neighbours
+    gathering: float = 0.21  # a topic left over to a chain that is in the news, or to another
+    merging: float = 0.42  # two chains
     large: float = 0.15  # added for a topic of many articles, whose cosines chance lowers less
+    back: int = 0
     fewest_articles: int = 3  # to start a chain
 
 
 @dataclass(frozen=True)
 class SubjectParams:
-    grouping: float = 0.05  # the mean cosine, above the usual one, at which chains are one subject
+    grouping: float = 0.07  # the mean cosine, above the usual one, at which chains are one subject
     weight_power: float = 0.5  # below 1, a chain's lesser terms count: they tell its field
     most_chains: int = 4000  # the latest; older ones keep their subject
 
 
-EVENTS, STORIES, CHAINS, SUBJECTS = EventParams(), StoryParams(), ChainParams(), SubjectParams()
+@dataclass(frozen=True)
+class LabelParams:
+    """A phrase scores the headlines that hold each of its words, times the word's weight."""
+
+    any_word: float = 0.15  # is added to a word's weight in the topics, which is at most 1
+    known_word: float = 0.1  # a factor, in a period's label, for a word of the chain's
+    one_word: float = 0.45  # a factor for a phrase of one word, which says less
+    rarity_power: float = 0.35  # of the share of its commonest word's headlines that hold a phrase
+    second: float = 0.45  # the score, against the first phrase's, that earns a place beside it
+    second_to_a_word: float = 0.08  # the same, if the first is one word
+    leading_chain: float = 0.7  # the part of a term's main chain that a subject's label leaves out
+
+
+EVENTS, STORIES, CHAINS = EventParams(), StoryParams(), ChainParams()
+SUBJECTS, LABELS = SubjectParams(), LabelParams()

@@ -8,6 +8,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import TermRows, aligned, ranked
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news import stories
+from topicloom.models.news.params import STEM
 from topicloom.models.news.phrases import join_phrases
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.slice_topics import ALPHA, free_mixtures, held_mixtures, smoothed
@@ -23,11 +24,12 @@ def place_articles(articles: Corpus, model: SliceModel | None) -> list[Placement
     empty = np.diff(prose.terms.token_starts) == 0
     if model is None or empty.all():
         return [Placement(NO_TOPIC, 0, [], none) for none in empty.tolist()]
-    known = dict(zip(model.signatures.terms, model.weights.tolist(), strict=True))
-    other = float(np.median(model.weights))
-    weights = np.array([known.get(term, other) for term in prose.terms.vocabulary], np.float32)
-    own = TermRows(prose.terms.vocabulary, article_vectors(term_counts(prose), weights))
-    signatures, vectors = aligned([model.signatures, own])
+    stems = (term[:STEM] for term in model.signatures.terms)
+    known = dict(zip(stems, model.weights.tolist(), strict=True))
+    other, stemmed = float(np.median(model.weights)), prose.stemmed(STEM)
+    weights = np.array([known.get(term[:STEM], other) for term in stemmed.terms.vocabulary])
+    own = TermRows(stemmed.terms.vocabulary, article_vectors(term_counts(stemmed), weights))
+    signatures, vectors = aligned([model.signatures, own], STEM)
     main, centrality = stories.nearest(vectors, signatures)
 
     words = join_phrases(prose, model.phrases).terms.onto(model.word_counts.terms)
@@ -41,8 +43,7 @@ def place_articles(articles: Corpus, model: SliceModel | None) -> list[Placement
 
 def placements(mixtures: csr_array, main: Ints, centrality: Floats, empty: Mask) -> list[Placement]:
     def kept(shares: list[tuple[int, float]]) -> list[tuple[int, float]]:
-        large = [share for share in shares if share[1] >= LEAST_SHARE] or shares[:1]
-        return [(topic, round(weight, 4)) for topic, weight in large]
+        return [share for share in shares if share[1] >= LEAST_SHARE] or shares[:1]
 
-    shares = map(kept, ranked(mixtures, MIXTURE_TOPICS))
+    shares = map(kept, ranked(mixtures, MIXTURE_TOPICS, decimals=4))
     return list(map(Placement, main.tolist(), centrality.tolist(), shares, empty.tolist()))

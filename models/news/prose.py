@@ -67,6 +67,12 @@ class Prose:
         words["joint"][:-1][dropped[1:]] = APART
         return replace(self, terms=self.terms.keep_tokens(~dropped), words=words.compress(~dropped))
 
+    def stemmed(self, letters: int) -> Self:
+        """Terms that begin with the same letters become the first of them."""
+        first: dict[str, str] = {}
+        terms = [first.setdefault(term[:letters], term) for term in self.terms.vocabulary]
+        return replace(self, terms=self.terms.respell(terms))
+
     def sentence_starts(self) -> Ints:
         return np.append(np.flatnonzero(self.words["opens"]), len(self.words))
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import unit
-from topicloom.models.news.params import CHAINS, SUBJECTS
+from topicloom.models.news.params import STEM, SUBJECTS
 from topicloom.models.news.stories import average_linkage, cosine_distances
 
 
@@ -16,11 +16,7 @@ def find_subjects(chains: Sequence[Mapping[str, float]]) -> list[int]:
     if not chains:
         return []
     words = [
-        [
-            (word[: CHAINS.stem].lower(), weight)
-            for term, weight in terms.items()
-            for word in term.split()
-        ]
+        [(word[:STEM].lower(), weight) for term, weight in terms.items() for word in term.split()]
         for terms in chains
     ]
     stems = Corpus.from_documents([stem for stem, _ in own] for own in words)

@@ -74,13 +74,6 @@ class Placement(NamedTuple):
     empty: bool = False
 
 
-class Name(NamedTuple):
-    term: str
-    shown: str
-    weight: float
-    article: int  # the one, by position, that best shows this name in the topic
-
-
 @dataclass(frozen=True)
 class TopicSummary:
     n_distinct: int  # articles that have it as their main topic, less copies
@@ -88,7 +81,6 @@ class TopicSummary:
     incoherent: bool
     words: list[tuple[str, float]]
     keywords: list[tuple[str, str, float]]  # for labels: term, as shown, score
-    names: list[Name]
 
 
 @dataclass(frozen=True)

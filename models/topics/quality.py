@@ -1,11 +1,10 @@
 """How good topics are: on unseen text, and to a reader."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, owners
+from topicloom.models.core.arrays import Floats, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.lda.fold_in import fold_in
 
@@ -74,15 +73,14 @@ def _pairs(
     blocks, places = np.divmod(owners(text.token_starts), 64)
     held_by = np.zeros((len(index), corpus.n_documents // 64 + 1), np.uint64)  # a bit a document
     np.bitwise_or.at(held_by, (text.tokens, blocks), np.uint64(1) << places.astype(np.uint64))
-    scores = []
-    for topic in topics:
-        rows = held_by[[index[word] for word in topic]]
-        both = np.bitwise_count(rows[:, None] & rows).sum(axis=2, dtype=np.float64)
-        first, second = _pairs_among(len(topic))
-        scores.append(score(both[first, second], both[first, first], both[second, second]))
-    return scores
-
-
-@cache
-def _pairs_among(n: int) -> tuple[Ints, Ints]:
-    return np.triu_indices(n, 1)
+    sizes = np.array([len(topic) for topic in topics], int)
+    scores: dict[int, Floats] = {}
+    for size in np.unique(sizes).tolist():
+        alike, (first, second) = np.flatnonzero(sizes == size), np.triu_indices(size, 1)
+        for block in np.array_split(alike, 1 + len(alike) * size**2 * held_by.shape[1] // 2**22):
+            words = np.array([[index[word] for word in topics[i]] for i in block], int)
+            rows = held_by[words.reshape(len(block), size)]
+            both = np.bitwise_count(rows[:, :, None] & rows[:, None]).sum(axis=3, dtype=np.float64)
+            pairs = score(both[:, first, second], both[:, first, first], both[:, second, second])
+            scores.update(zip(block.tolist(), pairs, strict=True))
+    return [scores[i] for i in range(len(topics))]

@@ -1,6 +1,7 @@
 """What follows from articles' events and topics' chains is worked out when they change."""
 
 from functools import partial
+from itertools import starmap
 
 from topicloom.daemon.jobs.stage import Direct, Stage, Tick
 from topicloom.knowledge.database import Database
@@ -8,12 +9,12 @@ from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import corrections, events, filing, recent, summaries
 from topicloom.knowledge.queue import Job
-from topicloom.models.news.labels import headline, key_names, phrase_label
-from topicloom.models.news.trends import find_trends
+from topicloom.models.news.labels import headline, key_names, list_label, phrase_label, title_worth
 from topicloom.models.text.language import Language, language_named
 
 KEY_NAMES = 6
 PERIOD_HEADLINES, CHAIN_HEADLINES = 40, 200  # read for a label
+FEWEST_FOR_A_PHRASE = 5  # articles in a period
 
 
 class Summarise(Stage):
@@ -42,7 +43,7 @@ def refresh(db: Database) -> None:
 def summarise_events(db: Database) -> None:
     stale, told = events.take_stale(db), []
     for event, reports in events.reports(db, stale):
-        best = max(reports, key=lambda r: (bool(r.title), r.n_fellows, r.centrality))
+        best = max(reports, key=partial(_standing, reports[0].day))
         names = key_names(
             (report.names.split("\t") for report in reports if report.names), KEY_NAMES
         )
@@ -52,6 +53,12 @@ def summarise_events(db: Database) -> None:
 
 def news_language(db: Database) -> Language:
     return language_named(db.fact("layout", {}).get("news.language", "en"))
+
+
+def _standing(began: float, report: events.Report) -> tuple[bool, bool, float]:
+    """A lone article of an episode is wholly typical of it, which says nothing."""
+    worth = title_worth(report.title or "", report.centrality, report.day - began)
+    return bool(report.title), report.n_fellows > 1, worth
 
 
 def _file_events(db: Database) -> None:
@@ -81,15 +88,19 @@ def _following(db: Database, move: filing.Move, moved: list[int], later: list[in
 
 
 def _summarise_chain(db: Database, chain: int, language: Language) -> None:
-    def label(starts: str | None, most: int, terms: dict[str, float]) -> str:
-        rows = summaries.headlines(db, chain, starts, most)
-        return phrase_label([headline(*row) for row in rows], terms, language)
-
+    """A period is labelled by what set it apart in the chain, or else by its main event."""
     if (periods := summaries.count_periods(db, chain)) is None:
         summaries.save(db, chain, None, None)
         return
     terms = summaries.keywords(db, chain)
-    for starts in periods:
-        then = label(starts, PERIOD_HEADLINES, summaries.keywords(db, chain, starts) or terms)
+    titles = list(starmap(headline, summaries.headlines(db, chain, None, CHAIN_HEADLINES)))
+    label = phrase_label(titles, terms, language) or list_label(terms, language)
+    for starts, n_articles in periods.items():
+        then = None
+        if n_articles >= FEWEST_FOR_A_PHRASE:
+            rows = summaries.headlines(db, chain, starts, PERIOD_HEADLINES)
+            own_terms = summaries.keywords(db, chain, starts)
+            then = phrase_label(list(starmap(headline, rows)), own_terms, language, known=label)
+        then = then or summaries.main_headline(db, chain, starts) or label
         summaries.label_period(db, chain, starts, then)
-    summaries.save(db, chain, label(None, CHAIN_HEADLINES, terms), terms)
+    summaries.save(db, chain, label, terms)
