@@ -2,26 +2,27 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import ids
+from topicloom.models.news.labels import ChainTerms
 
 
 def any_unsorted(db: Database) -> bool:
     return bool(db.value("SELECT 1 FROM unsorted_chains LIMIT 1"))
 
 
-def latest_chains(db: Database, most: int) -> dict[int, dict[str, float]]:
-    """Each one's weighted terms, in an order that does not depend on ids."""
+def latest_chains(db: Database, most: int) -> dict[int, ChainTerms]:
+    """By id, in an order that does not depend on ids."""
     rows = db.execute(
-        """SELECT id, terms
+        """SELECT id, n_articles, automatic_label, terms
         FROM chain_summaries JOIN chain_terms USING (id) JOIN chain_ids USING (id)
         ORDER BY subject NOTNULL AND id NOT IN unsorted_chains AND :crowded, last_slice DESC, terms
         LIMIT :most""",
         {"most": most, "crowded": db.value("SELECT count(*) FROM chain_terms") > most},
     )
-    return {id_: json.loads(terms) for id_, terms in rows}
+    return {id_: (size, label, json.loads(terms)) for id_, size, label, terms in rows}
 
 
 def save(db: Database, groups: Mapping[int, int]) -> set[int]:
@@ -48,8 +49,7 @@ def save(db: Database, groups: Mapping[int, int]) -> set[int]:
     return {*changed, *(subject for move in moves for subject in move[:2])} - {None}
 
 
-def members(db: Database, subject: int) -> list[tuple[int, str, dict[str, float]]]:
-    """The size, automatic label and terms of each of its chains."""
+def members(db: Database, subject: int) -> list[ChainTerms]:
     rows = db.execute(
         """SELECT n_articles, automatic_label, terms FROM chain_ids
         JOIN chain_summaries USING (id) JOIN chain_terms USING (id)
@@ -59,5 +59,5 @@ def members(db: Database, subject: int) -> list[tuple[int, str, dict[str, float]
     return [(size, label, json.loads(terms)) for size, label, terms in rows]
 
 
-def set_labels(db: Database, labels: Iterable[tuple[int, str | None]]) -> None:
-    db.executemany("UPDATE subject_ids SET label = ?2 WHERE id = ?1", labels)
+def set_label(db: Database, subject: int, label: str | None) -> None:
+    db.run("UPDATE subject_ids SET label = ? WHERE id = ?", label, subject)

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, takewhile
+from operator import add
 
 from topicloom.models.news.params import EVENTS, LABELS
 from topicloom.models.text.en.tags import word_tags
@@ -19,12 +20,15 @@ ROOT = 4  # letters that "China" and "Chinese" share
 NO_WORDS = "(no words in common)"
 
 Phrase = tuple[str, ...]
+ChainTerms = tuple[int, str, Mapping[str, float]]  # its size, label and weighted terms
 
 _PIECES = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{WORD.pattern}(?:[-&]{WORD.pattern})*|\S")
 # A question, a quotation or a second part marks comment, explainers and live pages.
 _ASIDE = re.compile(r"[?:|]|\s[–—-]\s|^['\"‘“]|^(?:How|What|Why|Who)\b")
 _JOINTS = ("of", "on")
-_NOUNS, _MODIFIERS = ("NN", "NNS", "NNP", "NNPS", "VB", "VBG"), ("JJ", "VBN")
+# A word that is mostly a verb may end a noun phrase, as in "Trump visit", and begins none.
+_ROLES = dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "VBG"), "noun")
+_ROLES |= {"VB": "ending", "JJ": "modifier", "VBN": "modifier"}
 
 
 def headline(title: str | None, opening: str | None) -> str:
@@ -33,9 +37,9 @@ def headline(title: str | None, opening: str | None) -> str:
     return shown if title or len(shown) <= LONGEST_OPENING else shown[: LONGEST_OPENING - 1] + "…"
 
 
-def title_worth(title: str, centrality: float, days_late: float) -> float:
-    """How well a title would name its event: best if typical, early, and a plain statement."""
-    return float(centrality * EVENTS.aside ** len(_ASIDE.findall(title)) * EVENTS.daily**days_late)
+def title_worth(title: str, centrality: float, days_off: float) -> float:
+    """How well a title would name its event: best if typical, timely, and a plain statement."""
+    return float(centrality * EVENTS.aside ** len(_ASIDE.findall(title)) * EVENTS.daily**days_off)
 
 
 def phrase_label(
@@ -104,20 +108,35 @@ def list_label(keywords: Mapping[str, float], language: Language) -> str:
 
 
 def subject_label(
-    chains: Sequence[tuple[int, str, Mapping[str, float]]], language: Language
+    chains: Sequence[ChainTerms], everywhere: Mapping[str, float], language: Language
 ) -> str | None:
-    """From each chain's size, label and weighted terms: the terms that run through its chains."""
+    """The nouns that run through the subject's chains, and few others.
+
+    `everywhere` is `term_spread` of all chains.
+    """
     if len(chains) < 2:
         return chains[0][1] if chains else None
-    shares: dict[str, list[float]] = {}
+    # No one story should name the subject, so a term's main chain counts for little.
+    own, leading = term_spread(chains), term_spread(chains, max)
+    scores = {
+        term: (weight - LABELS.leading_chain * leading[term])
+        * (weight / max(everywhere.get(term, 0), weight)) ** LABELS.own_power
+        for term, weight in own.items()
+        if weight and _role(term.rpartition(" ")[2], language) == "noun"
+    }
+    return list_label(scores, language)
+
+
+def term_spread(
+    chains: Iterable[ChainTerms], combine: Callable[[float, float], float] = add
+) -> dict[str, float]:
+    """Each term's weights in these chains, where a chain counts for the root of its size."""
+    spread: dict[str, float] = {}
     for size, _, terms in chains:
-        top = max(terms.values(), default=0) or 1
+        scale = size**0.5 / (max(terms.values(), default=0) or 1)
         for term, weight in terms.items():
-            if _role(term.rpartition(" ")[2], language) == "noun":
-                shares.setdefault(term, []).append(size**0.5 * weight / top)
-    return list_label(
-        {t: sum(s) - LABELS.leading_chain * max(s) for t, s in shares.items()}, language
-    )
+            spread[term] = combine(spread.get(term, 0), scale * weight)
+    return spread
 
 
 def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
@@ -156,10 +175,12 @@ def _read(headline: str, language: Language) -> tuple[set[str], dict[Phrase, str
         folded = _folded(word)
         words.update(folded)
         begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
-        if role != "joint":
+        if role in ("noun", "modifier"):
             begun.append((folded, word))
-        if role == "noun":
+        if role in ("noun", "ending"):
             phrases.update(begun)
+        if role == "ending":
+            begun = []
     return words, phrases
 
 
@@ -176,7 +197,7 @@ def _role(word: str, language: Language) -> str | None:
     if lower.endswith("'s"):
         return "modifier"
     (tag,) = word_tags([word]) if language.code == "en" else ["NN"]
-    return "noun" if tag in _NOUNS else "modifier" if tag in _MODIFIERS else None
+    return _ROLES.get(tag)
 
 
 @lru_cache(2**16)

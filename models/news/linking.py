@@ -140,18 +140,14 @@ class _Linker:
             self._link_within_chain(topic, cosines, joining)
 
     def _join(self, rows: csr_array, places: Ints, among: Ints, threshold: float) -> None:
-        """Each of these topics joins the nearest of those chains, if that is near enough."""
+        """Each of these topics joins the nearest of those chains, if it is near and had begun."""
         chains, centroids = self._centroids(rows)
         open_ = np.flatnonzero(np.isin(chains, among))
         if len(open_) and len(places):
             near = rows[places] @ centroids[open_].T
-            # A story does not reach back before its start, unless it may have left the window.
-            began = np.array(
-                [self._slice_of[(self._chain_of == c).argmax()] for c in chains[open_]]
-            )
-            near.data[
-                self._slice_of[places][owners(near.indptr)] < began[near.indices] - CHAINS.back
-            ] = 0
+            ids, first = np.unique(self._chain_of, return_index=True)
+            began = self._slice_of[first[np.searchsorted(ids, chains[open_])]]
+            near.data *= self._slice_of[places][owners(near.indptr)] >= began[near.indices]
             near = self._near_enough(near, places, threshold)
             joined = np.flatnonzero(np.diff(near.indptr))
             self._chain_of[places[joined]] = chains[open_[near[joined].toarray().argmax(axis=1)]]
@@ -169,9 +165,9 @@ class _Linker:
                 self._chain_of[places] = next(self._new)
 
     def _near_enough(self, cosines: csr_array, places: Ints, threshold: float) -> csr_array:
-        """The entries, in a row for each of these topics, that reach what a topic of its size must."""
+        """Of a row of cosines for each of these topics, those that suffice at its size."""
         needed = threshold + CHAINS.large * (1 - 1 / np.maximum(self._sizes[places], 1))
-        return at_least(cosines, needed[owners(cosines.indptr)])
+        return at_least(cosines, needed.clip(1e-6)[owners(cosines.indptr)])
 
     def _centroids(self, rows: csr_array) -> tuple[Ints, csr_array]:
         """The window's chains in order of appearance, which does not depend on their ids."""

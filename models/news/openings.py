@@ -19,6 +19,7 @@ from topicloom.models.news.types import TERM
 from topicloom.models.news.weighting import term_counts
 from topicloom.models.text.article_words import LONGEST_WORD
 from topicloom.models.text.articles import RawArticle, tokenise_articles
+from topicloom.models.text.en.words import NEWS_STOP_WORDS
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 LETTERS_IN_WORD = 8
@@ -83,7 +84,6 @@ def _names(prose: Prose, votes: Ints) -> list[list[str]]:
     inside = (words["capital"] > 0) | (words["capital"] == 0) & (vote > 0)
     inside |= (words["capital"] == 0) & (vote == 0) & touches & np.roll(words["capital"] > 0, -1)
     goes_on = inside & np.roll(inside, -1) & touches
-    inside &= goes_on | np.roll(goes_on, 1) | (vote >= 0)  # not "New" by itself
     at = np.flatnonzero(inside)
     columns = owners(prose.terms.token_starts), words["spelling"], words["joint"], goes_on
     found: list[dict[str, None]] = [{} for _ in range(prose.terms.n_documents)]
@@ -93,7 +93,7 @@ def _names(prose: Prose, votes: Ints) -> list[list[str]]:
         if more:
             name += prose.joints[joint]
             continue
-        if len(name) <= LONGEST_NAME:
+        if len(name) <= LONGEST_NAME and name.lower() not in NEWS_STOP_WORDS:
             found[article][" ".join(name.split())] = None
         name = ""
     return [list(names)[: EVENTS.names] for names in found]

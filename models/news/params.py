@@ -25,13 +25,9 @@ class EventParams:
     one_outlet: float = 0.7  # an outlet reports a happening once, so its next is probably another
     no_name_shared: float = 0.6  # each has names, and none of the other's
     one_term_shared: float = 0.5  # which may be chance
-    furniture: float = (
-        0.05  # a term in this share of texts, and of their titles in less, is no news
-    )
-    aside: float = (
-        0.8  # a factor on a title's centrality for each sign that it is not a plain report
-    )
-    daily: float = 0.9  # and for each day after the event began
+    furniture: float = 0.05  # a term in this share of texts, and rarer in titles, is no news
+    aside: float = 0.8  # a factor on a title's worth for each sign that it is no plain report
+    daily: float = 0.9  # and for each day between it and when the event broke
     names: int = 12  # kept of an article
     following: float = 0.2  # the cosine with moved events that a later one needs to follow them
 
@@ -61,7 +57,6 @@ class ChainParams:
     gathering: float = 0.21  # a topic left over to a chain that is in the news, or to another
     merging: float = 0.42  # two chains
     large: float = 0.15  # added for a topic of many articles, whose cosines chance lowers less
-    back: int = 0
     fewest_articles: int = 3  # to start a chain
 
 
@@ -69,6 +64,7 @@ class ChainParams:
 class SubjectParams:
     grouping: float = 0.07  # the mean cosine, above the usual one, at which chains are one subject
     weight_power: float = 0.5  # below 1, a chain's lesser terms count: they tell its field
+    rarity_power: float = 0.3  # of a term's IDF among chains
     most_chains: int = 4000  # the latest; older ones keep their subject
 
 
@@ -83,6 +79,7 @@ class LabelParams:
     second: float = 0.45  # the score, against the first phrase's, that earns a place beside it
     second_to_a_word: float = 0.08  # the same, if the first is one word
     leading_chain: float = 0.7  # the part of a term's main chain that a subject's label leaves out
+    own_power: float = 0.7  # of the share of a term's weight that lies in the subject
 
 
 EVENTS, STORIES, CHAINS = EventParams(), StoryParams(), ChainParams()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import unit
+from topicloom.models.core.rows import holders, idf, reweighted, unit
 from topicloom.models.news.params import STEM, SUBJECTS
 from topicloom.models.news.stories import average_linkage, cosine_distances
 
@@ -25,6 +25,7 @@ def find_subjects(chains: Sequence[Mapping[str, float]]) -> list[int]:
         (weights, stems.tokens, stems.token_starts), (len(chains), len(stems.vocabulary))
     )
     rows.sum_duplicates()
-    distances = cosine_distances(unit(rows.power(SUBJECTS.weight_power)))
+    rarity = idf(len(chains), holders(rows)) ** SUBJECTS.rarity_power
+    distances = cosine_distances(unit(reweighted(rows.power(SUBJECTS.weight_power), rarity)))
     usual = float(np.median(distances)) if len(distances) else 1
     return list(average_linkage(distances, usual - SUBJECTS.grouping).tolist())

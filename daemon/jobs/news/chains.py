@@ -7,7 +7,7 @@ from topicloom.daemon.jobs.stage import Stage, Tick, Work
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import linking, subjects
 from topicloom.knowledge.queue import Job
-from topicloom.models.news.labels import subject_label
+from topicloom.models.news.labels import subject_label, term_spread
 from topicloom.models.news.linking import Rule, link_slices
 from topicloom.models.news.params import SUBJECTS
 from topicloom.models.news.subjects import find_subjects
@@ -51,8 +51,9 @@ class SortChains(Stage):
 
         def publish(groups: list[int]) -> None:
             changed = subjects.save(db, dict(zip(chains, groups, strict=True)))
-            language = news_language(db)
-            labels = [(id_, subject_label(subjects.members(db, id_), language)) for id_ in changed]
-            subjects.set_labels(db, labels)
+            everywhere, language = term_spread(chains.values()), news_language(db)
+            for id_ in changed:
+                label = subject_label(subjects.members(db, id_), everywhere, language)
+                subjects.set_label(db, id_, label)
 
-        return Work(partial(find_subjects, list(chains.values())), publish)
+        return Work(partial(find_subjects, [terms for *_, terms in chains.values()]), publish)

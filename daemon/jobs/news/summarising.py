@@ -10,6 +10,7 @@ from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import corrections, events, filing, recent, summaries
 from topicloom.knowledge.queue import Job
 from topicloom.models.news.labels import headline, key_names, list_label, phrase_label, title_worth
+from topicloom.models.news.trends import find_trends
 from topicloom.models.text.language import Language, language_named
 
 KEY_NAMES = 6
@@ -43,7 +44,8 @@ def refresh(db: Database) -> None:
 def summarise_events(db: Database) -> None:
     stale, told = events.take_stale(db), []
     for event, reports in events.reports(db, stale):
-        best = max(reports, key=partial(_standing, reports[0].day))
+        # Previews may come days before, so it broke when a quarter of its reports were out.
+        best = max(reports, key=partial(_standing, reports[len(reports) // 4].day))
         names = key_names(
             (report.names.split("\t") for report in reports if report.names), KEY_NAMES
         )
@@ -55,9 +57,9 @@ def news_language(db: Database) -> Language:
     return language_named(db.fact("layout", {}).get("news.language", "en"))
 
 
-def _standing(began: float, report: events.Report) -> tuple[bool, bool, float]:
+def _standing(broke: float, report: events.Report) -> tuple[bool, bool, float]:
     """A lone article of an episode is wholly typical of it, which says nothing."""
-    worth = title_worth(report.title or "", report.centrality, report.day - began)
+    worth = title_worth(report.title or "", report.centrality, abs(report.day - broke))
     return bool(report.title), report.n_fellows > 1, worth
 
 
