@@ -10,7 +10,7 @@ THREE = "flood vote chess"
 def test_a_quiet_slice_is_provisional_until_its_end_and_grace_have_passed(room, wire):
     room.learn(wire.slices(THREE), at="2025-03-12T12:00")
     assert (room.slice(0)["state"], room.slice(0)["provisional"]) == ("open", True)
-    chains = room.store.chains(trend="new")
+    chains = room.store.chains()
     assert [chain["provisional"] for chain in chains] == [True] * 3
     fits = room.fits()
     room.tick("2025-03-13T05:59")
@@ -42,7 +42,7 @@ def test_articles_dated_in_the_future_close_nothing_and_are_not_the_latest_news(
     room.learn(wire.slices(THREE), at="2025-03-12")
     states = [(row["state"], row["provisional"], row["n_late"]) for row in room.store.slices()]
     assert states == [("open", False, 0), ("open", True, 0)]
-    assert len(room.store.chains(trend="new")) == 3
+    assert len(room.store.chains()) == 3
 
 
 def test_a_late_article_is_placed_at_once_and_many_bring_a_new_fit(room, wire):
