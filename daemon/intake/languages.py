@@ -13,6 +13,8 @@ _SURE_WORDS = 12  # fewer cannot show that a text is in a language with no list 
 # Letters of function words: to bear CLD2 out in text with no accents, and to decide without it.
 _SLIGHT_LEAD, _CLEAR_LEAD = 4, 6
 _WIDESPREAD = ("es", "de", "fr", "pt", "it", "nl")  # CLD2 often takes a few such words for others
+_ONLY_ENGLISH = (" the ", " and ", " with ", " from ", " after ", " that ", " says ", " this ")
+_ALSO_ENGLISH = (" to ", " for ", " is ", " on ", " as ", " it ", " at ", " by ", " has ", " are ")
 _UNDECLARED = ("und", "unknown", "auto", "mul")
 _CODES = {name.lower(): code for name, code in pycld2.LANGUAGES}
 _RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # CLD2's older codes
@@ -85,9 +87,8 @@ def detect(text: str, default: str) -> str | None:
 def _is_plainly_english(text: str) -> bool:
     """True of most English text, at a tenth of CLD2's cost. A title such as "Lord of the Rings"
     in another language's text is not enough."""
-    if " the " in text:
-        return " and " in text or " to " in text or " is " in text or " for " in text
-    return (" and " in text or " with " in text) and (" to " in text or " is " in text)
+    holds = text.__contains__
+    return any(map(holds, _ONLY_ENGLISH)) and any(map(holds, _ALSO_ENGLISH))
 
 
 def _lead(words: set[str], code: str, default: str) -> int:
