@@ -51,7 +51,8 @@ def _new_themes(
 ) -> list[Theme]:
     wordings = {wording for theme in known for wording in theme.wordings}
     labels = {theme.label for theme in known}
-    covered = set(_joined(read, uses, known)[:, 2].tolist())
+    _, numbers, clauses = _joined(read, uses, known).T
+    taken_clauses = [set(clauses[numbers == number].tolist()) for number in range(len(known))]
     least = max(PARAMS.least_reviews, PARAMS.least_share * len(read.ratings))
     if known:  # a few reviews are searched many times, which gives chance more chances
         least *= PARAMS.caution
@@ -62,11 +63,13 @@ def _new_themes(
         first, aspect = group.spokesman, usual_aspect(read, sorted(group.clauses))
         own = tuple(member.wording for member in group.members)
         new = wordings.isdisjoint(own) and first.phrase not in labels
-        new &= len(group.clauses & covered) < PARAMS.overlap * len(group.clauses)
+        echo = PARAMS.overlap * len(group.clauses)
+        new = new and all(len(group.clauses & others) < echo for others in taken_clauses)
         clear = first.plain or aspect != NO_ASPECT
         if size >= least and new and clear and taken[first.side] < PARAMS.most_themes:
             themes.append(Theme(first.phrase, first.side, aspect, own))
             labels.add(first.phrase)
+            taken_clauses.append(group.clauses)
             taken[first.side] += 1
     return themes
 

@@ -33,7 +33,7 @@ class Group:
 
 
 def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
-    """Each joins a group or leads a new one, unless it only echoes one.
+    """Each joins a group or leads a new one.
 
     Things go first, since what is said of them joins them. Lone words go last, since "helpful"
     belongs with the pairs that have it.
@@ -45,13 +45,10 @@ def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
         home = next((group for group in own if _same_words(candidate, group)), None)
         said_of = [] if len(candidate.gist) > 1 else _pairs_with(candidate, own)
         home = home or _usual_pair(candidate, own, said_of) or meaning.nearest(candidate, own)
-        echo = PARAMS.overlap * len(candidate.clauses)
         if home:
             home.members.append(candidate)
             home.clauses |= candidate.clauses
-        elif sum(said_of) < 2 * len(candidate.clauses) and all(
-            len(candidate.clauses & group.clauses) < echo for group in own
-        ):
+        elif sum(said_of) < 2 * len(candidate.clauses):  # else the pairs have told it better
             groups.append(Group([candidate], set(candidate.clauses)))
     return groups
 

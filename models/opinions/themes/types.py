@@ -24,7 +24,9 @@ class Params:
     low_rating: float = 0.75  # how much a neutral use counts as complaint, in a review of 1 or 2
     gradable: float = 0.12  # an adjective describes if this share of its uses follow "is" or "very"
     gradable_noun: float = 0.25  # the same for a word that is listed as a noun, such as "light"
-    overlap: float = 0.5  # a wording is an echo of a theme that has this share of its clauses
+    overlap: float = (
+        0.5  # a theme is dropped as an echo of a larger one with this share of its clauses
+    )
     same: float = 0.82  # two phrases with this cosine are one theme
     alike: float = 0.66  # and so are two with this, if the words in which they differ are alike:
     alike_nouns: float = 0.6  # "screen" and "display" are, "room" and "bathroom" are not

@@ -15,11 +15,13 @@ from topicloom.models.text.en.verdicts import (
     ASIDES,
     BLAND,
     COPULAS,
+    DETERMINERS,
     LACKS,
     LINKS,
     SEQUELS,
     VERDICTS,
 )
+from topicloom.models.text.nouns import after
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, distance_from, is_one_of, is_wordlike, negators
 
@@ -82,8 +84,13 @@ def fault_words(lemmas: Sequence[str]) -> Mask:
 def find_uses(text: ReviewText) -> Uses:
     """Terms pair with the next term, and an adjective after "is" with the noun before it."""
     words, lemmas = text.words, text.lemmas
-    tags = np.array([tag[:2] for tag in word_tags(words.vocabulary)], "U2")
-    nouns, adjectives, adverbs = ((tags == tag)[words.tokens] for tag in ("NN", "JJ", "RB"))
+    tags = np.array(word_tags(words.vocabulary), "U3")
+    nouns, adjectives, adverbs = (
+        (tags.astype("U2") == tag)[words.tokens] for tag in ("NN", "JJ", "RB")
+    )
+    opened = after(text, DETERMINERS)
+    opened |= distance_from(words, opened & (adjectives | (tags == "VBN")[words.tokens])) == 1
+    nouns |= opened & np.isin(tags, ("VB", "VBP", "VBZ"))[words.tokens]  # "the hinge"
     nouns &= ~fault_words(lemmas.vocabulary)[lemmas.tokens]  # a crash is said of something
     denials = negators(text) | is_one_of(lemmas, LACKS)
     verdicts = is_one_of(lemmas, VERDICTS) | is_one_of(words, VERDICTS)

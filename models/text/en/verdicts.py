@@ -37,7 +37,7 @@ SEQUELS = _words("""
 able advice advise agree answer anymore ask avoid aware back beware book buy buyer call choose
 contact day decide end exchange expect expectation experience give hope hour idea inform know
 matter month need night order pay people purchase read receive refund replacement return review
-send star stay suppose sure tell thank time trip try visit want warn week wish year
+send star stay suppose sure tell thank time today trip try visit want warn week wish year yesterday
 """)
 
 # They add nothing to the word beside them, unless they are denied: "keeps freezing", "went black".
@@ -61,5 +61,6 @@ CONTRACTED = {
     "can": "can't",
 }
 LINKS = _words("and or but so because while when if which that as than")  # between two statements
+DETERMINERS = {"the", "a", "an", "its", "their", "my", "our", "your"}
 COPULAS = _words("be get become feel look seem")
 PARTICLES = _words("on off up down out apart away")
