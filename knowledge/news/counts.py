@@ -79,9 +79,8 @@ def groups(db: Database, scope: Scope, by: str | None) -> list[Group]:
     order = "1" if by.lower() in PERIODS else f"2 DESC, 1 LIMIT {MOST_GROUPS}"
     return db.rows_of(
         Group,
-        f"""SELECT min(value) AS value, count(*) AS n_articles FROM (
-            SELECT {FILED.value(db, by)} AS value FROM filings WHERE {condition} LIMIT -1
-        ) GROUP BY value COLLATE NOCASE ORDER BY {order}""",
+        f"""SELECT {FILED.value(db, by)} COLLATE NOCASE AS value, count(*) AS n_articles
+        FROM filings WHERE {condition} GROUP BY 1 ORDER BY {order}""",
         **values,
     )
 
@@ -98,3 +97,11 @@ def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> 
     )
     keys: list[int] = json.loads(listed)
     return keys if len(keys) <= most else [keys[i * len(keys) // most] for i in range(most)]
+
+
+def outside(db: Database, scope: Scope, keys: list[int]) -> list[int]:
+    """Those of these articles that are not in the scope's event, chain or subject."""
+    condition, values = replace(scope, filter=Filter()).sql(db)
+    sql = f"""SELECT article FROM json_each(:keys) CROSS JOIN filings ON article = value
+        WHERE ({condition}) IS NOT TRUE"""
+    return db.column(sql, **values, keys=json.dumps(keys))

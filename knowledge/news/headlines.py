@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.news.counts import Scope, per_slice, sample
+from topicloom.knowledge.news.counts import Scope, outside, per_slice, sample
 from topicloom.knowledge.news.results import Article, Headline
 from topicloom.knowledge.paging import Page
 from topicloom.models.news.focus import Named
@@ -103,14 +103,11 @@ def names_by_slice(db: Database, scope: Scope, most: int, n_earlier: int) -> dic
 
 
 def names_elsewhere(db: Database, scope: Scope, starts: str, most: int) -> Named:
-    """Of about so many articles of a slice, less those of the scope's chain."""
-    keys = db.column(
-        """SELECT article FROM json_each(?) CROSS JOIN filings ON article = value
-        WHERE chain IS NOT ?""",
-        json.dumps(sample(db, Scope(scope.filter), most, starts)),
-        scope.chain,
-    )
-    return _names(db, keys)
+    """Of a slice's last so many articles, less those of the scope's chain."""
+    condition, values = Scope(scope.filter).sql_in_slice(db)
+    sql = f"""SELECT article FROM slices CROSS JOIN filings ON starts = :starts
+        WHERE {condition} ORDER BY published DESC LIMIT :most"""
+    return _names(db, outside(db, scope, db.column(sql, **values, starts=starts, most=most)))
 
 
 def _names(db: Database, keys: Sequence[int]) -> Named:

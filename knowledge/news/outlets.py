@@ -23,10 +23,8 @@ def covered(db: Database, scope: Scope, by: str) -> list[Covered]:
     """Each outlet as its first article spells it, the busiest first."""
     condition, values = scope.sql(db)
     rows = db.execute(
-        f"""SELECT value, count(*), count(original), min(published), article FROM (
-            SELECT {FILED.value(db, by)} AS value, original, published, article
-            FROM filings WHERE {condition} LIMIT -1
-        ) GROUP BY value COLLATE NOCASE ORDER BY 2 DESC, 4, 1""",
+        f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*), count(original), min(published),
+            article FROM filings WHERE {condition} GROUP BY 1 ORDER BY 2 DESC, 4, 1""",
         values,
     )
     return list(map(Covered._make, rows))
@@ -34,7 +32,8 @@ def covered(db: Database, scope: Scope, by: str) -> list[Covered]:
 
 def volumes(db: Database, scope: Scope, by: str) -> list[tuple[str | None, int]]:
     condition, values = scope.sql(db)
-    sql = f"SELECT {FILED.value(db, by)}, count(*) FROM filings WHERE {condition} GROUP BY 1"
+    sql = f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*) FROM filings
+        WHERE {condition} GROUP BY 1"""
     return db.execute(sql, values).fetchall()
 
 

@@ -7,11 +7,9 @@ from itertools import pairwise
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter
-from topicloom.knowledge.news.counts import Scope, overlapping
+from topicloom.knowledge.news.counts import Scope
 from topicloom.knowledge.slicing import slice_days
 from topicloom.models.news.trends import PARAMS, Recent, Span
-
-_ODD_DAY = "substr(published, 10, 1) % 2"
 
 
 def recent_volumes(db: Database, wanted: Filter, days: int | None = None) -> Recent | None:
@@ -49,17 +47,15 @@ def recent_volumes(db: Database, wanted: Filter, days: int | None = None) -> Rec
 
 def _span(db: Database, wanted: Filter) -> Span:
     condition, values = Scope(wanted).sql(db)
-    values |= zip(("since", "until"), wanted.days, strict=True)
-    halves = f"ifnull(sum({_ODD_DAY}), 0) AS odd, count(*) AS n"
-    sql = f"SELECT {halves} FROM filings WHERE +original ISNULL AND {condition}"
-    n_odd, n_all = db.execute(sql, values).fetchone()
     rows = db.execute(
-        f"""SELECT id, {halves} FROM chain_summaries CROSS JOIN filings INDEXED BY filings_by_chain
-            ON chain = id
-        WHERE {overlapping()} AND +original ISNULL AND {condition} GROUP BY id""",
+        f"""SELECT chain, sum(substr(published, 10, 1) % 2), count(*) FROM filings
+        WHERE +original ISNULL AND {condition} GROUP BY +chain""",
         values,
     )
-    return Span((n_odd, n_all - n_odd), {chain: (odd, n - odd) for chain, odd, n in rows})
+    halves = {chain: (odd, n - odd) for chain, odd, n in rows}
+    total = sum(odd for odd, _ in halves.values()), sum(even for _, even in halves.values())
+    halves.pop(None, None)
+    return Span(total, halves)
 
 
 def save_trends(db: Database, trends: Mapping[int, str]) -> None:

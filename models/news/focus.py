@@ -7,15 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from topicloom.models.core.changes import Count, compare, discoveries
 from topicloom.models.text.article_words import spellings_of, terms_of
+from topicloom.models.text.words import WORD
 
 Key = TypeVar("Key", bound=Hashable)
 # By each article's key, the names in its title and opening; the most typical article is first.
 Named = Mapping[int, Sequence[str]]
+Openings = Mapping[str, Sequence[Sequence[str]]]  # by outlet, the first tokens of each article
 
 
 @dataclass(frozen=True)
@@ -112,35 +115,43 @@ def attention(
     return {outlet: "more" if changes[outlet].deviations > 0 else "less" for outlet in found}
 
 
-def own_words(
-    articles: Mapping[str, Sequence[Sequence[str]]], params: Params = PARAMS
-) -> dict[str, list[str]]:
-    """From the tokens of each outlet's articles: the words that it uses more than the rest do."""
-    used = Counter(token for held in articles.values() for tokens in held for token in tokens)
-    ranked = sorted(used, key=lambda token: (used[token], token))
-    terms = dict(zip(ranked, terms_of(ranked), strict=True))
-    shown = dict(zip(terms.values(), spellings_of(ranked), strict=True))  # its commonest spelling
-    outlets = {
-        key: [set(map(terms.__getitem__, tokens)) - {""} for tokens in held]
-        for key, held in articles.items()
-    }
-    counts = {key: Counter(w for words in held for w in words) for key, held in outlets.items()}
-    everyone, n_all = Counter[str](), sum(map(len, outlets.values()))
+def own_words(story: Openings, other: Openings, params: Params = PARAMS) -> dict[str, list[str]]:
+    """The words that each outlet uses on a story more than the rest do.
+
+    Those that it uses as much in its `other` news are its house style, and are left out.
+    """
+    counts = {outlet: _articles_by_term(articles) for outlet, articles in story.items()}
+    everyone, n_all = Counter[str](), sum(map(len, story.values()))
     for counted in counts.values():
         everyone.update(counted)
     pairs = {
-        (key, word): (Count(n, len(held)), Count(everyone[word] - n, n_all - len(held)))
-        for key, held in outlets.items()
-        for word, n in sorted(counts[key].items())
+        (outlet, term): (Count(n, len(held)), Count(everyone[term] - n, n_all - len(held)))
+        for outlet, held in story.items()
+        for term, n in sorted(counts[outlet].items())
         if n >= params.least_articles
     }
-    n_outlets = sum(len(held) >= params.least_articles for held in outlets.values())
-    n_words = sum(n >= params.least_articles for n in everyone.values())
-    found: dict[str, list[str]] = {key: [] for key in outlets}
-    for key, word in _standing_out(pairs, n_outlets * n_words, params):
-        if word not in key.lower():  # an outlet's own name says nothing of its coverage
-            found[key].append(shown[word])
-    return {key: words[: params.shown] for key, words in found.items()}
+    n_outlets = sum(len(held) >= params.least_articles for held in story.values())
+    n_terms = sum(n >= params.least_articles for n in everyone.values())
+    used = Counter(chain.from_iterable(chain(*story.values())))
+    tokens = sorted(used, key=lambda token: (used[token], token))
+    shown = dict(zip(terms_of(tokens), spellings_of(tokens), strict=True))  # the commonest spelling
+    habits = cache(lambda outlet: _articles_by_term(other.get(outlet, ())))
+    found: dict[str, list[str]] = {outlet: [] for outlet in story}
+    for outlet, term in _standing_out(pairs, n_outlets * n_terms, params):
+        usual = Count(habits(outlet)[term], len(other.get(outlet, ())))
+        its_name = term in WORD.findall(outlet.lower())
+        if pairs[outlet, term][0].share >= params.least_factor * usual.share and not its_name:
+            found[outlet].append(shown[term])
+    return {outlet: words[: params.shown] for outlet, words in found.items()}
+
+
+def _articles_by_term(articles: Iterable[Sequence[str]]) -> Counter[str]:
+    return Counter(chain.from_iterable(set(map(_term, tokens)) - {""} for tokens in articles))
+
+
+@lru_cache(2**15)
+def _term(token: str) -> str:
+    return terms_of([token])[0]
 
 
 def _standing_out(

@@ -40,12 +40,11 @@ class SourceCommands(NewsReading):
         named = sorted((row for row in covered if row.outlet), key=lambda row: row.first_published)
         began = min((row.first_published for row in covered), default="")
         own = {_key(row.outlet): Count(row.n_articles, n_articles) for row in covered}
-        usual = (
-            self._usual(scope, by, own, began) if covered and scope != Scope(scope.filter) else {}
-        )
+        days = self._days_of(scope, began) if covered and scope != Scope(scope.filter) else None
+        usual = self._usual(days, by, own) if days else {}
         attention = focus.attention(own, usual)
         firsts = Counter(map(_key, outlets.firsts(db, scope, by)))
-        words = self._words(scope, by) if len(covered) > 1 else {}
+        words = self._words(scope, days, by) if len(covered) > 1 else {}
         return {
             "n_articles": n_articles,
             "n_sources": len(named),
@@ -67,23 +66,28 @@ class SourceCommands(NewsReading):
             "first": headlines(db, [row.first_article for row in named[:EARLIEST]]),
         }
 
-    def _usual(self, scope: Scope, by: str, own: dict[str, Count], began: str) -> dict[str, Count]:
-        """Each outlet's part in the other news of the story's days; empty if there was none."""
-        first, last = (date.fromisoformat(at[:10]) for at in (began, outlets.last(self.db, scope)))
-        those_days = Scope(replace(scope.filter, since=first, until=last))
-        everyone = Counter[str]()
-        for outlet, n in outlets.volumes(self.db, those_days, by):
-            everyone[_key(outlet)] += n
+    def _days_of(self, story: Scope, began: str) -> Scope:
+        """All the news from a story's first day to its last."""
+        first, last = (date.fromisoformat(at[:10]) for at in (began, outlets.last(self.db, story)))
+        return Scope(replace(story.filter, since=first, until=last))
+
+    def _usual(self, days: Scope, by: str, own: dict[str, Count]) -> dict[str, Count]:
+        """Each outlet's part in the other news of those days; empty if there was none."""
+        everyone = Counter({_key(name): n for name, n in outlets.volumes(self.db, days, by)})
         everyone.subtract({key: count.n for key, count in own.items()})
         total = everyone.total()
         return {key: Count(everyone[key], total) for key in own} if total else {}
 
-    def _words(self, scope: Scope, by: str) -> dict[str, list[str]]:
-        articles = defaultdict(list)
-        keys = counts.sample(self.db, scope, focus.PARAMS.sampled_for_words)
-        for outlet, tokens in outlets.openings(self.db, keys, by):
-            articles[_key(outlet)].append(tokens)
-        return focus.own_words(articles)
+    def _words(self, story: Scope, days: Scope | None, by: str) -> dict[str, list[str]]:
+        def openings(keys: list[int]) -> focus.Openings:
+            articles = defaultdict(list)
+            for outlet, tokens in outlets.openings(self.db, keys, by):
+                articles[_key(outlet)].append(tokens)
+            return articles
+
+        db, most = self.db, focus.PARAMS.sampled_for_words
+        other = counts.outside(db, story, counts.sample(db, days, most)) if days else []
+        return focus.own_words(openings(counts.sample(db, story, most)), openings(other))
 
 
 def _key(outlet: str | None) -> str:
