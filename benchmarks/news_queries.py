@@ -1,18 +1,23 @@
 """CPU time of each news query on a fitted store, and on that store blown up to a million articles.
+Also the search index's cost, and how many trends chance alone makes.
 
 Each article is repeated by 57 outlets, with its headline for its text and one of five desks. Each
 event becomes 19, and the chains stay, so the largest have tens of thousands of articles.
 """
 
-import argparse
+import random
 import sqlite3
+import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
-from datasets import print_table
+from datasets import arguments, print_table, read
 
 import topicloom
+from topicloom.daemon.jobs.runner import Runner
+from topicloom.daemon.jobs.search import IndexArticles
+from topicloom.daemon.settings import Settings
 
 OUTLETS, EVENTS, APART = 57, 19, 1_000_000
 
@@ -24,7 +29,8 @@ FROM articles CROSS JOIN copies;
 INSERT INTO articles (key, id, published, slice, digest, arrived_at, source, title, metadata)
 SELECT new, new, published, slice, digest, arrived_at, 'outlet ' || r, title,
     json_object('desk', 'desk ' || (new % 5)) FROM keys CROSS JOIN articles ON key = old;
-INSERT INTO filings SELECT new, published, 'outlet ' || r, event + r % {EVENTS} * {APART}, chain, NULL
+INSERT INTO filings SELECT new, published, 'outlet ' || r, event + r % {EVENTS} * {APART},
+    chain, NULL
 FROM keys CROSS JOIN filings ON article = old;
 INSERT INTO groupings SELECT new, episode, centrality, names, x''
 FROM keys CROSS JOIN groupings ON article = old;
@@ -86,15 +92,58 @@ def measure(store, cuts):
     ]
 
 
+def trends_by_chance(store):
+    """The trends as of every tenth day, with the articles' own dates and with dates dealt anew."""
+    db = store.db
+    days = db.column("SELECT date(ends, '-1 day') FROM slices ORDER BY starts")[3:]
+
+    def found():
+        return sum(bool(row["trend"]) for day in days for row in store.chains(until=day))
+
+    own = found()
+    keys, times = zip(*db.execute("SELECT article, published FROM filings"), strict=True)
+    db.run("BEGIN")
+    db.executemany(
+        "UPDATE filings SET published = ? WHERE article = ?",
+        zip(random.Random(1).sample(times, len(times)), keys, strict=True),
+    )
+    db.run("UPDATE chain_summaries SET first_slice = '', last_slice = 'z'")
+    shuffled = found()
+    db.rollback()
+    return {"periods": len(days), "trends": own, "with dates shuffled": shuffled}
+
+
+def indexing(store):
+    """The search index made anew. It leaves the store as it was."""
+    store.db.run("DELETE FROM article_entries")
+    store.db.run("INSERT INTO article_index (article_index) VALUES ('delete-all')")
+    store.db.run("INSERT INTO unindexed_articles SELECT article FROM article_tokens")
+    began = time.process_time()
+    Runner(store.db, Settings(), [IndexArticles()]).tick(None)
+    seconds = time.process_time() - began
+    size = store.db.value(
+        """SELECT sum(pgsize) FROM dbstat
+        WHERE name GLOB 'article_index_*' OR name IN ('article_entries', 'word_forms')"""
+    )
+    return {"index, CPU s": seconds, "index, MB": size / 1e6}
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path, help="fitted on news-guardian/fulltext")
-    parser.add_argument("large", type=Path, help="where the large store is, or is to be made")
-    paths = parser.parse_args()
-    if not paths.large.exists():
-        enlarge(paths.store, paths.large)
+    parser = arguments(__doc__)
+    parser.add_argument("--store", type=Path, help="one fitted on news-guardian/fulltext already")
+    given, folder = parser.parse_args(), tempfile.TemporaryDirectory()
+    year_path, large_path = (
+        given.store or Path(folder.name, "year.db"),
+        Path(folder.name, "large.db"),
+    )
+    if not given.store:
+        with topicloom.open(year_path) as fitted:
+            fitted.add("news", read("news-guardian/fulltext", given.data))
+            fitted.tick(flush=True)
+    enlarge(year_path, large_path)
     month = {"since": "2025-10-01", "until": "2025-10-31"}
-    with topicloom.open(paths.store) as small, topicloom.open(paths.large) as large:
+    with folder, topicloom.open(year_path) as small, topicloom.open(large_path) as large:
+        print_table([indexing(small) | trends_by_chance(small)])
         year = measure(small, {"the year": {}})
         cuts = {"a million": {}, "a month": month, "a source": {"source": ["outlet 7"]}}
         cuts["a field"] = {"where": ["desk=desk 1"]}
