@@ -11,12 +11,13 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 from datasets import arguments, print_table, read
 
 import topicloom
-from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.search import IndexArticles
+from topicloom.daemon.jobs.stage import Tick
 from topicloom.daemon.settings import Settings
 
 OUTLETS, EVENTS, APART = 57, 19, 1_000_000
@@ -118,8 +119,11 @@ def indexing(store):
     store.db.run("DELETE FROM article_entries")
     store.db.run("INSERT INTO article_index (article_index) VALUES ('delete-all')")
     store.db.run("INSERT INTO unindexed_articles SELECT article FROM article_tokens")
-    began = time.process_time()
-    Runner(store.db, Settings(), [IndexArticles()]).tick(None)
+    stage, tick, began = IndexArticles(), Tick(store.db, Settings(), 0), time.process_time()
+    for batch in stage.due(tick):  # with no worker, whose time this process would not see
+        work = stage.gather(tick, SimpleNamespace(target=batch))
+        with store.db.transaction():
+            work.publish(work.compute())
     seconds = time.process_time() - began
     size = store.db.value(
         """SELECT sum(pgsize) FROM dbstat
