@@ -149,7 +149,7 @@ def _read(column: str, path: str, test: str) -> str:
 
 
 def _with_fields(table: str, column: str = "metadata") -> str:
-    index = "INDEXED BY reviews_with_fields" if table == "reviews" else ""
+    index = "" if table == "objects" else f"INDEXED BY {table}_with_fields"
     return f"{table} AS own {index} WHERE own.{column} NOTNULL"
 
 
