@@ -6,6 +6,7 @@ import numpy as np
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.integration import reviews_about
 from topicloom.knowledge.opinions import OPINIONS
@@ -44,7 +45,7 @@ def load_labelled(db: Database, domain: str) -> Labelled | None:
 
 
 def load_text(db: Database, domain: str) -> Reviews:
-    reviews = reviews_about(db, domain)
+    reviews = reviews_about(db, domain, Filter())
     if not reviews.ids:
         raise NotFoundError(
             f"{domain} has no text to read. If its reviews are new, run `topicloom tick --flush`; "
