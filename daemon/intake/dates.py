@@ -52,6 +52,22 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
     return moment.isoformat()[:19] + "Z"
 
 
+def as_hashed(value: object) -> str | None:
+    """A number as a default id has it: Unix time, however unlikely. None for any other value.
+
+    Ids must not change with how such a number is read, or a file would be stored twice.
+    """
+    if isinstance(value, str) and not (value.isdecimal() and len(value) < 20):
+        return None
+    if not isinstance(value, str | int) or not 0 <= (number := int(value)) < 10**19:
+        return None
+    if len(digits := str(number)) in (8, 14) and digits.startswith(("19", "20")):
+        return None
+    while number >= 10**11:
+        number //= 1000
+    return (_EPOCH + timedelta(seconds=number)).isoformat()[:19] + "Z"
+
+
 def possible_orders(value: object) -> set[DateOrder]:
     """The orders in which a date such as 03/04/2025 can be read; both for any other value."""
     found = _DAY_AND_MONTH.search(value[:100]) if isinstance(value, str) else None

@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest, xxh32_digest
 from topicloom.daemon.fields import FIELDS, check_fields
 from topicloom.daemon.intake import columns
 from topicloom.daemon.intake.columns import Plan
-from topicloom.daemon.intake.dates import parse_date
+from topicloom.daemon.intake.dates import as_hashed, parse_date
 from topicloom.daemon.intake.entries import (
     MAX_RECORD_BYTES,
     TOO_LARGE,
@@ -110,8 +110,12 @@ class Validator:
             record = self._salvage(given, plan, unread)
         is_bare = not (plan.unused or unread or "tokens" in record or self.kind == "objects")
         extra = {} if is_bare else self._extra(record, plan, content, unread)
-        digest = self._digest(record, extra)
-        as_named = record.copy()
+        if "published" in given and (hashed := as_hashed(given["published"])):
+            others = {c: v for c, v in extra.items() if c != plan.fields["published"]}
+            as_named = record | {"published": hashed}
+            digest = self._digest(as_named, others)
+        else:
+            as_named, digest = record.copy(), self._digest(record, extra)
         if self.found.paths or self._rescales or self.found.outranked:
             self._lay_over(record, plan, content, extra, unread)
         if self.found.scale_doubt and not self.rules.rating_scale and "rating" in record:

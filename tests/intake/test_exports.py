@@ -319,3 +319,11 @@ def test_default_ids_are_those_that_the_first_release_gave(
     again = ingest(store, write, content, **options)
     assert (again["stored"], again["corrected"], again["rejected"]) == (0, 0, 0)
     assert ingest(store, write, content, replace=True, **options)["corrected"] == again["unchanged"]
+
+
+def test_dates_that_the_first_release_misread_keep_their_records_ids(store, write):
+    ingest(store, write, "text,date\nFine,202503041230\nGood,202503\n")
+    assert stored(store, "id, published") == [
+        ("cd8d6e24df9f1813bf6f43a226c7908c", "2025-03-04T12:30:00Z"),
+        ("64895218b46a597cab80379191308ee3", None),
+    ]
