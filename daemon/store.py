@@ -10,6 +10,7 @@ from topicloom.daemon.commands.operations import OperationsCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
 from topicloom.daemon.commands.report import ReportCommands
+from topicloom.daemon.commands.teaching import TeachingCommands
 from topicloom.daemon.commands.upkeep import UpkeepCommands
 from topicloom.daemon.commands.work import WorkCommands
 
@@ -22,6 +23,7 @@ class Store(
     NewsCommands,
     LifelongCommands,
     OpinionCommands,
+    TeachingCommands,
     EvaluationCommands,
     IntegrationCommands,
     MatchingCommands,

@@ -5,27 +5,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Literal, Unpack, get_args
 
-from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query, write
+from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query
 from topicloom.daemon.commands.filters import By, ReviewFilters, filter_of
 from topicloom.daemon.commands.session import Session
+from topicloom.daemon.commands.teaching import review_language
 from topicloom.daemon.render import opinions as render
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.filters import PERIODS
-from topicloom.knowledge.opinions import OPINIONS, results
+from topicloom.knowledge.opinions import results
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.current import CurrentOpinions, tally
 from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals
 from topicloom.knowledge.opinions.quotes import aspect_quotes, theme_quotes
-from topicloom.knowledge.opinions.seeds import SeedKind, load_seeds, save_seeds, seeds_version
 from topicloom.knowledge.paging import Page
 from topicloom.models.core.changes import Count
 from topicloom.models.core.praise import best_and_worst, too_few, total
 from topicloom.models.opinions import trend
 
-Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
 Quotes = Annotated[int, Help("Quotations for and against each aspect")]
 Aspect = Annotated[str | None, Help("Only this aspect; `other` for what mentions none")]
 Period = Literal["month", "quarter", "year"]
@@ -236,48 +233,6 @@ class OpinionCommands(Session):
         """Which aspect reviewers turn to next, and what share of the source's turns that is."""
         return CurrentOpinions.of(self.db, domain).transitions(Page.of(limit))
 
-    @write("seeds set")
-    def seeds_set(
-        self,
-        domain: DomainName,
-        file: Annotated[str, Help("JSON or TOML: each aspect's list of words", from_file=True)],
-        *,
-        sentiment: Sentiment = False,
-    ) -> results.SeedsSet:
-        """Name a domain's aspects, each by a few words or phrases. It may have no reviews yet."""
-        from topicloom.daemon.intake.seed_files import read_seeds
-        from topicloom.models.opinions.seeds import speller
-        from topicloom.models.text.reviews import tokenise_reviews
-
-        spell = speller(tokenise_reviews([]), self._review_language())
-        seeds = read_seeds(file, spell, sentiment=sentiment)
-        with self.db.transaction():
-            return self._replace_seeds(ensure_domain(self.db, domain), seeds, sentiment)
-
-    @write("seeds clear")
-    def seeds_clear(self, domain: DomainName, *, sentiment: Sentiment = False) -> results.SeedsSet:
-        """Remove a domain's seeds, so that its aspects are found from its reviews alone."""
-        with self.db.transaction():
-            return self._replace_seeds(find_domain(self.db, domain), {}, sentiment)
-
-    @query("seeds show", "This domain has no seeds. `topicloom seeds set` gives it some.")
-    def seeds_show(self, domain: DomainName) -> list[results.ShownSeeds]:
-        """A domain's seeds, and once it is fitted with them, those that no review uses."""
-        name = find_domain(self.db, domain)
-        fitted = fits.current_fit(self.db, OPINIONS, name) and not seeds_version(self.db, name)
-        absent = CurrentOpinions.of(self.db, name).absent_seeds() if fitted else None
-        kinds: tuple[SeedKind, ...] = ("aspect", "sentiment")
-        return [
-            {
-                "kind": kind,
-                "name": group,
-                "words": words,
-                "absent": absent and [word for word in words if word in absent],
-            }
-            for kind in kinds
-            for group, words in load_seeds(self.db, name, kind).items()
-        ]
-
     @query("label", as_rows=render.clause_table, computes=True)
     def label(
         self,
@@ -299,7 +254,7 @@ class OpinionCommands(Session):
         given = _texts(text, texts, lines)
         current = CurrentOpinions.of(self.db, domain)
         try:
-            read = tokenise_reviews([RawReview(text=t) for t in given], self._review_language())
+            read = tokenise_reviews([RawReview(text=t) for t in given], review_language(self))
         except ValueError as error:  # a script that cannot be segmented
             raise UsageError(str(error)) from None
         labelled = label_reviews(current.model, packed_parameters(self.db, current.fit), read)
@@ -315,25 +270,6 @@ class OpinionCommands(Session):
             )
         ]
         return found[0] if isinstance(text, str) else found
-
-    def _review_language(self) -> str:
-        """The one that the store's reviews were read in, if any have been."""
-        stored = self.db.fact("layout", {}).get("reviews.language")
-        return str(stored or self.configured.reviews.language)
-
-    def _replace_seeds(
-        self, domain: str, seeds: dict[str, list[str]], sentiment: bool
-    ) -> results.SeedsSet:
-        if fits.changes(self.db, "domain", domain) is None:
-            raise UsageError(f"{domain!r} was pruned, so it has no text to fit with other seeds")
-        changed = save_seeds(self.db, domain, "sentiment" if sentiment else "aspect", seeds)
-        return {
-            "domain": domain,
-            "next": "The next tick that has its reviews will use this."
-            if changed
-            else "No change.",
-            "seeds": [{"name": name, "words": words} for name, words in seeds.items()],
-        }
 
 
 def cut_of(db: Database, domain: str, filters: ReviewFilters, by: str | None = None) -> Cut:

@@ -10,15 +10,20 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from topicloom.daemon.intake.seed_files import MOST_ASPECTS
 from topicloom.errors import NOTHING_FITTED, TopicloomError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, fold
+from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.lifelong import evidence as stored
+from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions import evidence as aspects
 from topicloom.knowledge.opinions.polarity import export_polarity, import_polarity
 from topicloom.knowledge.vocabulary import to_blob
 from topicloom.models.lifelong import LONGEST_WORD, TOPIC_LIMIT
 from topicloom.models.lifelong.evidence import COUNT, MOST_SENTENCES, MOST_WORDS, Evidence
 from topicloom.models.lifelong.task import LISTED
+from topicloom.models.opinions.types import KnownAspect
 
 MOST_DOMAINS = 10_000
 LONGEST_LINE, LARGEST_FILE = 32 << 20, 2 << 30  # bytes, uncompressed
@@ -26,6 +31,8 @@ LONGEST_LINE, LARGEST_FILE = 32 << 20, 2 << 30  # bytes, uncompressed
 _Word = Annotated[str, Field(max_length=LONGEST_WORD)]
 _Chance = Annotated[float, Field(ge=0, le=1)]
 _Topic = Annotated[list[tuple[_Word, _Chance]], Field(max_length=LISTED)]
+_Name = Annotated[str, Field(max_length=3 * LONGEST_WORD, pattern=r"^[^\p{C}]*\S$")]
+_Words = Annotated[tuple[Annotated[str, Field(max_length=1000)], ...], Field(max_length=LISTED)]
 
 
 class _Header(BaseModel):
@@ -48,6 +55,7 @@ class _Domain(BaseModel):
     links: bytes = Field(max_length=3 * COUNT.itemsize * TOPIC_LIMIT * LISTED**2)
     pairs: bytes = Field(max_length=3 * COUNT.itemsize * MOST_WORDS**2 // 2)
     polarity: str | None = None
+    aspects: list[tuple[_Name, _Words, bool, bool]] = Field([], max_length=2 * MOST_ASPECTS)
 
     def evidence(self) -> Evidence:
         frequencies, links, pairs = (
@@ -91,6 +99,7 @@ def export_file(db: Database, file: Path, only: Collection[str]) -> int:
                 links=to_blob(evidence.links, COUNT),
                 pairs=to_blob(evidence.pairs, COUNT),
                 polarity=export_polarity(db, name),
+                aspects=list(aspects.load_evidence(db, name, current_fit(db, OPINIONS, name))),
             )
             lines.write(line.model_dump_json().encode() + b"\n")
     return len(names)
@@ -108,6 +117,7 @@ def import_file(db: Database, file: Path, prefix: str) -> list[tuple[str, int, s
             name = ensure_domain(db, name)
             stored.import_evidence(db, name, evidence)
             import_polarity(db, name, line.polarity)
+            aspects.save_evidence(db, name, None, map(KnownAspect._make, line.aspects))
             outcome = "imported" if holder is None else "unchanged"
         elif holder is None:
             outcome = "skipped: you have reviews of that name; --prefix keeps both"
