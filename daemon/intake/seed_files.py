@@ -17,12 +17,17 @@ def read_seeds(text: str, spell: Callable[[str], str], *, sentiment: bool) -> di
     seeds = _parse(text)
     if sentiment and not set(seeds) <= {"positive", "negative"}:
         raise UsageError('sentiment seeds go under the names "positive" and "negative"')
+    if not sentiment and (empty := [name for name, words in seeds.items() if not words]):
+        raise UsageError(f"the aspect {empty[0]!r} has no seeds; give it at least one word")
+    check_seeds(seeds, spell)
+    return {name: list(dict.fromkeys(words)) for name, words in seeds.items() if words}
+
+
+def check_seeds(seeds: dict[str, list[str]], spell: Callable[[str], str]) -> None:
     if len(seeds) > MOST_ASPECTS or sum(map(len, seeds.values())) > MOST_SEEDS:
         raise UsageError(f"a domain takes at most {MOST_ASPECTS} aspects and {MOST_SEEDS} seeds")
     first: dict[str, tuple[str, str]] = {}
     for name, words in seeds.items():
-        if not words and not sentiment:
-            raise UsageError(f"the aspect {name!r} has no seeds; give it at least one word")
         for word in words:
             if len(word) > LONGEST or not (term := spell(word)):
                 raise UsageError(f"the seed {word[:LONGEST]!r} of {name!r} is not a word or phrase")
@@ -32,7 +37,13 @@ def read_seeds(text: str, spell: Callable[[str], str], *, sentiment: bool) -> di
                 raise UsageError(
                     f"the seed {other_word!r} is in both {other!r} and {also}; keep it in one"
                 )
-    return {name: list(dict.fromkeys(words)) for name, words in seeds.items() if words}
+
+
+def aspect_name(written: str) -> str:
+    name = " ".join(written.split())
+    if not name or len(name) > LONGEST or not name.isprintable():
+        raise UsageError(f"an aspect's name has from 1 to {LONGEST} printable characters")
+    return name
 
 
 def _parse(text: str) -> dict[str, list[str]]:
@@ -50,9 +61,7 @@ def _parse(text: str) -> dict[str, list[str]]:
         ) from None
     seeds: dict[str, list[str]] = {}
     for written, words in found:
-        name = " ".join(written.split())
-        if not name or len(name) > LONGEST or not name.isprintable():
-            raise UsageError(f"an aspect's name has from 1 to {LONGEST} printable characters")
+        name = aspect_name(written)
         if name.casefold() in map(str.casefold, seeds):
             raise UsageError(f"the seeds name {name!r} twice; join the two lists")
         if not _is_word_list(words):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from topicloom.knowledge.database import Database
-from topicloom.models.opinions.types import Aspect, Outline, Parameters, Weighted
+from topicloom.models.opinions.types import Aspect, Outline, Parameters
 
 
 def pack_parameters(parameters: Parameters) -> bytes:
@@ -51,14 +51,12 @@ def _word_rows(aspect: Aspect) -> Iterator[tuple[str, int, str, float | None]]:
         yield "from_knowledge", rank, word, weights.get(word)
 
 
-def unseeded_aspects(db: Database, fit: int | None) -> dict[str, Weighted]:
-    """Their words by name."""
-    aspects: dict[str, Weighted] = {}
-    for name, word, weight in db.execute(
-        """SELECT name, word, weight
-        FROM fitted_aspects JOIN fitted_aspect_words USING (fit, aspect)
-        WHERE fit = ? AND NOT seeded AND role = 'words' ORDER BY aspect, rank""",
-        [fit],
-    ):
-        aspects[name] = (*aspects.get(name, ()), (word, weight))
-    return aspects
+def save_found(db: Database, fit: int, found: Outline) -> None:
+    """The aspects as the model found them, before people's corrections."""
+    db.executemany(
+        "INSERT INTO found_aspects VALUES (?, ?, ?, ?, ?)",
+        (
+            (fit, number, name, aspect.name is not None, json.dumps(aspect.words))
+            for number, (name, aspect) in enumerate(zip(found.names, found.aspects, strict=True))
+        ),
+    )

@@ -25,3 +25,15 @@ def _sample(db: Database, domain: str, condition: str) -> Reviews:
         SELECT key, row_number() OVER (ORDER BY id) AS place, count(*) OVER () AS n
         FROM reviews WHERE domain = ?1 AND {condition}) WHERE place * ?2 % n < ?2"""
     return load_reviews(db, f"key IN ({spaced})", domain, MOST_REVIEWS)
+
+
+def item_names(db: Database, domain: str) -> list[str]:
+    """Of the domain's items: the catalogue's name, or else what the reviews call it."""
+    return db.column(
+        """SELECT ifnull(nullif(name, ''), item) FROM (
+            SELECT DISTINCT item FROM reviews WHERE domain = ? AND item NOTNULL
+            ORDER BY item LIMIT ?)
+        LEFT JOIN objects ON id = item""",
+        domain,
+        MOST_REVIEWS,
+    )

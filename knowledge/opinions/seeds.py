@@ -5,6 +5,7 @@ from typing import Literal
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.teaching import load_corrections
 
 SeedKind = Literal["aspect", "sentiment"]
 
@@ -29,18 +30,27 @@ def save_seeds(
         "INSERT INTO seeds VALUES (?, ?, ?, ?, ?)",
         ((domain, kind, position, *row) for position, row in enumerate(rows)),
     )
-    db.run("INSERT OR REPLACE INTO reseeded_domains (domain) VALUES (?)", domain)
-    # As for a corrected review: a job that failed or was cancelled may now be tried again.
-    db.run(
-        "DELETE FROM jobs WHERE kind = ? AND target = ? AND state IN ('parked', 'cancelled')",
-        OPINIONS,
-        domain,
-    )
+    mark_taught(db, domain)
     return True
 
 
+def mark_taught(db: Database, domain: str) -> None:
+    """The domain is fitted again at the next tick, even if its last job failed or was cancelled."""
+    db.run("INSERT OR REPLACE INTO reseeded_domains (domain) VALUES (?)", domain)
+
+
+def taught_aspects(db: Database, domain: str) -> dict[str, list[str]]:
+    """The seeds of the domain's seeded aspects, and then of those that were added."""
+    aspects = load_seeds(db, domain, "aspect")
+    for action, name, _, words in load_corrections(db, domain).values():
+        if action == "add":
+            same = next((known for known in aspects if known.casefold() == name.casefold()), name)
+            aspects.setdefault(same, []).extend(words)
+    return aspects
+
+
 def reseeded(db: Database) -> list[str]:
-    """The domains whose current fit was made with other seeds."""
+    """The domains whose current fit was made with other seeds, corrections or examples."""
     return db.column(
         """SELECT name FROM reseeded_domains JOIN domains ON name = domain
         JOIN fits ON current AND kind = ? AND target = name WHERE NOT frozen""",

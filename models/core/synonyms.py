@@ -6,21 +6,29 @@ Raw contexts would not do: every aspect is called "great".
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.rows import unit
 
 
-def context_cosines(
+def context_vectors(
     together: Floats, usual: Floats, by_chance: float, own: Ints | None = None
 ) -> Floats:
-    """(terms, terms), from how often each term meets each word: `together` is (terms, words).
+    """Unit rows, from how often each term meets each word: `together` is (terms, words).
 
     `usual` is each word's count in all contexts, and an excess within `by_chance` standard
     deviations of it is ignored. If terms are words too, `own` has their columns: a term is
     then part of its own context, so that two which keep meeting are alike.
     """
     expected = np.outer(together.sum(axis=1), usual / max(usual.sum(), 1))
-    excess = ((together - expected) / np.sqrt(expected + 1) - by_chance).clip(0) ** 0.5
+    excess = np.sqrt(((together - expected) / np.sqrt(expected + 1) - by_chance).clip(0))
     if own is not None:
         excess[np.arange(len(own)), own] = 0
         excess[np.arange(len(own)), own] = excess.max(axis=1, initial=0)
-    excess /= np.linalg.norm(excess, axis=1, keepdims=True).clip(1e-9)
-    return np.asarray(excess @ excess.T)
+    return np.asarray(unit(excess))
+
+
+def context_cosines(
+    together: Floats, usual: Floats, by_chance: float, own: Ints | None = None
+) -> Floats:
+    """(terms, terms): the cosines of `context_vectors`."""
+    vectors = context_vectors(together, usual, by_chance, own)
+    return np.asarray(vectors @ vectors.T)

@@ -3,37 +3,33 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats
-from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import summed
-from topicloom.models.opinions.guidance import Guidance
-from topicloom.models.opinions.mixture import Assignment
+from topicloom.models.opinions.aspects.finding import Found
 from topicloom.models.opinions.types import ClauseLabels, Weighted, heaviest, sides
 from topicloom.models.text.en.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, opinion_terms
 
+_TELLING = 0.25
+_NOT_ITS_OWN = 0.25  # the weight of a term that only hints at an aspect
 _NAMING_WORDS = 3  # an aspect's first words name it, so they are not opinions of it
 
 
-def aspect_words(
-    clauses: csr_array, assigned: Assignment, terms: Corpus, guide: Guidance
-) -> list[Weighted]:
-    """Words that are common in the aspect and rare outside it. Weights sum to at most 1."""
-    size, n_aspects = len(terms.vocabulary), guide.seeds.shape[1]
-    placed = np.where(assigned.confidence > 0, assigned.aspects, -1)
-    counts = summed(clauses, placed, n_aspects, assigned.confidence).toarray()
-    own = counts / (counts.sum(axis=0) + 3)
-    seeds = guide.seeds[:size].T
-    excess = own - counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
-    sure = seeds == 1  # such a word is shown here, and only here, wherever its clauses went
-    weights = np.maximum(counts * np.maximum(excess, 0), sure * counts.sum(axis=0) / 4)
-    elsewhere = sentiment_words(terms.vocabulary) | guide.barred[:size].T | sure.any(axis=0)
-    weights *= (1 + seeds) * (sure | ~elsewhere)
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
-    return [heaviest(terms.vocabulary, row) for row in weights]
+def aspect_words(found: Found, meanings: Floats) -> list[Weighted]:
+    """Per aspect, the terms that mean it: its own, then the commonest. Weights sum to 1 at most."""
+    vocabulary, words = found.grouping.vocabulary, []
+    telling = np.where(meanings >= _TELLING, meanings, 0).astype(float)
+    judgement = sentiment_words(vocabulary.terms)
+    for k, group in enumerate(found.aspects):
+        own = np.isin(np.arange(len(telling)), group.terms)
+        weights = telling[:, k] ** 2 * (vocabulary.reviews + 3 * found.grouping.weight)
+        weights *= np.where(own, 1, _NOT_ITS_OWN * ~judgement)
+        if group.terms and vocabulary.reviews[group.terms[0]]:
+            weights[group.terms[0]] = 1.01 * weights.max()
+        words.append(heaviest(vocabulary.terms, weights / max(weights.sum(), 1e-9)))
+    return words
 
 
 def opinion_words(

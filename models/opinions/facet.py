@@ -1,26 +1,23 @@
-"""Facet, the default model: seeded aspects by clause, and polarity that is learned for life."""
+"""Facet, the default model: aspects that are true to their names, and polarity learned for life."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import hstack
+from scipy.special import softmax
 
-from topicloom.models.core.arrays import Floats
-from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.opinions.aspects import examples
+from topicloom.models.opinions.aspects.classifier import Classifier, likeliest, teach
+from topicloom.models.opinions.aspects.finding import Found, find_aspects
+from topicloom.models.opinions.aspects.meanings import leanings, meanings_of, pinned
+from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.aspects.terms import presence, stop_words, terms_in
 from topicloom.models.opinions.describe import aspect_words, opinion_words
-from topicloom.models.opinions.discovery import Nucleus, find_nuclei
-from topicloom.models.opinions.guidance import corrected, guide_by
-from topicloom.models.opinions.mixture import (
-    Assignment,
-    Mixture,
-    assign,
-    claimed_words,
-    fit_mixture,
-)
 from topicloom.models.opinions.polarity import Polarity, fit_polarity, read_polarity
-from topicloom.models.opinions.seeds import seeded_terms, speller
+from topicloom.models.opinions.seeds import speller
 from topicloom.models.opinions.types import (
-    NO_ASPECT,
     Aspect,
     ClauseLabels,
     OpinionFit,
@@ -28,97 +25,109 @@ from topicloom.models.opinions.types import (
     OpinionModel,
     Parameters,
 )
-from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import is_wordlike, opinion_terms
-
-_SAME_SENTENCE, _SAME_REVIEW = 0.8, 0.3
-_TELLING = 0.8  # confidence that sentiment words alone must reach, as "Delicious!" may
+from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
 def fit(inputs: OpinionInputs) -> OpinionFit:
-    text, links = inputs.text, inputs.links
+    text = inputs.text
     spell = speller(text, inputs.language)
     signs = {spell(seed): sign for seed, sign in inputs.sentiment_seeds.items()}
-    polarity, parameters = fit_polarity(text, inputs.ratings, inputs.polarity, signs)
+    shown = tokenise_reviews([RawReview(text=e.text) for e in inputs.examples], inputs.language)
+    sides = np.array([example.polarity for example in inputs.examples], float)
+    told = (shown, sides) if np.isfinite(sides).any() else None
+    polarity, parameters = fit_polarity(text, inputs.ratings, inputs.polarity, signs, told)
+    found, learned = learn_aspects(inputs)
+    labels = _labels(learned, text, polarity)
 
-    seeded = seeded_terms(replace(inputs, sentiment_seeds={}), negate=False)
-    terms, stop_words = seeded.corpus, _stop_words(text)
-    present = _present(terms)
-    clauses, sticky = hstack([present, _present(stop_words)], format="csr"), _stickiness(text)
-    nuclei, guide = [], guide_by(seeded, [], links, len(stop_words.vocabulary))
-    if inputs.n_aspects > len(seeded.aspects):
-        taken = claimed_words(clauses, sticky, guide)[: len(terms.vocabulary)]
-        nuclei = find_nuclei(inputs, seeded, present, taken)
-        guide = guide_by(seeded, nuclei, links, len(stop_words.vocabulary))
-    mixture, assignment = fit_mixture(clauses, sticky, guide)
-    words = aspect_words(present, assignment, terms, guide)
-    if mended := corrected(guide, words, mixture.log_ratios, terms, inputs):
-        guide = mended
-        mixture, assignment = fit_mixture(clauses, sticky, guide)
-        words = aspect_words(present, assignment, terms, guide)
-
-    labels = _labels(text, terms, mixture, assignment, polarity)
-    names = [*seeded.aspects, *[None] * len(nuclei)]
-    titles = [None] * len(seeded.aspects) + list(
-        map(Nucleus.title_for, nuclei, words[len(seeded.aspects) :])
-    )
+    words = aspect_words(found, learned["meanings"])
     aspects = tuple(
-        Aspect(words[k], *said, (), names[k], guide.from_knowledge[k], titles[k])
-        for k, said in enumerate(opinion_words(text, labels, words))
+        Aspect(
+            about,
+            *said,
+            name=group.name if group.seeded else None,
+            from_knowledge=brought,
+            title=group.name,
+        )
+        for group, brought, about, said in zip(
+            found.aspects,
+            found.from_knowledge,
+            words,
+            opinion_words(text, labels, words),
+            strict=True,
+        )
     )
-    arrays = {
-        "terms": np.array(terms.vocabulary, str),
-        "stop_words": np.array(stop_words.vocabulary, str),
-        "log_ratios": mixture.log_ratios.astype(np.float16),
-        "seeds": mixture.seeds.astype(np.float16),
-        "prior": mixture.prior,
-    }
-    return OpinionFit(labels, aspects, {**parameters, **arrays})
+    return OpinionFit(
+        labels, aspects, {**parameters, **learned}, None, found.evidence, found.checks
+    )
 
 
 def label(parameters: Parameters, text: ReviewText) -> ClauseLabels:
-    vocabulary = parameters["terms"].tolist()
-    terms = opinion_terms(text, vocabulary, negate=False).onto(vocabulary)
-    stop_words = _stop_words(text).onto(parameters["stop_words"].tolist())
-    clauses = hstack([_present(terms), _present(stop_words)], format="csr")
-    arrays = (parameters[name].astype(np.float32) for name in ("log_ratios", "seeds", "prior"))
-    mixture = Mixture(*arrays)
-    assignment = assign(mixture, clauses, _stickiness(text))
-    return _labels(text, terms, mixture, assignment, read_polarity(parameters, text))
+    return _labels(parameters, text, read_polarity(parameters, text))
 
 
-def _stop_words(text: ReviewText) -> Corpus:
-    return text.lemmas.keep_tokens(~text.content & is_wordlike(text.lemmas)).compact()
+def learn_aspects(inputs: OpinionInputs) -> tuple[Found, Parameters]:
+    """The aspects, and the arrays with which `read_aspects` recognises them."""
+    text = _sample(inputs.text)
+    given = [example for example in inputs.examples if example.aspects is not None]
+    shown = tokenise_reviews([RawReview(text=example.text) for example in given], inputs.language)
+    found = find_aspects(inputs, text)
+    vocabulary, small = found.grouping.vocabulary, stop_words(text)
+    clauses = hstack([vocabulary.clauses, presence(small, small.vocabulary)], format="csr")
+    leaning = leanings(found)
+    classifier = teach(clauses, text, leaning, meanings_of(found, leaning))
+    arrays = {
+        "terms": np.array(vocabulary.terms, str),
+        "stop_words": np.array(small.vocabulary, str),
+    }
+    if found.aspects:
+        if given:
+            right = np.array([[g.name in (e.aspects or ()) for g in found.aspects] for e in given])
+            classifier = examples.corrected(classifier, vocabulary, shown, right)
+            arrays["example_prints"], arrays["example_aspects"] = examples.remembered(shown, right)
+        meanings = pinned(classifier.meanings, found.grouping.pins, vocabulary.reviews)
+        classifier = replace(classifier, meanings=meanings)
+    return found, arrays | {
+        "coefficients": classifier.coefficients.astype(np.float16),
+        "meanings": classifier.meanings.astype(np.float16),
+        "sizes": classifier.sizes,
+    }
 
 
-def _present(corpus: Corpus) -> csr_array:
-    clauses = corpus.by_sentence().counts()
-    clauses.data[:] = 1
-    return clauses
+def read_aspects(parameters: Parameters, text: ReviewText) -> tuple[Ints, Floats, Ints]:
+    """`aspects`, `confidence` and `further`, as `ClauseLabels` has them."""
+    small = presence(stop_words(text), parameters["stop_words"].tolist())
+    clauses = hstack([terms_in(text, parameters["terms"].tolist()), small], format="csr")
+    chances, mentioned = _classifier(parameters).chances(clauses, text)
+    if "example_prints" in parameters:
+        known, prints = parameters["example_prints"], examples.fingerprints(text)
+        seen = np.isin(prints, known)
+        mentioned[seen] = parameters["example_aspects"][np.searchsorted(known, prints[seen])]
+    return likeliest(chances, mentioned)
 
 
-def _stickiness(text: ReviewText) -> Floats:
-    """Per boundary between clauses, the chance of staying with the neighbour's aspect."""
-    sticky = np.full(len(text.clauses) + 1, _SAME_SENTENCE, np.float32)
-    sticky[text.sentence_starts()] = _SAME_REVIEW
-    sticky[text.words.document_starts] = 0
-    return sticky[1:-1, None]
+def _sample(text: ReviewText) -> ReviewText:
+    """The English reviews or the others, whichever are more; evenly spaced, if they are many."""
+    chosen = np.flatnonzero(text.english == (2 * text.english.sum() > len(text.english)))
+    clauses = np.diff(text.words.document_starts)[chosen].sum()
+    chosen = chosen[:: max(ceil(clauses / PARAMS.most_clauses), 1)]
+    return text.select(chosen) if len(chosen) < len(text.texts) else text
 
 
-def _labels(
-    text: ReviewText, terms: Corpus, mixture: Mixture, assigned: Assignment, polarity: Polarity
-) -> ClauseLabels:
-    """A sentence with no known term has no aspect, and a bare "Great!" mentions none."""
-    n_terms = np.diff(text.whole_sentences(terms).sentence_starts)
-    seeds = mixture.seeds[: len(terms.vocabulary)] > 0
-    topical = terms.keep_tokens((~sentiment_words(terms.vocabulary) | seeds)[terms.tokens])
-    bare = (np.diff(topical.sentence_starts) == 0) & (assigned.confidence < _TELLING)
-    placed = np.repeat(n_terms > 0, np.diff(text.sentence_starts())) & (assigned.confidence > 0)
-    aspects = np.where(placed, assigned.aspects, NO_ASPECT)
-    return ClauseLabels(
-        aspects, assigned.confidence * placed / (1 + 2 * bare), polarity.clauses, polarity.reviews
-    )
+def _classifier(parameters: Parameters) -> Classifier:
+    if "meanings" in parameters:
+        names = "coefficients", "meanings", "sizes"
+        return Classifier(*(parameters[name].astype(np.float32) for name in names))
+    # A fit of the first release, which stays current in a pruned domain. It had no "other".
+    ratios = np.pad(parameters["log_ratios"].astype(np.float32), ((0, 0), (0, 1)))
+    sizes = np.append(parameters["prior"], 1).astype(np.float32) / 2 + 1e-9
+    meanings = softmax(ratios + np.log(sizes), axis=1)[: len(parameters["terms"]), :-1]
+    return Classifier(ratios, (2 * meanings).clip(0, 1), sizes)
+
+
+def _labels(parameters: Parameters, text: ReviewText, polarity: Polarity) -> ClauseLabels:
+    aspects, confidence, further = read_aspects(parameters, text)
+    return ClauseLabels(aspects, confidence, polarity.clauses, polarity.reviews, further)
 
 
 FACET = OpinionModel(fit, label)

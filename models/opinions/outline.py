@@ -1,6 +1,7 @@
 """Any model's fit is made readable: names that last, words as written, and transitions."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -8,17 +9,17 @@ from itertools import count
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, owners
-from topicloom.models.opinions.seeds import absent_seeds, lemmas_of
+from topicloom.models.opinions.seeds import absent_seeds, as_written
 from topicloom.models.opinions.types import Aspect, OpinionFit, OpinionInputs, Outline, Weighted
 from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import NEGATED, readable
+from topicloom.models.text.terms import readable
 
 _SAME_ASPECT = 0.4  # cosine of two fits' word weights
 
 
 def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weighted]) -> Outline:
     """`earlier` has the words of the previous fit's unseeded aspects, by name."""
-    written = _as_written(inputs.text)
+    written = as_written(inputs.text)
 
     def spelled(words: Weighted, spell: Callable[[str], str] = written) -> Weighted:
         return tuple((spell(word), weight) for word, weight in words)
@@ -31,10 +32,19 @@ def outline(inputs: OpinionInputs, fit: OpinionFit, earlier: Mapping[str, Weight
             complaint=spelled(aspect.complaint),
             sentiment=spelled(aspect.sentiment),
             from_knowledge=frozenset(readable(word) for word in aspect.from_knowledge),
-            title=aspect.title and written(aspect.title),
         )
         for aspect in fit.aspects
     )
+    # A name goes when the reviews that had its words have been forgotten.
+    used, titles = (
+        set(inputs.text.words.vocabulary) | set(inputs.text.lemmas.vocabulary),
+        {a.title for a in aspects},
+    )
+    earlier = {
+        name: words
+        for name, words in earlier.items()
+        if name in titles or used.issuperset(re.findall(r"[^\W\d]{4,}", name))
+    }
     transitions = _transitions(inputs.text, fit) if fit.transitions is None else fit.transitions
     return Outline(name_aspects(aspects, earlier), aspects, transitions, absent_seeds(inputs))
 
@@ -50,6 +60,9 @@ def name_aspects(aspects: Sequence[Aspect], earlier: Mapping[str, Weighted]) -> 
             taken.add(name.casefold())
         return free
 
+    for k, aspect in enumerate(aspects):
+        if aspect.title and aspect.title in earlier:
+            offer(k, aspect.title)
     pairs = (
         (-_cosine(aspect.words, words), k, name)
         for k, aspect in enumerate(aspects)
@@ -66,7 +79,7 @@ def name_aspects(aspects: Sequence[Aspect], earlier: Mapping[str, Weighted]) -> 
 
 def _own_names(aspect: Aspect) -> Iterator[str]:
     words = [word for word, _ in aspect.words]
-    first = aspect.title or next(iter(words), "other")
+    first = aspect.title or next(iter(words), "unnamed")
     yield first
     yield from (f"{first}, {word}" for word in words if word != first)
     yield from (f"{first} {number}" for number in count(2))
@@ -77,19 +90,6 @@ def _cosine(a: Weighted, b: Weighted) -> float:
     weights = dict(b)
     shared = sum(math.sqrt(weight * weights.get(word, 0)) for word, weight in a)
     return shared and shared / math.sqrt(sum(weights.values()) * sum(w for _, w in a))
-
-
-def _as_written(text: ReviewText) -> Callable[[str], str]:
-    """Spells a term in its words' commonest forms: "annoying", not "annoy"."""
-    counts = dict(zip(text.words.vocabulary, text.words.word_counts().tolist(), strict=True))
-    lemmas = lemmas_of(text)
-    forms = {lemmas[word]: word for word in sorted(lemmas, key=counts.__getitem__)}
-
-    def written(term: str) -> str:
-        parts = term.split("_")
-        return " ".join(parts if term.startswith(NEGATED) else map(forms.get, parts, parts))
-
-    return written
 
 
 def _transitions(text: ReviewText, fit: OpinionFit) -> Floats:

@@ -40,6 +40,19 @@ def lemmas_of(text: ReviewText) -> dict[str, str]:
     return {word: text.lemmas.vocabulary[lemma] for word, lemma in pairs if lemma >= 0}
 
 
+def as_written(text: ReviewText) -> Callable[[str], str]:
+    """Spells a term in its words' commonest forms: "annoying", not "annoy"."""
+    counts = dict(zip(text.words.vocabulary, text.words.word_counts().tolist(), strict=True))
+    lemmas = lemmas_of(text)
+    forms = {lemmas[word]: word for word in sorted(lemmas, key=counts.__getitem__)}
+
+    def written(term: str) -> str:
+        parts = term.split("_")
+        return " ".join(parts if term.startswith(NEGATED) else map(forms.get, parts, parts))
+
+    return written
+
+
 def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
     """Spells a word or phrase as a term: "Not working" is `not_work`."""
     language, in_text = language_named(language_code), lemmas_of(text)

@@ -1,23 +1,34 @@
 """What every opinion model takes and gives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.core.links import VerifiedLinks
+from topicloom.models.core.links import Check, Kind, VerifiedLinks
+from topicloom.models.opinions.corrections import Example
 from topicloom.models.opinions.evidence import LearnedPolarity
+from topicloom.models.text.encoder import Encode
 from topicloom.models.text.review_text import ReviewText
 
 NO_ASPECT = -1
-OTHER = "other"  # what people call it
 TOP_WORDS = 30
 MENTION = 0.35  # the confidence at which a clause counts as being about its aspect
 OPINIONATED = 0.3  # the size of polarity at which it counts as praise or complaint
 
 Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
 Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz
+
+
+class KnownAspect(NamedTuple):
+    """What one domain tells the others of an aspect. Its words are must-linked to one another."""
+
+    name: str
+    words: tuple[str, ...]  # the most judged first, with spaces between the words of a phrase
+    taught: bool = False  # a person named it, or chose its words
+    hidden: bool = False  # a person said that it is no aspect
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,16 @@ class OpinionInputs:
     ratings: Floats | None = None  # NaN where there is none; none may decide its own review
     language: str = "en"  # of the seeds
     seed: int = 0
+    # Only the default model reads the rest.
+    domain: str = ""
+    item_names: Sequence[str] = ()
+    encode: Encode | None = None
+    examples: Sequence[Example] = ()
+    known: Sequence[Sequence[KnownAspect]] = ()  # the aspects of each of the other domains
+    vetoed: Collection[tuple[Kind, str, str]] = ()
+    earlier: Mapping[str, Weighted] = field(default_factory=dict)  # the last fit's found aspects
+    added: frozenset[str] = frozenset()  # those of `aspect_seeds` that stand beside found aspects
+    kept: frozenset[str] = frozenset()  # those of `earlier` that a person's teaching refers to
 
 
 @dataclass(frozen=True)
@@ -76,6 +97,8 @@ class OpinionFit:
     aspects: tuple[Aspect, ...]
     parameters: Parameters  # all that the model's `label` needs
     transitions: Floats | None = None  # (from, to) expected counts; None: counted from the labels
+    evidence: tuple[KnownAspect, ...] = ()  # found without knowledge, or it would confirm itself
+    checks: tuple[Check, ...] = ()  # its verdicts on the links between aspects' words
 
 
 @dataclass(frozen=True)

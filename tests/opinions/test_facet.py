@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -5,13 +6,29 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topicloom.daemon.encoder import load_encoder
 from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.facet import FACET
 from topicloom.models.opinions.outline import name_aspects, outline
-from topicloom.models.opinions.types import Aspect, OpinionInputs
+from topicloom.models.opinions.types import Aspect, KnownAspect, OpinionInputs
 from topicloom.models.text.reviews import RawReview
 
 SEEDS = {"battery": ["battery"], "screen": ["screen"], "strap": ["strap"]}
+INN = [
+    "The location is {}.",
+    "The staff were {}.",
+    "The receptionist was {}.",
+    "The breakfast was {}.",
+    "The neighborhood is {}.",
+    "It was expensive for what it is.",
+    "The price was {}.",
+    "Everything was clean.",
+    "The floors were dirty.",
+    "This inn is {}.",
+    "The inn was {}.",
+    "I think the Bellwether is {}.",
+    "The problem was {} to find.",
+]
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +36,33 @@ def inputs(read, watch_reviews):
     return OpinionInputs(read([review["text"] for review in watch_reviews()]), 3, SEEDS)
 
 
+@pytest.fixture(scope="module")
+def inn(read):
+    rng, verdicts = random.Random(0), ["great", "excellent", "awful", "poor", "fine"]
+    texts = [
+        " ".join(line.format(rng.choice(verdicts)) for line in rng.sample(INN, 3))
+        for _ in range(200)
+    ]
+    return OpinionInputs(read(texts), 24, domain="inn", encode=load_encoder())
+
+
+@pytest.fixture(scope="module")
+def mentioned(read):
+    def aspects_of(inputs, *texts):
+        fit = FACET.fit(inputs)
+        names = outline(inputs, fit, {}).names
+        clauses, aspects = FACET.label(fit.parameters, read(texts)).mention_pairs()
+        return [{names[k] for k in aspects[clauses == i]} for i in range(len(texts))]
+
+    return aspects_of
+
+
 def words(aspect, n=4):
     return {word for word, _ in aspect.words[:n]}
+
+
+def names_of(inputs):
+    return sorted(outline(inputs, FACET.fit(inputs), {}).names)
 
 
 def accuracy(names, labels, records):
@@ -29,18 +71,62 @@ def accuracy(names, labels, records):
     return np.mean([a == b for a, b in zip(found, gold, strict=True)])
 
 
+@pytest.mark.parametrize("encoded", [True, False])
 @pytest.mark.parametrize("seeds", [SEEDS, {"screen": ["screen"]}, {}])
-def test_planted_opinions_are_found_with_any_seeds_or_none(inputs, read, watch_reviews, seeds):
+def test_planted_opinions_are_found_with_any_seeds_or_none(
+    inputs, read, watch_reviews, seeds, encoded
+):
     ratings = np.array([review["rating"] for review in watch_reviews()], float)
-    given_ = replace(inputs, aspect_seeds=seeds, n_aspects=8, ratings=ratings)
+    encode = load_encoder() if encoded else None
+    given_ = replace(inputs, aspect_seeds=seeds, n_aspects=8, ratings=ratings, encode=encode)
     fit = FACET.fit(given_)
     names = outline(given_, fit, {}).names
     assert sorted(names) == ["battery", "screen", "strap"]
-    assert words(fit.aspects[names.index("strap")]) == {"strap", "buckle", "wrist", "leather"}
+    assert {"strap", "buckle"} <= words(fit.aspects[names.index("strap")])
     assert accuracy(names, fit.labels, watch_reviews()) > 0.95
     later = watch_reviews(40, seed=1)
     labels = FACET.label(fit.parameters, read([review["text"] for review in later]))
     assert accuracy(names, labels, later) > 0.95
+
+
+def test_qualities_are_named_and_the_thing_its_brand_and_vague_nouns_are_not(inn):
+    found = set(" ".join(names_of(inn)).split())
+    assert {"location", "staff", "breakfast", "price", "cleanliness"} <= found
+    assert not found & {"inn", "bellwether", "problem"}
+
+
+def test_a_clause_mentions_no_aspect_one_or_several_and_need_not_name_it(inn, mentioned):
+    texts = "This inn is great.", "So expensive!", "The breakfast and location were poor."
+    nothing, implied, both = mentioned(inn, *texts)
+    assert (nothing, implied, len(both)) == (set(), {"price"}, 2)
+
+
+def test_a_phrase_seed_that_nobody_uses_leaves_its_name_to_find_the_aspect(inputs, mentioned):
+    seeded = replace(inputs, aspect_seeds=SEEDS | {"battery": ["battery life"]})
+    assert mentioned(seeded, "The battery is awful") == [{"battery"}]
+
+
+def test_a_seed_matches_its_form_in_ing_and_its_compounds(read, mentioned):
+    text = read(["Charging is slow.", "The charge time is long.", "The lid is good."] * 5)
+    seeded = OpinionInputs(text, 2, {"power": ["charge"], "lid": ["lid"]})
+    assert mentioned(seeded, "Charging is slow", "The charge time is long") == [{"power"}] * 2
+
+
+def test_a_few_reviews_bear_out_no_aspect_and_one_long_review_none(read):
+    few = read(["The speakers are loud. The case is thin.", "The screen is good.", "Nice!"])
+    long = read(["The screen is great. " * 200, "The lid is good.", "It came today."])
+    assert names_of(OpinionInputs(few, 24)) == names_of(OpinionInputs(long, 24)) == []
+
+
+def test_another_language_needs_no_encoder_and_its_minority_is_not_forced_in(read, mentioned):
+    def never(texts):
+        raise AssertionError("the encoder reads only English")
+
+    lines = ["Der Akku ist schwach.", "Die Kamera ist gut.", "Dieses Handy ist toll."]
+    german = [RawReview(text=line, language="de") for line in lines] * 10
+    assert names_of(OpinionInputs(read(german), 24, encode=never)) == ["akku", "kamera"]
+    mixed = OpinionInputs(read([*german, *["The delivery was slow."] * 40]), 24)
+    assert mentioned(mixed, german[0], "The delivery was slow.") == [set(), {"delivery"}]
 
 
 def test_each_aspect_has_its_own_words_of_praise_and_complaint(inputs):
@@ -50,27 +136,33 @@ def test_each_aspect_has_its_own_words_of_praise_and_complaint(inputs):
 
 
 def test_one_sentence_holds_two_opinions_even_as_the_only_review(read):
-    inputs = OpinionInputs(read(["Good food but slow service"]), 12)
-    fit = FACET.fit(inputs)
-    names = outline(inputs, fit, {}).names
-    assert [names[k] for k in fit.labels.aspects] == ["food", "service"]
-    assert np.sign(fit.labels.polarity).tolist() == [1, -1]
-    assert fit.labels.mentions().all()
+    seeds = {"food": ["food"], "service": ["service"]}
+    labels = FACET.fit(OpinionInputs(read(["Good food but slow service"]), 2, seeds)).labels
+    assert labels.aspects.tolist() == [0, 1]
+    assert np.sign(labels.polarity).tolist() == [1, -1]
+    assert labels.mentions().all()
 
 
-def test_a_bare_verdict_and_unknown_words_mention_nothing(inputs, read):
-    labels = FACET.label(
-        FACET.fit(inputs).parameters, read(["Zorby!", "Happy birthday", "So it is"])
-    )
-    assert not labels.mentions().any()
+def test_a_bare_verdict_and_unknown_words_mention_nothing(inputs, mentioned):
+    assert mentioned(inputs, "Lovely!", "Happy birthday", "So it is") == [set()] * 3
 
 
-def test_a_must_link_places_a_word_that_the_text_cannot(read, watch_reviews):
-    text = read([*(review["text"] for review in watch_reviews()), "The clasp is glomp"])
-    links = VerifiedLinks(must=(WordLink("clasp", "strap", 0.8),))
-    fit = FACET.fit(OpinionInputs(text, 3, SEEDS, links=links))
-    assert (fit.labels.aspects[-1], fit.aspects[2].from_knowledge) == (2, {"clasp"})
-    assert not FACET.fit(OpinionInputs(text, 3, SEEDS)).labels.mentions()[-1]
+def test_a_known_aspect_needs_less_evidence_but_some(read):
+    texts = ["The lid is good."] * 30 + ["The spout is poor."] * 3 + ["My cat is fine."]
+    known = [[KnownAspect("spout", ("spout",)), KnownAspect("hinge", ("hinge",))]]
+    alone = OpinionInputs(read(texts), 24)
+    assert (names_of(alone), names_of(replace(alone, known=known))) == (["lid"], ["lid", "spout"])
+    assert [aspect.name for aspect in FACET.fit(replace(alone, known=known)).evidence] == ["lid"]
+
+
+def test_the_text_verifies_or_rejects_other_domains_links(inputs):
+    known = [[KnownAspect("strap", ("strap", "buckle", "pixel")), KnownAspect("a", ("screen",))]]
+    fit = FACET.fit(replace(inputs, known=known))
+    verdicts = {check[:3]: check.accepted for check in fit.checks}
+    assert verdicts["must", "buckle", "strap"]
+    assert verdicts["cannot", "screen", "strap"]
+    assert not verdicts["must", "pixel", "strap"]
+    assert "pixel" not in words(fit.aspects[2], 30)
 
 
 @pytest.mark.parametrize("seeds", [SEEDS, {}])
@@ -104,8 +196,8 @@ def test_names_pass_to_the_most_alike_aspects_and_never_clash():
         "Lens",
         "lens, cap",
         "power",
-        "other",
-        "other 2",
+        "unnamed",
+        "unnamed 2",
     )
 
 
@@ -117,11 +209,13 @@ _TEXTS = st.lists(_WORDS, max_size=8).map(" ".join)
     st.lists(st.tuples(_TEXTS, _TEXTS, st.sampled_from([1, 3, 5, np.nan])), max_size=7),
     st.sampled_from([{}, {"lid": ["lid"], "gone": ["absent"]}, {"gone": ["absent"]}]),
     st.integers(0, 2),
+    st.booleans(),
 )
-def test_any_small_domain_fits_with_finite_labels(read, reviews, seeds, extra):
+def test_any_small_domain_fits_with_finite_labels(read, reviews, seeds, extra, encoded):
     text = read([RawReview(cons=cons, text=body) for cons, body, _ in reviews])
     ratings = np.array([rating for *_, rating in reviews], float)
-    inputs = OpinionInputs(text, len(seeds) + extra, seeds, ratings=ratings)
+    encode = load_encoder() if encoded else None
+    inputs = OpinionInputs(text, len(seeds) + extra, seeds, ratings=ratings, encode=encode)
     with np.errstate(divide="raise", invalid="raise", over="raise"):
         fit = FACET.fit(inputs)
         later = FACET.label(fit.parameters, text)
@@ -133,7 +227,7 @@ def test_any_small_domain_fits_with_finite_labels(read, reviews, seeds, extra):
             len(reviews),
         )
         assert np.all(np.abs([labels.polarity, labels.confidence]) <= 1 + 1e-6)
-        assert "gone" not in {names[k] for k in labels.aspects if k >= 0}
+        assert "gone" not in {names[k] for k in labels.mention_pairs()[1]}
 
 
 def test_one_endless_word_does_not_swell_the_stored_model(read):

@@ -79,27 +79,24 @@ def test_a_large_domain_is_fitted_on_a_sample_and_labelled_whole(
     assert_tallies_are_true(store)
 
 
-def test_an_unseeded_aspect_keeps_its_name_when_its_first_word_changes(store, learn, watch_reviews):
+def test_an_unseeded_aspect_keeps_its_name_when_another_word_takes_over(
+    store, learn, watch_reviews
+):
     learn(watch_reviews(90))
     reworded = [
         review | {"id": f"new{i}", "text": review["text"].replace("The strap", "The buckle")}
         for i, review in enumerate(watch_reviews(seed=1))
     ]
     learn(reworded)
-    first_words = {row["aspect"]: row["words"][0] for row in store.aspects("watch")["aspects"]}
-    assert first_words == {"battery": "battery", "screen": "screen", "strap": "buckle"}
+    words = {row["aspect"]: row["words"][:2] for row in store.aspects("watch")["aspects"]}
+    assert (sorted(words), words["strap"]) == (["battery", "screen", "strap"], ["strap", "buckle"])
 
 
-def test_a_pin_and_a_veto_each_change_the_aspects(watches, learn, watch_reviews):
+def test_a_pin_changes_the_aspects(watches):
     def strap():
         watches.tick()
         return next(row for row in watches.aspects("watch")["aspects"] if row["aspect"] == "strap")
 
-    learn([r for n in (1, 2, 3) for r in watch_reviews(domain=f"band {n}", seed=n)])
-    watches.refit("domain", "watch")
-    assert "wrist" in strap()["from_knowledge"]
-    watches.veto_link("strap", "wrist")
-    assert "wrist" not in strap()["from_knowledge"]
     assert "glass" not in strap()["words"]
     watches.pin_link("glass", "strap", domain="watch")
     assert "glass" in set(strap()["words"]) & set(strap()["from_knowledge"])

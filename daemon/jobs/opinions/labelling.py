@@ -2,16 +2,19 @@
 
 from functools import partial
 
-from topicloom.daemon.jobs.stage import Stage, Tick, Work
+from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import fits
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions import OPINIONS, fitted, labels
 from topicloom.knowledge.queue import Job
+from topicloom.models.opinions.corrected import renumbered
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.text.review_text import ReviewText
 
 
 class LabelReviews(Stage):
     kind = "label reviews"
+    prompt = True
 
     def due(self, tick: Tick) -> list[str]:
         return [f"{domain} from {first}" for domain, first in labels.unlabelled_batches(tick.db)]
@@ -31,7 +34,11 @@ class LabelReviews(Stage):
         work = partial(label_reviews, model, fitted.packed_parameters(db, fit), reviews.text)
         return Work(work, publish) if len(keys) else None
 
+    def reads(self, db: Database, target: str) -> Records:
+        domain, _, first = target.rpartition(" from ")
+        return Records("reviews", labels.load_unlabelled(db, domain, int(first)).keys.tolist())
+
 
 def label_reviews(model: str, parameters: bytes, text: ReviewText) -> list[labels.PackedReview]:
-    found = OPINION_MODELS[model].label(fitted.unpack_parameters(parameters), text)
-    return labels.pack(text, found)
+    arrays = fitted.unpack_parameters(parameters)
+    return labels.pack(text, renumbered(OPINION_MODELS[model].label(arrays, text), arrays))

@@ -1,0 +1,356 @@
+"""Commands by which people teach a domain its aspects: seeds, corrections and examples."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from typing_extensions import TypedDict
+
+from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query, write
+from topicloom.daemon.commands.session import Session
+from topicloom.errors import NotFoundError, UsageError
+from topicloom.knowledge import fits
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.domains import ensure_domain, find_domain
+from topicloom.knowledge.opinions import OPINIONS, results, seeds, teaching
+from topicloom.knowledge.opinions.current import CurrentOpinions
+from topicloom.knowledge.paging import Page
+from topicloom.models.opinions.corrections import OTHER, Correction, Example, corrected_names
+
+Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
+AspectName = Annotated[str, Help("The aspect, as `aspects` names it")]
+
+_NEXT = "The next tick that has its reviews will use this."
+
+
+class ShownCorrection(TypedDict):
+    id: int
+    action: str
+    aspect: str
+    other: str | None  # its new name, or the aspect that it joined
+    words: list[str]
+
+
+class Corrected(ShownCorrection):
+    domain: str
+    next: str
+
+
+class ShownExample(TypedDict):
+    id: int
+    text: str
+    aspects: list[str] | None
+    polarity: str | None
+
+
+class ExamplesChanged(TypedDict):
+    domain: str
+    changed: int
+    examples: int  # that the domain now has
+    new_aspects: list[str]  # that only examples name
+    next: str
+
+
+class TeachingCommands(Session):
+    @write("seeds set")
+    def seeds_set(
+        self,
+        domain: DomainName,
+        file: Annotated[str, Help("JSON or TOML: each aspect's list of words", from_file=True)],
+        *,
+        sentiment: Sentiment = False,
+    ) -> results.SeedsSet:
+        """Name a domain's aspects, each by a few words or phrases. It may have no reviews yet."""
+        from topicloom.daemon.intake.seed_files import read_seeds
+
+        lists = read_seeds(file, self._speller(), sentiment=sentiment)
+        with self.db.transaction():
+            return self._replace_seeds(ensure_domain(self.db, domain), lists, sentiment)
+
+    @write("seeds clear")
+    def seeds_clear(self, domain: DomainName, *, sentiment: Sentiment = False) -> results.SeedsSet:
+        """Remove a domain's seeds, so that its aspects are found from its reviews alone."""
+        with self.db.transaction():
+            return self._replace_seeds(find_domain(self.db, domain), {}, sentiment)
+
+    @query("seeds show", "This domain has no seeds. `topicloom seeds set` gives it some.")
+    def seeds_show(self, domain: DomainName) -> list[results.ShownSeeds]:
+        """A domain's seeds, and once it is fitted with them, those that no review uses."""
+        name = find_domain(self.db, domain)
+        fitted = fits.current_fit(self.db, OPINIONS, name) and not seeds.seeds_version(
+            self.db, name
+        )
+        absent = CurrentOpinions.of(self.db, name).absent_seeds() if fitted else None
+        kinds: tuple[seeds.SeedKind, ...] = ("aspect", "sentiment")
+        return [
+            {
+                "kind": kind,
+                "name": group,
+                "words": words,
+                "absent": absent and [word for word in words if word in absent],
+            }
+            for kind in kinds
+            for group, words in seeds.load_seeds(self.db, name, kind).items()
+        ]
+
+    @write("aspect rename")
+    def aspect_rename(
+        self, domain: DomainName, aspect: AspectName, name: Annotated[str, Help("Its new name")]
+    ) -> Corrected:
+        """Give an aspect the name that you would use."""
+        with self.db.transaction():
+            domain, name = find_domain(self.db, domain), _new_name(name)
+            old = _shown_name(self.db, domain, aspect)
+            if name.casefold() in {now.casefold() for now in _shown(self.db, domain) if now != old}:
+                raise UsageError(f"{domain!r} has an aspect {name!r}; `aspect merge` joins the two")
+            return self._correct(domain, Correction("rename", old, name))
+
+    @write("aspect merge")
+    def aspect_merge(
+        self,
+        domain: DomainName,
+        aspect: AspectName,
+        into: Annotated[str, Help("The aspect that it joins, and whose name it takes")],
+    ) -> Corrected:
+        """Count one aspect's mentions under another."""
+        with self.db.transaction():
+            domain = find_domain(self.db, domain)
+            aspect, into = (_shown_name(self.db, domain, name) for name in (aspect, into))
+            if aspect == into:
+                raise UsageError("name two different aspects")
+            return self._correct(domain, Correction("merge", aspect, into))
+
+    @write("aspect hide")
+    def aspect_hide(self, domain: DomainName, aspect: AspectName) -> Corrected:
+        """Count an aspect's mentions as other."""
+        with self.db.transaction():
+            domain = find_domain(self.db, domain)
+            return self._correct(domain, Correction("hide", _shown_name(self.db, domain, aspect)))
+
+    @write("aspect add")
+    def aspect_add(
+        self,
+        domain: DomainName,
+        name: Annotated[str, Help("The aspect's name")],
+        words: Annotated[
+            list[str] | None, Help("Words or phrases for it, besides its name")
+        ] = None,
+    ) -> Corrected:
+        """Add an aspect to those that are found, or words to one. It may have no reviews yet."""
+        from topicloom.daemon.intake.seed_files import check_seeds
+
+        name, listed = _new_name(name), [" ".join(word.split()) for word in words or [name]]
+        with self.db.transaction():
+            domain = ensure_domain(self.db, domain)
+            name = _own_name(_called(self.db, domain), name)
+            taught = seeds.taught_aspects(self.db, domain)
+            check_seeds(taught | {name: [*taught.get(name, ()), *listed]}, self._speller())
+            return self._correct(domain, Correction("add", name, None, tuple(listed)))
+
+    @query("aspect corrections", "Nobody has corrected this domain's aspects.")
+    def aspect_corrections(self, domain: DomainName) -> list[ShownCorrection]:
+        """The renames, merges, hidings and additions in force, in the order in which they apply."""
+        made = teaching.load_corrections(self.db, find_domain(self.db, domain))
+        return [_described(key, correction) for key, correction in made.items()]
+
+    @write("aspect undo")
+    def aspect_undo(
+        self,
+        domain: DomainName,
+        id: Annotated[
+            int | None, Help("As `aspect corrections` lists it; default: the last")
+        ] = None,
+    ) -> Corrected:
+        """Take back a correction."""
+        with self.db.transaction():
+            domain = find_domain(self.db, domain)
+            made = teaching.load_corrections(self.db, domain)
+            key = max(made, default=0) if id is None else id
+            if key not in made:
+                raise NotFoundError(f"{domain!r} has no such correction; see `aspect corrections`")
+            undone = made[key]
+            given = {"rename": undone.other, "add": undone.aspect}.get(undone.action)
+            for later, correction in made.items():
+                if later > key and given and given in (correction.aspect, correction.other):
+                    raise UsageError(f"correction {later} uses the name {given!r}; undo it first")
+            teaching.remove_correction(self.db, key)
+            _outdate(self.db, domain)
+            return {"domain": domain, **_described(key, undone), "next": f"Undone. {_NEXT}"}
+
+    @write("examples add")
+    def examples_add(
+        self,
+        domain: DomainName,
+        file: Annotated[
+            str, Help("CSV or JSON lines: text, and aspect, polarity or both", from_file=True)
+        ],
+    ) -> ExamplesChanged:
+        """Teach by example: remarks with their right aspect (or `other`), polarity, or both."""
+        from topicloom.daemon.intake.example_files import MOST_EXAMPLES, read_examples
+        from topicloom.daemon.intake.seed_files import check_seeds
+
+        examples = read_examples(file)
+        with self.db.transaction():
+            domain = ensure_domain(self.db, domain)
+            _refuse_if_pruned(self.db, domain)
+            called, before = _called(self.db, domain), teaching.load_examples(self.db, domain)
+            known = set(called)
+            for i, (text, aspects, polarity) in enumerate(examples):
+                if aspects:
+                    names = sorted({_own_name(called, name) for name in aspects})
+                    called |= {name: name for name in names if name not in called}
+                    examples[i] = Example(text, names, polarity)
+            new = sorted(called.keys() - known)
+            check_seeds({name: [name] for name in new}, self._speller())
+            teaching.save_examples(self.db, domain, examples)
+            after = teaching.load_examples(self.db, domain)
+            if len(after) > MOST_EXAMPLES:
+                raise UsageError(f"a domain takes at most {MOST_EXAMPLES:,} examples")
+            changed = sum(before.get(key) != example for key, example in after.items())
+            return self._examples_changed(domain, changed, len(after), new)
+
+    @query("examples", "This domain has no examples. `topicloom examples add` gives it some.")
+    def examples(
+        self, domain: DomainName, *, limit: Limit = None, offset: Offset = 0
+    ) -> list[ShownExample]:
+        """The examples that a domain was given."""
+        domain = find_domain(self.db, domain)
+        called = _called(self.db, domain)
+        listed = sorted(teaching.load_examples(self.db, domain).items())
+        return [
+            {
+                "id": key,
+                "text": text,
+                "aspects": None
+                if aspects is None
+                else sorted({called[name] or OTHER for name in aspects} or {OTHER}),
+                "polarity": None if polarity is None else results.SIDES[polarity],
+            }
+            for key, (text, aspects, polarity) in listed[Page.of(limit, offset).span]
+        ]
+
+    @write("examples remove")
+    def examples_remove(
+        self,
+        domain: DomainName,
+        ids: Annotated[list[int] | None, Help("As `examples` lists them")] = None,
+        *,
+        all_: Annotated[bool, Help("Every example of the domain")] = False,
+    ) -> ExamplesChanged:
+        """Take examples back."""
+        if bool(ids) == all_:
+            raise UsageError("give the examples' ids, or --all")
+        with self.db.transaction():
+            domain = find_domain(self.db, domain)
+            had = teaching.load_examples(self.db, domain).keys()
+            going = set(ids or had)
+            if unknown := going - had:
+                raise NotFoundError(f"{domain!r} has no example {min(unknown)}; see `examples`")
+            teaching.remove_examples(self.db, going)
+            return self._examples_changed(domain, len(going), len(had - going), [])
+
+    def _speller(self) -> Callable[[str], str]:
+        from topicloom.models.opinions.seeds import speller
+        from topicloom.models.text.reviews import tokenise_reviews
+
+        return speller(tokenise_reviews([]), review_language(self))
+
+    def _replace_seeds(
+        self, domain: str, lists: dict[str, list[str]], sentiment: bool
+    ) -> results.SeedsSet:
+        _refuse_if_pruned(self.db, domain)
+        changed = seeds.save_seeds(self.db, domain, "sentiment" if sentiment else "aspect", lists)
+        return {
+            "domain": domain,
+            "next": _NEXT if changed else "No change.",
+            "seeds": [{"name": name, "words": words} for name, words in lists.items()],
+        }
+
+    def _correct(self, domain: str, correction: Correction) -> Corrected:
+        _outdate(self.db, domain)
+        key = teaching.add_correction(self.db, domain, correction)
+        return {"domain": domain, **_described(key, correction), "next": _NEXT}
+
+    def _examples_changed(
+        self, domain: str, changed: int, total: int, new: list[str]
+    ) -> ExamplesChanged:
+        if changed:
+            seeds.mark_taught(self.db, domain)
+        next_ = _NEXT if changed else "No change."
+        return {
+            "domain": domain,
+            "changed": changed,
+            "examples": total,
+            "new_aspects": new,
+            "next": next_,
+        }
+
+
+def review_language(session: Session) -> str:
+    """The one that the store's reviews were read in, if any have been."""
+    stored = session.db.fact("layout", {}).get("reviews.language")
+    return str(stored or session.configured.reviews.language)
+
+
+def _refuse_if_pruned(db: Database, domain: str) -> None:
+    if fits.changes(db, "domain", domain) is None:
+        raise UsageError(
+            f"{domain!r} was pruned, so it has no text to fit with other seeds or aspects"
+        )
+
+
+def _outdate(db: Database, domain: str) -> None:
+    _refuse_if_pruned(db, domain)
+    seeds.mark_taught(db, domain)
+
+
+def _called(db: Database, domain: str) -> dict[str, str | None]:
+    """What each aspect will be called after the next fit, by its own name; None if hidden."""
+    found = teaching.found_aspects(db, fits.current_fit(db, OPINIONS, domain))
+    named = (
+        name
+        for example in teaching.load_examples(db, domain).values()
+        for name in example.aspects or ()
+    )
+    names = [*seeds.taught_aspects(db, domain), *found, *named]
+    return corrected_names(names, list(teaching.load_corrections(db, domain).values()))
+
+
+def _shown(db: Database, domain: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, _called(db, domain).values())))
+
+
+def _shown_name(db: Database, domain: str, name: str) -> str:
+    shown = _shown(db, domain)
+    for known in shown:
+        if known.casefold() == " ".join(name.split()).casefold():
+            return known
+    raise NotFoundError(
+        f"{domain!r} has no aspect {name!r}. It has {', '.join(map(repr, shown)) or 'none'}."
+    )
+
+
+def _own_name(called: dict[str, str | None], name: str) -> str:
+    """The name before any correction of the aspect that is now called so; or else `name`."""
+    for own, now in sorted(called.items(), key=lambda pair: pair[0] != pair[1]):
+        if now and now.casefold() == name.casefold():
+            return own
+    for own, now in called.items():
+        if own.casefold() == name.casefold():
+            fate = f"is now called {now!r}" if now else "is hidden"
+            raise UsageError(f"the aspect {own!r} {fate}; `aspect undo` takes that back")
+    return name
+
+
+def _new_name(written: str) -> str:
+    from topicloom.daemon.intake.seed_files import aspect_name
+
+    if (name := aspect_name(written)).casefold() == OTHER:
+        raise UsageError(
+            f"{OTHER!r} is what mentions no aspect; `aspect hide` puts an aspect there"
+        )
+    return name
+
+
+def _described(key: int, correction: Correction) -> ShownCorrection:
+    action, aspect, other, words = correction
+    return {"id": key, "action": action, "aspect": aspect, "other": other, "words": list(words)}

@@ -1,0 +1,1 @@
+"""How the default model finds aspects, and learns to recognise them."""

@@ -1,0 +1,110 @@
+"""Which aspects a clause mentions: naive Bayes, taught by the terms' meanings.
+
+It needs no encoder once it is taught. The last of its classes is "other".
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import softmax
+
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.mixture import LeaveOneOut, log_lift
+from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.types import MENTION, NO_ASPECT
+from topicloom.models.text.review_text import ReviewText
+
+ALMOST = 0.99  # a meaning of 1 is kept for seeds and the terms that name aspects
+_TINY = 1e-3  # keeps an empty class from a share of 0
+_RARE = 30  # clauses; leaving one out changes nothing for a commoner term
+_MOST_MENTIONS = 3  # of one clause
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Its features are the terms, and then the stop words."""
+
+    coefficients: Floats  # (features, aspects + 1): log likelihood ratios
+    meanings: Floats  # (terms, aspects): the share of a term's clauses that are about each
+    sizes: Floats  # per class, its share of the clauses
+
+    def chances(self, clauses: csr_array, text: ReviewText) -> tuple[Floats, Mask]:
+        """Both are (clauses, aspects): each aspect's chance, and whether it is mentioned.
+
+        A mention rests on a term that a reader can point to. `clauses` is presence of features.
+        """
+        chances = _posterior(clauses @ self.coefficients, self.sizes, _stickiness(text))[:, :-1]
+        chances *= np.diff(clauses.indptr)[:, None] > 0
+        terms = clauses[:, : len(self.meanings)]
+        odds = terms @ (self.meanings / (1 - self.meanings + 1e-6))
+        odds *= (chances / PARAMS.plausible).clip(PARAMS.implausible, 1)
+        needed = (np.diff(terms.indptr).clip(2) / PARAMS.usual_terms) ** PARAMS.dilution
+        return chances, odds >= needed[:, None]
+
+
+def likeliest(chances: Floats, mentioned: Mask) -> tuple[Ints, Floats, Ints]:
+    """Each clause's likeliest aspect and the confidence in it, and the further mentions."""
+    if not chances.shape[1]:
+        return np.full(len(chances), NO_ASPECT), np.zeros(len(chances)), np.zeros((0, 2), int)
+    ranked = np.argsort(-(chances + 2 * mentioned), axis=1, kind="stable")[:, :_MOST_MENTIONS]
+    counted, chance = (
+        np.take_along_axis(mentioned, ranked, axis=1),
+        chances[np.arange(len(ranked)), ranked[:, 0]],
+    )
+    confidence = np.where(
+        counted[:, 0], MENTION + (1 - MENTION) * chance, ALMOST * MENTION * chance
+    )
+    clause, place = np.nonzero(counted[:, 1:])
+    further = np.column_stack([clause, ranked[clause, place + 1]])
+    return np.where(confidence > 0, ranked[:, 0], NO_ASPECT), confidence.astype(float), further
+
+
+def teach(clauses: csr_array, text: ReviewText, leaning: Floats, meanings: Floats) -> Classifier:
+    """Each clause votes as its terms lean, which is (terms, classes). One step of EM follows.
+
+    More steps would let the largest aspects drift into whatever is said beside them.
+    """
+    n_terms, uses = len(leaning), clauses.sum(axis=0)
+    weights = np.where(np.arange(len(uses)) < n_terms, PARAMS.term, PARAMS.stop_word)
+    meant = np.pad(meanings, ((0, 0), (0, 1)))
+    leaning = meant + leaning * (1 - meant.max(axis=1, keepdims=True))
+    vouched = leaning * (PARAMS.prior_clauses + PARAMS.prior_share * uses[:n_terms, None])
+
+    def count(votes: Floats) -> tuple[Floats, Floats, Floats]:
+        """Features by class; and the classes' shares of the terms, and of the clauses."""
+        votes /= votes.sum(axis=1, keepdims=True)
+        counts = clauses.T @ votes
+        counts[:n_terms] += vouched
+        usual = (counts[:n_terms].sum(axis=0) + _TINY) / (counts[:n_terms].sum() + 1)
+        return counts, usual, (votes.sum(axis=0) + _TINY) / (len(votes) + 1)
+
+    terms = clauses[:, :n_terms]
+    named = terms @ (meant == 1).astype(np.float32)
+    votes = terms @ (leaning * (leaning > 0.5))
+    votes[:, -1] = PARAMS.other * ~named.any(axis=1)
+    counts, usual, sizes = count(votes)
+    words = LeaveOneOut(
+        csr_array(clauses * weights, dtype=np.float32), uses <= _RARE, PARAMS.smoothing
+    )
+    votes = _posterior(words.evidence(counts, votes, usual), sizes, _stickiness(text))
+    votes[:, -1] *= ~named.any(axis=1)
+    counts, usual, sizes = count(votes + PARAMS.named * named)
+    return Classifier(log_lift(counts, usual, PARAMS.smoothing) * weights[:, None], meanings, sizes)
+
+
+def _stickiness(text: ReviewText) -> Floats:
+    """Per boundary between clauses, the chance of staying with the neighbour's aspect."""
+    sticky = np.full(len(text.clauses) + 1, PARAMS.same_sentence, np.float32)
+    sticky[text.sentence_starts()] = PARAMS.same_review
+    sticky[text.words.document_starts] = 0
+    return sticky[1:-1, None]
+
+
+def _posterior(evidence: Floats, sizes: Floats, sticky: Floats) -> Floats:
+    """(clauses, classes), given each clause's own evidence and that of its neighbours."""
+    alone = softmax(evidence + np.log(sizes), axis=1)
+    lift, posterior = alone / sizes, alone.copy()
+    posterior[1:] *= 1 - sticky + sticky * lift[:-1]
+    posterior[:-1] *= 1 - sticky + sticky * lift[1:]
+    return np.asarray(posterior / posterior.sum(axis=1, keepdims=True))

@@ -1,0 +1,124 @@
+"""A domain's terms, with what the text and the encoder say of each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.opinions.aspects import vectors as embed
+from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.aspects.terms import find_compounds, presence, written_forms
+from topicloom.models.opinions.aspects.usage import find_usage
+from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.tags import word_tags
+from topicloom.models.text.function_words import function_words
+from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.terms import placed_terms, readable
+
+_BRAND_WORDS = 3  # an item's name starts with its brand and model
+_MAIN_THING = 0.2  # of the most that anything is pointed at
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Arrays are per term. Only the first terms have vectors: those that can make an aspect."""
+
+    terms: tuple[str, ...]
+    written: tuple[str, ...]  # in their commonest forms
+    clauses: csr_array  # (clauses, terms) presence
+    reviews: Floats  # as in `Usage`, like the next three
+    weight: Floats
+    picked: Floats
+    barred: Mask
+    vectors: Floats  # (first terms, dimensions)
+    literal: Floats | None  # the same, from the encoder alone; None without it
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Of the terms that have vectors, with spaces between the words of a phrase."""
+        return {readable(term): i for i, term in enumerate(self.terms[: len(self.vectors)])}
+
+    @cached_property
+    def compounds(self) -> dict[int, set[int]]:
+        """From "battery life" to "battery", and back."""
+        partners = defaultdict(set)
+        for phrase, term in self.index.items():
+            parts = phrase.removesuffix(" quality").split() if phrase.count(" ") == 1 else ()
+            for part in self.find(parts):
+                partners[term].add(part)
+                partners[part].add(term)
+        return dict(partners)
+
+    def find(self, terms: Iterable[str]) -> list[int]:
+        """The numbers of those of the terms that have vectors, each once."""
+        distinct = dict.fromkeys(map(readable, terms))
+        return [self.index[term] for term in distinct if term in self.index]
+
+    @cached_property
+    def kinds(self) -> Mask:
+        """Whether people pick the term and those like it from a list, as they do dishes."""
+        n = len(self.vectors)
+        near = np.sqrt((self.vectors @ self.vectors.T - PARAMS.unrelated).clip(0))
+        counts = np.array([self.picked[:n], self.reviews[:n]]) / np.sqrt(self.reviews[:n] + 1)
+        picked, reviews = counts.astype(np.float32) @ near  # by roots, so that no word decides
+        return np.asarray(picked > PARAMS.picked * (reviews + 2))
+
+
+def read_vocabulary(
+    inputs: OpinionInputs, text: ReviewText, seeds: set[str], offered: set[str]
+) -> Vocabulary:
+    """`seeds` get vectors whether or not they occur, and `offered` terms do if they occur."""
+    phrases = {term for term in offered if "_" in term}
+    corpus, positions = placed_terms(text, {*seeds, *phrases, *find_compounds(text)}, negate=False)
+    spellings = sorted({*corpus.vocabulary, *seeds})
+    corpus, grammar = corpus.onto(spellings), function_words(text)
+    brands = {word for name in inputs.item_names for word in name.lower().split()[:_BRAND_WORDS]}
+    usage = find_usage(text, corpus, positions, grammar, brands)
+    forms = written_forms(text, corpus, positions)
+    kinds = np.array(word_tags(form.rpartition(" ")[2] for form in forms), "U2")
+
+    worth = usage.reviews * (1 + 2 * np.isin(kinds, ("NN", "JJ"))) + 10 * usage.weight
+    wanted = np.array([2 * (term in seeds) + (term in offered) for term in spellings], int)
+    order, n = np.lexsort((-worth, -wanted)), max(PARAMS.most_vectors, len(seeds))
+    first, rest = order[:n], order[n:]
+    order = np.concatenate([first, rest[usage.reviews[rest] > 1]])
+    terms, written = (tuple(some[i] for i in order) for some in (spellings, forms))
+    clauses, things = presence(corpus, terms), usage.pointed_at[first]
+
+    own_name = re.findall(r"[^\W_]+", inputs.domain.lower())
+    barred = usage.barred[order] | np.isin(written, [" ".join(own_name)])
+    holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
+    contexts = embed.contexts_of(holders, written[:n])
+    if inputs.encode and grammar.language == "en" and holders.nnz:
+        used = [word for word in own_name if word in corpus.vocabulary or word in written]
+        topic = " ".join(used[:2]) or (written[things.argmax()] if things.any() else "")
+        quoted = embed.quoted_uses(inputs.encode, text, holders, usage.weight[first])
+        vectors, literal, general = embed.from_encoder(
+            inputs.encode, topic, written[:n], nouns, contexts, quoted
+        )
+    else:
+        vectors, literal, general = embed.from_contexts(contexts), None, sentiment_words(terms[:n])
+    barred[:n] |= (general | (kinds[first] == "RB")) & ~nouns & (wanted[first] == 0)
+    vectors = embed.among_neighbours(vectors, nouns & ~barred[:n])
+    main_things = vectors[things > _MAIN_THING * things.max(initial=0)]
+    barred[:n] |= (usage.had[first] & (wanted[first] == 0)) & (
+        (vectors @ main_things.T).max(axis=1, initial=0) > PARAMS.like_the_thing
+    )
+    weight = usage.weight[order] * ~barred
+    return Vocabulary(
+        terms,
+        written,
+        clauses,
+        usage.reviews[order],
+        weight,
+        usage.picked[order],
+        barred,
+        vectors,
+        literal,
+    )
