@@ -64,7 +64,9 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
             most += 1
 
     proposed = [
-        Group(offers.quality_terms(vocabulary, words), name, known=name in earlier)
+        Group(
+            offers.quality_terms(vocabulary, name, words), name, known=name in earlier, by_use=True
+        )
         for name, words in qualities.items()
     ]
     proposed += [
@@ -85,9 +87,7 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
             and not sentiment_words(pair).any()
         ):
             links.append(("must", *pair))
-    carried = [
-        _carried(inputs, vocabulary, aspect) for aspect in offers.carried_aspects(inputs.known)
-    ]
+    carried = [_carried(inputs, vocabulary, *pair) for pair in offers.carried_aspects(inputs.known)]
     if links or carried:
         taught = [group for group in carried if group.name or group.hidden]
         proposed = [*taught, *proposed, *carried]
@@ -129,25 +129,30 @@ def _seeded(
     for name in inputs.aspect_seeds:
         terms = vocabulary.find(term for term in seeds if seeds[term] == name)
         terms.sort(key=lambda term: -vocabulary.reviews[term])
-        yield Group(tuple(terms), name, len(terms), seeded=True, added=name in inputs.added)
+        yield Group(
+            tuple(terms), name, len(terms), seeded=True, by_use=True, added=name in inputs.added
+        )
 
 
-def _carried(inputs: OpinionInputs, vocabulary: Vocabulary, aspect: KnownAspect) -> Group:
-    """It has no terms unless this domain judges one of them too, or uses several of them alike."""
+def _carried(
+    inputs: OpinionInputs, vocabulary: Vocabulary, aspect: KnownAspect, support: int
+) -> Group:
+    """It has no terms unless this domain judges one of them too, or uses two of them alike."""
     least = PARAMS.borne_out if aspect.taught else PARAMS.joins
     first = aspect.words[0]
     words = [w for w in aspect.words if ("must", min(first, w), max(first, w)) not in inputs.vetoed]
     terms = offers.like_the_first(vocabulary, words, least)
-    if not vocabulary.weight[list(terms)].any() and not (aspect.taught and len(terms) >= _SEVERAL):
+    by_use = support >= PARAMS.well_known
+    if not vocabulary.weight[list(terms)].any() and not (by_use and len(terms) > 1):
         terms = ()
     name = aspect.name if aspect.taught else None
-    return Group(terms, name, known=True, hidden=aspect.hidden)
+    return Group(terms, name, known=True, by_use=by_use, hidden=aspect.hidden)
 
 
 def _weight(vocabulary: Vocabulary, groups: Sequence[Group]) -> Floats:
-    """People speak of a named aspect by words that they never judge, such as "sturdy"."""
+    """People speak of an aspect by words that they never judge, such as "sturdy"."""
     weight = vocabulary.weight.copy()
-    terms = [term for group in groups if group.name for term in group.terms]
+    terms = [term for group in groups if group.by_use for term in group.terms]
     weight[terms] = np.maximum(weight[terms], PARAMS.per_proposed_use * vocabulary.reviews[terms])
     return weight
 

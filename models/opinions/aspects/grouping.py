@@ -23,6 +23,7 @@ class Group:
     seeded: bool = False
     added: bool = False  # by a person, beside the others: it takes in no group larger than itself
     known: bool = False  # from another domain or an earlier fit, so it needs less evidence
+    by_use: bool = False  # all uses of its first terms count as weight, and not only verdicts
     hidden: bool = False  # people said elsewhere that it is no aspect
 
     def joined(self, other: "Group") -> "Group":
@@ -60,11 +61,9 @@ class Grouping:
         """The `given` groups and those found, up to `most` in all; and the groups to spare."""
         groups = self._gathered(given, proposed)
         standing, spare = groups[: len(given)], []
-        least = max(
-            PARAMS.least_weight,
-            PARAMS.per_clause * self.vocabulary.clauses.shape[0],
-            PARAMS.least_share * sum(map(self.size, groups)),
-        )
+        more_clauses = self.vocabulary.clauses.shape[0] - PARAMS.few_clauses
+        usual = min(PARAMS.per_clause * more_clauses, PARAMS.ample_weight)
+        least = max(PARAMS.least_weight, usual, PARAMS.least_share * sum(map(self.size, groups)))
         for group in sorted(groups[len(given) :], key=self.size, reverse=True):
             likeness = self._likeness(group, standing) + self._linkages(group, standing)
             likeness += [PARAMS.seeded * (other.seeded and not other.added) for other in standing]

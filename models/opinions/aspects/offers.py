@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, compress, product
 
+import numpy as np
+
 from topicloom.models.core.links import KINDS, Check, Kind
 from topicloom.models.core.rows import unit
 from topicloom.models.opinions.aspects.params import PARAMS
@@ -61,8 +63,8 @@ def links_between(vocabulary: Vocabulary, links: Iterable[tuple[Kind, str, str]]
     return found
 
 
-def carried_aspects(known: Sequence[Sequence[KnownAspect]]) -> list[KnownAspect]:
-    """Other domains' aspects pooled by name: the taught ones first, then the best supported."""
+def carried_aspects(known: Sequence[Sequence[KnownAspect]]) -> list[tuple[KnownAspect, int]]:
+    """Other domains' aspects pooled by name, with their support: the taught, then the commonest."""
     by_name = defaultdict[str, list[KnownAspect]](list)
     for aspects in known:
         for aspect in aspects:
@@ -73,11 +75,11 @@ def carried_aspects(known: Sequence[Sequence[KnownAspect]]) -> list[KnownAspect]
         for aspect in same:
             for rank, word in enumerate(aspect.words, 1):
                 ranks[word] += 1 / rank
-        words = tuple(sorted(ranks, key=lambda word: -ranks[word])[: PARAMS.shared_words])
+        words = tuple(sorted(ranks, key=lambda word: -ranks[word])[: PARAMS.carried_words])
         hidden = 2 * sum(aspect.hidden for aspect in same) > len(same)
         taught = any(aspect.taught and aspect.hidden == hidden for aspect in same)
-        pooled.append(KnownAspect(same[0].name, words, taught, hidden))
-    return sorted(pooled, key=lambda a: (-a.taught, -len(by_name[a.name.casefold()]), a.name))
+        pooled.append((KnownAspect(same[0].name, words, taught, hidden), len(same)))
+    return sorted(pooled, key=lambda pair: (-pair[0].taught, -pair[1], pair[0].name))
 
 
 def like_the_first(vocabulary: Vocabulary, words: Sequence[str], least: float) -> tuple[int, ...]:
@@ -88,12 +90,13 @@ def like_the_first(vocabulary: Vocabulary, words: Sequence[str], least: float) -
     return tuple(compress(terms, vocabulary.vectors[terms] @ vocabulary.vectors[terms[0]] >= least))
 
 
-def quality_terms(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[int, ...]:
+def quality_terms(vocabulary: Vocabulary, name: str, words: Sequence[str]) -> tuple[int, ...]:
     """Those of a quality's words that the text uses alike; none if it is another quality there."""
     terms = [term for term in vocabulary.find(words) if not vocabulary.barred[term]]
     while len(terms) > 1:
         vectors = vocabulary.vectors[terms]
         likeness = (vectors * unit(vectors.sum(axis=0) - vectors)).sum(axis=1)
+        likeness[np.isin(terms, vocabulary.find(name.split()))] = 1
         if likeness.min() >= PARAMS.borne_out:
             witnesses = [term for term in vocabulary.find(words[:2]) if term in terms]
             shown = vocabulary.reviews[witnesses].sum() / vocabulary.reviews[terms].sum()

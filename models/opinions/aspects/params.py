@@ -53,7 +53,9 @@ class Params:
     synonym: float = 0.78  # unless they are this alike
     keeps_name: float = 0.1  # an earlier name stays while its term has this share of the first's
     least_weight: float = 4.0  # of an aspect,
-    per_clause: float = 0.0011  # and for each clause of the domain
+    per_clause: float = 0.0024  # or for each clause of the domain
+    few_clauses: int = 2500  # beyond these,
+    ample_weight: float = 28.0  # up to this
     least_judged: float = 0.1  # its weight for each review that uses its nouns
     least_share: float = 0.009  # of the weight of all groups
 
@@ -62,7 +64,9 @@ class Params:
     refuted: float = 0.8  # the likeness at which it rejects a cannot-link
     witnessed: float = 0.15  # the share of a quality's uses that its first two words must have
     link: float = 0.15  # what a verified link adds to likeness, or takes from it
-    known: float = 0.5  # a known aspect needs this share of the weight that a new one does
+    known: float = 0.4  # a known aspect needs this share of the weight that a new one does
+    well_known: int = 2  # domains; its uses then count as weight, as those of a quality do
+    carried_words: int = 5  # the best supported words, which a known aspect starts from
     shared_words: int = 10  # of each aspect, which become evidence for other domains
 
     # Which aspect a term leans to. Evidence is in log odds.
@@ -100,8 +104,8 @@ class Params:
     same_review: float = 0.2  # the same, across the end of a sentence
 
     # Examples
-    own_change: float = 6.0  # the variance of what they add to the evidence of one term
-    shared_change: float = 3.0  # and of what they add to all the terms like it
+    own_change: float = 3.0  # the variance of what they add to the evidence of one term
+    shared_change: float = 9.0  # and of what they add to all the terms like it
 
 
 PARAMS = Params()
