@@ -1,8 +1,10 @@
-"""Intake's sustained rate beside a bare kafka-python read loop on the same broker, and from files.
+"""Intake's rate on Apache Kafka, beside a bare KafkaConsumer loop, and from files.
 
-All readers take the same messages with the same client options, and are timed until the last is
-read or committed. The raw insert is the bare loop with each message put, unread, into a table that
-has no index: what keeping the bytes in SQLite costs by itself.
+All readers take the same messages with the same fetch sizes, and are timed until the last is read
+or committed. The raw insert is the bare loop with each message put, unread, into a table that has
+no index: what keeping the bytes in SQLite costs by itself.
+
+Set TOPICLOOM_TEST_KAFKA_JARS to the folder that `make test-kafka` filled, or give --servers.
 """
 
 import json
@@ -26,7 +28,10 @@ from topicloom.daemon.settings import Settings
 from topicloom.knowledge import offsets
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from brokers import Broker, Noida
+from apache_kafka.server import Kafka, running
+from brokers import Broker, free_port
+
+clock = time.perf_counter if "--wall" in sys.argv else time.process_time
 
 PARTITIONS = 2
 CONSUMER_OPTIONS = {  # as intake fetches
@@ -37,7 +42,7 @@ CONSUMER_OPTIONS = {  # as intake fetches
     "fetch_max_bytes": BATCH_BYTES * 2,
     "receive_message_max_bytes": 256 << 20,
 }
-LOADS = [  # kind, data set, fields, messages; a backlog must fit in one answer from noida-db
+LOADS = [  # kind, data set, fields, messages
     ("news", "news-guardian/fulltext", "published title text source", 16_000),
     ("news", "news-guardian/headlines", "published title text source", 100_000),
     ("reviews", "reviews-amazon24/reviews", "domain text rating", 100_000),
@@ -52,11 +57,10 @@ def messages(records, fields, count):
 
 
 def rate(progress, total):
-    """Per second. The first fetch counts too: noida-db sends a whole backlog in it."""
-    began = time.perf_counter()
+    began, deadline = clock(), time.monotonic() + 300
     while progress() < total:
-        assert time.perf_counter() - began < 120, "the messages did not come"
-    return total / (time.perf_counter() - began)
+        assert time.monotonic() < deadline, "the messages did not come"
+    return total / (clock() - began)
 
 
 def bare_loop(broker, topic, total, keep=len):
@@ -102,7 +106,7 @@ def intake(broker, topic, kind, total):
         reader.start()
 
         def stored():
-            time.sleep(0.01)
+            time.sleep(0.05)
             return sum(row["next_offset"] for row in offsets.lag(store.db))
 
         try:
@@ -117,8 +121,8 @@ def from_file(kind, lines):
     with tempfile.TemporaryDirectory() as folder, topicloom.open(f"{folder}/store.db") as store:
         file = Path(folder, "records.jsonl")
         file.write_bytes(b"\n".join(lines))
-        began = time.perf_counter()
-        return store.ingest(kind, [file])["stored"] / (time.perf_counter() - began)
+        began = clock()
+        return store.ingest(kind, [file])["stored"] / (clock() - began)
 
 
 def measure(broker, options):
@@ -151,16 +155,15 @@ def main():
     parser.add_argument("--servers", help="a broker of your own, on which topics are created")
     parser.add_argument("--scale", type=float, default=1, help="times as many messages")
     parser.add_argument("--runs", type=int, default=3, help="the median of these is shown")
+    parser.add_argument("--wall", action="store_true", help="count seconds, not CPU seconds")
     options = parser.parse_args()
     if options.servers:
         print_table(list(measure(Broker(options.servers), options)))
         return
     with tempfile.TemporaryDirectory() as folder:
-        broker = Noida(Path(folder))
-        try:
+        broker = Kafka(Path(folder), 1, free_port())
+        with running(broker):
             print_table(list(measure(broker, options)))
-        finally:
-            broker.stop()
 
 
 if __name__ == "__main__":

@@ -160,8 +160,9 @@ def note_ends(db: Database, ends: Mapping[Partition, int | None]) -> None:
 
 
 def note_read_through(db: Database, times: Mapping[str, float]) -> None:
-    if times:
-        db.set_fact("kafka_read_through", db.fact("kafka_read_through", {}) | times)
+    known = db.fact("kafka_read_through", {})
+    if later := {kind: at for kind, at in times.items() if at > known.get(kind, 0)}:
+        db.set_fact("kafka_read_through", known | later)
 
 
 def tune_for_reader(db: Database) -> None:

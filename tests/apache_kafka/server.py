@@ -23,7 +23,7 @@ PROPERTIES = {
     "log.initial.task.delay.ms": 0,
     "log.index.size.max.bytes": 1 << 16,
     "broker.heartbeat.interval.ms": 500,
-    "broker.session.timeout.ms": 120_000,  # a starved machine must cause no election
+    "broker.session.timeout.ms": 12_000,  # a restarted broker waits this long to be let in
     "replica.lag.time.max.ms": 120_000,
     "replica.fetch.backoff.ms": 200,
     "auto.leader.rebalance.enable": "false",

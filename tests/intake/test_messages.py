@@ -333,3 +333,21 @@ def test_avro_rejected_for_want_of_a_registry_is_recovered(store, registry, read
         monkeypatch.setenv(f"TOPICLOOM_KAFKA__{name.upper()}", setting)
     assert store.rejections_retry()["stored"] == 1
     assert store.db.rows("SELECT id, text FROM reviews") == [{"id": "1", "text": "Sharp lens"}]
+
+
+def test_a_retry_also_replays_tombstones(store, registry, read, monkeypatch):
+    keys = [
+        registry.avro({"type": "string"}, id_, MessageField.KEY) for id_ in ("kept", "gone", "gone")
+    ]
+    value = registry.avro(AVRO_REVIEW, AVRO_CONTENT)
+    assert read([value, value, None], keys, key_is_id=True) == []
+    for name, setting in (registry.settings | {"key_is_id": "true"}).items():
+        monkeypatch.setenv(f"TOPICLOOM_KAFKA__{name.upper()}", setting)
+    store.rejections_retry()
+    assert (store.db.column("SELECT id FROM reviews"), count(store, "rejections")) == (["kept"], 0)
+
+
+def test_an_envelope_with_no_payload_is_a_tombstone(read):
+    values = [{"schema": None, "payload": payload} for payload in (REVIEW, REVIEW, None)]
+    keys = [json.dumps({"schema": {"type": "string"}, "payload": id_}) for id_ in "aba"]
+    assert [row["id"] for row in read(values, keys, key_is_id=True)] == ["b"]

@@ -20,6 +20,7 @@ INCOMPLETE = (
     "set REPLICA IDENTITY FULL on the table"
 )
 
+_OF_TOMBSTONE = "a tombstone's key: "
 _WITHHELD = "__debezium_unavailable_value"
 _DAY_NUMBERS = range(3000, 80_000)  # from 1978 on; a smaller number may be a year
 _SIGNS = ("payload", "op", "__deleted")  # one of these keys is in whatever needs unwrapping
@@ -61,25 +62,22 @@ class MessageReader:
 
     def entry(self, origin: str, key: bytes | None, value: bytes | None) -> Entry | None:
         """None for a message that says nothing about a record."""
+        part = ""
         try:
-            if value is None:
-                entry = Entry(origin, deletes=True) if self._keys_are_ids else None
-            else:
-                is_framed = value[:1] in MAGIC_BYTES
-                entry = from_text(origin, self._registry.as_json(value) if is_framed else value)
-                if type(entry.content) is dict and not entry.content.keys().isdisjoint(_SIGNS):
-                    entry = self._unwrap(entry)
+            entry = self._tombstone(origin) if value is None else self._read(origin, value)
             if entry and key and self._keys_are_ids:
+                part = _OF_TOMBSTONE if value is None else "the key: "
                 entry.key = self._id_in(key)
         except ValueError as error:
-            entry = Entry(origin, raw=value, fault=str(error), size=len(value or b""))
+            entry = Entry(origin, raw=value, fault=f"{part}{error}", size=len(value or b""))
             if key and (self._keys_are_ids or key[:1] in MAGIC_BYTES):
                 entry.key = key  # so that a retry can read both, once the registry is set
         return entry
 
     def again(self, rejected: Entry, payload: bytes) -> Entry:
         """A rejected message read anew. Reading has gone on, so a deletion goes by its time."""
-        entry = self.entry(rejected.origin, rejected.key, payload) or rejected
+        value = None if str(rejected.fault).startswith(_OF_TOMBSTONE) else payload
+        entry = self.entry(rejected.origin, rejected.key, value) or rejected
         if not entry.key and rejected.key and rejected.key[:1] not in MAGIC_BYTES:
             entry.key = rejected.key  # it was kept because it is the id
         entry.timestamp = rejected.timestamp
@@ -90,11 +88,23 @@ class MessageReader:
     def _keys_are_ids(self) -> bool:
         return self._key_is_id or (self.holds_changes and "id" not in self._mapping)
 
+    def _tombstone(self, origin: str) -> Entry | None:
+        return Entry(origin, deletes=True) if self._keys_are_ids else None
+
+    def _read(self, origin: str, value: bytes) -> Entry | None:
+        entry = from_text(
+            origin, self._registry.as_json(value) if value[:1] in MAGIC_BYTES else value
+        )
+        is_plain = type(entry.content) is not dict or entry.content.keys().isdisjoint(_SIGNS)
+        return entry if is_plain else self._unwrap(entry)
+
     def _unwrap(self, entry: Entry) -> Entry | None:
         whole = row = entry.content
         if connect.is_envelope(whole):
             row = connect.typed(whole["payload"], whole["schema"])
             whole = {"payload": row}
+            if row is None:
+                return self._tombstone(entry.origin)
         if isinstance(row, dict) and connect.is_change(row):
             change, happened = row, row["op"]
             if happened == "m":  # a note that an application left in the database's log

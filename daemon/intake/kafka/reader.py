@@ -56,7 +56,9 @@ class KafkaReader:
 
     def run(self) -> None:
         """Read until asked to stop. After any failure, start again from the stored offsets."""
+        repeats = 0
         while self.settings.kafka.servers and not self.stop.is_set():
+            said = self._said
             try:
                 with closing(connect(self.path)) as db:
                     offsets.tune_for_reader(db)
@@ -64,7 +66,9 @@ class KafkaReader:
                     self._read(db)
             except (TopicloomError, sqlite3.Error) as error:
                 self.say([f"intake cannot use the store: {error}"])
-            self.stop.wait(RETRY_SECONDS)
+            # Ever more slowly, so that a wrong password floods no broker or token provider.
+            repeats = repeats + 1 if self._said == said else 0
+            self.stop.wait(RETRY_SECONDS * min(1 + repeats, 10))
 
     def say(self, problems: list[str]) -> None:
         """Log only what has changed."""
