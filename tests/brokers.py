@@ -22,7 +22,7 @@ from kafka import KafkaAdminClient, KafkaProducer
 from kafka.errors import KafkaError
 
 YOURS, JARS = os.environ.get("TOPICLOOM_TEST_KAFKA"), os.environ.get("TOPICLOOM_TEST_KAFKA_JARS")
-PATIENCE = float(os.environ.get("TOPICLOOM_TEST_PATIENCE", 180))
+PATIENCE = float(os.environ.get("TOPICLOOM_TEST_PATIENCE", 300))
 
 _ports = random.Random().sample(range(20000, 32000), 12000)
 
@@ -123,7 +123,7 @@ class Broker:
                 )
                 for key, value in zip(keys or [None] * len(values), values, strict=True)
             ]
-            producer.flush()
+            producer.flush(PATIENCE)
             for future in sent:
                 future.get()
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from apache_kafka.server import Kafka, running
-from brokers import JARS, Broker, articles, count, free_port, wait_until
+from brokers import JARS, PATIENCE, Broker, articles, count, free_port, wait_until
 from kafka import TopicPartition
 
 from topicloom.knowledge import offsets
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(not JARS, reason="needs Apache Kafka: run `make 
 
 
 class Cluster(Broker):
-    """The tests' own clients ask broker 1, which stays up unless all are restarted."""
+    """The tests' own clients start from broker 1."""
 
     def __init__(self, brokers):
         super().__init__(brokers[1].servers)
@@ -55,6 +55,13 @@ def corrected(first, last):
     return [a | {"text": text} for a in articles(first, last) for text in ("Draft", "Corrected")]
 
 
+def send(producer, topic, records, partition):
+    for future in [
+        producer.send(topic, json.dumps(r).encode(), partition=partition) for r in records
+    ]:
+        future.get(PATIENCE)
+
+
 def test_a_leader_change(store, cluster, read_kafka, caught_up):
     topic = cluster.create(replicas=[[2, 3]])
     read_kafka(cluster, news_topic=topic)
@@ -73,13 +80,12 @@ def test_a_frozen_broker_holds_up_no_other(store, cluster, read_kafka, caught_up
     read_kafka(cluster, news_topic=topic)
     caught_up()
     with closing(cluster.producer()) as producer:
-        producer.send(topic, b"not JSON", partition=0).get()  # so that it knows its way
+        send(producer, topic, corrected(5, 6), 0)  # so that it knows its way
         cluster.brokers[2].process.send_signal(signal.SIGSTOP)
         try:
-            for n, article in enumerate(articles(5, 10), 6):
-                for text in ("Draft", "Corrected"):
-                    producer.send(topic, json.dumps(article | {"text": text}).encode(), partition=0)
-                wait_until(lambda: count(store) == n)  # noqa: B023
+            for n in range(6, 10):
+                send(producer, topic, corrected(n, n + 1), 0)
+                wait_until(lambda: count(store) == n + 1)  # noqa: B023
         finally:
             cluster.brokers[2].process.send_signal(signal.SIGCONT)
     caught_up()
@@ -127,13 +133,15 @@ def test_an_unclean_election_cuts_the_log_back(store, cluster, read_kafka, caugh
 def test_a_rolling_restart(store, cluster, read_kafka, caught_up):
     topic = cluster.create(replicas=[[1, 2, 3], [2, 3, 1], [3, 1, 2]])
     read_kafka(cluster, news_topic=topic)
-    for turn, broker in enumerate(cluster.brokers.values()):
-        broker.stop()
-        other = Cluster({1: cluster.brokers[broker.number % 3 + 1]})
-        for partition in range(3):
-            first = 30 * turn + 10 * partition
-            other.produce(topic, corrected(first, first + 10), partition=partition)
-        caught_up()
-        broker.start()
-        cluster.wait_for(topic, "isr_nodes", [3, 3, 3])
-    assert_exactly(store, 90)
+    # One producer throughout: a new one would need the controller, which broker 1 is too.
+    with closing(cluster.producer(bootstrap_servers=cluster.settings["servers"])) as producer:
+        send(producer, topic, corrected(0, 1), 0)
+        for turn, broker in enumerate(cluster.brokers.values()):
+            broker.stop()
+            for partition in range(3):
+                first = 1 + 30 * turn + 10 * partition
+                send(producer, topic, corrected(first, first + 10), partition)
+            caught_up()
+            broker.start()
+            cluster.wait_for(topic, "isr_nodes", [3, 3, 3])
+    assert_exactly(store, 91)

@@ -12,7 +12,7 @@ from functools import partial
 
 import psutil
 import pytest
-from brokers import wait_until
+from brokers import PATIENCE, wait_until
 from forked import fork_daemon
 
 import topicloom
@@ -165,7 +165,7 @@ def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, st
         for kind, listed in records.items():
             sent.extend(producer.send(kind, value, key) for key, value in messages_of(listed, turn))
         if wait:
-            producer.flush()
+            producer.flush(PATIENCE)
 
     producer = own_broker.producer()
     for turn, fault in enumerate(faults):
@@ -174,7 +174,7 @@ def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, st
         assert daemon.is_alive(), storm.log.read_text()
         daemon.kill()
         daemon.join()
-        producer.flush()
+        producer.flush(PATIENCE)
         unread = len(sent) > store.db.value("SELECT total(next_offset) FROM kafka_offsets")
         counts.update(
             {fault.__name__: 1, "during a fit": storm.fitting(), "with messages unread": unread}
