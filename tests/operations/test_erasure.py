@@ -46,7 +46,7 @@ def holders(store, text):
 
 
 def tables_holding(store, text):
-    names = store.db.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+    names = store.db.column("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")
     rows = {name: store.db.execute(f"SELECT * FROM {name}") for name in names}
     return [name for name in names if any(text in str(row).lower() for row in rows[name])]
 
