@@ -3,40 +3,65 @@
 import json
 from collections.abc import Collection
 
+import numpy as np
+
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.search.matches import newest_articles
+from topicloom.knowledge.filters import Filter, Records
+from topicloom.knowledge.news.counts import Scope
+from topicloom.knowledge.opinions.labels import unpack
+from topicloom.knowledge.search.matches import read_query, tally_articles
 from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.knowledge.vocabulary import known_ids, to_blob
+from topicloom.models.core.arrays import Floats, Mask
 
 MAX_REVIEWS, MAX_ARTICLES = 100_000, 1000
 
 
-def reviews_about(
-    db: Database, domain: str, item: str | None = None, lemmas: Collection[str] = ()
-) -> Reviews:
-    """Of the item, sure matches included, and with any of the lemmas, if there are some."""
-    where, values = "domain = ?", list[object]([domain])
-    if item is not None:
-        where += """ AND key IN (SELECT key FROM reviews WHERE domain = ? AND item = ?
-            UNION ALL SELECT review FROM sure_matches WHERE item = ?)"""
-        values += [domain, item, item]
-        if not db.value(f"SELECT EXISTS (SELECT 1 FROM reviews WHERE {where})", *values):
-            raise NotFoundError(f"{domain} has no item {item!r}. `topicloom items` lists them.")
-    if lemmas:  # a test of bytes, so it lets a few more through
-        where += f" AND ({' OR '.join(['instr(lemmas, ?)'] * len(lemmas))})"
-        values += [to_blob(word) for word in known_ids(db, sorted(lemmas))]
-    tokenised = f"SELECT 1 FROM reviews JOIN review_tokens ON review = key WHERE {where}"
-    if db.value(f"{tokenised} LIMIT 1 OFFSET {MAX_REVIEWS}", *values):
+def reviews_about(db: Database, domain: str, only: Filter, lemmas: Collection[str] = ()) -> Reviews:
+    """Those that pass the filter, and hold any of the lemmas if there are some."""
+    if only.item is not None:
+        where, named = Filter(item=only.item).sql(db, Records.reviews())
+        if not db.value(
+            f"SELECT 1 FROM reviews WHERE domain = :domain AND {where}", domain=domain, **named
+        ):
+            raise NotFoundError(
+                f"{domain} has no item {only.item!r}. `topicloom items` lists them."
+            )
+    where, named = only.sql(db, Records.reviews())
+    words = {f"word_{i}": to_blob(word) for i, word in enumerate(known_ids(db, sorted(lemmas)))}
+    if words:  # a test of bytes, so it lets a few more through
+        where += f" AND ({' OR '.join(f'instr(lemmas, :{name})' for name in words)})"
+    keys = db.column(
+        f"""SELECT key FROM reviews JOIN review_tokens ON review = key
+        WHERE domain = :domain AND {where} LIMIT {MAX_REVIEWS + 1}""",
+        domain=domain,
+        **named,
+        **words,
+    )
+    if len(keys) > MAX_REVIEWS:
         raise UsageError(
-            f"that is more than {MAX_REVIEWS:,} reviews; narrow it with --item or --query"
+            f"that is more than {MAX_REVIEWS:,} reviews; narrow it with --item, --since or --query"
         )
-    return load_reviews(db, where, *values)
+    return load_reviews(db, "key IN (SELECT value FROM json_each(?))", json.dumps(keys))
 
 
-def articles_about(db: Database, words: str) -> list[Row]:
+def stored_polarity(db: Database, fit: int | None, reviews: Reviews) -> tuple[Mask, Floats]:
+    """Which of the reviews the fit has read as they now stand, and their clauses' polarity."""
+    rows = db.execute(
+        """SELECT review, clauses FROM review_opinions
+        WHERE fit = ? AND review IN (SELECT value FROM json_each(?))
+        AND review NOT IN (SELECT key FROM unlabelled_reviews)""",
+        [fit, json.dumps(reviews.keys.tolist())],
+    )
+    packed = dict(rows.fetchall())
+    read = np.isin(reviews.keys, list(packed))
+    return read, unpack([packed[key] for key in reviews.keys[read].tolist()]).polarity
+
+
+def articles_about(db: Database, words: str, only: Filter) -> list[Row]:
     """The newest that hold all of the words, in order of id."""
-    keys = newest_articles(db, words, MAX_ARTICLES)
+    keys = tally_articles(db, read_query(db, words), Scope(only), None, MAX_ARTICLES).newest
     return db.rows(
         """SELECT id, title, text, language, tokens FROM articles
         WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id""",

@@ -1,5 +1,6 @@
 """Ways of integrating opinions, scored against a person's table of labels."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,6 @@ from topicloom.models.integration.method import METHODS
 from topicloom.models.integration.problem import Public, pose
 from topicloom.models.integration.sentences import Remarks
 from topicloom.models.integration.types import IntegrationScores
-from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 _YES = {"yes", "y", "true", "1", "x", "similar"}
 _NO = {"no", "n", "false", "0", "", "supplementary"}
@@ -24,8 +24,9 @@ def evaluate(
     found: Public, segments: list[Segment], extra: int, file: Path
 ) -> list[IntegrationScores]:
     rows = read_rows(Path(file), columns=["text", "aspect", "similar"])
+    segments = [segment for segment in segments if segment.kind == "aspect"]
     sentences, labels = _labelled(found, segments, rows)
-    problem, _ = pose(segments, sentences, found.must_links, extra, found.language)
+    problem, _ = pose(segments, replace(found, sentences=sentences), extra)
     return [score_tasks(model, problem, labels) for model in METHODS]
 
 
@@ -39,7 +40,7 @@ def _labelled(
     texts = [" ".join(str(row["text"]).split()) for row in rows]
     places = {" ".join(text.split()): i for i, text in enumerate(found.sentences.texts)}
     new = [text for text in dict.fromkeys(texts) if text not in places]
-    added = Remarks.of(tokenise_reviews([RawReview(text=text) for text in new], found.language))
+    added = found.remarks(new)
     for at in sorted(range(len(added)), key=lambda at: len(added.texts[at])):
         places[new[added.records[at]]] = len(found.sentences) + at  # the longest speaks for a label
     kept = [(places[text], row) for text, row in zip(texts, rows, strict=True) if text in places]

@@ -12,9 +12,10 @@ from scipy.special import softmax
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import link_arrays
 from topicloom.models.core.mixture import LeaveOneOut, log_lift
-from topicloom.models.integration.likeness import likeness, represent
+from topicloom.models.integration.exemplars import represent
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
 from topicloom.models.integration.sentences import Remarks
+from topicloom.models.integration.stance import likeness
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Params:
 
     heading: float = 3  # uses that a word of a heading counts as
     strongest: float = 1.25  # the most that an anchor weighs
+    not_noun: float = 0.7  # what a word weighs if it is no noun, and in no heading
     linked: float = 0.5  # the share of an anchor's weight that crosses a must-link
     whole: float = 0.25  # of a word for the thing itself, towards no aspect
+    akin: float = 1.2  # an unused word's weight, per unit of its cosine to the nearest aspect
+    unrelated: float = 0.1  # the cosine, or else that to the next aspect, from which that counts
+    choosier: float = 1.8  # what the encoder's help multiplies `goes_with` and `by_chance` by
     extra: float = 0.8  # of the noun that starts an extra aspect
-    anchor: float = 3.0  # evidence per unit of anchor weight
+    anchor: float = 4.0  # evidence per unit of anchor weight
     words: float = 0.8  # coefficient of the learned words' evidence
     neighbours: float = 0.7  # coefficient of the adjacent sentences' evidence
     firm: float = 2.0  # the evidence with which a sentence teaches its aspect in full at once
@@ -35,7 +40,7 @@ class Params:
     ungrounded: float = 2.0  # the evidence against an aspect, of having no such word
     by_chance: float = 0.3  # the evidence needed to place a sentence, per log of the aspects
     rounds: int = 6  # of EM
-    smoothing: float = 3  # sentences in which each word is taken to favour no aspect
+    smoothing: float = 1  # sentences in which each word is taken to favour no aspect
     rare: int = 30  # sentences; leaving one out changes nothing for a commoner word
     belongs: float = 0.25  # a word with this affinity to an expert's aspect starts no extra one
     least_extra: int = 3  # sentences that an extra aspect needs
@@ -47,14 +52,28 @@ PARAMS = Params()
 def align(problem: Problem) -> Ints:
     """Per sentence, its aspect or UNPLACED. The expert's aspects come before the extra ones."""
     sentences, anchors = problem.sentences, expert_anchors(problem)
-    extra = _extra_anchors(sentences, anchors, problem.extra)
-    placed = _place(sentences, np.vstack([anchors, *extra]))
+    akin = 0 * anchors if problem.meanings is None else _akin(problem, anchors, problem.meanings)
+    extra = _extra_anchors(sentences, anchors + akin * (akin >= PARAMS.belongs), problem.extra)
+    caution = 1 if problem.meanings is None else PARAMS.choosier
+    akin[:, np.any(extra, axis=0)] = 0
+    placed = _place(sentences, np.vstack([anchors + akin, *extra]), caution)
     sizes = np.bincount(placed[placed != UNPLACED], minlength=len(anchors) + len(extra))
     placed[(placed >= len(anchors)) & (sizes[placed] < PARAMS.least_extra)] = UNPLACED
     return placed
 
 
-def _place(sentences: Remarks, anchors: Floats) -> Ints:
+def _akin(problem: Problem, anchors: Floats, meanings: Floats) -> Floats:
+    """Weak anchors for the words that the expert did not use: "sushi", for "fish" and "pasta"."""
+    aspects = (anchors * (1 + 2 * (problem.headings > 0))) @ meanings
+    cosines = aspects @ meanings.T / np.linalg.norm(aspects, axis=1, keepdims=True).clip(1e-9)
+    rivals = np.sort(np.vstack([cosines, np.full((2, len(meanings)), PARAMS.unrelated)]), axis=0)[
+        -2
+    ]
+    unused = ~anchors.any(0) & ~problem.sentences.subjects
+    return np.asarray(PARAMS.akin * (cosines - rivals).clip(0) * unused)
+
+
+def _place(sentences: Remarks, anchors: Floats, caution: float) -> Ints:
     """One more aspect takes what is said of the thing as a whole, or of nothing in particular."""
     whole = PARAMS.whole * (sentences.subjects & ~anchors.any(0))
     anchored = PARAMS.anchor * (
@@ -66,25 +85,24 @@ def _place(sentences: Remarks, anchors: Floats) -> Ints:
     anchored[(sentences.presence @ ~sentences.polar == 0) & (firmness[:, 0] < 1), -1] += (
         PARAMS.bare_verdict
     )
-    anchored[:, :-1] -= PARAMS.ungrounded * ~_grounded(sentences, shares[:, :-1], anchored[:, :-1])
+    grounded = _grounded(sentences, shares[:, :-1], caution) | (anchored[:, :-1] >= PARAMS.firm)
+    anchored[:, :-1] -= PARAMS.ungrounded * ~grounded
     evidence, shares = _learn(sentences, anchored, shares)
     best = shares.argmax(1)
     # Among more aspects, the best of them gains more by chance.
-    enough = max(PARAMS.by_chance * np.log((len(anchors) + 1) / 2), 0.1)
+    enough = max(caution * PARAMS.by_chance * np.log((len(anchors) + 1) / 2), 0.1)
     convincing = evidence[np.arange(len(best)), best] > enough
     return np.where(convincing & (best < len(anchors)), best, UNPLACED)
 
 
-def _grounded(sentences: Remarks, shares: Floats, anchored: Floats) -> Mask:
+def _grounded(sentences: Remarks, shares: Floats, caution: float) -> Mask:
     """Per sentence and aspect, whether it has a word that often goes with the aspect's anchors.
 
     Without this, an expert who covers little of what people say would be given all the rest too.
     """
     holds = sentences.presence
     rates = (holds.T @ shares + 2 * shares.mean(0)) / (sentences.frequency[:, None] + 2)
-    return np.asarray(
-        (holds @ (rates > PARAMS.goes_with).astype(np.float32) > 0) | (anchored >= PARAMS.firm)
-    )
+    return np.asarray(holds @ (rates > caution * PARAMS.goes_with).astype(np.float32) > 0)
 
 
 def expert_anchors(problem: Problem) -> Floats:
@@ -94,6 +112,7 @@ def expert_anchors(problem: Problem) -> Floats:
     telling = uses * (sentences.specific | (problem.headings > 0))
     uses = np.where(telling.any(1, keepdims=True), telling, uses)
     anchors = np.minimum(uses**2 / uses.sum(0).clip(1), PARAMS.strongest)
+    anchors *= np.where(problem.headings > 0, 1, sentences.nouns.clip(PARAMS.not_noun, 1))
     pairs, scores = link_arrays(problem.must_links, sentences.terms.vocabulary)
     bridged = np.zeros_like(anchors)
     for known, other in (pairs.T, pairs.T[::-1]):

@@ -27,6 +27,7 @@ class Problem:
     bodies: "Floats"  # (aspects, words) counts
     must_links: Sequence["WordLink"]
     extra: int
+    meanings: "Floats | None"  # (words, dimensions) from the encoder; unit rows, or 0 if rare
 
 
 @dataclass(frozen=True)

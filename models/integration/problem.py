@@ -1,21 +1,25 @@
 """An expert's text and ordinary sentences, brought into one vocabulary."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from topicloom.errors import TopicloomError, UsageError
+from topicloom.errors import UsageError
+from topicloom.models.core.arrays import Floats
 from topicloom.models.core.links import WordLink
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import Problem
 from topicloom.models.integration.sentences import Remarks
+from topicloom.models.text.encoder import Encode
+from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 MAX_QUERY_WORDS = 50
 _OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
 _COMMON = 1 / 2000  # of all words
 _MAIN_NOUNS = 20
+_ENCODED = 3000  # words, which take the encoder under a second
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,14 @@ class Public:
     sentences: Remarks
     ids: Sequence[str]  # of the records
     language: str
+    read_polarity: Callable[[ReviewText], Floats]  # per clause, as it was read of these records
+    encode: Encode | None = None
     must_links: Sequence[WordLink] = ()
+
+    def remarks(self, texts: Sequence[str], *, by_clause: bool = False) -> Remarks:
+        """Of other texts, read as the public's were. Each text is a record."""
+        text = tokenise_reviews([RawReview(text=each) for each in texts], self.language)
+        return Remarks.of(text, self.read_polarity(text), by_clause=by_clause)
 
 
 def query_lemmas(query: str, language: str) -> set[str]:
@@ -36,31 +47,39 @@ def query_lemmas(query: str, language: str) -> set[str]:
     return lemmas
 
 
-def pose(
-    segments: Sequence[Segment],
-    sentences: Remarks,
-    must_links: Sequence[WordLink] = (),
-    extra: int = 0,
-    language: str = "en",
-) -> tuple[Problem, list[str]]:
-    """The problem, and any warning. Raises if the expert writes of something else."""
+def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[Problem, list[str]]:
+    """The problem that these aspects pose, and any warning. Raises if they are off topic."""
     parts = [segment.heading for segment in segments] + [segment.text for segment in segments]
-    text = tokenise_reviews([RawReview(text=part) for part in parts], language)
-    terms = text.terms()
-    counts = terms.onto(sentences.terms.vocabulary).counts().toarray()
-    headings, bodies = np.split(counts, 2)
-    expert = Remarks.of(text.select(np.arange(len(segments), len(parts))))
-    problem = Problem(sentences, expert.onto(sentences), headings, bodies, must_links, extra)
+    terms = tokenise_reviews([RawReview(text=part) for part in parts], public.language).terms()
+    sentences, vocabulary = public.sentences, public.sentences.terms.vocabulary
+    headings, bodies = np.split(terms.onto(vocabulary).counts().toarray(), 2)
+    expert = public.remarks([segment.text for segment in segments], by_clause=True)
+    expert = expert.onto(vocabulary, sentences.nouns, sentences.subjects)
+    problem = Problem(sentences, expert, headings, bodies, public.must_links, extra, None)
 
     overlap = _overlap(problem, len(terms.tokens))
     if overlap < _OFF_TOPIC:
-        main = [sentences.terms.vocabulary[word] for word in _main_nouns(sentences)[:5]]
-        raise TopicloomError(
-            "the expert text seems off topic: it shares few words with these opinions, "
-            f"which are about {', '.join(main) or 'nothing that it names'}"
+        main = [vocabulary[word] for word in _main_nouns(sentences)[:5]]
+        raise UsageError(
+            f"The expert text is off topic for {public.subject}, so there is nothing to compare. "
+            f"People here write of {', '.join(main) or 'nothing that it names'}."
         )
+    if public.encode and public.language == "en":
+        problem = replace(problem, meanings=_meanings(problem, public.encode))
     doubt = "The expert text may be off topic: it shares few words with these opinions."
     return problem, [doubt] if overlap < _DOUBTFUL else []
+
+
+def _meanings(problem: Problem, encode: Encode) -> Floats:
+    """Of the expert's words and the commonest others, less their mean."""
+    sentences, used = problem.sentences, (problem.headings + problem.bodies).sum(0) > 0
+    chosen = np.lexsort((-sentences.frequency, ~used))[:_ENCODED]
+    chosen = chosen[used[chosen] | (sentences.frequency[chosen] > 0)]
+    vectors = encode([sentences.terms.vocabulary[word] for word in chosen])
+    vectors = vectors - vectors.mean(axis=0)
+    meanings = np.zeros((len(used), vectors.shape[1]), np.float32)
+    meanings[chosen] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    return meanings
 
 
 def _main_nouns(sentences: Remarks) -> np.ndarray:

@@ -8,7 +8,7 @@ from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.links import link_arrays
 from topicloom.models.core.plsa import BackgroundModel, Priors, fit_plsa
 from topicloom.models.core.rows import unit
-from topicloom.models.integration.likeness import MOST_OPINIONS
+from topicloom.models.integration.exemplars import PARAMS
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
 
 _BACKGROUND = 0.5  # as stop words are gone already
@@ -58,7 +58,7 @@ def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
 
 def represent(problem: Problem, members: Ints) -> Ints:
     """Clusters by PLSA without priors; the sentence nearest to its centroid stands for each."""
-    topics = min(ceil(len(members) / 3), MOST_OPINIONS)
+    topics = min(ceil(len(members) / 3), PARAMS.most)
     clusters = _affinities(problem, members, topics, None).argmax(1)
     counts, chosen = problem.sentences.terms.select(members).counts(), np.empty_like(members)
     vectors = unit(counts.sign())

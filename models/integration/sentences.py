@@ -1,5 +1,6 @@
 """Whole sentences, as integration reads them, and their retrieval by a query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,45 +10,58 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.opinions.types import sides
 from topicloom.models.text.en.clauses import quotable
 from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.en.vague import VAGUE
-from topicloom.models.text.lexicon_scores import clause_scores
 from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.review_text import ReviewText
 
 RETRIEVED = 3000
 _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
-_POLAR = 0.3
 
 
 @dataclass(frozen=True)
 class Remarks:
     terms: Corpus  # a document for each sentence
+    verdicts: Corpus  # the same, with only the clauses that hold an opinion
     texts: list[str]
     records: Ints  # the record that each is from
-    signs: Ints  # 1 for praise, -1 for a complaint, 0 for neither
+    polarity: Floats  # -1 to 1
     nouns: Floats  # per word, from 0 to 1
     subjects: Mask  # per word, whether it names the thing reviewed
+    opinionated: bool = True  # false of news, where sentences agree by saying the same
 
     @classmethod
-    def of(cls, text: ReviewText) -> Self:
-        """Those with any word but stop words. One that both praises and blames is cut in two."""
-        terms, lexical = text.terms(), clause_scores(text, {})
-        clauses = _cuts(text, _signs(lexical))
+    def of(cls, text: ReviewText, polarity: Floats, *, by_clause: bool = False) -> Self:
+        """Those with any word but stop words. One that both praises and blames is cut in two.
+
+        `polarity` is per clause.
+        """
+        terms = text.terms()
+        signs = sides(polarity)
+        clauses = np.arange(len(signs) + 1) if by_clause else _cuts(text, signs)
         records = owners(terms.document_starts)[clauses[:-1]]
         starts, ends = text.clauses["start"][clauses[:-1]], text.clauses["end"][clauses[1:] - 1]
         spans = zip(records.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        offsets = terms.sentence_starts[clauses], np.arange(len(clauses))
+        whole = Corpus(
+            terms.vocabulary, terms.tokens, terms.sentence_starts[clauses], np.arange(len(clauses))
+        )
+        held, strength = (
+            np.bincount(owners(clauses), each, len(records))
+            for each in (signs != 0, polarity * (signs != 0))
+        )
         kept = np.bincount(text.lemmas.tokens[text.content], minlength=len(text.lemmas.vocabulary))
         return cls(
-            Corpus(terms.vocabulary, terms.tokens, *offsets),
+            whole,
+            whole.keep_tokens((signs != 0)[owners(terms.sentence_starts)]),
             [quotable(text.texts[record][start:end]) for record, start, end in spans],
             records,
-            _signs(np.bincount(owners(clauses), lexical, len(records))),
+            strength / held.clip(1),
             noun_scores(text)[kept > 0],
             subject_words(text)[kept > 0],
-        ).select(np.flatnonzero(np.diff(offsets[0])))
+        ).select(np.flatnonzero(np.diff(whole.sentence_starts)))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -55,6 +69,16 @@ class Remarks:
     @cached_property
     def presence(self) -> csr_array:
         return self.terms.counts().sign()
+
+    @cached_property
+    def judged(self) -> csr_array:
+        """(sentences, words) counts, in the clauses that hold an opinion."""
+        return self.verdicts.counts()
+
+    @cached_property
+    def signs(self) -> Ints:
+        """1 for praise, -1 for a complaint, 0 for neither."""
+        return np.sign(self.polarity).astype(int)
 
     @cached_property
     def frequency(self) -> Floats:
@@ -69,30 +93,35 @@ class Remarks:
     @cached_property
     def specific(self) -> Mask:
         """Per word, whether it could mark an aspect: no praise, filler or name of the whole."""
-        vague = np.array([word in VAGUE for word in self.terms.vocabulary], bool)
+        words = self.terms.vocabulary
+        vague = np.array([word in VAGUE for word in words], bool) | np.isin(word_tags(words), "CD")
         return np.asarray(~(self.polar | vague | self.subjects))
 
     def select(self, chosen: Ints) -> Self:
-        texts = [self.texts[i] for i in chosen.tolist()]
-        terms, records, signs = self.terms.select(chosen), self.records[chosen], self.signs[chosen]
-        return type(self)(terms, texts, records, signs, self.nouns, self.subjects)
+        return replace(
+            self,
+            terms=self.terms.select(chosen),
+            verdicts=self.verdicts.select(chosen),
+            texts=[self.texts[i] for i in chosen.tolist()],
+            records=self.records[chosen],
+            polarity=self.polarity[chosen],
+        )
 
-    def onto(self, other: "Remarks") -> Self:
-        """In the other's vocabulary, less the words that it lacks."""
-        terms = self.terms.onto(other.terms.vocabulary)
-        return replace(self, terms=terms, nouns=other.nouns, subjects=other.subjects)
+    def onto(self, vocabulary: Sequence[str], nouns: Floats, subjects: Mask) -> Self:
+        """In another vocabulary, less the words that it lacks."""
+        terms, verdicts = self.terms.onto(vocabulary), self.verdicts.onto(vocabulary)
+        return replace(self, terms=terms, verdicts=verdicts, nouns=nouns, subjects=subjects)
 
     def followed_by(self, other: "Remarks") -> Self:
         """Words that only the other has are left out."""
-        mine, theirs = self.terms, other.onto(self).terms
-        lengths = np.concatenate([np.diff(part.sentence_starts) for part in (mine, theirs)])
-        tokens = np.concatenate([mine.tokens, theirs.tokens])
+        other = other.onto(self.terms.vocabulary, self.nouns, self.subjects)
         return replace(
             self,
-            terms=Corpus(mine.vocabulary, tokens, starts_of(lengths), np.arange(len(lengths) + 1)),
+            terms=_joined(self.terms, other.terms),
+            verdicts=_joined(self.verdicts, other.verdicts),
             texts=self.texts + other.texts,
-            records=np.concatenate([self.records, other.records + self.records.max(initial=0) + 1]),
-            signs=np.concatenate([self.signs, other.signs]),
+            records=np.append(self.records, other.records + self.records.max(initial=0) + 1),
+            polarity=np.append(self.polarity, other.polarity),
         )
 
     def retrieve(self, query: set[str]) -> Self:
@@ -108,18 +137,20 @@ class Remarks:
         # A sentence of nothing but the query says nothing about it.
         holding = np.flatnonzero(counts.any(1) & (counts.sum(1) < lengths[:, 0]))
         best = holding[np.argsort(-scores[holding], kind="stable")[:RETRIEVED]]
-        found = self.select(np.sort(best))
-        terms = found.terms.keep_words(~asked)
-        return replace(found, terms=terms, nouns=self.nouns[~asked], subjects=self.subjects[~asked])
+        rest = [word for word in self.terms.vocabulary if word not in query]
+        return self.select(np.sort(best)).onto(rest, self.nouns[~asked], self.subjects[~asked])
 
 
-def _signs(lexical: np.ndarray) -> Ints:
-    return np.asarray(np.sign(lexical) * (np.abs(lexical) > _POLAR), int)
+def _joined(first: Corpus, second: Corpus) -> Corpus:
+    lengths = np.concatenate([np.diff(part.sentence_starts) for part in (first, second)])
+    tokens = np.append(first.tokens, second.tokens)
+    return Corpus(first.vocabulary, tokens, starts_of(lengths), np.arange(len(lengths) + 1))
 
 
 def _cuts(text: ReviewText, signs: Ints) -> Ints:
-    """The clauses that start a sentence or turn against the one before, with their number last."""
+    """The clauses that start a sentence or turn against its last opinion; their number last."""
     opens = np.zeros(len(signs) + 1, bool)
     opens[text.sentence_starts()] = True
-    opens[1:-1] |= signs[1:] * signs[:-1] < 0
+    held, sentence = np.flatnonzero(signs), owners(text.sentence_starts())
+    opens[held[1:][(np.diff(signs[held]) != 0) & (np.diff(sentence[held]) == 0)]] = True
     return np.flatnonzero(opens)

@@ -18,7 +18,7 @@ from topicloom.models.opinions.types import Parameters, sides
 from topicloom.models.text.degrees import find_degrees
 from topicloom.models.text.review_text import ReviewText
 
-__all__ = ["Polarity", "fit_polarity", "learn_polarity", "read_polarity"]
+__all__ = ["UNTAUGHT", "Polarity", "fit_polarity", "learn_polarity", "read_polarity"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Params:
 
 
 PARAMS = Params()
+# With these parameters, a text is read by its wording alone.
+UNTAUGHT: Parameters = dict.fromkeys(
+    ("features", "feature_weights", "sentiment_seeds", "seed_signs"), np.zeros(0)
+)
 
 
 def learn_polarity(text: ReviewText, ratings: Floats) -> LearnedPolarity:

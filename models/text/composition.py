@@ -73,13 +73,17 @@ class Wording:
         self.roles = np.zeros(len(self.grades), np.int8)  # into `_role_numbers`
 
         phrases, (found, starts, ends) = review_phrases(), _finder().find(text, self.classes)
+        roles = np.array([_role_numbers()[phrase.role] for phrase in phrases])
+        # "Freeze" may be a mishap, but "freezes" is a fault in itself.
+        kept = (roles[found] != _role_numbers()["mishap"]) | (self.grades[starts] >= -HINT)
+        found, starts, ends = found[kept], starts[kept], ends[kept]
         edges = np.zeros(len(self.grades) + 1, np.int8)
         edges[starts] += 1
         edges[ends] -= 1
         self.free: Mask = edges.cumsum()[:-1] == 0  # per token: no seed, and not part of a phrase
         self.grades *= self.free
         self.grades[starts] = np.array([phrase.grade for phrase in phrases])[found]
-        self.roles[starts] = np.array([_role_numbers()[phrase.role] for phrase in phrases])[found]
+        self.roles[starts] = roles[found]
         self.lengths = np.ones(len(self.grades), np.int8)
         self.lengths[starts] = ends - starts
         self.free[starts] = (ends - starts == 1) & (self.grades[starts] != 0)

@@ -1,9 +1,16 @@
+from textwrap import fill
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from topicloom.errors import UsageError
 from topicloom.models.integration.expert import Segment, read_expert
+
+
+def aspects(source):
+    return [part for part in read_expert(source) if part.kind == "aspect"]
+
 
 BOTH = [Segment("Battery", "It lasts all day."), Segment("Screen", "It is dim.")]
 
@@ -24,10 +31,16 @@ BOTH = [Segment("Battery", "It lasts all day."), Segment("Screen", "It is dim.")
         "Our review\n\n**Battery**\nIt lasts all day.\n\n**Screen**\nIt is dim.",
         "Battery: It lasts all day.\n\nScreen: It is dim.",
         "- Battery: It lasts all day.\n- Screen: It is dim.",
+        "Lumo 3\nA phone.\n1. Battery\nIt lasts all day.\n2. Screen\nIt is dim.\nVerdict\nGood.",
+        "The phone that does nearly all that we asked of it, and more\nMarch 4, 2024\n"
+        "Battery\nIt lasts\nall day.\nAdvertisement\nScreen\nIt is dim.",
+        "<nav>Home</nav><h1>Lumo</h1><p>Hello.</p><h2><b>Battery</b></h2><p>It lasts\nall day.</p>"
+        "<h2>\nScreen</h2><div>It is dim.</div><footer>Ours</footer>",
+        "<p><strong>Battery</strong><br>It lasts all day.</p><p><b>Screen</b></p><p>It is dim.</p>",
     ],
 )
 def test_files_as_people_save_them(source):
-    assert read_expert(source) == BOTH
+    assert aspects(source) == BOTH
 
 
 @pytest.mark.parametrize(
@@ -38,11 +51,39 @@ def test_files_as_people_save_them(source):
         "    It lasts all day.\n\nIt is dim.\n\nIt is cheap.",
         "# Our review\n\nIt lasts all day.\n\nIt is dim.\n\nIt is cheap.",
         "Our review\n\nIt lasts all day.\n\nIt is dim.\n\nIt is cheap.",
+        "Lumo review\nBy A. Critic\nThe Lumo is here.\nIt lasts all day.\nIt is dim.\nIt is cheap.",
     ],
 )
 def test_plain_paragraphs_are_aspects(source):
     texts = ["It lasts all day.", "It is dim.", "It is cheap."]
-    assert read_expert(source) == [Segment("", text) for text in texts]
+    assert aspects(source) == [Segment("", text) for text in texts]
+
+
+def test_what_is_left_out_is_named():
+    source = (
+        "Lumo review\nBy A. Critic\nHere it is.\nLens\nSharp.\nGrip\nSmall.\nConclusion\nBuy it."
+    )
+    assert [(part.kind, part.text) for part in read_expert(source)] == [
+        ("title", "Lumo review"),
+        ("byline", "By A. Critic"),
+        ("introduction", "Here it is."),
+        ("aspect", "Sharp."),
+        ("aspect", "Small."),
+        ("conclusion", "Buy it."),
+    ]
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+@pytest.mark.parametrize("width", [60, 80, 100])
+def test_lines_wrapped_for_their_width_stay_in_their_paragraph(width, between):
+    texts = [
+        "The battery lasted for nine hours in our test, which is good. Google says that it will "
+        "last for ten, and it charges over USB. Fine.",
+        "The screen is bright and sharp, and it can be read in the sun. Colours are a little cold "
+        "out of the box, but they can be tuned, as ever.",
+    ]
+    source = between.join(fill(text, width) for text in texts)
+    assert [part.text for part in read_expert(source)] == texts
 
 
 def test_an_outline_is_enough():

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.errors import NotFoundError, UsageError
 from topicloom.models.core.links import WordLink
 from topicloom.models.integration import sentences
 from topicloom.models.integration.anchored import align
 from topicloom.models.integration.expert import read_expert
 from topicloom.models.integration.method import METHODS, UNPLACED
-from topicloom.models.integration.problem import pose
+from topicloom.models.integration.problem import Public, pose
 from topicloom.models.integration.sentences import Remarks
+from topicloom.models.opinions.polarity import UNTAUGHT, read_polarity
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
@@ -25,8 +26,13 @@ def sources(aspect):
     return [review for opinion in opinions(aspect) for review in opinion["review_ids"]]
 
 
+def polarity_of(text):
+    return read_polarity(UNTAUGHT, text).clauses
+
+
 def sentences_of(*texts):
-    return Remarks.of(tokenise_reviews([RawReview(text=text) for text in texts]))
+    text = tokenise_reviews([RawReview(text=text) for text in texts])
+    return Remarks.of(text, polarity_of(text))
 
 
 @pytest.fixture
@@ -51,6 +57,50 @@ def test_only_what_agrees_with_the_expert_is_similar(phones, planted):
     assert similar == [["The battery is great on a trip."], ["The screen is horrible in sunlight."]]
 
 
+def test_each_point_is_agreed_with_disputed_or_added_to(fill):
+    said = {
+        "The battery life is great.": 3,
+        "The battery life is amazingly short.": 9,
+        "The battery is removable.": 2,
+        "The screen is very bright.": 8,
+        "The screen is dim.": 1,
+        "The screen cracked.": 4,
+    }
+    texts = [text for text, n in said.items() for _ in range(n)]
+    store = fill([{"id": str(i), "domain": "phone", "text": t} for i, t in enumerate(texts)])
+    expert = "Screen\nThe screen is bright.\nBattery\nBattery life is excellent. It is sealed."
+    summary = store.integrate("phone", expert)
+    assert {
+        o["text"]: (o["stance"], o["point"]) for a in summary["aspects"] for o in opinions(a)
+    } == dict(zip(said, [("agrees", 0), ("disputes", 0), ("adds", None)] * 2, strict=True))
+    assert [(a["agree"], a["dispute"], a["add"]) for a in summary["aspects"]] == [
+        (8, 1, 4),
+        (3, 9, 2),
+    ]
+    assert [(d["aspect"], d["text"], d["dispute"]) for d in summary["differences"]] == [
+        ("Battery", "Battery life is excellent.", 9)
+    ]
+    report = store.integrate("phone", expert, markdown=True)
+    assert report.index("differ most") < report.index("## Battery") < report.index("## Screen")
+
+
+def test_the_filter_narrows_the_owners(fill, planted):
+    store = fill([review | {"rating": 1 + i % 5} for i, review in enumerate(planted.reviews)])
+    assert store.integrate("phone", planted.expert, stars="1-2")["sentences"] == 48
+
+
+def test_the_encoder_places_words_that_the_expert_never_used(fill):
+    texts = [
+        "The fish was fresh.",
+        "Our waiter was kind.",
+        "Salmon and tuna.",
+        "The waitress smiled.",
+    ]
+    store = fill([{"id": str(i), "domain": "cafe", "text": t} for i, t in enumerate(texts)])
+    summary = store.integrate("cafe", "# Fish\nThe fish is good.\n# Waiter\nThe waiter is good.")
+    assert [sorted(sources(aspect)) for aspect in summary["aspects"]] == [["0", "2"], ["1", "3"]]
+
+
 def test_with_no_extra_aspects_unrelated_sentences_are_left_out(phones, planted):
     summary = phones.integrate("phone", planted.expert, extra=0)
     assert (summary["unplaced"], summary["extra"]) == (40, [])
@@ -59,8 +109,9 @@ def test_with_no_extra_aspects_unrelated_sentences_are_left_out(phones, planted)
 def test_a_must_link_bridges_words_that_never_meet(planted):
     said = sentences_of("The battery died.", "The screen cracked.", "The panel flickers.")
     segments = read_expert(planted.expert)
-    assert align(pose(segments, said)[0]).tolist() == [0, 1, UNPLACED]
-    assert align(pose(segments, said, [WordLink("panel", "screen", 1.0)])[0]).tolist() == [0, 1, 1]
+    for links, panel in (((), UNPLACED), ([WordLink("panel", "screen", 1.0)], 1)):
+        public = Public("phone", said, [], "en", polarity_of, must_links=links)
+        assert align(pose(segments, public)[0]).tolist() == [0, 1, panel]
 
 
 def test_paragraphs_are_named_by_their_words(phones):
@@ -94,8 +145,8 @@ def test_a_query_narrows_a_domain(phones, planted):
 @pytest.mark.parametrize(
     ("options", "error", "cause"),
     [
-        ({"expert": "# Soup\nThe broth has leeks.\n# Wine\nA red."}, TopicloomError, "off topic"),
-        ({"expert": "# The\nIt is."}, TopicloomError, "off topic"),
+        ({"expert": "# Soup\nThe broth has leeks.\n# Wine\nA red."}, UsageError, "off topic"),
+        ({"expert": "# The\nIt is."}, UsageError, "off topic"),
         ({"expert": " "}, UsageError, "empty"),
         ({"item": "p9"}, NotFoundError, "no item"),
         ({"query": "giraffe"}, NotFoundError, "mentions"),
@@ -131,7 +182,7 @@ def test_a_review_stays_text_in_the_report(fill, planted):
 
 def test_the_command_prints_a_table_json_and_csv(phones, planted, cli, tmp_path):
     (expert := tmp_path / "expert.md").write_text(planted.expert)
-    assert "supplementary" in cli("integrate", "phone", expert).out
+    assert "Where they differ most" in cli("integrate", "phone", expert).out
     summary = json.loads(cli("integrate", "phone", expert, "--json").out)
     assert {"text", "support", "review_ids"} <= set(summary["aspects"][0]["similar"][0])
     rows = csv.DictReader(io.StringIO(cli("integrate", "phone", expert, "--csv").out))

@@ -1,10 +1,11 @@
 """The command that scores ways of integrating opinions."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import Help, local
-from topicloom.daemon.commands.integration import Expert, Extra, Item, News, Query, Subject, gather
+from topicloom.daemon.commands.filters import ReviewFilters, filter_of
+from topicloom.daemon.commands.integration import Expert, Extra, News, Query, Subject
 from topicloom.daemon.commands.session import Session
 from topicloom.models.integration.types import IntegrationScores
 
@@ -17,16 +18,17 @@ class IntegrationStudies(Session):
         expert: Expert,
         labels: Annotated[Path, Help("A table with columns text, aspect, and maybe similar")],
         *,
-        item: Item = None,
         query: Query = None,
         news: News = False,
         extra: Extra = 5,
+        **filters: Unpack[ReviewFilters],
     ) -> list[IntegrationScores]:
         """Score each model on telling extra aspects, aligning, and picking the similar opinion."""
+        from topicloom.daemon.commands.public import gather
         from topicloom.daemon.evaluation.integration import evaluate
         from topicloom.models.integration.expert import read_expert
 
         segments = read_expert(expert)
         with self.db.snapshot():
-            found = gather(self.db, domain, item, query, news, extra)
+            found = gather(self, domain, filter_of(filters), query, news, extra)
         return evaluate(found, segments, extra, labels)

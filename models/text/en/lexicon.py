@@ -125,6 +125,13 @@ def degree_scales() -> Mapping[str, Scale]:
     return {name: Scale(*(lists[part].split() for part in Scale._fields)) for name, lists in scales}
 
 
+@cache
+def quality_words() -> Mapping[str, int]:
+    """Each word's quality, by number. The overall verdict is 0."""
+    lists = _table("qualities").values()
+    return {word: number for number, words in enumerate(lists) for word in words.split()}
+
+
 def lexicon_polarity(terms: Sequence[str]) -> Floats:
     """Per term, -1 to 1, reversed for a negated one; 0 if the general lexicon lacks it."""
     lexicon, bare = general_lexicon(), (term.removeprefix(NEGATED) for term in terms)

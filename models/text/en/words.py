@@ -15,6 +15,7 @@ NEWS_STOP_WORDS = _listed("news_stop_words.txt")  # dates, numbers and reporting
 _UNINFLECTED = """media capita led bios ios lan las abs sox cava lei rei dang kudos outdated backlit
 sophisticated uninspired uninspiring overbearing underrated understated convoluted contrived"""
 MISREAD_LEMMAS = {word: word for word in _UNINFLECTED.split()} | {
+    "broke": "break", "broken": "break", "froze": "freeze",
     "gone": "go", "worse": "bad", "singing": "sing", "swinging": "swing", "leds": "led",
     "preferred": "prefer", "travelling": "travel", "cancelled": "cancel", "cancelling": "cancel",
 }  # fmt: skip

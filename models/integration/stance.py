@@ -1,0 +1,112 @@
+"""Which of the expert's points a sentence answers, and whether it agrees.
+
+It must judge the same thing, and the same quality of it or the thing as a whole. So "the screen is
+dim" and "awful screen" dispute "the screen is bright", while "the screen cracked" adds to it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.links import link_arrays
+from topicloom.models.core.rows import idf, unit
+from topicloom.models.integration.method import SIMILAR, UNPLACED, Problem
+from topicloom.models.integration.sentences import Remarks
+from topicloom.models.text.en.grammar import PRONOUNS, SUBJECTS
+from topicloom.models.text.en.lexicon import quality_words
+from topicloom.models.text.words import folded_words
+
+_PRONOUNS = (PRONOUNS | SUBJECTS) - {"this", "these"}
+_NOUN = 0.5  # the noun score of a word that can be what a point is about
+_PECULIAR = 0.3  # the share of a word's uses that an aspect must hold, for it to be its own
+_RESTATES = 0.45  # the cosine at which sentences of which no opinion can be read say the same
+
+
+class Stances(NamedTuple):
+    """Per sentence."""
+
+    points: Ints  # among the expert's sentences on the aspect, or UNPLACED if it answers none
+    sides: Ints  # 1 if it agrees, -1 if it disputes, 0 if it adds
+    cosines: Floats  # to the nearest of those sentences
+
+
+def weighted_rows(problem: Problem, holds: csr_array) -> csr_array:
+    """Of unit length, with each word weighted by its rarity."""
+    rarity = idf(len(problem.sentences), problem.sentences.frequency + 1)
+    return unit(csr_array((rarity[holds.indices], holds.indices, holds.indptr), holds.shape))
+
+
+def stances(problem: Problem, aspect: int, members: Ints) -> Stances:
+    owners = problem.sentences.select(members)
+    expert = problem.expert.select(np.flatnonzero(problem.expert.records == aspect))
+    if not len(expert):
+        return Stances(np.full(len(members), UNPLACED), 0 * members, np.zeros(len(members)))
+    # What the expert says under "Staff" is said of the staff, though the word is not repeated.
+    named = _linked(problem, problem.headings[aspect, None] > 0)[0]
+    statements = weighted_rows(problem, csr_array(expert.presence.toarray() + named))
+    cosines = (weighted_rows(problem, owners.presence) @ statements.T).toarray()
+
+    subjects = _linked(problem, _subjects(problem.sentences, expert))
+    implicit, whole = ~subjects.any(1), (subjects & named).any(1)
+    whole[0] |= not whole.any() and problem.headings[aspect].sum() == 1  # "Sound": "The speakers"
+    subjects[whole | implicit] |= named
+    same_thing = owners.judged @ subjects.T > 0
+    table = _quality_table(problem.sentences)
+    own, said = owners.judged @ table > 0, expert.judged @ table > 0
+    # A word that is seldom used elsewhere, as "tasty" is outside food, needs no subject.
+    peculiar = owners.judged.sum(axis=0) > _PECULIAR * problem.sentences.judged.sum(axis=0)
+    telling = owners.judged @ (table * peculiar[:, None]) > 0
+    same_quality = own[:, 1:] @ said[:, 1:].T
+    any_quality = _overall(said) | _overall(own)[:, None] & ~implicit
+    answers = same_thing & (same_quality | any_quality | (cosines >= _RESTATES) & ~implicit)
+    answers |= telling[:, 1:] @ said[:, 1:].T & (whole | implicit)
+    sides = np.outer(owners.signs, expert.signs) * answers
+    if not problem.sentences.opinionated:
+        sides += (owners.signs == 0)[:, None] & (expert.signs == 0) & (cosines >= _RESTATES)
+    best = ((sides != 0) * (1 + 2 * same_quality + same_thing + cosines)).argmax(1)
+    side = sides[np.arange(len(best)), best]
+    return Stances(np.where(side, best, UNPLACED), side, cosines.max(1))
+
+
+def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
+    """Per sentence, from 0 to 1; SIMILAR or more if it agrees with the expert."""
+    found = stances(problem, aspect, members)
+    return np.asarray(SIMILAR * ((found.sides > 0) + 0.99 * found.cosines * (found.sides >= 0)))
+
+
+def _subjects(public: Remarks, expert: Remarks) -> Mask:
+    """(points, words): the first nouns of each, unless it opens with "it" or the like."""
+    nouns = (public.nouns >= _NOUN) & public.specific & ~_quality_table(public).any(1)
+    found = np.zeros((len(expert), len(nouns)), bool)
+    points = np.split(expert.terms.tokens, expert.terms.sentence_starts[1:-1])
+    for row, words, text in zip(found, points, expert.texts, strict=True):
+        if len(words) and not _PRONOUNS.intersection(folded_words(text)[:1]):
+            first = nouns[words].argmax()
+            row[words[first : first + 2]] = True
+    return found & nouns
+
+
+def _linked(problem: Problem, words: Mask) -> Mask:
+    """Each row's words, and those that a verified must-link joins to them."""
+    pairs, _ = link_arrays(problem.must_links, problem.sentences.terms.vocabulary)
+    widened = words.copy()
+    for known, other in (pairs.T, pairs.T[::-1]):
+        np.logical_or.at(widened.T, other, words.T[known])
+    return widened
+
+
+def _overall(qualities: Mask) -> Mask:
+    """Per row, whether it passes a verdict on the whole and speaks of no one quality."""
+    return np.asarray(qualities[:, 0] & ~qualities[:, 1:].any(1))
+
+
+def _quality_table(remarks: Remarks) -> Mask:
+    """(words, qualities), with the overall verdict first."""
+    columns = quality_words()
+    table = np.zeros((len(remarks.terms.vocabulary), max(columns.values()) + 2), bool)
+    table[np.arange(len(table)), [columns.get(word, -1) for word in remarks.terms.vocabulary]] = (
+        True
+    )
+    return table[:, :-1]
