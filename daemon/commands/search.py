@@ -18,7 +18,6 @@ from topicloom.knowledge.news.results import Chain
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.search import index, matches
 from topicloom.knowledge.search.results import Found, Matches
-from topicloom.models.search.excerpts import excerpt, holds, longest_word, pattern_of
 from topicloom.models.search.types import Query, Term, terms, unmarked
 
 Spelt = dict[Term, list[str]]
@@ -41,6 +40,8 @@ class SearchCommands(NewsReading):
         **filters: Unpack[ReviewFilters],
     ) -> Found:
         """Find articles or reviews by their words, and count them by story, item and day."""
+        from topicloom.models.search.excerpts import excerpt, pattern_of
+
         db, wanted, page = self.db, filter_of(filters), Page.of(limit, offset)
         if top < 0:
             raise UsageError("--top cannot be negative")
@@ -58,7 +59,8 @@ class SearchCommands(NewsReading):
             term: list(map(unmarked, matches.spellings(db, term)))
             for term in terms(asked, every=True)
         }
-        spellings = list(dict.fromkeys(one for term in terms(asked) for one in spelt[term]))
+        sought = dict.fromkeys(one for term in terms(asked) for one in spelt[term])
+        spellings = [one for one in sought if not (one.isupper() and one.lower() in sought)]
         keys, pattern = newest[page.span], pattern_of(spellings)
         chains, events, items = (counts.get(name, Counter()) for name in ("chain", "event", "item"))
         n_unchained = chains.pop(None, 0)
@@ -91,6 +93,8 @@ class SearchCommands(NewsReading):
 
     def _labelled(self, asked: Query, spelt: Spelt, wanted: Filter) -> list[int]:
         """The chains whose label matches: it may be a person's, or all that pruning has left."""
+        from topicloom.models.search.excerpts import holds, longest_word, pattern_of
+
         patterns = {term: pattern_of(spellings) for term, spellings in spelt.items()}
         words = {longest_word(each) for term in terms(asked) for each in spelt[term]}
         labelled = views.chains_labelled(self.db, words, wanted)
@@ -109,6 +113,10 @@ class SearchCommands(NewsReading):
 
 def _listed(counts: Counter[str | None], field: str) -> list[Matches]:
     """Periods in order of time, and the values of any other field from the commonest down."""
+    spellings, merged = dict[str | None, str | None](), Counter[str | None]()
+    for value, n in counts.most_common():  # as in the filter, letter case tells nothing apart
+        merged[spellings.setdefault(value and value.lower(), value)] += n
+    counts = counts if field == "item" else merged
     ordered = sorted(counts, key=lambda value: (value is None, value))
     if field.lower() not in PERIODS:
         ordered = sorted(ordered, key=lambda value: -counts[value])[:MOST_GROUPS]

@@ -11,7 +11,6 @@ from topicloom.knowledge.news.counts import Scope, outside, per_slice, sample
 from topicloom.knowledge.news.results import Article, Headline
 from topicloom.knowledge.paging import Page
 from topicloom.models.news.focus import Named
-from topicloom.models.news.labels import headline
 from topicloom.models.text.markup import plain_text
 
 LISTED_COPIES = 1000
@@ -19,6 +18,8 @@ LISTED_COPIES = 1000
 
 def headlines(db: Database, keys: Sequence[int]) -> list[Headline]:
     """In the order given. An article with no title is shown by how its text begins."""
+    from topicloom.models.news.labels import headline  # slow to load, for queries that list none
+
     rows = db.rows(
         """SELECT articles.id, articles.published, articles.source, url, title,
             iif(title != '', NULL, substr(text, 1, 2000)) AS opening,

@@ -11,9 +11,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter, Records
 from topicloom.knowledge.news.counts import FILED, Scope
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
-from topicloom.models.search.query import parse
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
-from topicloom.models.text.language import language_of
 
 _REVIEWS = Records.reviews()
 _AT_ONCE = 20_000  # rows, so that memory does not grow with the matches
@@ -25,6 +23,10 @@ class Tally(NamedTuple):
 
 
 def read_query(db: Database, text: str, language: str | None = None, *, news: bool = True) -> Query:
+    # The tokeniser is slow to load, and other queries do without it.
+    from topicloom.models.search.query import parse
+    from topicloom.models.text.language import language_of
+
     default = db.fact("layout", {}).get("news.language" if news else "reviews.language", "en")
     try:
         return parse(text, language_of(text, language, default), acronyms=news)

@@ -15,7 +15,7 @@ from topicloom.knowledge.news.headlines import headlines
 from topicloom.knowledge.news.results import Coverage, Outlet
 from topicloom.knowledge.paging import Page
 from topicloom.models.core.changes import Count
-from topicloom.models.news import focus
+from topicloom.models.news.focus import PARAMS
 
 EARLIEST = 5  # outlets whose first articles are shown
 
@@ -34,6 +34,8 @@ class SourceCommands(NewsReading):
         **filters: Unpack[Filters],
     ) -> Coverage:
         """Show who covered a story or all the news, who was first, and what sets each apart."""
+        from topicloom.models.news.coverage import attention
+
         db, scope = self.db, self._scope(filters, event=event, chain=chain, subject=subject)
         covered = outlets.covered(db, scope, by)
         n_articles = sum(row.n_articles for row in covered)
@@ -42,7 +44,7 @@ class SourceCommands(NewsReading):
         own = {_key(row.outlet): Count(row.n_articles, n_articles) for row in covered}
         days = self._days_of(scope, began) if covered and scope != Scope(scope.filter) else None
         usual = self._usual(days, by, own) if days else {}
-        attention = focus.attention(own, usual)
+        unusual = attention(own, usual)
         firsts = Counter(map(_key, outlets.firsts(db, scope, by)))
         words = self._words(scope, days, by) if len(covered) > 1 else {}
         return {
@@ -55,7 +57,7 @@ class SourceCommands(NewsReading):
                     n_copies=row.n_copies,
                     share=own[key := _key(row.outlet)].share,
                     usual_share=usual[key].share if usual else None,
-                    attention=attention.get(key),
+                    attention=unusual.get(key),
                     first_published=row.first_published,
                     hours_behind=_hours(began, row.first_published),
                     n_first=firsts[key],
@@ -79,15 +81,17 @@ class SourceCommands(NewsReading):
         return {key: Count(everyone[key], total) for key in own} if total else {}
 
     def _words(self, story: Scope, days: Scope | None, by: str) -> dict[str, list[str]]:
-        def openings(keys: list[int]) -> focus.Openings:
+        from topicloom.models.news.coverage import Openings, own_words
+
+        def openings(keys: list[int]) -> Openings:
             articles = defaultdict(list)
             for outlet, tokens in outlets.openings(self.db, keys, by):
                 articles[_key(outlet)].append(tokens)
             return articles
 
-        db, most = self.db, focus.PARAMS.sampled_for_words
+        db, most = self.db, PARAMS.sampled_for_words
         other = counts.outside(db, story, counts.sample(db, days, most)) if days else []
-        return focus.own_words(openings(counts.sample(db, story, most)), openings(other))
+        return own_words(openings(counts.sample(db, story, most)), openings(other))
 
 
 def _key(outlet: str | None) -> str:
