@@ -28,16 +28,12 @@ class IndexArticles(_Index):
     kind, table = "index articles", "articles"
 
     def gather(self, tick: Tick, job: Job) -> Work[Entries]:
-        loaded = tokens.load_articles(tick.db, index.unindexed(self.table, int(job.target)))
-        keys = loaded.keys.tolist()
+        keys = index.unindexed_keys(tick.db, self.table, int(job.target))
         articles = index.records(tick.db, self.table, keys)
         return Work(
-            partial(article_entries, articles, loaded.corpus, tick.settings.news.language),
+            partial(article_entries, articles, tick.settings.news.language),
             partial(index.add, tick.db, self.table, keys),
         )
-
-    def erase(self, db: Database) -> None:
-        index.drop_unused_forms(db)
 
 
 class IndexReviews(_Index):
@@ -51,3 +47,6 @@ class IndexReviews(_Index):
             partial(review_entries, reviews, loaded.text, tick.settings.reviews.language),
             partial(index.add, tick.db, self.table, keys),
         )
+
+    def erase(self, db: Database) -> None:
+        index.drop_unused_forms(db)

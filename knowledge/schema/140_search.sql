@@ -39,7 +39,7 @@ INSERT INTO article_index (article_index, rank) VALUES ('hashsize', 33554432), (
 INSERT INTO review_index (review_index, rank) VALUES ('hashsize', 33554432), ('automerge', 12);
 INSERT INTO article_index (rowid, text) SELECT key, text FROM article_entries ORDER BY key;
 
--- The inflections that the records hold. A search for a word looks for each.
+-- The inflections that reviews hold. A search for a word looks for each. Articles' are in `words`.
 CREATE TABLE word_forms (
     lemma TEXT NOT NULL,
     form TEXT NOT NULL,

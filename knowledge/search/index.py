@@ -56,11 +56,10 @@ def add(db: Database, table: Table, keys: Sequence[int], entries: Entries) -> No
 
 
 def drop_unused_forms(db: Database) -> None:
-    """Those that no indexed record holds. A form is all letters, so it needs no escaping."""
+    """Those that no indexed review holds. A form is all letters, so it needs no escaping."""
     db.run(
         """DELETE FROM word_forms
-        WHERE NOT EXISTS (SELECT 1 FROM article_index WHERE article_index MATCH '"' || form || '"')
-        AND NOT EXISTS (SELECT 1 FROM review_index WHERE review_index MATCH '"' || form || '"')"""
+        WHERE NOT EXISTS (SELECT 1 FROM review_index WHERE review_index MATCH '"' || form || '"')"""
     )
 
 

@@ -35,8 +35,20 @@ def read_query(db: Database, text: str, language: str | None = None, *, news: bo
 
 
 def spellings(db: Database, term: Term) -> list[str]:
-    sql = "SELECT form FROM word_forms WHERE lemma IN (SELECT value FROM json_each(?))"
-    return list(dict.fromkeys([*term.spellings, *db.column(sql, json.dumps(term.lemmas))]))
+    """With every inflection that the store holds. An article's token is a lemma and a spelling."""
+    from topicloom.models.text.article_words import MARK, NAME
+
+    forms = db.column(
+        """SELECT form FROM word_forms WHERE lemma IN (SELECT value FROM json_each(:lemmas))
+        UNION SELECT lower(substr(spelling, length(start) + 1)) FROM (
+            SELECT value || joint AS start FROM json_each(:lemmas),
+                (SELECT :mark AS joint UNION SELECT :name)
+        ) CROSS JOIN words ON spelling > start AND spelling < start || char(0x10FFFF)""",
+        lemmas=json.dumps(term.lemmas),
+        mark=MARK,
+        name=NAME,
+    )
+    return list(dict.fromkeys([*term.spellings, *forms]))
 
 
 def matching_articles(db: Database, query: Query, scope: Scope) -> tuple[str, dict[str, object]]:

@@ -1,15 +1,14 @@
-"""What is indexed of tokenised records, beside their text as it is stored."""
+"""What is indexed of records, beside their text as it is stored."""
 
 import json
-from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from topicloom.models.core.corpus import Corpus
 from topicloom.models.search.types import MARK, Entries, domain_mark
-from topicloom.models.text.article_words import spellings_of, terms_of
 from topicloom.models.text.language import Segmented, language_of
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.review_text import ReviewText
@@ -17,37 +16,38 @@ from topicloom.models.text.words import normal_form
 
 Record = Mapping[str, Any]  # a record's columns
 
+# It looks behind only after its first letters, so that the scan can skip to a capital.
+_ACRONYM = re.compile(r"[A-Z](?=[A-Z.])(?<!\w.)(?:[A-Z]{1,3}|(?:\.[A-Z])+)(?!\w)")
 
-def article_entries(articles: Sequence[Record], tokens: Corpus, language: str) -> Entries:
-    """`tokens` has a document for each article. An article is marked with its acronyms."""
-    terms, spellings = terms_of(tokens.vocabulary), spellings_of(tokens.vocabulary)
-    is_acronym = np.array([len(word) > 1 and word.isupper() for word in spellings], bool)
-    acronyms = tokens.keep_tokens(is_acronym[tokens.tokens])
+
+def article_entries(articles: Sequence[Record], language: str) -> Entries:
+    """An article is marked with its acronyms. Its inflections are in the store's vocabulary."""
+    fields = ("title", "text")
+    texts = [_texts(article, fields, language) for article in articles]
     marks = [
-        " ".join(sorted({MARK + terms[word] for word in acronyms.tokens[start:end].tolist()}))
-        for start, end in pairwise(acronyms.token_starts.tolist())
+        _acronyms(own or article[field] or "" for field, own in zip(fields, held, strict=True))
+        for article, held in zip(articles, texts, strict=True)
     ]
-    texts = [_texts(article, ("title", "text"), language) for article in articles]
-    return Entries(marks, texts, _inflections(terms, spellings))
+    return Entries(marks, texts, ())
 
 
 def review_entries(reviews: Sequence[Record], text: ReviewText, language: str) -> Entries:
     """`text` has a document for each review. A review is marked with its domain."""
     lemma_of = np.zeros(len(text.words.vocabulary), np.int32)
     lemma_of[text.words.tokens] = text.lemmas.tokens
-    lemmas = [text.lemmas.vocabulary[lemma] for lemma in lemma_of.tolist()]
+    lemmas = map(text.lemmas.vocabulary.__getitem__, lemma_of.tolist())
+    pairs = zip(lemmas, text.words.vocabulary, strict=True)
     return Entries(
         [domain_mark(review["domain"]) for review in reviews],
         [_texts(review, ("title", "pros", "cons", "text"), language) for review in reviews],
-        _inflections(lemmas, text.words.vocabulary),
+        [(lemma, word) for lemma, word in pairs if lemma != word and word.isalpha()],
     )
 
 
-def _inflections(lemmas: Sequence[str], spellings: Sequence[str]) -> list[tuple[str, str]]:
-    pairs = set(zip(lemmas, map(str.lower, spellings), strict=True))
-    return sorted(
-        (lemma, form) for lemma, form in pairs if lemma != form and lemma and form.isalpha()
-    )
+def _acronyms(texts: Iterable[str]) -> str:
+    """In a text that is all capitals, "US" and "TO" cannot be told apart."""
+    found = {word for text in texts if not text.isupper() for word in _ACRONYM.findall(text)}
+    return " ".join(sorted({MARK + word.replace(".", "").lower() for word in found}))
 
 
 def _texts(record: Record, fields: Sequence[str], default_language: str) -> list[str | None]:

@@ -103,7 +103,8 @@ class _Parser:
             return Term((piece,))
         word = piece.lower() if len(words) > 1 else words[0].lower()
         marked = tuple(MARK + term for term in terms or (word,))
-        if self.acronyms and terms and terms[0] in self.language.stop_words and piece.isupper():
+        in_capitals = self.acronyms and piece.isupper() and word.isascii()
+        if in_capitals and terms and terms[0] in self.language.stop_words:
             return Term(marked)
         lemmas = terms or (word if "'" in word else self.language.lemma(word),)
         inflected = () if terms else _stop_word_forms(self.language).get(lemmas[0], ())

@@ -147,7 +147,7 @@ def test_an_article_leaves_the_index_when_forgotten_corrected_or_pruned(room, wi
     assert ids(room.store.search("zebra")) == {"a3"}
     assert room.store.search("giraffe")["articles"][0]["title"] == "giraffes"
     assert indexed_words(room.db, "article_index") == {"giraffes", "zebra"}
-    assert not {"okapis", "tapirs"} & set(room.db.column("SELECT form FROM word_forms"))
+    assert room.store.search("okapi OR tapir")["spellings"] == ["okapi", "tapir"]
     room.db.run("INSERT INTO article_index (article_index) VALUES ('integrity-check')")
 
 
@@ -213,3 +213,6 @@ def test_reviews_are_searched_alike(store, cli):
         store.search("hinge", stars="1")
     store.forget_domain("hotels")
     assert "squeaks" not in indexed_words(store.db, "review_index")
+    assert "squeaks" in store.db.column("SELECT form FROM word_forms")
+    store.tick()
+    assert "squeaks" not in store.db.column("SELECT form FROM word_forms")
