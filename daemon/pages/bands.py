@@ -115,7 +115,7 @@ class Band:
             x: max(_THINNEST, _THICKEST * math.sqrt(row["n_articles"] / most))
             for x, row in held.items()
         }
-        partings = {x: _PARTING for x, row in held.items() if _is_parted(row)}
+        partings = {x: _PARTING for x, row in held.items() if row["n_topics"] > 1}
         outer = {x: thick + partings.get(x, 0) for x, thick in thickness.items()}
         runs = _runs(list(held))
         return cls(
@@ -127,11 +127,6 @@ class Band:
             ),
             {x: _reading(row) for x, row in held.items()},
         )
-
-
-def _is_parted(volume: Volume) -> bool:
-    """Topics of an article or two are no fork in a story."""
-    return 1 < volume["n_topics"] <= volume["n_articles"] / 3
 
 
 def _runs(places: list[int]) -> list[list[int]]:
