@@ -119,6 +119,7 @@ def indexing(store):
     store.db.run("DELETE FROM article_entries")
     store.db.run("INSERT INTO article_index (article_index) VALUES ('delete-all')")
     store.db.run("INSERT INTO unindexed_articles SELECT article FROM article_tokens")
+    store.db.run("PRAGMA wal_checkpoint(TRUNCATE)")
     stage, tick, began = IndexArticles(), Tick(store.db, Settings(), 0), time.process_time()
     for batch in stage.due(tick):  # with no worker, whose time this process would not see
         work = stage.gather(tick, SimpleNamespace(target=batch))
