@@ -93,10 +93,6 @@ def tally_reviews(
     return _tally(db, _REVIEWS, matching_reviews(db, query, domain, wanted), columns, by, most)
 
 
-def newest_articles(db: Database, text: str, most: int) -> list[int]:
-    return tally_articles(db, read_query(db, text), Scope(), None, most).newest
-
-
 def found_events(db: Database, counts: Sequence[tuple[int, int]]) -> list[FoundEvent]:
     """From each one's id and matches."""
     return db.rows_of(
