@@ -10,15 +10,17 @@ from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.lifelong import links_table
 from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.domains import find_domain
+from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.lifelong import link_queries, rules, topic_queries
 from topicloom.knowledge.lifelong.link_queries import LinkRule, LinkVerdict, ListedLink, key_of
 from topicloom.knowledge.lifelong.topic_queries import Domain, TopicFit
+from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.paging import Page
 from topicloom.models.lifelong import LONGEST_WORD
-from topicloom.models.lifelong.explain import counterparts, senses
+from topicloom.models.lifelong.explain import aspect_senses, counterparts, senses
 
 if TYPE_CHECKING:
-    from topicloom.models.library.lifelong import Knowledge
+    from topicloom.models.library.knowledge import Knowledge
 
 Word = Annotated[str, Help("One word of the link")]
 Other = Annotated[str, Help("The other word")]
@@ -111,13 +113,18 @@ class LifelongCommands(Session):
         rows = link_queries.links(self.db, word, kind, domain, page)
         if word is None:
             return rows
-        best = list(map(key_of, link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))))
-        givers = link_queries.givers(self.db, [*best, *map(key_of, rows)])
-        sense_of = senses({a if b == word else b: givers[must, a, b] for must, a, b in best})
+        holding = link_queries.aspects_holding(self.db, word)
+        best = [] if holding else link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))
+        givers = link_queries.givers(self.db, list(map(key_of, [*best, *rows])))
+        sense_of = aspect_senses(word, list(holding.values())) or senses(
+            {a if b == word else b: givers[must, a, b] for must, a, b in map(key_of, best)}
+        )
         for row in rows:
-            own_kind, a, b = key_of(row)
+            own_kind, a, b = key = key_of(row)
             row["sense"] = sense_of.get(a if b == word else b) if own_kind == "must" else None
-            row["given_by"] = sorted({giver for giver, _ in givers[own_kind, a, b]})
+            row["given_by"] = sorted({giver for giver, _ in givers[key]})
+            if row["basis"] == "aspects":
+                row["given_by"] = link_queries.aspect_givers(self.db, key)
         if not domain:
             link_queries.add_verdicts(self.db, rows)
         return rows
@@ -130,14 +137,21 @@ class LifelongCommands(Session):
     def knowledge(self, *, without: str | None = None) -> "Knowledge":
         """What the store's domains have taught, but for one, for the models of the library."""
         from topicloom.knowledge.lifelong.evidence import domains_with_evidence, load_evidence
-        from topicloom.models.library.lifelong import Knowledge
+        from topicloom.knowledge.opinions import evidence as aspects
+        from topicloom.knowledge.opinions.polarity import counted_evidence
+        from topicloom.models.library.knowledge import Knowledge
 
         with self.db.snapshot():
             names = set(domains_with_evidence(self.db)) - {
                 without and find_domain(self.db, without)
             }
-            evidence = {name: load_evidence(self.db, name) for name in sorted(names)}
-        return Knowledge(evidence, self.configured.reviews.language)
+            knowledge = Knowledge(language=self.configured.reviews.language)
+            for name in sorted(names):
+                fit = current_fit(self.db, OPINIONS, name)
+                knowledge.evidence[name] = load_evidence(self.db, name)
+                knowledge.aspects[name] = aspects.load_evidence(self.db, name, fit)
+                knowledge.polarity[name] = counted_evidence(self.db, name)
+        return knowledge
 
     @write("links pin")
     def pin_link(

@@ -16,6 +16,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, fold
 from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.lifelong import evidence as stored
+from topicloom.knowledge.lifelong.aspect_links import count_aspect_links
 from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions import evidence as aspects
 from topicloom.knowledge.opinions.polarity import export_polarity, import_polarity
@@ -118,6 +119,7 @@ def import_file(db: Database, file: Path, prefix: str) -> list[tuple[str, int, s
             stored.import_evidence(db, name, evidence)
             import_polarity(db, name, line.polarity)
             aspects.save_evidence(db, name, None, map(KnownAspect._make, line.aspects))
+            count_aspect_links(db, name, None)
             outcome = "imported" if holder is None else "unchanged"
         elif holder is None:
             outcome = "skipped: you have reviews of that name; --prefix keeps both"

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from itertools import product
 
 from typing_extensions import TypedDict
 
@@ -13,6 +14,8 @@ _OF_WORD = "(word_a = :word OR word_b = :word)"
 _PAGE = "LIMIT :limit OFFSET :offset"
 _PAIRS = """(SELECT key, json_extract(value, '$[0]') AS kind, json_extract(value, '$[1]') AS a,
     json_extract(value, '$[2]') AS b FROM json_each(?))"""
+_TOTALS = {"aspects": "aspect_link_totals", "topics": "link_totals"}
+_CHECKS = {"aspects": "aspect_links", "topics": "link_checks"}
 
 LinkKey = tuple[str, str, str]  # its kind and its words
 Giver = tuple[str, int]  # an earlier domain, and one of its topics
@@ -24,6 +27,7 @@ class ListedLink(TypedDict, total=False):
     kind: str
     word_a: str
     word_b: str
+    basis: str
     support: int
     score: float
     accepted: int | bool
@@ -41,6 +45,7 @@ class LinkVerdict(TypedDict):
 
     domain: str
     kind: str
+    basis: str
     gave: bool
     accepted: bool | None
     score: float | None
@@ -58,8 +63,9 @@ class LinkRule(TypedDict):
 def as_stored(db: Database, given: str) -> str:
     """The word as typed or in lower case, whichever has links."""
     for word in (given, given.strip().lower()):
-        if db.value(f"SELECT 1 FROM link_totals WHERE {_OF_WORD} LIMIT 1", word=word):
-            return word
+        for totals in _TOTALS.values():
+            if db.value(f"SELECT 1 FROM {totals} WHERE {_OF_WORD} LIMIT 1", word=word):
+                return word
     if db.value("SELECT 1 FROM link_totals LIMIT 1"):
         raise NotFoundError(
             f"No link has the word {given!r}. Links join dictionary forms, such as 'battery'."
@@ -70,15 +76,32 @@ def as_stored(db: Database, given: str) -> str:
 def links(
     db: Database, word: str | None, kind: str | None, domain: str | None, page: Page
 ) -> list[ListedLink]:
-    """Must-links first, and the best supported of each kind."""
-    wanted = f"{_OF_WORD if word else 1} AND {'kind = :kind' if kind else 1}"
-    sql = f"""SELECT kind, word_a, word_b, support, accepted, rejected
-        FROM {"link_totals" if word else "links"} WHERE {wanted} ORDER BY kind DESC, support DESC"""
-    if domain:
-        sql = f"""SELECT kind, word_a, word_b, support, score, accepted, reason FROM link_checks
-            WHERE domain = :domain AND {wanted} ORDER BY kind DESC, support DESC, score DESC"""
-    asked = {"word": word, "kind": kind, "domain": domain, **page._asdict()}
-    rows = db.rows_of(ListedLink, f"{sql}, word_a, word_b {_PAGE}", **asked)
+    """Must-links first. Each kind leads with the best supported of those between aspects' words."""
+    rows: list[ListedLink] = []
+    for each, basis in product([kind] if kind else ["must", "cannot"], _TOTALS):
+        columns, order = "accepted, rejected", "support DESC"
+        # A word's links are listed even if they are vetoed, so that the veto can be seen.
+        source = f"{_TOTALS[basis]} WHERE {_OF_WORD}" if word else "links WHERE basis = :basis"
+        if domain:
+            columns, order = "score, accepted, reason", "support DESC, score DESC"
+            source = f"{_CHECKS[basis]} WHERE domain = :domain AND accepted NOTNULL"
+            source += f" AND {_OF_WORD}" if word else ""
+        found = db.rows_of(
+            ListedLink,
+            f"""SELECT kind, word_a, word_b, :basis AS basis, support, {columns}
+            FROM {source} AND {"+" if word else ""}kind = :kind
+            ORDER BY {order}, word_a, word_b LIMIT :most""",
+            word=word,
+            kind=each,
+            domain=domain,
+            basis=basis,
+            most=page.span.stop,
+        )
+        listed = set(map(key_of, rows))
+        rows += (row for row in found if key_of(row) not in listed)
+        if len(rows) >= page.span.stop:
+            break
+    rows = rows[page.span]
     return [row | {"accepted": bool(row["accepted"])} for row in rows] if domain else rows
 
 
@@ -101,6 +124,25 @@ def givers(db: Database, keys: list[LinkKey]) -> dict[LinkKey, set[Giver]]:
     return found
 
 
+def aspect_givers(db: Database, link: LinkKey) -> list[str]:
+    sql = "SELECT domain FROM aspect_links WHERE (kind, word_a, word_b) = (?, ?, ?) AND gave"
+    return db.column(sql, *link)
+
+
+def aspects_holding(db: Database, word: str) -> dict[Giver, tuple[str, list[str]]]:
+    """Each domain's aspects that have the word: their names, and their words, best first."""
+    found: dict[Giver, tuple[str, list[str]]] = {}
+    for domain, number, name, words in db.execute(
+        """SELECT domain, aspect, name, words FROM aspect_evidence WHERE instr(words, ?)
+        AND NOT hidden AND fit IS (
+            SELECT id FROM fits WHERE current AND kind = 'opinions' AND target = domain)
+        ORDER BY domain, aspect""",
+        [json.dumps(word)],
+    ):
+        found[domain, number] = name, json.loads(words)
+    return found
+
+
 def add_verdicts(db: Database, rows: list[ListedLink]) -> None:
     """Name the domains that accepted and rejected each link, in place of their numbers."""
     for row in rows:
@@ -108,14 +150,20 @@ def add_verdicts(db: Database, rows: list[ListedLink]) -> None:
         sql = """SELECT rule || ifnull(' in ' || domain, ' everywhere') FROM link_rules
             WHERE (kind, word_a, word_b) = (?, ?, ?) ORDER BY domain"""
         row.update({"accepted_in": {}, "rejected_in": {}, "rules": db.column(sql, *key_of(row))})
-    for place, domain, accepted, score in db.execute(
-        f"""SELECT asked.key, domain, accepted, score FROM {_PAIRS} AS asked
+    for place, domain, accepted, score, basis in db.execute(
+        f"""WITH asked AS {_PAIRS}
+        SELECT asked.key, domain, accepted, score, 'topics' FROM asked
         CROSS JOIN topic_fits CROSS JOIN fit_links AS link
         WHERE active AND (link.fit, link.kind, word_a, word_b) = (topic_fits.fit, asked.kind, a, b)
-        ORDER BY asked.key, domain""",
+        UNION ALL
+        SELECT asked.key, domain, accepted, score, 'aspects' FROM asked
+        CROSS JOIN aspect_links AS link
+        WHERE accepted NOTNULL AND (link.kind, word_a, word_b) = (asked.kind, a, b)
+        ORDER BY 1, 2""",
         [json.dumps(list(map(key_of, rows)))],
     ):
-        rows[place]["accepted_in" if accepted else "rejected_in"][domain] = round(score, 2)
+        if basis == rows[place]["basis"]:
+            rows[place]["accepted_in" if accepted else "rejected_in"][domain] = round(score, 2)
 
 
 def key_of(link: ListedLink) -> LinkKey:
@@ -123,23 +171,29 @@ def key_of(link: ListedLink) -> LinkKey:
 
 
 def link_verdicts(db: Database, a: str, b: str) -> list[LinkVerdict]:
-    """A row for each domain that gave the link, or was offered it."""
+    """Each domain that gave the link or was offered it: for aspects, and then for topics."""
     gave = {(domain, "must") for domain, _ in givers(db, [("must", a, b)])["must", a, b]}
     checks = db.execute(
         """SELECT domain, kind, accepted, score, reason FROM topic_fits CROSS JOIN fit_links
         USING (fit) WHERE active AND kind IN ('must', 'cannot') AND word_a = ? AND word_b = ?""",
         [a, b],
     )
-    checked = {(domain, kind): (bool(yes), score, why) for domain, kind, yes, score, why in checks}
+    checked = {row[:2]: row[2:] for row in checks}
+    sql = """SELECT domain, kind, 'aspects', gave, accepted, score, reason FROM aspect_links
+        WHERE word_a = ? AND word_b = ? ORDER BY domain, kind"""
+    parts = db.execute(sql, [a, b]).fetchall() + [
+        (*key, "topics", key in gave, *checked.get(key, [None] * 3))
+        for key in sorted(gave | checked.keys())
+    ]
     return [
         LinkVerdict(
             domain=domain,
             kind=kind,
-            gave=(domain, kind) in gave,
-            accepted=accepted,
+            basis=basis,
+            gave=bool(given),
+            accepted=None if yes is None else bool(yes),
             score=score,
             reason=reason,
         )
-        for domain, kind in sorted(gave | checked.keys())
-        for accepted, score, reason in [checked.get((domain, kind), (None, None, None))]
+        for domain, kind, basis, given, yes, score, reason in parts
     ]

@@ -4,6 +4,8 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.fits import current_fit
 from topicloom.models.core.links import KINDS, Kind, VerifiedLinks, WordLink
 
+_AGREED = 3  # domains, for a link that this one has not checked, as under a published model
+
 
 def rules_in_force(db: Database, domain: str) -> dict[tuple[Kind, str, str], bool]:
     """Whether each link that a person ruled on is pinned (True) or vetoed (False) here.
@@ -23,16 +25,30 @@ def rules_in_force(db: Database, domain: str) -> dict[tuple[Kind, str, str], boo
 
 
 def verified_links(db: Database, domain: str) -> VerifiedLinks:
-    """What the domain's current topic fit accepted, with people's pins and without their vetoes."""
+    """What its topics accepted, and of aspects' links what it accepted or other domains agree on.
+
+    People's pins are among them, and their vetoes are not.
+    """
     rules = rules_in_force(db, domain)
     links: dict[Kind, list[WordLink]] = {kind: [] for kind in KINDS}
     for (kind, a, b), pinned in rules.items():
         if pinned:
             links[kind].append(WordLink(a, b, 1.0, pinned=True))
     for kind, a, b, score in db.execute(
-        """SELECT kind, word_a, word_b, min(max(score, 0.0), 1.0) FROM fit_links
-        WHERE fit = ? AND accepted AND reason != 'pinned' ORDER BY score DESC, word_a, word_b""",
-        [current_fit(db, "topics", domain)],
+        f"""SELECT kind, word_a, word_b, min(max(max(score), 0.0), 1.0) AS best FROM (
+            SELECT kind, word_a, word_b, score FROM fit_links
+            WHERE fit = :fit AND accepted AND reason != 'pinned'
+            UNION ALL
+            SELECT kind, word_a, word_b, score FROM aspect_links WHERE domain = :domain AND accepted
+            UNION ALL
+            SELECT kind, word_a, word_b, accepted / (accepted + rejected + 1.0)
+            FROM aspect_link_totals AS link
+            WHERE kind IN ('must', 'cannot') AND support >= {_AGREED} AND accepted > 2 * rejected
+                AND NOT EXISTS (SELECT 1 FROM aspect_links WHERE domain = :domain
+                    AND accepted NOTNULL
+                    AND (word_a, word_b, kind) = (link.word_a, link.word_b, link.kind))
+        ) GROUP BY 1, 2, 3 ORDER BY best DESC, word_a, word_b""",
+        {"fit": current_fit(db, "topics", domain), "domain": domain},
     ):
         if (kind, a, b) not in rules:
             links[kind].append(WordLink(a, b, score))

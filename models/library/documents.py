@@ -10,8 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from topicloom.errors import UsageError
-from topicloom.models.core.arrays import owners, starts_of
+from topicloom.models.core.arrays import Floats, owners, starts_of
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.text.encoder import Encode
+from topicloom.models.text.encoder_files import EncoderOnFirstUse
+from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 MOST_TOKENS = 2**31 - 1
@@ -63,16 +66,39 @@ def _form_of_parts(documents: list[list[Any]]) -> Form:
 
 def corpus_of(form: Form, documents: list[Any], language: str) -> Corpus:
     """From texts, which become sentences of lemmas without stop words, or from lists of words."""
+    if form not in ("words", "sentences"):
+        text = reviews_of(form, documents, language)
+        return text.whole_sentences(text.terms()).compact()
     try:
-        if form == "texts":
-            text = tokenise_reviews([RawReview(text=text) for text in documents], language)
-            return text.whole_sentences(text.terms()).compact()
-        corpus = (Corpus.from_documents if form == "words" else Corpus.from_sentences)(documents)
+        return (Corpus.from_documents if form == "words" else Corpus.from_sentences)(documents)
     except TypeError:  # words of several types cannot be put in order
         raise UsageError("each word must be a string") from None
+
+
+def reviews_of(form: Form, documents: list[Any], language: str) -> ReviewText:
+    if form in ("counts", "pairs"):
+        raise UsageError("this needs the words in their order: give texts, or lists of words")
+    reviews = [
+        RawReview(text=one)
+        if form == "texts"
+        else RawReview(tokens=[one] if form == "words" else one)
+        for one in documents
+    ]
+    try:
+        return tokenise_reviews(reviews, language)
     except ValueError as error:  # a language that cannot be read
         raise UsageError(str(error)) from None
-    return corpus
+
+
+def ratings_of(ratings: Iterable[float] | None, n_reviews: int) -> Floats:
+    stars = np.full(n_reviews, np.nan) if ratings is None else np.array(list(ratings), float)
+    if stars.shape != (n_reviews,) or ((stars < 1) | (stars > 5)).any():
+        raise UsageError(f"give {n_reviews} ratings, each from 1 to 5, or NaN for none")
+    return stars
+
+
+def encoder_of(encoder: bool | Encode) -> Encode | None:
+    return encoder if callable(encoder) else EncoderOnFirstUse(None) if encoder else None
 
 
 def counts_of(pairs: list[list[Any]], words: Sequence[str] | None) -> tuple[csr_array, list[str]]:

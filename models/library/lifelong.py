@@ -1,7 +1,7 @@
 """Topic models that learn from earlier domains, as estimators."""
 
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,37 +10,13 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import Check
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.library import documents as given
+from topicloom.models.library.knowledge import Knowledge
 from topicloom.models.library.topics import TopicEstimator
 from topicloom.models.lifelong import TOPIC_LIMIT
-from topicloom.models.lifelong.evidence import EarlierDomain, Evidence, most_alike, profile_of
-from topicloom.models.lifelong.fitting import find_evidence, fit_topics
+from topicloom.models.lifelong.fitting import fit_topics
 from topicloom.models.lifelong.pairs import places
 from topicloom.models.lifelong.params import PARAMS
 from topicloom.models.topics.result import Topics
-
-
-@dataclass(eq=False)
-class Knowledge:
-    """What earlier domains have to teach. It keeps their counts and topics, and no text."""
-
-    evidence: dict[str, Evidence] = field(default_factory=dict, repr=False)
-    language: str = "en"  # of texts
-
-    def add(self, name: str, documents: Any) -> Self:
-        """Learn a domain from texts or lists of words, in place of any other of that name."""
-        form, listed = given.form_of(documents)
-        if form in ("counts", "pairs"):
-            raise UsageError("knowledge is about words that meet: give texts or lists of words")
-        self.evidence[name] = find_evidence(given.corpus_of(form, listed, self.language), None, 0)
-        return self
-
-    def nearest(self, corpus: Corpus) -> list[EarlierDomain]:
-        """The domains that are most like a new one, the most alike first."""
-        known = self.evidence
-        profiles = {
-            name: profile_of(known[name].words, known[name].frequencies) for name in sorted(known)
-        }
-        return most_alike(corpus, profiles, lambda name, _: known[name])
 
 
 @dataclass(eq=False, repr=False)

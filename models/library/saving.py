@@ -17,7 +17,7 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """What a fit finds is kept in attributes that end in `_`, as arrays or as JSON's types."""
 
     def save(self, file: str | Path) -> None:
-        """Write the fitted model. Its `knowledge` stays out: only `fit` needs it."""
+        """Write the fitted model. Its knowledge and encoder stay out: only `fit` needs them."""
         self._check_fitted()
         fitted = {name: value for name, value in vars(self).items() if name.endswith("_")}
         arrays = {
@@ -25,10 +25,11 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             for name, value in fitted.items()
             if isinstance(value, np.ndarray)
         }
+        params = self.get_params(deep=False).items()
         header = {
             "format": FORMAT,
             "model": type(self).__name__,
-            "params": {k: v for k, v in self.get_params(deep=False).items() if k != "knowledge"},
+            "params": {k: v for k, v in params if k != "knowledge" and not callable(v)},
             "fitted": {name: value for name, value in fitted.items() if name not in arrays},
         }
         written = json.dumps(header, default=_plain).encode()
@@ -53,6 +54,10 @@ class Estimator(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         for name, value in (header["fitted"] | arrays).items():
             setattr(model, name, value)
         return model
+
+    def _forget_fit(self) -> None:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
 
     def _check_fitted(self) -> None:
         if not any(name.endswith("_") for name in vars(self)):

@@ -41,8 +41,7 @@ class TopicEstimator(ClassNamePrefixFeaturesOutMixin, Estimator, ABC):  # type: 
     ) -> Self:
         """`vocabulary` names a matrix's columns, or the ids of pairs. A frame has its own names."""
         form, documents = given.form_of(X)
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        self._forget_fit()
         unit = 1.0
         if form in _COUNTED:
             counts, words = self._counts(form, documents, _names(vocabulary), fitting=True)

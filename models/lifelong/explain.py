@@ -1,6 +1,30 @@
 """Stored topics and links, arranged for a reader. Queries use this, so it loads no NumPy."""
 
-from collections.abc import Hashable, Mapping, Set
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence, Set
+
+
+def aspect_senses(word: str, aspects: Sequence[tuple[str, Sequence[str]]]) -> dict[str, str]:
+    """Per partner of a word, the sense that they share, from the named aspects that hold the word.
+
+    Aspects are one sense if they have a name or another word in common.
+
+    >>> aspect_senses("light", [("weight", ["light", "heavy"]), ("lamp", ["light", "bulb"]),
+    ...                         ("size", ["small", "heavy", "light"]), ("weight", ["light"])])
+    {'bulb': 'lamp', 'heavy': 'weight', 'small': 'weight'}
+    """
+    groups: list[tuple[list[str], set[str]]] = []
+    for name, words in aspects:
+        names, partners = [name], set(words) - {word}
+        for other in [g for g in groups if name in g[0] or partners & g[1]]:
+            groups.remove(other)
+            names, partners = other[0] + names, other[1] | partners
+        groups.append((names, partners))
+    return {
+        partner: Counter(names).most_common(1)[0][0]
+        for names, partners in groups
+        for partner in sorted(partners)
+    }
 
 
 def senses(sources_of: Mapping[str, Set[Hashable]]) -> dict[str, str]:

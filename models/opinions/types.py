@@ -1,7 +1,8 @@
 """What every opinion model takes and gives."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from topicloom.models.text.review_text import ReviewText
 
 NO_ASPECT = -1
 TOP_WORDS = 30
+MOST_FOUND = 24  # aspects, by the default model, unless a setting gives their number
 MENTION = 0.35  # the confidence at which a clause counts as being about its aspect
 OPINIONATED = 0.3  # the size of polarity at which it counts as praise or complaint
+_LEADING = 2  # words of an aspect that are cannot-linked to those of another
 
 Weighted = tuple[tuple[str, float], ...]  # terms and their weights, heaviest first
 Parameters = Mapping[str, np.ndarray]  # numbers or strings, never objects: stored as .npz
@@ -29,6 +32,17 @@ class KnownAspect(NamedTuple):
     words: tuple[str, ...]  # the most judged first, with spaces between the words of a phrase
     taught: bool = False  # a person named it, or chose its words
     hidden: bool = False  # a person said that it is no aspect
+
+
+def aspect_links(aspects: Sequence[KnownAspect]) -> Iterator[tuple[Kind, str, str, bool]]:
+    """One domain's links: the kind, the words in order of spelling, and whether it was taught."""
+    shown = [aspect for aspect in aspects if not aspect.hidden]
+    for aspect in shown:
+        for a, b in combinations(sorted(aspect.words), 2):
+            yield "must", a, b, aspect.taught
+    for one, other in combinations(shown, 2):
+        for a, b in product(one.words[:_LEADING], other.words[:_LEADING]):
+            yield "cannot", min(a, b), max(a, b), one.taught and other.taught
 
 
 @dataclass(frozen=True)

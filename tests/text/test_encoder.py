@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
 
-from topicloom.daemon.encoder import FILES, MODEL, REVISION, encoder_for
+from topicloom.daemon.encoder import encoder_for
 from topicloom.daemon.settings.encoder import EncoderSettings
 from topicloom.errors import TopicloomError
+from topicloom.models.text.encoder_files import FILES, MODEL, REVISION
 
 TEXTS = ["It will not hold a charge.", "The battery dies quickly.", "Our room faced the sea.", ""]
 

@@ -10,6 +10,7 @@ from topicloom.daemon.jobs.stage import Fitting, Stage, Tick
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.lifelong.aspect_links import count_aspect_links
 from topicloom.knowledge.opinions import (
     OPINIONS,
     evidence,
@@ -85,6 +86,7 @@ class FitOpinions(Stage):
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
         labels.queue_unlabelled(db, target, new)
+        count_aspect_links(db, target, new)
 
 
 def _fit(

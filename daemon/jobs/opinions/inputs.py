@@ -16,10 +16,10 @@ from topicloom.knowledge.opinions.seeds import load_seeds, taught_aspects
 from topicloom.knowledge.tokens import Reviews
 from topicloom.models.opinions.corrections import Example, corrected_names
 from topicloom.models.opinions.registry import OPINION_MODELS
-from topicloom.models.opinions.types import OpinionInputs, Weighted
+from topicloom.models.opinions.types import MOST_FOUND, OpinionInputs, Weighted
 
 SIGNS = {"positive": 1, "negative": -1}
-_PUBLISHED_ASPECTS, _MOST_ASPECTS = 12, 24
+_PUBLISHED_ASPECTS = 12
 
 
 def opinion_inputs(
@@ -53,7 +53,7 @@ def default_inputs(
     db: Database, settings: Settings, domain: str, seed: int, reviews: Reviews | None = None
 ) -> OpinionInputs:
     """With what only the default model reads: the encoder, knowledge of aspects, and examples."""
-    inputs = opinion_inputs(db, settings, domain, seed, reviews, _MOST_ASPECTS)
+    inputs = opinion_inputs(db, settings, domain, seed, reviews, MOST_FOUND)
     earlier = earlier_aspects(db, domain, OPINION_MODELS.default)
     examples = teaching.load_examples(db, domain).values()
     named = sorted({name for example in examples for name in example.aspects or ()})

@@ -1,9 +1,9 @@
 """What other domains and common sense propose, as far as the text bears it out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, compress, product
+from itertools import compress
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from topicloom.models.core.links import KINDS, Check, Kind
 from topicloom.models.core.rows import unit
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.vocabulary import Vocabulary
-from topicloom.models.opinions.types import KnownAspect, OpinionInputs
+from topicloom.models.opinions.types import KnownAspect, OpinionInputs, aspect_links
 
 Partners = dict[int, set[int]]  # from each term to those that it is linked with
 
-_LEADING = 2  # words of an aspect that are cannot-linked to those of another
 _TAUGHT = 3  # domains that one person's decision counts as
 
 
@@ -23,17 +22,6 @@ _TAUGHT = 3  # domains that one person's decision counts as
 class Links:
     must: Partners = field(default_factory=dict)
     cannot: Partners = field(default_factory=dict)
-
-
-def aspect_links(aspects: Sequence[KnownAspect]) -> Iterator[tuple[Kind, str, str, bool]]:
-    """One domain's links: the kind, the words in order of spelling, and whether it was taught."""
-    shown = [aspect for aspect in aspects if not aspect.hidden]
-    for aspect in shown:
-        for a, b in combinations(sorted(aspect.words), 2):
-            yield "must", a, b, aspect.taught
-    for one, other in combinations(shown, 2):
-        for a, b in product(one.words[:_LEADING], other.words[:_LEADING]):
-            yield "cannot", min(a, b), max(a, b), one.taught and other.taught
 
 
 def check_links(inputs: OpinionInputs, vocabulary: Vocabulary) -> list[Check]:
