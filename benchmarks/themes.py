@@ -10,11 +10,11 @@ import numpy as np
 from datasets import arguments, print_table, read
 
 import topicloom
-from topicloom.daemon.encoder import load_encoder
 from topicloom.knowledge.opinions import themes
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.models.core.arrays import take_runs
 from topicloom.models.opinions.themes.finding import search
+from topicloom.models.text.encoder_files import load_encoder
 
 FIELDS = ("id", "domain", "title", "text", "rating", "item", "published")
 PLANTED = 40  # unhappy reviews that gain a sentence about each fault

@@ -17,7 +17,7 @@ ENV NUMBA_CACHE_DIR=/var/cache/topicloom \
     TOPICLOOM_DB=/data/topicloom.db \
     TOPICLOOM_HTTP__HOST=0.0.0.0
 # The sentence encoder is fetched now, so that the container never needs huggingface.co.
-RUN python -c "from topicloom.daemon.encoder import load_encoder; load_encoder()"
+RUN python -c "from topicloom.models.text.encoder_files import load_encoder; load_encoder()"
 # The demo compiles the default models' kernels. On another kind of processor they compile again.
 RUN topicloom demo --no-serve > /dev/null
 

@@ -113,12 +113,10 @@ class LifelongCommands(Session):
         rows = link_queries.links(self.db, word, kind, domain, page)
         if word is None:
             return rows
-        holding = link_queries.aspects_holding(self.db, word)
-        best = [] if holding else link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))
+        best = link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))
         givers = link_queries.givers(self.db, list(map(key_of, [*best, *rows])))
-        sense_of = aspect_senses(word, list(holding.values())) or senses(
-            {a if b == word else b: givers[must, a, b] for must, a, b in map(key_of, best)}
-        )
+        sense_of = senses({a if b == word else b: givers[k, a, b] for k, a, b in map(key_of, best)})
+        sense_of |= aspect_senses(word, list(link_queries.aspects_holding(self.db, word).values()))
         for row in rows:
             own_kind, a, b = key = key_of(row)
             row["sense"] = sense_of.get(a if b == word else b) if own_kind == "must" else None

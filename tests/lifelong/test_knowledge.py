@@ -90,7 +90,8 @@ def test_arrival_order_does_not_matter_after_refit_all(tmp_path, learn):
             for name in order:
                 learn(store, name, n=40)
             store.refit("all")
-            views = ("domain_topic_words", "link_checks", "links")
+            # Not the links of aspects: a domain keeps its aspects from one fit to the next.
+            views = ("domain_topic_words", "link_checks", "link_totals")
             found.append([sorted(store.db.execute(f"SELECT * FROM {view}")) for view in views])
     assert found[0] == found[1]
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicloom.daemon.encoder import load_encoder
 from topicloom.models.core.links import VerifiedLinks, WordLink
 from topicloom.models.opinions.facet import FACET
 from topicloom.models.opinions.outline import name_aspects, outline
 from topicloom.models.opinions.types import Aspect, KnownAspect, OpinionInputs
+from topicloom.models.text.encoder_files import load_encoder
 from topicloom.models.text.reviews import RawReview
 
 SEEDS = {"battery": ["battery"], "screen": ["screen"], "strap": ["strap"]}
