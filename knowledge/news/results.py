@@ -120,7 +120,7 @@ class Chain(TypedDict):
     subject_id: int | None
     change: Trend | None
     n_in_range: NotRequired[int]  # of its articles, those that pass the filter
-    about: NotRequired[str | None]  # in the busiest slice of the days asked for
+    about: NotRequired[str | None]  # on the days asked for
     n_matches: NotRequired[int]
     volumes: NotRequired[list[Volume]]
 

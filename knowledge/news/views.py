@@ -60,18 +60,26 @@ def chains(
     return chains_among(db, ids, scope.filter if ranged else None)
 
 
-def chains_among(db: Database, ids: Sequence[int], wanted: Filter | None = None) -> list[Chain]:
-    """In the order given, without their trends; with a filter, with what passes it."""
+def chains_among(
+    db: Database, ids: Sequence[int], wanted: Filter | None = None, *, lately: bool = False
+) -> list[Chain]:
+    """In the order given, without their trends; with a filter, with what passes it.
+
+    Each is `about` what its busiest slice of the period was. It is the last slice instead if
+    `lately`, or if the period has an end and no beginning.
+    """
     columns, values = _CHAIN, dict[str, object]()
     if wanted:
         condition, values = Scope(wanted).sql(db)
         values |= zip(("since", "until"), wanted.days, strict=True)
+        values["lately"] = lately or bool(wanted.until and not wanted.since)
         columns += f""",
             (SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})
                 AS n_in_range,
             (SELECT period.label FROM chain_periods AS period CROSS JOIN slices USING (starts)
                 WHERE period.chain = chains.id AND ends > :since AND starts <= :until
-                ORDER BY period.n_articles * (julianday(min(date(ends, '-1 day'), :until))
+                ORDER BY iif(:lately, starts, '') DESC,
+                    period.n_articles * (julianday(min(date(ends, '-1 day'), :until))
                     - julianday(max(starts, :since)) + 1) DESC, starts DESC LIMIT 1) AS about"""
     sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS wanted FROM json_each(:ids))
         CROSS JOIN chains ON chains.id = wanted ORDER BY place"""

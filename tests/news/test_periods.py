@@ -89,6 +89,10 @@ def test_trends_are_as_of_the_period(past, wire, tmp_path):
     assert listed("new", until=wire.day(1, 9)) == []
     assert listed("fading", since=wire.day(3), until=wire.day(3, 9)) == [flood]
     assert listed("new", until=wire.day(3, 9), days=20) == [flood]
+    past.db.run("UPDATE chain_periods SET label = starts")
+    chess = past.chain_of("chess")
+    assert store.chain(chess, until=wire.day(3))["about"] == wire.day(3)
+    assert store.chain(chess, since=wire.day(2, 2), until=wire.day(3))["about"] == wire.day(2)
     change = store.chain(flood, until=wire.day(2, 4))["change"]
     assert (change["since"], change["until"]) == (wire.day(1, 5), wire.day(2, 4))
     assert (change["n_articles"], change["expected"]) == (10, 0)

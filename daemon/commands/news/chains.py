@@ -91,7 +91,9 @@ class ChainCommands(NewsReading):
         ids = [id_ for id_, (its_trend, _) in trends.items() if its_trend == trend]
         rows = [
             row
-            for row in views.chains_among(self.db, ids, scope.filter if ranged else None)
+            for row in views.chains_among(
+                self.db, ids, scope.filter if ranged else None, lately=True
+            )
             if kind in (None, row["kind"]) and scope.subject in (None, row["subject_id"])
         ]
         return self._with_trends(rows[page.span], trends)
