@@ -18,48 +18,48 @@ from topicloom.models.text.encoder_files import load_encoder
 
 FIELDS = ("id", "domain", "title", "text", "rating", "item", "published")
 PLANTED = 40  # unhappy reviews that gain a sentence about each fault
-FAULTS = {  # model-written
-    "hinge": [
-        "The hinge snapped within a month.",
-        "One of the hinges broke when I closed it.",
-        "The hinge cracked on the left side.",
-        "Now it has a broken hinge.",
-        "The hinge gave way last night.",
+FAULTS = {  # model-written, after the constants were set
+    "kickstand": [
+        "The kickstand broke on the second day.",
+        "The kickstand snapped off.",
+        "Its kickstand is already wobbly.",
+        "Mine came with a bent kickstand.",
+        "The kickstand fell off in my bag.",
     ],
-    "bezel": [
-        "The bezel is peeling off.",
-        "The bezel came unglued at the corner.",
-        "It has a loose bezel.",
-        "The bezel has started to lift.",
-        "After a week the bezel was loose.",
+    "paint": [
+        "The paint is chipping.",
+        "The paint rubbed off within days.",
+        "There is chipped paint on every corner.",
+        "The paint flakes off on my fingers.",
+        "The paint started peeling.",
     ],
-    "swelling": [
-        "The battery swelled up.",
-        "The battery is swollen.",
-        "A swollen battery pushed the back off.",
-        "The battery began to bulge.",
-        "My battery has swelled badly.",
+    "adapter": [
+        "The adapter melted.",
+        "My power adapter has melted at the plug.",
+        "I woke up to a melted adapter.",
+        "The adapter got scorching hot and melted.",
+        "The charger melted overnight.",
     ],
-    "speaker": [
-        "The speaker crackles at any volume.",
-        "There is a crackling from the speakers.",
-        "The speakers started crackling.",
-        "The left speaker buzzes.",
-        "The sound crackles all the time.",
+    "lens": [
+        "The camera lens fogs up.",
+        "The lens is foggy inside.",
+        "It has a foggy lens.",
+        "The lens fogged after a week.",
+        "The camera lens is cloudy.",
     ],
-    "rocker": [
-        "The volume rocker is stuck.",
-        "The volume button sticks.",
-        "My volume button got stuck.",
-        "The volume rocker jammed.",
-        "It arrived with a sticky volume button.",
+    "rattle": [
+        "Something rattles inside it.",
+        "It rattles when I pick it up.",
+        "There is a rattling noise.",
+        "The back cover rattles.",
+        "I can hear a rattle when I move it.",
     ],
-    "tint": [
-        "The screen has a yellow tint.",
-        "The display turned yellow.",
-        "There is an ugly yellow tint along the edge.",
-        "The screen is yellowish.",
-        "Half of the screen looks yellow.",
+    "clock": [
+        "The clock resets itself.",
+        "The clock keeps resetting.",
+        "The clock is always wrong.",
+        "It has a clock that drifts.",
+        "Every night the clock resets to noon.",
     ],
 }
 
@@ -100,7 +100,7 @@ def main(folder):
         current = CurrentOpinions.of(store.db, "tablet")
         ids = dict(store.db.execute("SELECT key, id FROM reviews"))
         keys, labelled = themes.load_read(store.db, current.fit, list(ids))
-    names, rows, totals = " ".join(current.names).split(), [], []
+    names, rows, totals = current.names, [], []
     for encode in (load_encoder(), None):
         began = time.process_time()
         found, joined = search(labelled, names, encode=encode)

@@ -9,9 +9,9 @@ from typing import Any
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.cuts import Totals
 from topicloom.knowledge.opinions.results import SIDES, Statement, StatementKind, Summary
-from topicloom.models.core.praise import LEAST_VOICES, best_and_worst, too_few
+from topicloom.models.core.praise import LEAST_VOICES, Counts, best_and_worst, too_few
 from topicloom.models.opinions.trend import Movement
-from topicloom.models.ranking.effects import CountedTheme
+from topicloom.models.ranking.effects import CountedTheme, costly
 from topicloom.models.ranking.types import FixFirst
 
 _ASPECTS, _THEMES, _CHANGES = 3, 3, 4  # told of on each side; for each; in all
@@ -51,26 +51,45 @@ def _of_everything(found: Findings) -> Iterator[Statement]:
         f"{totals.overall.negative:,} as negative.",
     )
     best, worst = best_and_worst(aspects, totals.reviews)
-    liked = [name for name, counts in aspects.items() if counts.liked]
-    for name in sorted(liked, key=lambda n: (n != best, -aspects[n].positive))[:_ASPECTS]:
-        counts = aspects[name]
-        opening = "The best liked aspect is" if name == best else "People like"
-        text = f"{opening} {name}, with {counts.positive:,} praises to {counts.negative:,} against."
-        yield _with_themes("likes", text, name, 1, found.themes_of(name, 1))
-    if not liked and (praised := [theme for theme in found.themes if theme.side > 0]):
-        yield _with_themes("likes", "No aspect is clearly liked.", None, 1, praised)
-    disliked = [name for name, counts in aspects.items() if counts.disliked]
-    for name in sorted(disliked, key=lambda n: (n != worst, -aspects[n].negative))[:_ASPECTS]:
-        counts = aspects[name]
-        opening = "The least liked aspect is" if name == worst else "People also fault"
-        if counts.positive > counts.negative and name != worst:
-            opening = "Opinion is divided on"
-        text = f"{opening} {name}, with {counts.negative:,} complaints to {counts.positive:,} for."
-        yield _with_themes("dislikes", text, name, -1, found.themes_of(name, -1))
-    if not disliked and (faults := [theme for theme in found.themes if theme.side < 0]):
-        yield _with_themes("dislikes", "No aspect is clearly disliked.", None, -1, faults)
+    yield from _and_the_rest(found, "likes", 1, list(_likes(found, aspects, best)))
+    yield from _and_the_rest(found, "dislikes", -1, list(_dislikes(found, aspects, worst)))
     if found.fix_first:
         yield _advice(found, found.fix_first)
+
+
+def _likes(found: Findings, aspects: Mapping[str, Counts], best: str | None) -> Iterator[Statement]:
+    liked = [name for name, counts in aspects.items() if counts.liked]
+    for name in sorted(liked, key=lambda n: (n != best, -aspects[n].positive))[:_ASPECTS]:
+        opening = "The best liked aspect is" if name == best else "People like"
+        themes = found.themes_of(name, 1)[:_THEMES]
+        text = f"{opening} {name}, with {_score(aspects[name])}.{_listed('They say', themes)}"
+        yield _statement("likes", text, name, 1, themes)
+
+
+def _dislikes(
+    found: Findings, aspects: Mapping[str, Counts], worst: str | None
+) -> Iterator[Statement]:
+    """After the worst, those with many complaints and a low share of praise."""
+    disliked = {name: c.negative**2 / c.opinions for name, c in aspects.items() if c.disliked}
+    for name in sorted(disliked, key=lambda n: (n != worst, -disliked[n]))[:_ASPECTS]:
+        counts, themes = aspects[name], found.themes_of(name, -1)[:_THEMES]
+        opening = "Opinion is divided on" if counts.positive > counts.negative else "People fault"
+        opening = "The least liked aspect is" if name == worst else opening
+        text = f"{opening} {name}, with {_score(counts)}.{_listed('The complaints say', themes)}"
+        yield _statement("dislikes", text, name, -1, themes)
+
+
+def _and_the_rest(
+    found: Findings, kind: StatementKind, side: int, told: list[Statement]
+) -> list[Statement]:
+    """The commonest themes of a side may be under no aspect, or under one that was not told of."""
+    common = [t for t in found.themes if t.side == side and t.reviews >= LEAST_VOICES]
+    ids = {id_ for each in told for id_ in each["themes"]}
+    rest = [theme for theme in common[: 2 * _THEMES] if theme.id not in ids][:_THEMES]
+    none = "" if told else f"No aspect is clearly {'liked' if side > 0 else 'disliked'}."
+    opening = f"{'Other c' if told else 'C'}ommon {'praises' if side > 0 else 'complaints'} say"
+    text = (none + _listed(opening, rest)).strip()
+    return [*told, _statement(kind, text, None, side, rest)] if text else told
 
 
 def _of_aspect(found: Findings, aspect: int) -> Iterator[Statement]:
@@ -82,7 +101,7 @@ def _of_aspect(found: Findings, aspect: int) -> Iterator[Statement]:
     yield _statement(
         "overall",
         f"{counts.reviews:,} of {found.totals.reviews:,} reviews mention {name or 'other things'}, "
-        f"with {counts.positive:,} praises and {counts.negative:,} complaints.{verdict}",
+        f"with {_score(counts)}.{verdict}",
         called,
     )
     kinds: tuple[tuple[StatementKind, int, int, str], ...] = (
@@ -103,13 +122,16 @@ def _of_aspect(found: Findings, aspect: int) -> Iterator[Statement]:
 def _advice(found: Findings, first: FixFirst) -> Statement:
     gain = f"the mean rating could rise by about {first['gain']:.2f} stars"
     if theme := next((theme for theme in found.themes if theme.id == first["theme"]), None):
-        text = f"Fix “{theme.label}” first: {theme.reviews:,} reviews say it{_rated(theme)}."
+        text = f"Fix “{theme.label}” first: {_saying(theme)}."
         return _statement("advice", f"{text} Without it {gain}.", theme.aspect, -1, [theme])
     text = (
         f"Fix {first['name']} first: {first['reviews']:,} reviews complain of it, and if they "
         f"praised it {gain}."
     )
-    return _statement("advice", text, first["aspect"], -1)
+    costliest = costly(found.themes_of(first["aspect"], -1))[:1]
+    for theme in costliest:
+        text += f" Its costliest complaint is “{theme.label}”: {_saying(theme)}."
+    return _statement("advice", text, first["aspect"], -1, costliest)
 
 
 def _changes(found: Findings, only: int | None) -> list[Statement]:
@@ -152,16 +174,22 @@ def _praise_change(found: Findings, aspect: int, move: Movement) -> Statement:
     return _statement("changed", text, name)
 
 
-def _with_themes(
-    kind: StatementKind, text: str, aspect: str | None, side: int, themes: Sequence[CountedTheme]
-) -> Statement:
-    told = [theme for theme in themes if theme.reviews >= LEAST_VOICES][:_THEMES]
-    if told:
-        first, *rest = told
-        listed = [f"“{first.label}” ({first.reviews:,} reviews)"]
-        listed += (f"“{theme.label}” ({theme.reviews:,})" for theme in rest)
-        text += f" They say {' and '.join(filter(None, (', '.join(listed[:-1]), listed[-1])))}."
-    return _statement(kind, text, aspect, side, told)
+def _score(counts: Counts) -> str:
+    return f"{_counted(counts.positive, 'praise')} and {_counted(counts.negative, 'complaint')}"
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def _listed(opening: str, themes: Sequence[CountedTheme]) -> str:
+    """A sentence with a space before it, or nothing."""
+    if not themes:
+        return ""
+    first, *rest = themes
+    listed = [f"“{first.label}” ({first.reviews:,} reviews)"]
+    listed += (f"“{theme.label}” ({theme.reviews:,})" for theme in rest)
+    return f" {opening} {' and '.join(filter(None, (', '.join(listed[:-1]), listed[-1])))}."
 
 
 def _statement(
@@ -174,6 +202,10 @@ def _statement(
     named = None if side is None else SIDES[side]
     ids = [theme.id for theme in themes]
     return Statement(kind=kind, text=text, aspect=aspect, side=named, themes=ids, quotes=[])
+
+
+def _saying(theme: CountedTheme) -> str:
+    return f"{theme.reviews:,} reviews say it{_rated(theme)}"
 
 
 def _rated(theme: CountedTheme) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from topicloom.models.core.praise import LEAST_REVIEWS, Counts
-from topicloom.models.ranking.effects import CountedTheme
+from topicloom.models.ranking.effects import CountedTheme, costly
 from topicloom.models.ranking.types import (
     PARAMS,
     STARS_PER_UNIT,
@@ -24,9 +24,9 @@ def advise(
 
     Only what is disliked is ever to be fixed, and only what is liked is to be kept.
     """
-    costly = _costly(themes)
+    faults = costly(themes)
     lines = [
-        _line(rank, weight, counts[weight.aspect], costly, n_reviews)
+        _line(rank, weight, counts[weight.aspect], faults, n_reviews)
         for rank, weight in enumerate(weights, 1)
     ]
     if n_reviews < LEAST_REVIEWS:
@@ -43,7 +43,7 @@ def advise(
             line["advice"] = "minor"
         elif counted.liked and important:
             line["advice"] = "keep"
-    first = _fix_first(worst, costly, n_reviews)
+    first = _fix_first(worst, faults, n_reviews)
     for line in faulted:
         if first and line["aspect"] == first["aspect"]:
             line["advice"] = "fix first"
@@ -54,7 +54,7 @@ def rank_themes(themes: Sequence[CountedTheme], n_reviews: int) -> Ranking:
     """By the stars that each moves the mean rating."""
     listed = sorted(themes, key=lambda theme: -theme.stars)[: PARAMS.most_themes]
     enough, whole = n_reviews >= LEAST_REVIEWS, sum(theme.stars for theme in listed) or 1.0
-    first = _fix_first(None, _costly(listed), n_reviews) if enough else None
+    first = _fix_first(None, costly(listed), n_reviews) if enough else None
 
     def advice(theme: CountedTheme) -> str:
         if first and first["theme"] == theme.id:
@@ -81,7 +81,7 @@ def rank_themes(themes: Sequence[CountedTheme], n_reviews: int) -> Ranking:
 
 
 def _line(
-    rank: int, weight: AspectWeight, counts: Counts, costly: Sequence[CountedTheme], n_reviews: int
+    rank: int, weight: AspectWeight, counts: Counts, faults: Sequence[CountedTheme], n_reviews: int
 ) -> RankedAspect:
     praise_over_complaint = 2 * STARS_PER_UNIT * weight.weight
     return RankedAspect(
@@ -95,16 +95,16 @@ def _line(
         complaints=counts.complaining,
         gain=praise_over_complaint * counts.complaining / max(n_reviews, 1),
         advice="",
-        theme=next((theme.label for theme in costly if theme.aspect == weight.aspect), None),
+        theme=next((theme.label for theme in faults if theme.aspect == weight.aspect), None),
     )
 
 
 def _fix_first(
-    worst: RankedAspect | None, costly: Sequence[CountedTheme], n_reviews: int
+    worst: RankedAspect | None, faults: Sequence[CountedTheme], n_reviews: int
 ) -> FixFirst | None:
     """One fault may cost more than any aspect, as when a new model's hinge snaps."""
     least = worst["gain"] if worst else PARAMS.least_gain
-    if costly and (gain := (fault := costly[0]).stars / n_reviews) > least:
+    if faults and (gain := (fault := faults[0]).stars / n_reviews) > least:
         return FixFirst(
             name=fault.label, aspect=fault.aspect, theme=fault.id, reviews=fault.reviews, gain=gain
         )
@@ -115,9 +115,3 @@ def _fix_first(
         reviews=worst["complaints"],
         gain=worst["gain"],
     )
-
-
-def _costly(themes: Sequence[CountedTheme]) -> list[CountedTheme]:
-    """The complaints that are shown to cost stars, the costliest first."""
-    shown = (theme for theme in themes if theme.side < 0 and theme.stars > theme.doubt)
-    return sorted(shown, key=lambda theme: -theme.stars)

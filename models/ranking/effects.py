@@ -1,6 +1,6 @@
 """What a theme does to the rating. Needs no NumPy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -56,3 +56,9 @@ class CountedTheme:
     def doubt(self) -> float:
         """The margin of `stars`."""
         return self.effect.margin * self.reviews if self.effect else 0.0
+
+
+def costly(themes: Sequence[CountedTheme]) -> list[CountedTheme]:
+    """The complaints that are shown to cost stars, the costliest first."""
+    shown = (theme for theme in themes if theme.side < 0 and theme.stars > theme.doubt)
+    return sorted(shown, key=lambda theme: -theme.stars)

@@ -159,7 +159,7 @@ def test_a_summary_states_the_figures_of_the_other_commands(shop):
     told = shop.summary("laptop", stars="1-3")["statements"]
     assert {"overall", "dislikes", "advice", "changed"} <= {each["kind"] for each in told}
     for each in told:
-        if each["kind"] == "dislikes":
+        if each["kind"] == "dislikes" and each["aspect"]:
             row = aspects[each["aspect"]]
             assert f"{row['negative']} complaints" in each["text"]
             assert all(

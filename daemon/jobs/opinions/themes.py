@@ -53,7 +53,7 @@ class FindThemes(Stage):
         keys = themes.newest(db, domain.fit, most, by_arrival=again)
         known = themes.load_themes(db, domain.fit)
         earlier = [] if again else themes.earlier_themes(db, domain.domain, domain.fit)
-        names = " ".join(CurrentOpinions.of(db, domain.domain).names).casefold().split()
+        names = CurrentOpinions.of(db, domain.domain).names
 
         def publish(found: _Found) -> None:
             if domain.fit == fits.current_fit(db, OPINIONS, domain.domain):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
+from topicloom.models.core.praise import LEAST_VOICES
 from topicloom.models.core.ratings import rating_signs
 from topicloom.models.opinions.themes.labels import label_of
 from topicloom.models.opinions.themes.types import PARAMS, ReadReviews
@@ -15,6 +15,7 @@ from topicloom.models.opinions.themes.wordings import Uses, fault_words, terms_o
 from topicloom.models.opinions.types import NO_ASPECT
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.verdicts import (
+    ABSENT,
     BLAND,
     COMPLETING,
     DEGREES,
@@ -58,6 +59,7 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
         term_lean = _leaning(
             read, uses, side, terms[wording], 2 * len(uses.lemmas), PARAMS.prior_term_uses
         )[terms]
+        own_fault = ((term_lean >= PARAMS.plain_lean) & (terms % 2 == 0) & (side < 0)).all(1)
         said = np.flatnonzero(kinds.eligible(side, lean, term_lean)[wording])
         said = said[uses.counts_for(said, read.sides, side)]
         said = said[np.unique(wording[said] << 32 | reviews[said], return_index=True)[1]]
@@ -73,19 +75,26 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
                 frozenset(uses.clauses[its].tolist()),
                 frozenset(map(uses.term, terms[k][~kinds.empty[k]].tolist())),
                 frozenset(map(uses.term, terms[k][kinds.noun[k] & ~kinds.empty[k]].tolist())),
-                bool(kinds.plain[k]) or phrase.split()[-1] in PARTICLES,
+                bool(kinds.plain[k] or own_fault[k]) or phrase.split()[-1] in PARTICLES,
                 float(lean[k]),
             )
-            found.append(candidate)
+            # A noun alone is missed in "no camera", but not in "not a fan".
+            absent = candidate.form == Form.WORD and (kinds.noun[k] & (terms[k] % 2 == 1)).any()
+            if not absent or phrase.startswith(ABSENT):
+                found.append(candidate)
     return sorted(found, key=lambda candidate: -len(candidate.clauses))
 
 
-def usual_aspect(read: ReadReviews, clauses: ArrayLike) -> int:
+def usual_aspect(read: ReadReviews, clauses: Ints) -> int:
     """The one that the clauses mention most, if enough of them do; or else NO_ASPECT."""
-    mentioned = read.aspects[np.asarray(clauses)]
-    counts = np.bincount(mentioned[mentioned != NO_ASPECT], minlength=1)
-    enough = counts.max() >= PARAMS.under_aspect * len(mentioned)
+    counts = aspect_counts(read, clauses)
+    enough = counts.max() >= max(PARAMS.under_aspect * len(clauses), LEAST_VOICES)
     return int(counts.argmax()) if enough else NO_ASPECT
+
+
+def aspect_counts(read: ReadReviews, clauses: Ints) -> Ints:
+    mentioned = read.aspects[clauses]
+    return np.bincount(mentioned[mentioned != NO_ASPECT], minlength=1)
 
 
 def _leaning(read: ReadReviews, uses: Uses, side: int, of: Ints, size: int, prior: float) -> Floats:
@@ -136,10 +145,10 @@ class _Kinds:
         self.described |= denied.any(1) & ~self.alone & ~bland.all(1)  # "wifi does not work"
         judging = sentiment_words(uses.lemmas)[lemmas] & ~self.noun & ~self.empty
         self.plain = ~self.alone | (judging | self.fault | (self.noun & denied)).any(1)
+        self.classifying = adjective & ~graded & ~bland & ~self.fault  # as in "French Quarter"
         self.sound = ~(
             among(SEQUELS).any(1)
             | (among(INCOMPLETE) | (self.empty & ~among(COMPLETING))).all(1)  # "made it hard"
-            | (adjective & ~graded & ~bland).any(1)  # "French Quarter"
             | (adverb.any(1) & (adverb | self.empty | self.noun).all(1))  # "apps easily"
         )
 
@@ -154,6 +163,5 @@ class _Kinds:
         """
         learned = (term_lean >= PARAMS.strong_lean) & (~self.noun | self.thing[:, None])
         faulty = (self.specific & (self.fault | learned)).any(1)
-        return np.asarray(
-            self.sound & (lean >= PARAMS.lean) & (self.described | faulty & (side < 0))
-        )
+        sound = self.sound & ~(self.classifying & ~(learned & (side < 0))).any(1)
+        return np.asarray(sound & (lean >= PARAMS.lean) & (self.described | faulty & (side < 0)))

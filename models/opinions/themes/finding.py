@@ -1,30 +1,37 @@
 """Finding themes in reviews, and the clauses that say each."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints
-from topicloom.models.opinions.themes.candidates import candidates, usual_aspect
+from topicloom.models.opinions.themes.candidates import (
+    Candidate,
+    aspect_counts,
+    candidates,
+    usual_aspect,
+)
 from topicloom.models.opinions.themes.gathering import gather
 from topicloom.models.opinions.themes.types import PARAMS, ReadReviews, Theme
 from topicloom.models.opinions.themes.wordings import Uses, find_uses
 from topicloom.models.opinions.types import NO_ASPECT
 from topicloom.models.text.encoder import Encode
 
+_SHORTEST_STEM = 3  # letters
+
 
 def search(
     read: ReadReviews,
-    names: Collection[str],
+    names: Sequence[str],
     known: Sequence[Theme] = (),
     earlier: Sequence[Theme] = (),
     encode: Encode | None = None,
 ) -> tuple[list[Theme], Ints]:
     """The themes beyond the `known` ones, the most said first; and `join_themes` of them all.
 
-    `names` are the words of the aspects' names, and `earlier` an earlier fit's themes, whose ids
+    `names` are the aspects', and `earlier` an earlier fit's themes, whose ids
     are passed on. Without `encode`, wordings are gathered only by the words that they share.
     """
     uses, english = find_uses(read.text), 2 * read.text.english.sum() > len(read.ratings)
@@ -45,7 +52,7 @@ def join_themes(read: ReadReviews, themes: Sequence[Theme]) -> Ints:
 def _new_themes(
     read: ReadReviews,
     uses: Uses,
-    names: Collection[str],
+    names: Sequence[str],
     known: Sequence[Theme],
     encode: Encode | None,
 ) -> list[Theme]:
@@ -53,25 +60,35 @@ def _new_themes(
     labels = {theme.label for theme in known}
     _, numbers, clauses = _joined(read, uses, known).T
     taken_clauses = [set(clauses[numbers == number].tolist()) for number in range(len(known))]
-    least = max(PARAMS.least_reviews, PARAMS.least_share * len(read.ratings))
+    least = max(PARAMS.least_reviews, PARAMS.least_growth * len(read.ratings) ** 0.5)
     if known:  # a few reviews are searched many times, which gives chance more chances
         least *= PARAMS.caution
-    groups = gather(candidates(read, uses, names), encode)
+    groups = gather(candidates(read, uses, " ".join(names).casefold().split()), encode)
     sized = [(len(set(read.reviews[list(group.clauses)].tolist())), group) for group in groups]
     themes, taken = [], Counter[int]()
     for size, group in sorted(sized, key=lambda pair: -pair[0]):
-        first, aspect = group.spokesman, usual_aspect(read, sorted(group.clauses))
+        first, clauses = group.spokesman, np.array(sorted(group.clauses))
+        aspect = usual_aspect(read, clauses)
         own = tuple(member.wording for member in group.members)
         new = wordings.isdisjoint(own) and first.phrase not in labels
         echo = PARAMS.overlap * len(group.clauses)
         new = new and all(len(group.clauses & others) < echo for others in taken_clauses)
-        clear = first.plain or aspect != NO_ASPECT
+        placed = np.sort(aspect_counts(read, clauses))[-2:].sum() >= PARAMS.placed * len(clauses)
+        clear = first.plain or (placed and aspect != NO_ASPECT)
+        clear = clear and (aspect == NO_ASPECT or not _restates(first, names[aspect]))
         if size >= least and new and clear and taken[first.side] < PARAMS.most_themes:
             themes.append(Theme(first.phrase, first.side, aspect, own))
             labels.add(first.phrase)
             taken_clauses.append(group.clauses)
             taken[first.side] += 1
     return themes
+
+
+def _restates(said: Candidate, aspect: str) -> bool:
+    """As "noisy" does under noise, and "easy to use" under ease of use."""
+    word, *others = said.gist
+    stem = word[:-1] if len(word) > _SHORTEST_STEM else word
+    return not others and any(part.startswith(stem) for part in aspect.casefold().split())
 
 
 def _joined(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:

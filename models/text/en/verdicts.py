@@ -8,18 +8,19 @@ def _words(text: str) -> frozenset[str]:
 # They say how good something is, and not in what way.
 VERDICTS = _words("""
 acceptable adequate adore amaze amazing annoy annoyance annoying appreciate avail average awesome
-awful bad beautiful best better bonus breaker breathtaking brilliant complain complaint con cool
-crap crappy deal decent delight delightful disapointed disappoint disappointing disappointment
-disaster disgust dislike dissapointed dissapointing dissatisfied downside drawback enjoy enjoyable
-excellent exceptional fab fabulous fail failure fair fantastic fault favorite favourite fine
-flawless fortunate frustrate frustrating frustration fun garbage gem glad good gorgeous great happy
-hassle hate headache hesitate hesitation horrible horribly ideal impress impressive inconvenience
-incredible interesting irritate issue joke junk like lousy love lovely luck lucky mediocre mess
-mistake nasty negative nice nicely nightmare ok okay outstanding pain perfect perfection perfectly
-pleasant pleasantly please pleased pleasure plus poor poorly positive pro problem recommend regret
-ridiculous rubbish sad satisfied satisfy shame sorry spectacular stink stun stunning stupid suck
-superb superior surprise terrible terrific thrill trouble unacceptable unfortunately unhappy upset
-useless waste well wonderful worry worse worst worthless wow wrong
+awful bad beautiful best better bonus brainer breaker breathtaking brilliant bummer complain
+complaint con cool crap crappy deal decent delight delightful disapointed disappoint disappointing
+disappointment disaster disgust dislike dissapointed dissapointing dissatisfied downside drawback
+dump enjoy enjoyable excellent exceptional fab fabulous fail failure fair fantastic fault favorite
+favourite fine flawless fortunate frustrate frustrating frustration fun garbage gem glad good
+gorgeous great gripe gross happy hassle hate headache hesitate hesitation horrible horribly ideal
+impress impressive inconvenience incredible interesting irritate issue joke junk like lousy love
+lovely luck lucky mediocre mess mistake nasty negative nice nicely nightmare ok okay outstanding
+pain perfect perfection perfectly pleasant pleasantly please pleased pleasure plus poor poorly
+positive pro problem recommend regret ridiculous rubbish sad satisfied satisfy shame shortcoming
+silly sorry spectacular stink struggle stun stunning stupid suck superb superior surprise terrible
+terrific thrill trash trouble ugh unacceptable unfortunately unhappy unpleasant upset useless waste
+well wonderful worry worse worst worthless wow wrong yuck
 """)
 
 # They colour or frame what is said, and are read past.
@@ -36,8 +37,9 @@ usually way
 SEQUELS = _words("""
 able advice advise agree answer anymore ask avoid aware back beware book buy buyer call choose
 contact day decide end exchange expect expectation experience give hope hour idea inform know
-matter month need night order pay people purchase read receive refund replacement return review
-send star stay suppose sure tell thank time today trip try visit want warn week wish year yesterday
+matter month need night order pay people purchase read reason receive refund replacement return
+review send star stay suppose sure tell thank time today trip try visit want warn week wish year
+yesterday
 """)
 
 # They add nothing to the word beside them, unless they are denied: "keeps freezing", "went black".
@@ -53,6 +55,7 @@ difficult difficulty easy force hard helpful impossible locate simple situate un
 
 COMPLETING = _words("use money")  # bland, and yet an answer: "easy to use", "worth the money"
 INFLECTIONS = ("s", "ed", "en")  # a verb alone reads better with one: "freezes", not "freeze"
+ABSENT = ("no ", "without ", "lack")  # how a label says that a thing is missing
 LACKS = _words("lack")  # it denies what follows
 DEGREES = _words("be very so too really quite extremely bit super")  # before "thin"
 CONTRACTED = {
