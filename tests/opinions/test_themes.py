@@ -18,7 +18,7 @@ HINGES = [
     "The hinge snapped when I opened the lid.",
     "My hinge broke yesterday.",
     "The hinge has cracked.",
-    "It came with a broken hinge.",
+    "It came with a loose hinge.",
 ]
 
 

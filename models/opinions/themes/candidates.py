@@ -18,6 +18,7 @@ from topicloom.models.text.en.verdicts import (
     ABSENT,
     BLAND,
     COMPLETING,
+    CONTRACTED,
     DEGREES,
     INCOMPLETE,
     PARTICLES,
@@ -75,14 +76,19 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
                 frozenset(uses.clauses[its].tolist()),
                 frozenset(map(uses.term, terms[k][~kinds.empty[k]].tolist())),
                 frozenset(map(uses.term, terms[k][kinds.noun[k] & ~kinds.empty[k]].tolist())),
-                bool(kinds.plain[k] or own_fault[k]) or phrase.split()[-1] in PARTICLES,
+                bool(kinds.plain[k] or own_fault[k]) or _complete(phrase),
                 float(lean[k]),
             )
-            # A noun alone is missed in "no camera", but not in "not a fan".
-            absent = candidate.form == Form.WORD and (kinds.noun[k] & (terms[k] % 2 == 1)).any()
-            if not absent or phrase.startswith(ABSENT):
+            # Of a denied noun, "no camera" and "won't charge" say something; "not a fan" does not.
+            bare = candidate.form == Form.WORD and (kinds.noun[k] & (terms[k] % 2 == 1)).any()
+            if not bare or phrase.startswith((*ABSENT, *CONTRACTED.values())):
                 found.append(candidate)
     return sorted(found, key=lambda candidate: -len(candidate.clauses))
+
+
+def _complete(phrase: str) -> bool:
+    """As "no camera" and "won't turn on" are."""
+    return phrase.startswith(ABSENT) or phrase.split()[-1] in PARTICLES
 
 
 def usual_aspect(read: ReadReviews, clauses: Ints) -> int:
@@ -144,7 +150,7 @@ class _Kinds:
         self.described = (self.specific & (graded | denied)).any(1)
         self.described |= denied.any(1) & ~self.alone & ~bland.all(1)  # "wifi does not work"
         judging = sentiment_words(uses.lemmas)[lemmas] & ~self.noun & ~self.empty
-        self.plain = ~self.alone | (judging | self.fault | (self.noun & denied)).any(1)
+        self.plain = ~self.alone | (judging | self.fault).any(1)
         self.classifying = adjective & ~graded & ~bland & ~self.fault  # as in "French Quarter"
         self.sound = ~(
             among(SEQUELS).any(1)
