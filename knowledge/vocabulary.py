@@ -48,8 +48,8 @@ def word_ids(db: Database, words: Sequence[str]) -> Ints:
 
 
 def spellings(db: Database, ids: Ints) -> list[str]:
-    sql = "SELECT (SELECT spelling FROM words WHERE id = value) FROM json_each(?)"
-    return db.column(sql, json.dumps(ids.tolist()))
+    sql = "SELECT json_group_array((SELECT spelling FROM words WHERE id = value)) FROM json_each(?)"
+    return list(json.loads(db.value(sql, json.dumps(ids.tolist()))))
 
 
 def drop_unused_words(db: Database) -> None:
@@ -71,4 +71,4 @@ def localise(db: Database, ids: Ints) -> tuple[tuple[str, ...], Ints]:
     words = spellings(db, used)
     order = sorted(range(len(words)), key=words.__getitem__)
     local[used[order]] = np.arange(len(words))
-    return tuple(words[i] for i in order), local[ids]
+    return tuple(map(words.__getitem__, order)), local[ids]

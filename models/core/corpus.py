@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, count
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -100,7 +100,7 @@ class Corpus:
 
     def respell(self, spellings: Sequence[str]) -> Self:
         """Give word i the i-th spelling; words that end up alike are merged."""
-        vocabulary = tuple(sorted(set(spellings)))
-        index = {word: i for i, word in enumerate(vocabulary)}
-        ids = np.array([index[word] for word in spellings], np.int32)
+        vocabulary = tuple(sorted(dict.fromkeys(spellings)))  # unlike a set, nearly in order
+        index = dict(zip(vocabulary, count()))
+        ids = np.fromiter(map(index.__getitem__, spellings), np.int32, len(spellings))
         return replace(self, vocabulary=vocabulary, tokens=ids[self.tokens])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import count
 from typing import Any
 
 from topicloom.models.text.en.words import (
@@ -42,6 +43,8 @@ _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
 _UNDECLARED = ("", "und", "unknown", "auto", "mul")
 _OWN_TOKENS = "send its words in the `tokens` field"
+FRUGAL_LOOKUPS = 2000
+_lookups = count()
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,10 @@ class Language:
             return word
         import simplemma
 
-        # low_memory gives the same lemmas and loads in half the time, which a search notices.
-        return simplemma.lemmatize(word, self.dictionary, low_memory=True).lower()
+        # Both give the same lemmas. low_memory loads sooner, which a search notices, and is ten
+        # times slower. Other languages' dictionaries are too large to hold whole.
+        frugal = next(_lookups) < FRUGAL_LOOKUPS or self.code != "en"
+        return simplemma.lemmatize(word, self.dictionary, low_memory=frugal).lower()
 
     def is_content(self, word: str, lemma: str) -> bool:
         """Whether a lower-case word can say what a text is about."""
