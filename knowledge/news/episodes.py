@@ -1,7 +1,6 @@
 """Articles on their way into episodes, and the episodes that they are compared with."""
 
 import json
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -19,7 +18,7 @@ MOST_NEAR, MOST_LARGE = 8000, 4000  # episodes: on each side of a moment, and th
 MOST_SKETCHES = 30_000  # the latest articles that a batch may copy
 HORIZON = 6  # days; episodes further apart would have to be near copies
 
-_EPISODE = "SELECT id, terms, n_distinct, time, outlet FROM episodes"
+_EPISODE = "SELECT id, terms, n_distinct, time FROM episodes"
 _WAITING = "SELECT 1 FROM ungrouped_articles WHERE published >= starts AND published < ends"
 # While this holds, a slice's episodes have only its earlier articles, so they cannot be named.
 _BEING_SETTLED = f"""(EXISTS ({_WAITING} AND key <= settled_key) OR EXISTS ({_WAITING})
@@ -73,16 +72,15 @@ def next_keys(db: Database, starts: str) -> list[int]:
 
 def next_batch(db: Database, starts: str) -> Batch | None:
     rows = db.execute(
-        """SELECT articles.key, julianday(published) - julianday(:epoch), ifnull(source, ''),
+        """SELECT articles.key, julianday(published) - julianday(:epoch),
             substr(title, 1, :most), substr(text, 1, :most), language, tokens
         FROM json_each(:keys) CROSS JOIN articles ON articles.key = value""",
         {"epoch": str(EPOCH), "most": LETTERS_READ, "keys": json.dumps(next_keys(db, starts))},
     )
     keys, arrivals, letters = [], [], 0
-    for key, time, source, title, text, language, tokens in rows:
-        outlet, words = zlib.crc32(source.casefold().encode()), tokens and json.loads(tokens)
+    for key, time, title, text, language, tokens in rows:
         keys.append(key)
-        arrivals.append(Arrival(time, outlet, title, text, language, words))
+        arrivals.append(Arrival(time, title, text, language, tokens and json.loads(tokens)))
         letters += sum(len(part or "") for part in (title, text, tokens))
         if letters > BATCH_LETTERS:
             break
@@ -129,7 +127,7 @@ def near(db: Database, starts: str, first: float, last: float) -> dict[int, Epis
 def of_events(db: Database, events: Iterable[int]) -> dict[int, Episode]:
     """Each event's largest episode."""
     rows = db.execute(
-        """SELECT value, terms, max(n_distinct), time, outlet FROM json_each(?)
+        """SELECT value, terms, max(n_distinct), time FROM json_each(?)
         CROSS JOIN filings ON event = value CROSS JOIN groupings USING (article)
         CROSS JOIN episodes ON episodes.id = episode GROUP BY value""",
         [json.dumps(list(events))],
@@ -144,6 +142,11 @@ def save_grouping(db: Database, batch: Batch, grouping: Grouping) -> None:
     present = "SELECT count(*) FROM json_each(?) CROSS JOIN articles ON articles.key = value"
     if db.value(present, json.dumps(read)) < len(read):
         return
+    db.run(  # unless a departure has unsettled it meanwhile
+        """UPDATE slices SET settled_key = ?1 WHERE starts = ?2
+        AND (settled_key NOTNULL OR NOT EXISTS (SELECT 1 FROM episodes WHERE starts = ?2))""",
+        *(batch.settled_key, batch.starts),
+    )
     ids = _save_episodes(db, batch, grouping)
     db.executemany(
         "INSERT INTO groupings VALUES (?, ?, ?, ?, ?)",
@@ -183,7 +186,6 @@ def save_grouping(db: Database, batch: Batch, grouping: Grouping) -> None:
             CROSS JOIN articles ON articles.key = value)""",
         in_batch,
     )
-    db.run("UPDATE slices SET settled_key = ? WHERE starts = ?", batch.settled_key, batch.starts)
     times = [episode.time for episode in grouping.changed.values()]
     for border in db.execute(
         "SELECT starts, ends FROM slices WHERE starts = ?", [batch.starts]
@@ -242,9 +244,9 @@ def _save_episodes(db: Database, batch: Batch, grouping: Grouping) -> dict[int, 
             db.run("INSERT OR IGNORE INTO unnamed_episodes VALUES (?, ?)", heir, batch.starts)
     for group, episode in grouping.changed.items():
         ids[group] = db.value(
-            """INSERT INTO episodes (id, starts, terms, n_distinct, time, outlet)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-            ON CONFLICT DO UPDATE SET terms = ?3, n_distinct = ?4, time = ?5, outlet = ?6
+            """INSERT INTO episodes (id, starts, terms, n_distinct, time)
+            VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT DO UPDATE SET terms = ?3, n_distinct = ?4, time = ?5
             RETURNING id""",
             *(ids.get(group), batch.starts, *episode),
         )

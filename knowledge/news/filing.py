@@ -34,7 +34,7 @@ def elected(db: Database, events: Sequence[int]) -> dict[int, int | None]:
         ORDER BY count(*), min(published) DESC, min(topic) DESC""",
         [json.dumps(events)],
     )
-    return dict.fromkeys(events) | dict(rows)
+    return dict.fromkeys(events) | _labelled(db, events) | dict(rows)
 
 
 def moves(db: Database) -> list[Move]:
@@ -101,6 +101,20 @@ def save(db: Database, chains: Mapping[int, int | None], corrected: Sequence[int
         moves=db.value(f"SELECT count(*) FROM news_corrections WHERE {_MOVES}"),
         free=db.value("SELECT count(*) FROM slice_fits WHERE n_shared ISNULL AND n_topics"),
     )
+
+
+def _labelled(db: Database, events: Sequence[int]) -> dict[int, int]:
+    """A chain that a person labelled and a re-fit left without topics keeps its anchors' events."""
+    rows = db.execute(
+        f"""SELECT event, chain_ids.chain FROM chain_ids
+        CROSS JOIN chain_anchors ON strand = chain_ids.id
+        CROSS JOIN articles ON articles.id = article_id CROSS JOIN filings ON article = key
+        WHERE given_label NOTNULL AND +event IN {_EACH}
+            AND NOT EXISTS (SELECT 1 FROM slice_topics WHERE chain = chain_ids.chain)
+        ORDER BY chain_ids.id DESC""",
+        [json.dumps(events)],
+    )
+    return dict(rows)
 
 
 def _joined_by_hand(db: Database) -> list[int]:

@@ -102,11 +102,15 @@ def headlines(db: Database, chain: int, starts: str | None, most: int) -> list[t
 
 
 def main_headline(db: Database, chain: int, starts: str) -> str | None:
-    """The title of the event with most of the chain's articles in a slice."""
+    """The title of the chain's largest event in a slice.
+
+    It is from an article of that slice, so that forgetting the article renews the label.
+    """
     title: str | None = db.value(
         """SELECT title FROM slices CROSS JOIN filings ON published >= starts AND published < ends
-        CROSS JOIN event_summaries ON id = event WHERE filings.chain = ? AND starts = ?
-        GROUP BY id ORDER BY count(*) DESC, first_published, title LIMIT 1""",
+        CROSS JOIN event_summaries ON id = event AND headline = article
+        WHERE filings.chain = ? AND starts = ?
+        ORDER BY event_summaries.n_articles DESC, first_published, title LIMIT 1""",
         *(chain, starts),
     )
     return title

@@ -33,7 +33,6 @@ CREATE TABLE episodes (
     follows INTEGER REFERENCES episodes ON DELETE SET NULL,
     n_distinct INTEGER NOT NULL,
     time REAL NOT NULL,  -- its articles' mean, in days since 1970
-    outlet INTEGER NOT NULL,  -- a hash of their source, or -1 if they have several
     terms BLOB NOT NULL  -- hashes, with their weights
 ) STRICT;
 CREATE INDEX episodes_by_time ON episodes (starts, time);

@@ -27,29 +27,20 @@ def fit_lda(
     beta: float = 0.01,
     seed: int = 0,
     threads: int = 1,
-    start: Floats | None = None,
     params: Params = DEFAULTS,
 ) -> Topics:
-    """`start` holds (at most n_topics, words) weights for the first topics to begin from.
-
-    A corpus without tokens gives uniform topics of size 0.
-    """
+    """Topics over the corpus's words. A corpus without tokens gives uniform ones of size 0."""
     n_words = len(corpus.vocabulary)
-    start = np.zeros((0, n_words), np.float32) if start is None else np.asarray(start, np.float32)
     _check("n_topics", n_topics, Integral, 1, MOST_TOPICS)
     _check("alpha", alpha, Real, LEAST_PRIOR, MOST_PRIOR)
     _check("beta", beta, Real, LEAST_PRIOR, MOST_PRIOR)
     _check("seed", seed, Integral, 0)
     _check("threads", threads, Integral, 1)
-    if start.shape[1:] != (n_words,) or len(start) > n_topics:
-        raise UsageError(f"start must be at most {n_topics} rows of {n_words}, not {start.shape}")
-    if not (np.isfinite(start) & (start >= 0)).all():
-        raise UsageError("start's weights must be finite and not negative")
 
     if len(corpus.tokens):
         with ThreadPoolExecutor(threads) as pool:
             resources = Resources(np.random.default_rng(seed), pool, threads, params)
-            counts = infer(corpus, int(n_topics), Update(alpha, beta), start, resources)
+            counts = infer(corpus, int(n_topics), Update(alpha, beta), resources)
     else:
         counts = Counts(np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0)
     sizes = np.maximum(counts.by_document.sum(axis=0, dtype=np.float64), 0) / WHOLE

@@ -10,7 +10,6 @@ class Params:
     passes_to_grow: int = 4  # in each heat, before any topic is dropped
     passes_to_drop: int = 3  # over which a heat's surplus goes
     seed_words: int = 200  # drawn from one document to start a topic
-    start_words: int = 1000  # read of a topic that the caller gives
     seed_weight: float = 1.0  # of a seed, against the tokens of an average topic
     compared_words: int = 4096  # the commonest, on which topics' overlap is measured
     twins: float = 0.55  # topics that overlap more than this are probably one

@@ -12,8 +12,6 @@ from topicloom.models.lda.cvb0 import WHOLE, Resources, Shares, Update
 from topicloom.models.lda.params import Params
 from topicloom.models.topics.result import top_indices
 
-Seeds = tuple[Ints, Ints, Floats]  # words, topics, and each word's part of its topic
-
 
 def width_for(n_topics: int, params: Params) -> int:
     return padded(int(n_topics * params.spare))
@@ -25,41 +23,34 @@ def exploring(published: Update, params: Params) -> Update:
     return Update(alpha, max(published.beta, params.exploring_beta), stride=2, repeats_out=True)
 
 
-def search(
-    corpus: Corpus, n_topics: int, published: Update, start: Floats, resources: Resources
-) -> Shares:
-    """A fit with `n_topics` live columns, of which the first began as the rows of `start`."""
+def search(corpus: Corpus, n_topics: int, published: Update, resources: Resources) -> Shares:
+    """A fit with `n_topics` live columns."""
     params = resources.params
     width, update = width_for(n_topics, params), exploring(published, params)
     by_word = aligned_zeros(len(corpus.vocabulary), width)
     fit = Shares(corpus, by_word, np.zeros(width, np.bool_), resources)
     columns, word_counts = np.arange(width), corpus.word_counts()
-    entered = columns < 2 * n_topics - len(start)
-    given = np.isin(columns, np.flatnonzero(start @ word_counts.astype(np.float32) > 0))
+    entered = columns < 2 * n_topics
     weight = params.seed_weight * WHOLE * len(corpus.tokens) / n_topics
 
-    def plant(seeds: list[Seeds], updates: list[Update]) -> None:
-        words, topics, parts = map(np.concatenate, zip(*seeds, strict=True))
-        amounts = np.ceil(parts * weight).astype(np.float32)
+    def plant(vacant: Ints, updates: list[Update]) -> None:
+        words, topics = _from_documents(corpus, vacant, resources)
+        amounts = np.full(len(words), np.ceil(weight / params.seed_words), np.float32)
         fit.live[:] = entered
         fit.add(words, topics, amounts)
         for each in updates:
             fit.sweep(each)
         fit.add(words, topics, -amounts)
 
-    drawn = _from_documents(corpus, columns[entered & ~given], resources)
-    begun = _from_topics(start, columns[given], params.start_words)
-    plant([drawn, begun], [Update(update.alpha, update.beta)])
-    for heat in range(params.heats if len(start) < n_topics else 0):
+    plant(columns[entered], [Update(update.alpha, update.beta)])
+    for heat in range(params.heats):
         if heat:
-            vacant = columns[entered & ~fit.live]
-            plant([_from_documents(corpus, vacant, resources)], [update, update])
+            plant(columns[entered & ~fit.live], [update, update])
         for _ in range(params.passes_to_grow):
             fit.sweep(update)
         # A few at a time: once one of two twins has gone, the other is worth keeping.
         for left in range(params.passes_to_drop, 0, -1):
-            free = fit.live & (columns >= len(start))
-            worth = np.where(free, _worth(fit, word_counts, params), np.inf)
+            worth = np.where(fit.live, _worth(fit, word_counts, params), np.inf)
             surplus = int(fit.live.sum()) - n_topics
             fit.live[np.argsort(worth, kind="stable")[: -(-surplus // left)]] = False
             fit.sweep(update)
@@ -67,21 +58,14 @@ def search(
     return fit
 
 
-def _from_documents(corpus: Corpus, topics: Ints, resources: Resources) -> Seeds:
-    """Each topic starts as a sample of one document's words."""
+def _from_documents(corpus: Corpus, topics: Ints, resources: Resources) -> tuple[Ints, Ints]:
+    """Each topic starts as a sample of one document's words: those words, and their topics."""
     starts, random, n_words = corpus.token_starts, resources.random, resources.params.seed_words
     lengths = np.diff(starts)
     documents = np.resize(random.permutation(np.flatnonzero(lengths)), len(topics))
     places = starts[documents] + random.integers(lengths[documents], size=(n_words, len(topics)))
     words = corpus.tokens[places.ravel()]
-    return words, np.tile(topics, n_words), np.full(len(words), 1 / n_words)
-
-
-def _from_topics(start: Floats, topics: Ints, n_words: int) -> Seeds:
-    words = top_indices(start[topics], n_words)
-    weights = start[topics[:, None], words].astype(np.float64)
-    parts = weights / weights.sum(axis=1, keepdims=True)
-    return words.ravel(), np.repeat(topics, words.shape[1]), parts.ravel()
+    return words, np.tile(topics, n_words)
 
 
 def _worth(fit: Shares, word_counts: Ints, params: Params) -> Floats:

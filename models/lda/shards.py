@@ -28,15 +28,13 @@ class Counts:
     passes: int
 
 
-def infer(
-    corpus: Corpus, n_topics: int, published: Update, start: Floats, resources: Resources
-) -> Counts:
+def infer(corpus: Corpus, n_topics: int, published: Update, resources: Resources) -> Counts:
     needed = len(corpus.tokens) * (width_for(n_topics, resources.params) + BYTES_BESIDE_SHARES)
     if needed > MOST_BYTES:
         # Smaller than a whole fit, to leave room for a second table of words.
         shards = _deal(corpus, math.ceil(2 * needed / MOST_BYTES), resources.random)
-        return _infer_by_shards(corpus, shards, n_topics, published, start, resources)
-    fit = search(corpus, n_topics, published, start, resources)
+        return _infer_by_shards(corpus, shards, n_topics, published, resources)
+    fit = search(corpus, n_topics, published, resources)
     fit.converge(published)
     return Counts(
         fit.by_word.compress(fit.live, axis=1),
@@ -58,12 +56,9 @@ def _infer_by_shards(
     shards: list[Ints],
     n_topics: int,
     published: Update,
-    start: Floats,
     resources: Resources,
 ) -> Counts:
-    first = search(
-        corpus.select(np.concatenate(shards[-2:])), n_topics, published, start, resources
-    )
+    first = search(corpus.select(np.concatenate(shards[-2:])), n_topics, published, resources)
     by_word, live = first.by_word, first.live
     del first  # its shares fill the budget
     by_word = aligned_copy(by_word.compress(live, axis=1))

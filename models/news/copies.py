@@ -6,17 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topicloom.models.core.arrays import Ints, starts_of
-from topicloom.models.core.jit import kernel
+from topicloom.models.core.jit import inlined, kernel
 from topicloom.models.news.types import BINS, Sketches
 
 BAND = 4  # bins: 99% of pairs at the overlap below share one of the 16 bands
 OVERLAP = 0.72  # Jaccard's coefficient, from which two texts are copies
 RUN = 8  # bytes
+LETTERS = 2000  # compared of each text
 
 
 def sketch(texts: Sequence[str]) -> Sketches:
     """By one-permutation hashing, blind to punctuation and ASCII case."""
-    encoded = [text.encode("utf-8", "replace") for text in texts]
+    encoded = [text[:LETTERS].encode("utf-8", "replace") for text in texts]
     letters = np.frombuffer(bytearray().join(encoded).lower(), np.uint8)
     sketches = np.zeros((len(texts), BINS), np.uint8)
     _sketch(letters, starts_of(list(map(len, encoded))), sketches)
@@ -46,7 +47,7 @@ def find_originals(sketches: Sketches, n_known: int = 0) -> Ints:
 
 @kernel
 def _sketch(letters: NDArray[np.uint8], starts: Ints, sketches: Sketches) -> None:
-    empty = np.uint64(2**64 - 1)
+    empty, bins = np.uint64(2**64 - 1), np.uint64(BINS)
     least = np.empty(BINS, np.uint64)
     for text in range(len(sketches)):
         least[:], run, seen = empty, np.uint64(0), 0
@@ -54,27 +55,22 @@ def _sketch(letters: NDArray[np.uint8], starts: Ints, sketches: Sketches) -> Non
             if 97 <= letter <= 122 or 48 <= letter <= 57 or letter > 127:
                 run, seen = run << np.uint64(8) | np.uint64(letter), seen + 1
                 if seen >= RUN:
-                    _keep_least(least, run)
+                    hashed = _mixed(run)
+                    least[hashed % bins] = min(least[hashed % bins], hashed)
         if not seen:
             continue
-        _keep_least(least, run)
+        if seen < RUN:
+            least[0] = _mixed(run) % empty
         for place in range(BINS):
             # An empty bin borrows in an order of its own, so that bins stay independent.
             lender, tries = np.uint64(place), 0
             while least[lender] == empty:
                 tries += 1
-                lender = _mixed(np.uint64(tries * BINS + place)) % np.uint64(BINS)
+                lender = _mixed(np.uint64(tries * BINS + place)) % bins
             sketches[text, place] = 1 + _mixed(least[lender] + np.uint64(place)) % np.uint64(255)
 
 
-@kernel
-def _keep_least(least: NDArray[np.uint64], run: np.uint64) -> None:
-    hashed = _mixed(run)
-    place = hashed % np.uint64(BINS)
-    least[place] = min(least[place], hashed >> np.uint64(1))
-
-
-@kernel
+@inlined
 def _mixed(value: np.uint64) -> np.uint64:
     value = (value ^ value >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ value >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -19,8 +19,8 @@ from topicloom.models.core.rows import heaviest, reweighted, scaled, summed, uni
 from topicloom.models.news.copies import find_originals, sketch
 from topicloom.models.news.openings import read_openings
 from topicloom.models.news.params import EVENTS
+from topicloom.models.news.products import Sparse, arrays_of, products
 from topicloom.models.news.types import (
-    SEVERAL_OUTLETS,
     TERM,
     Arrival,
     Episode,
@@ -44,10 +44,9 @@ def group_articles(
     originals = find_originals(np.concatenate([known, sketches]), len(known))[len(known) :]
     distinct = np.flatnonzero(originals == np.arange(len(articles)) + len(known)).tolist()
     terms, names = read_openings([articles[i] for i in distinct], language)
-    alone = [
-        Episode(own, 1, arrivals[i].time, arrivals[i].outlet)
-        for i, own in zip(distinct, terms, strict=True)
-    ]
+    alone = [Episode(own, 1, arrivals[i].time) for i, own in zip(distinct, terms, strict=True)]
+    if not alone:
+        return Grouping(sketches, originals.tolist(), {}, list(range(len(episodes))), {})
     space = _Space([*episodes, *alone])
     groups, homes = _agglomerate(space.groups, np.arange(len(alone)) + len(episodes))
     own = homes[len(episodes) :]
@@ -70,7 +69,8 @@ def join_episodes(
     """The ids of the pairs, one from each side of a border, that are each other's likest."""
     ids, groups = [*earlier, *later], _Space([*earlier.values(), *later.values()]).groups
     everyone = np.arange(len(ids))
-    likest = groups.likest(everyone[: len(earlier)], np.repeat([0, 1], [len(earlier), len(later)]))
+    sides = np.repeat([0, 1], [len(earlier), len(later)])
+    likest, _ = groups.likest(everyone[: len(earlier)], sides)
     pairs = np.flatnonzero((likest[likest] == everyone) & (likest > everyone))
     return [(ids[i], ids[likest[i]]) for i in pairs.tolist()]
 
@@ -82,7 +82,7 @@ def followers(
     n_known = len(moved) + len(stayed)
     sums = _Space([*moved, *stayed, *later], n_known).groups.sums
     sides = np.repeat([0, 1], [len(moved), len(stayed)])
-    cosines = (unit(sums[n_known:]) @ unit(summed(sums[:n_known], sides, 2)).T).toarray()
+    cosines = products(unit(sums[n_known:]), unit(summed(sums[:n_known], sides, 2)))
     return list((cosines[:, 0] > np.maximum(cosines[:, 1], EVENTS.following)).tolist())
 
 
@@ -91,41 +91,34 @@ class _Groups:
     sums: csr_array  # (groups, terms)
     sizes: Floats
     times: Floats
-    outlets: Ints
     is_name: Mask  # (terms,)
 
-    def likest(self, asked: Ints, sides: Ints) -> Ints:
-        """Each group's likest of another side, or itself if none is like enough.
+    def likest(self, asked: Ints, sides: Ints) -> tuple[Ints, Mask]:
+        """Each group's likest of another side, or itself; and whether any is near like enough.
 
-        Found for those asked, for their likest, and so on; the others get themselves.
+        Found for those asked, for their likest, and so on.
         """
         rows = unit(self.sums)
-        by_term = rows.T.tocsr()
-        has_names = rows @ self.is_name.astype(np.float32) > 0
-        factors = EVENTS.halving_days, EVENTS.one_outlet, EVENTS.no_name_shared
-        likest, done = np.arange(len(sides)), np.zeros(len(sides), bool)
+        sparse = arrays_of(rows), arrays_of(rows.T.tocsr())
+        traits = self.times, rows @ self.is_name.astype(np.float32) > 0, sides
+        factors = EVENTS.halving_days, EVENTS.no_name_shared, EVENTS.one_term_shared
+        everyone, done = np.arange(len(sides)), np.zeros(len(sides), bool)
+        likest, likeness = everyone.copy(), np.full(len(sides), EVENTS.joining_if_dense)
         while len(asked):
-            _find_likest(
-                asked,
-                (rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data),
-                (by_term.indptr.astype(np.int64), by_term.indices.astype(np.int32), by_term.data),
-                (self.times, self.outlets, has_names, sides),
-                self.is_name,
-                np.array([EVENTS.joining, *factors, EVENTS.one_term_shared]),
-                likest,
-            )
+            _find_likest(asked, *sparse, traits, self.is_name, np.array(factors), likest, likeness)
             done[asked] = True
             asked = np.unique(likest[asked][~done[likest[asked]]])
-        return likest
+        events_per_article = len(self.sizes) / self.sizes.sum()
+        joining = np.interp(
+            events_per_article, [0, 1], [EVENTS.joining_if_dense, EVENTS.joining_if_sparse]
+        )
+        return np.where(likeness >= joining, likest, everyone), likest != everyone
 
     def merged(self, into: Ints) -> Self:
         sizes = np.bincount(into, self.sizes).astype(float)
-        outlets = np.empty(len(sizes), np.int64)
-        outlets[into] = self.outlets
-        outlets[into[outlets[into] != self.outlets]] = SEVERAL_OUTLETS
         times = np.bincount(into, self.sizes * self.times) / sizes
         sums = summed(self.sums, into, len(sizes))
-        return replace(self, sums=sums, sizes=sizes, times=times, outlets=outlets)
+        return replace(self, sums=sums, sizes=sizes, times=times)
 
 
 class _Space:
@@ -144,7 +137,6 @@ class _Space:
             scaled(article_vectors(counts, self._weights, EVENTS.weighting), 1 / sizes),
             sizes,
             np.array([episode.time for episode in episodes], float),
-            np.array([episode.outlet for episode in episodes], np.int64),
             self._votes > 0,
         )
 
@@ -156,7 +148,7 @@ class _Space:
         terms["hash"], terms["name"] = self._hashes[rows.indices], self._votes[rows.indices]
         terms["weight"] = rows.data.clip(np.finfo(np.float16).tiny)
         blobs = (terms[a:b].tobytes() for a, b in pairwise(rows.indptr.tolist()))
-        columns = groups.sizes.astype(int), groups.times, groups.outlets
+        columns = groups.sizes.astype(int), groups.times
         return list(map(Episode, blobs, *(column[chosen].tolist() for column in columns)))
 
 
@@ -165,7 +157,7 @@ def _agglomerate(groups: _Groups, asked: Ints) -> tuple[_Groups, Ints]:
     homes = np.arange(len(groups.sizes))
     for _ in range(MOST_ROUNDS):
         everyone = np.arange(len(groups.sizes))
-        likest = groups.likest(asked, everyone)
+        likest, near = groups.likest(asked, everyone)
         paired = (likest[likest] == everyone) & (likest != everyone)
         if not paired.any():
             break
@@ -175,27 +167,28 @@ def _agglomerate(groups: _Groups, asked: Ints) -> tuple[_Groups, Ints]:
         roots[drawn] = roots[likest[drawn]]
         into = np.unique(roots, return_inverse=True)[1]
         groups, homes = groups.merged(into), into[homes]
-        asked = np.unique(into[likest != everyone])
+        asked = np.unique(into[near])
     return groups, homes
 
 
 @kernel
 def _find_likest(
     asked: Ints,
-    rows: tuple[Ints, Ints, Floats],
-    by_term: tuple[Ints, Ints, Floats],
-    groups: tuple[Floats, Ints, Mask, Ints],
+    rows: Sparse,
+    by_term: Sparse,
+    groups: tuple[Floats, Mask, Ints],
     is_name: Mask,
-    numbers: Floats,
+    factors: Floats,
     likest: Ints,
+    best: Floats,
 ) -> None:
     (starts, terms, weights), (term_starts, holders, held) = rows, by_term
-    times, outlets, has_names, sides = groups
-    joining, halving_days, one_outlet, no_name_shared, one_term_shared = numbers
+    times, has_names, sides = groups
+    halving_days, no_name_shared, one_term_shared = factors
     cosines, met = np.zeros(len(times), np.float32), np.empty(len(times), np.int32)
     shared = np.zeros((len(times), 2), np.int16)  # terms, and names among them
     for one in asked:
-        n_met, best = 0, joining
+        n_met = 0
         for entry in range(starts[one], starts[one + 1]):
             term = terms[entry]
             for place in range(term_starts[term], term_starts[term + 1]):
@@ -207,16 +200,14 @@ def _find_likest(
                 shared[other, 0] = min(shared[other, 0] + 1, 2)
                 shared[other, 1] |= is_name[term]
         for other in met[:n_met]:
-            if cosines[other] >= best and sides[other] != sides[one]:
+            if cosines[other] >= best[one] and sides[other] != sides[one]:
                 likeness = cosines[other] / (1 + ((times[one] - times[other]) / halving_days) ** 2)
-                if outlets[one] == outlets[other] != SEVERAL_OUTLETS:
-                    likeness *= one_outlet
                 if shared[other, 0] == 1:
                     likeness *= one_term_shared
                 if has_names[one] and has_names[other] and not shared[other, 1]:
                     likeness *= no_name_shared
-                if likeness > best or (likeness == best and other < likest[one]):
-                    best, likest[one] = likeness, other
+                if likeness > best[one] or (likeness == best[one] and other < likest[one]):
+                    best[one], likest[one] = likeness, other
             cosines[other] = shared[other, 0] = shared[other, 1] = 0
 
 

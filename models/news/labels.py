@@ -47,8 +47,8 @@ def phrase_label(
 ) -> str | None:
     """The noun phrase that best joins the headlines' weighty words, and a second if one is strong.
 
-    `keywords` weighs terms as people write them. The words of `known` count for little, and make
-    no label by themselves. None if no phrase recurs.
+    `keywords` weighs terms as people write them. The words of `known` count for little, and
+    beside them single words say too little. None if no phrase recurs.
 
     >>> from topicloom.models.text.language import language_named
     >>> headlines = ["Rail strike ends", "Union calls rail strike", "Rail strike hits ports"]
@@ -85,6 +85,9 @@ def phrase_label(
         if _roots(other).isdisjoint(_roots(first)) and len(first + other) <= LONGEST_PAIR:
             parts = [other]
             break
+
+    if known and len(first) == 1 and not (parts and parts[0][1:]):
+        return None
 
     def spelled(phrase: Phrase) -> str:
         spellings = Counter(sorted(phrases[phrase] for _, phrases in read if phrase in phrases))
@@ -145,10 +148,11 @@ def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
     >>> key_names([["Starmer", "Gaza"], ["Keir Starmer"], ["Starmer", "Keir Starmer"]], 5)
     ['Keir Starmer', 'Gaza']
     """
-    counts = Counter(name for names in articles for name in names)
+    counts = Counter(chain.from_iterable(articles))
     chosen: list[str] = []
     for name, n in counts.most_common(3 * most):
-        alike = [o for o in chosen if f" {o} " in f" {name} " or f" {name} " in f" {o} "]
+        words = set(_folded(name))
+        alike = [o for o in chosen if words.issubset(_folded(o)) or words.issuperset(_folded(o))]
         if not alike:
             chosen.append(name)
         elif name.endswith(f" {alike[0]}") and " " not in alike[0] and 4 * n >= counts[alike[0]]:

@@ -7,9 +7,10 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from topicloom.models.core.arrays import Floats, Ints, owners
-from topicloom.models.core.rows import aligned, at_least, idf, reweighted, summed, unit
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.rows import aligned, idf, reweighted, summed, unit
 from topicloom.models.news.params import CHAINS, STEM, STORIES
+from topicloom.models.news.products import products
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import Measure, distributions
 from topicloom.models.news.types import Adoption, Linking, Merge, SliceTopics, TopicLink
@@ -118,8 +119,8 @@ class _Linker:
         only slices with topics: a pause in the feed says nothing about a story.
         """
         rows = _telling(vstack(self.rows[self._first : self._now + 1], format="csr"))
-        alike = rows[self._n_old :] @ rows.T
-        among = alike[:, self._n_old :].toarray()[np.triu_indices(alike.shape[0], 1)]
+        alike = products(rows, rows[self._n_old :]).T
+        among = alike[:, self._n_old :][np.triu_indices(len(alike), 1)]
         usual = min(float(np.median(among)), CHAINS.joining) if len(among) > 1 else 0
         joining = usual + (1 - usual) * CHAINS.joining
         if self.rule.threshold is not None:
@@ -135,59 +136,59 @@ class _Linker:
             pass
         for place in np.flatnonzero(loose & (self._chain_of[: self._n_old] != 0)).tolist():
             self.adoptions.append(Adoption(self._now, *self._at(place), int(self._chain_of[place])))
-        chained = np.flatnonzero(in_the_news)
-        for topic, cosines in zip(chained.tolist(), alike[chained].toarray(), strict=True):
-            self._link_within_chain(topic, cosines, joining)
+        for topic in np.flatnonzero(in_the_news).tolist():
+            self._link_within_chain(topic, alike[topic], joining)
 
     def _join(self, rows: csr_array, places: Ints, among: Ints, threshold: float) -> None:
         """Each of these topics joins the nearest of those chains, if it is near and had begun."""
-        chains, centroids = self._centroids(rows)
-        open_ = np.flatnonzero(np.isin(chains, among))
-        if len(open_) and len(places):
-            near = rows[places] @ centroids[open_].T
-            ids, first = np.unique(self._chain_of, return_index=True)
-            began = self._slice_of[first[np.searchsorted(ids, chains[open_])]]
-            near.data *= self._slice_of[places][owners(near.indptr)] >= began[near.indices]
-            near = self._near_enough(near, places, threshold)
-            joined = np.flatnonzero(np.diff(near.indptr))
-            self._chain_of[places[joined]] = chains[open_[near[joined].toarray().argmax(axis=1)]]
+        chains, began, centroids = self._centroids(rows, among)
+        if len(chains):
+            near = products(centroids, rows[places]).T * (self._slice_of[places, None] >= began)
+            joined = near.max(axis=1) >= self._needed(places, threshold)
+            self._chain_of[places[joined]] = chains[near[joined].argmax(axis=1)]
 
-    def _start(self, alike: csr_array, threshold: float) -> None:
+    def _start(self, alike: Floats, threshold: float) -> None:
         """A topic left over starts a chain if it and the earlier ones near it are large enough."""
         window = self.slices[self._first : self._now + 1]
         volumes = np.concatenate([one.volumes for one in window])
-        near = self._near_enough(alike, np.arange(self._n_old, alike.shape[1]), threshold)
-        near = near[:, : self._n_old]
-        for topic in np.flatnonzero(self._chain_of[self._n_old :] == 0).tolist():
-            earlier = near.indices[near.indptr[topic] : near.indptr[topic + 1]]
+        topics = np.flatnonzero(self._chain_of[self._n_old :] == 0)
+        needed = self._needed(self._n_old + topics, threshold)
+        for topic, least in zip(topics.tolist(), needed.tolist(), strict=True):
+            earlier = np.flatnonzero(alike[topic, : self._n_old] >= least)
             places = np.append(earlier[self._chain_of[earlier] == 0], self._n_old + topic)
             if volumes[places].sum() >= CHAINS.fewest_articles:
                 self._chain_of[places] = next(self._new)
 
-    def _near_enough(self, cosines: csr_array, places: Ints, threshold: float) -> csr_array:
-        """Of a row of cosines for each of these topics, those that suffice at its size."""
+    def _needed(self, places: Ints, threshold: float) -> Floats:
+        """The cosine that each of these topics must reach, at its size."""
         needed = threshold + CHAINS.large * (1 - 1 / np.maximum(self._sizes[places], 1))
-        return at_least(cosines, needed.clip(1e-6)[owners(cosines.indptr)])
+        return np.asarray(needed.clip(1e-6))
 
-    def _centroids(self, rows: csr_array) -> tuple[Ints, csr_array]:
-        """The window's chains in order of appearance, which does not depend on their ids."""
-        chains = np.array([c for c in dict.fromkeys(self._chain_of.tolist()) if c], int)
-        number = {0: -1} | {chain: i for i, chain in enumerate(chains.tolist())}
-        groups = np.array([number[chain] for chain in self._chain_of.tolist()])
+    def _centroids(self, rows: csr_array, among: Ints) -> tuple[Ints, Ints, csr_array]:
+        """These chains, their first slices in the window, and their unit centroids.
+
+        They are in order of appearance, which does not depend on their ids.
+        """
+        places = np.flatnonzero((self._chain_of != 0) & np.isin(self._chain_of, among))
+        _, first, which = np.unique(self._chain_of[places], return_index=True, return_inverse=True)
+        groups, first = np.full(rows.shape[0], -1), places[first]
+        groups[places] = np.argsort(np.argsort(first))[which]
+        first.sort()
         weights = CHAINS.decay ** (self._now - self._slice_of) * self._sizes**CHAINS.size_power
-        return chains, unit(summed(rows, groups, len(chains), weights))
+        centroids = unit(summed(rows, groups, len(first), weights))
+        return self._chain_of[first], self._slice_of[first], centroids
 
     def _merge_alike(self, rows: csr_array, threshold: float) -> bool:
         """Merge the likest pairs, each with a topic in the new slice; whether there were any."""
-        chains, centroids = self._centroids(rows)
+        chains, _, centroids = self._centroids(rows, self._chain_of)
         active = np.flatnonzero(np.isin(chains, self._chain_of[self._n_old :]))
-        alike = (centroids[active] @ centroids.T).tocoo()
-        one, other = active[alike.row], alike.col
-        near = np.flatnonzero((alike.data >= threshold) & (one != other))
+        alike = products(centroids, centroids[active]).round(5)
+        alike[active, np.arange(len(active))] = -1
+        other, one = np.nonzero(alike >= max(threshold, 1e-6))
         merged: set[int] = set()
-        for i in near[np.lexsort((other[near], one[near], -alike.data[near].round(5)))]:
-            if merged.isdisjoint(pair := (one[i], other[i])):
-                self._merge(chains[one[i]], chains[other[i]])
+        for i in np.lexsort((other, one, -alike[other, one])):
+            if merged.isdisjoint(pair := (active[one[i]], other[i])):
+                self._merge(*chains[list(pair)])
                 merged.update(pair)
         return bool(merged)
 

@@ -73,8 +73,13 @@ def _furniture(prose: Prose) -> Mask:
     in_title = prose.words["in_title"]
     titles, texts = (holders(prose.terms.keep_tokens(m).counts()) for m in (in_title, ~in_title))
     many = max(EVENTS.furniture * prose.terms.n_documents, FEWEST_FOR_FURNITURE)
+    rare = (texts >= many) & (titles < EVENTS.furniture * texts)
+    # Titles leave out a first name too, but they have the surname that follows it.
+    tokens, touches = prose.terms.tokens, prose.words["joint"] != APART
+    leads = touches & (titles[np.roll(tokens, -1)] >= EVENTS.furniture * texts[tokens])
+    first_name = np.bincount(tokens, leads, len(texts)) > prose.terms.word_counts() / 2
     titled = np.diff(prose.terms.keep_tokens(in_title).token_starts) > 0
-    return np.asarray((texts >= many) & (titles < EVENTS.furniture * texts) & (titled.mean() > 0.5))
+    return np.asarray(rare & ~first_name & (titled.mean() > 0.5))
 
 
 def _names(prose: Prose, votes: Ints) -> list[list[str]]:

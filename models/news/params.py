@@ -17,13 +17,15 @@ class Weighting:
 
 @dataclass(frozen=True)
 class EventParams:
-    weighting: Weighting = Weighting(title=0.8, name=1.5, rarity_power=1)
+    weighting: Weighting = Weighting(title=0.6, rarity_power=1)
     opening: int = 500  # characters of the text that say what happened
-    joining: float = 0.18  # the likeness at which two groups are one event; lower makes fewer
+    # The likeness at which two groups are one event lies between these. The more articles a feed
+    # has to an event, the likelier it is that two alike tell of the same.
+    joining_if_sparse: float = 0.26
+    joining_if_dense: float = 0.13
     halving_days: float = 3  # between two groups, at which their likeness is halved
     # Factors on likeness:
-    one_outlet: float = 0.7  # an outlet reports a happening once, so its next is probably another
-    no_name_shared: float = 0.6  # each has names, and none of the other's
+    no_name_shared: float = 0.7  # each has names, and none of the other's
     one_term_shared: float = 0.5  # which may be chance
     furniture: float = 0.05  # a term in this share of texts, and rarer in titles, is no news
     aside: float = 0.8  # a factor on a title's worth for each sign that it is no plain report
@@ -35,7 +37,7 @@ class EventParams:
 @dataclass(frozen=True)
 class StoryParams:
     weighting: Weighting = Weighting()
-    tokens: int = 500  # read of an article, marks included: later paragraphs are background
+    tokens: int = 280  # read of an article, marks included: later paragraphs are background
     grouping: float = 0.24  # the mean cosine at which a slice's events are one story
     placing: float = 0.25  # the cosine with a story that an article needs, if it came after the fit
     signature: int = 50  # terms that stand for a topic

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def _firm_pairs(prose: Prose, *, names_only: bool) -> list[Pair]:
 
 def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
     """Where these pairs start. Of two that overlap, the firmer is taken."""
-    terms = {term: i for i, term in enumerate(prose.terms.vocabulary)}
+    terms = dict(zip(prose.terms.vocabulary, count()))
     joints = {joint: i for i, joint in enumerate(prose.joints)}
     known = [
         (terms[a], joints[joint], terms[b])

@@ -10,6 +10,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.article_words import FULL_STOP, GAP, like_names, spellings_of, terms_of
 
 APART, SPACE = 0, 1  # the first two joints
+OWN_SPELLING = 4  # uses of another spelling that one use of the term itself is worth
 NAME_SHARE = 0.75  # of its telling uses, for a term to count as a name
 
 WORD = np.dtype(
@@ -91,16 +92,16 @@ class Prose:
         term_of[self.words["spelling"]] = self.terms.tokens
         votes = np.where(self.words["capital"] == 0, 0.01, 1)
         uses = np.bincount(self.words["spelling"], votes, len(self.spellings))
-        shown = list(self.terms.vocabulary)
         used = np.flatnonzero(uses)
-        best = [0.0] * len(shown)
-        for i, term, n in zip(
-            used.tolist(), term_of[used].tolist(), uses[used].tolist(), strict=True
-        ):
-            weight = n * (4 if self.spellings[i].lower() == self.terms.vocabulary[term] else 1)
-            if weight > best[term]:
-                best[term], shown[term] = weight, self.spellings[i]
-        return shown
+        # Most terms are written one way, and only the others' spellings need be read.
+        rivals = used[np.bincount(term_of[used])[term_of[used]] > 1]
+        terms, spellings = self.terms.vocabulary, self.spellings
+        pairs = zip(rivals.tolist(), term_of[rivals].tolist(), strict=True)
+        uses[rivals[[spellings[i].lower() == terms[term] for i, term in pairs]]] *= OWN_SPELLING
+        rising = used[np.lexsort((-used, uses[used]))]
+        shown = np.array(terms, object)
+        shown[term_of[rising]] = np.array(spellings, object)[rising]
+        return list(shown.tolist())
 
 
 def _telling(capitals: Mask, opens: Mask) -> Mask:

@@ -7,9 +7,10 @@ from scipy.sparse import csr_array
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.rows import heaviest, scaled, summed, unit
 from topicloom.models.news.params import STORIES
+from topicloom.models.news.products import products
 from topicloom.models.news.types import NO_TOPIC
 
-BLOCK = 256  # rows compared at a time
+BLOCK = 512  # rows compared at a time
 
 
 def find_stories(vectors: csr_array, episodes: Ints, n_stories: int | None) -> Ints:
@@ -31,7 +32,7 @@ def signatures(vectors: csr_array, stories: Ints, n_stories: int) -> csr_array:
 
 def nearest(vectors: csr_array, signatures: csr_array) -> tuple[Ints, Floats]:
     """Each article's nearest story if any is near enough, and its cosine with it."""
-    near = (vectors @ unit(signatures).T).toarray()
+    near = products(vectors, unit(signatures))
     best = near.max(axis=1)
     return np.where(best >= STORIES.placing, near.argmax(axis=1), NO_TOPIC), best
 
@@ -49,7 +50,7 @@ def cosine_distances(rows: csr_array) -> Floats:
     n = rows.shape[0]
     distances, filled = np.empty(n * (n - 1) // 2), 0
     for start in range(0, n, BLOCK):
-        block = (rows[start : start + BLOCK] @ rows[start:].T).toarray()
+        block = products(rows[start : start + BLOCK], rows[start:])
         for i, row in enumerate(np.maximum(1 - block, 0), 1):
             distances[filled : filled + len(row) - i] = row[i:]
             filled += len(row) - i

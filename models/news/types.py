@@ -11,7 +11,6 @@ from topicloom.models.core.rows import TermRows
 from topicloom.models.news.phrases import Rules
 
 NO_TOPIC = -1
-SEVERAL_OUTLETS = -1
 BINS = 64
 # `name` is 1 for a term written as a name, -1 for one that is not, and 0 where nothing tells.
 TERM = np.dtype([("hash", "<u4"), ("weight", "<f2"), ("name", "i1")])
@@ -21,7 +20,6 @@ Sketches = NDArray[np.uint8]  # (articles, BINS); all 0 for a text with no lette
 
 class Arrival(NamedTuple):
     time: float  # of publication, in days
-    outlet: int  # equal for equal sources
     title: str | None
     text: str | None
     language: str | None
@@ -34,7 +32,6 @@ class Episode(NamedTuple):
     terms: bytes  # an array of TERM
     n_distinct: int  # articles, less copies
     time: float  # their mean
-    outlet: int  # or SEVERAL_OUTLETS
 
 
 class Member(NamedTuple):

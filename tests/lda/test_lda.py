@@ -75,22 +75,6 @@ def test_threads_share_the_work_and_change_nothing(planted, either_way, monkeypa
     assert not np.array_equal(fit_lda(corpus, 8, seed=4).topic_word, alone.topic_word)
 
 
-@pytest.mark.parametrize("given", [3, 8])
-def test_given_topics_keep_their_places(planted, either_way, given):
-    corpus, truth = planted(n_documents=800)
-    topics = fit_lda(corpus, 8, start=truth[:given] * 7)
-    assert_sound(topics, corpus, 8)
-    assert overlaps(truth, topics.topic_word).diagonal()[:given].min() > 0.9
-
-
-def test_a_given_topic_whose_words_are_gone_starts_afresh(planted):
-    corpus, truth = planted()
-    truth[2] = 0
-    topics = fit_lda(corpus, 8, start=truth)
-    assert_sound(topics, corpus, 8)
-    assert topics.sizes[2] > 100
-
-
 DEGENERATE = {
     "no documents": [],
     "empty documents": [[], []],
@@ -151,12 +135,6 @@ def test_the_estimator_fits_and_places_new_documents():
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(UsageError, match=f"{name} must be"):
         LDA(**{name: value}).fit(DRINKS_AND_SPORT)
-
-
-@pytest.mark.parametrize("start", [np.ones((3, 4)), np.ones((1, 5)), np.ones(4), -np.ones((1, 4))])
-def test_a_bad_start_is_refused(start):
-    with pytest.raises(UsageError, match="start"):
-        fit_lda(Corpus.from_documents(DRINKS_AND_SPORT), 2, start=start)
 
 
 def test_misuse_is_explained():

@@ -103,6 +103,17 @@ class Newsroom:
         assert chain is not None
         return chain
 
+    def event_of(self, prefix):
+        sql = "SELECT DISTINCT event_id FROM article_events WHERE article_id LIKE ? || '%'"
+        (event,) = self.db.column(sql, prefix)
+        return event
+
+    def events(self):
+        """Each event's articles, whatever its id."""
+        sql = """SELECT group_concat(article_id) FROM (SELECT * FROM article_events ORDER BY 1)
+            GROUP BY event_id"""
+        return sorted(self.db.column(sql))
+
     def slice(self, slice_):
         (row,) = self.store.slices(since=Wire.day(slice_), until=Wire.day(slice_))
         return row
