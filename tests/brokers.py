@@ -45,12 +45,12 @@ def count(store, table="articles"):
     return store.db.value(f"SELECT count(*) FROM {table}")
 
 
-def wait_until(condition, seconds=PATIENCE):
+def wait_until(condition, seconds=PATIENCE, pause=0.05):
     """The condition's first true value. The limit only ends a test that has failed."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

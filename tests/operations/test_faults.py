@@ -24,6 +24,7 @@ EAGER = {
     "schedule__quiet_seconds": 0,
     "schedule__tick_seconds": 0.1,
     "schedule__retry_seconds": 0.05,
+    "schedule__workers": 1,
     "reviews__refit_share": 0.01,
     "kafka__check_seconds": 0.2,
 }
@@ -68,8 +69,12 @@ class Storm:
         """The kill falls in the few milliseconds in which the messages are fetched and stored."""
         began = time.time()
         wait_until(lambda: offsets.read_through(self.store.db, "news") > began)
+        before = self.n_read()
         send(wait=False)
-        time.sleep(self.rng.uniform(0, 0.03))
+        if self.rng.random() < 0.5:
+            time.sleep(self.rng.uniform(0, 0.03))
+        else:  # on a machine of any speed, straight after a batch
+            wait_until(lambda: self.n_read() > before, pause=0.001)
 
     def catch_it_fitting(self, daemon, send):
         send()
@@ -108,6 +113,9 @@ class Storm:
         with closing(sqlite3.connect(self.store.path, timeout=60, isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")
             time.sleep(self.rng.uniform(0.5, 3))
+
+    def n_read(self):
+        return self.store.db.value("SELECT total(next_offset) FROM kafka_offsets")
 
     def wait_for_log(self, words):
         wait_until(lambda: words in self.log.read_text())
@@ -175,7 +183,7 @@ def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, st
         daemon.kill()
         daemon.join()
         producer.flush(PATIENCE)
-        unread = len(sent) > store.db.value("SELECT total(next_offset) FROM kafka_offsets")
+        unread = len(sent) > storm.n_read()
         counts.update(
             {fault.__name__: 1, "during a fit": storm.fitting(), "with messages unread": unread}
         )
@@ -184,7 +192,7 @@ def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, st
     assert all(future.succeeded() for future in sent)
 
     start_daemon()
-    wait_until(lambda: store.db.value("SELECT sum(next_offset) FROM kafka_offsets") == len(sent))
+    wait_until(lambda: storm.n_read() == len(sent))
     expected = (len(records["news"]), len(records["reviews"]), 2 * KILLS)
     assert tuple(map(store.status().get, ("articles", "reviews", "rejections"))) == expected
     wait_until(lambda: store.status()["problems"] == [])
