@@ -15,6 +15,8 @@ from topicloom.daemon.jobs.pipeline import STAGES
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
 
+EXPERT = "The battery lasts all day.%0A%0AThe screen is sharp.%0A%0AThe speakers are weak."
+
 
 def erasing(path):
     with topicloom.open(path) as store:
@@ -28,14 +30,13 @@ def erasing(path):
         }
 
 
-def twelve_at_once(pid, address, domain):
+def twelve_at_once(pid, url):
     server = psutil.Process(pid)
 
     def megabytes():
         return sum(p.memory_info().rss for p in [server, *server.children()]) / 2**20
 
     before = peak = megabytes()
-    url = f"{address}/api/rank?domain={domain}&phrases=true"
     with ThreadPoolExecutor(12) as threads:
         asked = [threads.submit(httpx.get, url, timeout=600) for _ in range(12)]
         while not all(future.done() for future in asked):
@@ -55,4 +56,5 @@ if __name__ == "__main__":
         tablets = read("reviews-amazon-tablets/reviews", data)
         learn(reviews, "reviews", tablets)
         with daemon(reviews) as (process, address):
-            print_table([twelve_at_once(process.pid, address, tablets[0]["domain"])])
+            url = f"{address}/api/integrate?domain={tablets[0]['domain']}&expert={EXPERT}"
+            print_table([twelve_at_once(process.pid, url)])

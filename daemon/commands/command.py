@@ -35,7 +35,7 @@ class Command:
     access: Literal["query", "write", "local"]
     when_empty: str = NOTHING_FITTED
     as_rows: Callable[[Any, bool], Any] | None = None  # flattens a nested result; briefly, if told
-    computes: bool | str = False  # always, or when the option of this name is given
+    computes: bool = False
 
     def tabulate(self, result: Any, *, brief: bool) -> Any:
         """The result as a table should show it: briefly for a terminal, whole for CSV."""
@@ -47,10 +47,7 @@ class Command:
         @wraps(method)
         def in_snapshot(commands: Any, /, *arguments: Any, **options: Any) -> Any:
             Page.of(options.get("limit"), options.get("offset", 0))  # refuses negative ones
-            computes = (
-                options.get(self.computes) if isinstance(self.computes, str) else self.computes
-            )
-            if computes and commands.bounds:
+            if self.computes and commands.bounds:
                 return commands.apart(methodcaller(method.__name__, *arguments, **options))
             with commands.db.snapshot():
                 return method(commands, *arguments, **options)
@@ -65,7 +62,7 @@ def query(
     when_empty: str = NOTHING_FITTED,
     as_rows: Callable[[Any, bool], Any] | None = None,
     *,
-    computes: bool | str = False,
+    computes: bool = False,
 ) -> Command:
     """Marks a method that only reads. It returns rows, a row that may hold rows, or text.
 

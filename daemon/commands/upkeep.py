@@ -137,9 +137,11 @@ class UpkeepCommands(Session):
 
         with self.db.transaction():
             stored = delete_record(self.db, kind, id, domain)
-            erasure.request(
-                self.db, at_once=True
-            )  # if not the record, a rejected one may have gone
+            erasure.request(self.db, at_once=True)  # a rejected one may have gone, if no other
+            if stored and kind == "news":
+                from topicloom.daemon.jobs.news.summarising import refresh
+
+                refresh(self.db)  # its headline may be an event's title or a chain's label
         if not stored:
             raise NotFoundError(f"There is no record {id!r} in {domain or kind}.")
         return {"forgotten": id}

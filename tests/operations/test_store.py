@@ -55,13 +55,13 @@ def test_a_later_migration_keeps_what_was_stored(store, store_path, tmp_path, mo
 
 
 def test_a_failing_migration_changes_nothing(store, store_path, tmp_path, monkeypatch):
-    before = list(store.db.iterdump())
+    before = store.db.serialize()
     broken = tmp_path / "900_broken.sql"
     broken.write_text("CREATE TABLE half (a); SELECT * FROM nowhere;")
     monkeypatch.setattr(migrations, "SCRIPTS", [*migrations.SCRIPTS, broken])
     with pytest.raises(topicloom.TopicloomError, match="nowhere"):
         topicloom.open(store_path)
-    assert list(store.db.iterdump()) == before
+    assert store.db.serialize() == before
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(store_path):

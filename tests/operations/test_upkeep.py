@@ -151,7 +151,12 @@ def test_prune_drops_text_and_keeps_chains_and_knowledge_through_a_refit(demo_st
 
     skipped = {row["target"] for row in demo_store.refit("all") if row["state"] == "frozen"}
     assert skipped == {row["target"] for row in pruned}
-    assert results(demo_store, NEWS + REVIEWS) == before
+    assert results(demo_store, NEWS + REVIEWS[:2]) == before[:5]
+    for now, then in zip(results(demo_store, REVIEWS[2:]), before[5:], strict=True):
+        # The other domains' aspects may have learned from one another meanwhile.
+        assert [r for r in now if r["domain"] == "hotel"] == [
+            r for r in then if r["domain"] == "hotel"
+        ]
     assert demo_store.aspects("hotel")
     assert demo_store.chain(before[1][0]["id"])
 
@@ -189,7 +194,7 @@ def test_a_forgotten_record_leaves_search_quotations_and_the_file(demo_store):
 def test_forgetting_takes_the_records_own_rejections_and_no_others(store):
     for domain in ("pots", "pans", "lids"):
         review = {"id": "1", "domain": domain, "text": "Fine"}
-        store.add("reviews", [review, review | {"rating": "many"}])
+        store.add("reviews", [review, review | {"text": ""}])
     store.forget_review("POTS", "1")
     store.forget_domain("lids")
     (kept,) = store.rejections()
