@@ -16,6 +16,7 @@ from topicloom.models.integration.exemplars import represent
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
 from topicloom.models.integration.sentences import Remarks
 from topicloom.models.integration.stance import likeness
+from topicloom.models.text.encoder import Encode
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Params:
     linked: float = 0.5  # the share of an anchor's weight that crosses a must-link
     whole: float = 0.25  # of a word for the thing itself, towards no aspect
     akin: float = 1.2  # an unused word's weight, per unit of its cosine to the nearest aspect
+    encoded: int = 3000  # the commonest words, which take the encoder under a second
     unrelated: float = 0.1  # the cosine, or else that to the next aspect, from which that counts
     choosier: float = 1.8  # what the encoder's help multiplies `goes_with` and `by_chance` by
     extra: float = 0.8  # of the noun that starts an extra aspect
@@ -52,9 +54,9 @@ PARAMS = Params()
 def align(problem: Problem) -> Ints:
     """Per sentence, its aspect or UNPLACED. The expert's aspects come before the extra ones."""
     sentences, anchors = problem.sentences, expert_anchors(problem)
-    akin = 0 * anchors if problem.meanings is None else _akin(problem, anchors, problem.meanings)
+    akin = 0 * anchors if problem.encode is None else _akin(problem, anchors, problem.encode)
     extra = _extra_anchors(sentences, anchors + akin * (akin >= PARAMS.belongs), problem.extra)
-    caution = 1 if problem.meanings is None else PARAMS.choosier
+    caution = 1 if problem.encode is None else PARAMS.choosier
     akin[:, np.any(extra, axis=0)] = 0
     placed = _place(sentences, np.vstack([anchors + akin, *extra]), caution)
     sizes = np.bincount(placed[placed != UNPLACED], minlength=len(anchors) + len(extra))
@@ -62,8 +64,21 @@ def align(problem: Problem) -> Ints:
     return placed
 
 
-def _akin(problem: Problem, anchors: Floats, meanings: Floats) -> Floats:
+def _meanings(problem: Problem, encode: Encode) -> Floats:
+    """Per word, a unit vector with the mean taken out; 0 for the rarest."""
+    sentences, used = problem.sentences, (problem.headings + problem.bodies).sum(0) > 0
+    chosen = np.lexsort((-sentences.frequency, ~used))[: PARAMS.encoded]
+    chosen = chosen[used[chosen] | (sentences.frequency[chosen] > 0)]
+    vectors = encode([sentences.terms.vocabulary[word] for word in chosen])
+    vectors = vectors - vectors.mean(axis=0)
+    meanings = np.zeros((len(used), vectors.shape[1]), np.float32)
+    meanings[chosen] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    return meanings
+
+
+def _akin(problem: Problem, anchors: Floats, encode: Encode) -> Floats:
     """Weak anchors for the words that the expert did not use: "sushi", for "fish" and "pasta"."""
+    meanings = _meanings(problem, encode)
     aspects = (anchors * (1 + 2 * (problem.headings > 0))) @ meanings
     cosines = aspects @ meanings.T / np.linalg.norm(aspects, axis=1, keepdims=True).clip(1e-9)
     rivals = np.sort(np.vstack([cosines, np.full((2, len(meanings)), PARAMS.unrelated)]), axis=0)[

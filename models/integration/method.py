@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from topicloom.models.core.arrays import Floats, Ints
     from topicloom.models.core.links import WordLink
     from topicloom.models.integration.sentences import Remarks
+    from topicloom.models.text.encoder import Encode
 
 UNPLACED = -1
 SIMILAR = 0.5  # the least likeness of a similar opinion
@@ -27,7 +28,7 @@ class Problem:
     bodies: "Floats"  # (aspects, words) counts
     must_links: Sequence["WordLink"]
     extra: int
-    meanings: "Floats | None"  # (words, dimensions) from the encoder; unit rows, or 0 if rare
+    encode: "Encode | None"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """An expert's text and ordinary sentences, brought into one vocabulary."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,6 @@ MAX_QUERY_WORDS = 50
 _OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
 _COMMON = 1 / 2000  # of all words
 _MAIN_NOUNS = 20
-_ENCODED = 3000  # words, which take the encoder under a second
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,8 @@ def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[P
     headings, bodies = np.split(terms.onto(vocabulary).counts().toarray(), 2)
     expert = public.remarks([segment.text for segment in segments], by_clause=True)
     expert = expert.onto(vocabulary, sentences.nouns, sentences.subjects)
-    problem = Problem(sentences, expert, headings, bodies, public.must_links, extra, None)
+    encode = public.encode if public.language == "en" else None
+    problem = Problem(sentences, expert, headings, bodies, public.must_links, extra, encode)
 
     overlap = _overlap(problem, len(terms.tokens))
     if overlap < _OFF_TOPIC:
@@ -64,22 +64,8 @@ def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[P
             f"The expert text is off topic for {public.subject}, so there is nothing to compare. "
             f"People here write of {', '.join(main) or 'nothing that it names'}."
         )
-    if public.encode and public.language == "en":
-        problem = replace(problem, meanings=_meanings(problem, public.encode))
     doubt = "The expert text may be off topic: it shares few words with these opinions."
     return problem, [doubt] if overlap < _DOUBTFUL else []
-
-
-def _meanings(problem: Problem, encode: Encode) -> Floats:
-    """Of the expert's words and the commonest others, less their mean."""
-    sentences, used = problem.sentences, (problem.headings + problem.bodies).sum(0) > 0
-    chosen = np.lexsort((-sentences.frequency, ~used))[:_ENCODED]
-    chosen = chosen[used[chosen] | (sentences.frequency[chosen] > 0)]
-    vectors = encode([sentences.terms.vocabulary[word] for word in chosen])
-    vectors = vectors - vectors.mean(axis=0)
-    meanings = np.zeros((len(used), vectors.shape[1]), np.float32)
-    meanings[chosen] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return meanings
 
 
 def _main_nouns(sentences: Remarks) -> np.ndarray:

@@ -40,7 +40,7 @@ class Params:
     reversed_praise: float = -1.5  # the grade of "not good", and of "used to be good"
     emphasis: float = 1.3  # what "very" multiplies by
     complaint_weight: float = 1.3  # people understate complaints
-    degree: float = 1.5  # the grade of a degree word whose measure is known
+    degree: float = 1.8  # the grade of a degree word whose measure is known
     learned_word: float = 0.8  # how sure what was learned of an unlisted word must be, up to 1
     seed: float = 6.0  # the grade of a person's seed word, enough to outweigh any other
 
@@ -68,6 +68,12 @@ class Wording:
         lemmas = [text.lemmas.vocabulary[lemma] for lemma in lemma_of.tolist()]
         tags = np.array(word_tags(words.vocabulary), "U3")
         tags[[word.isdigit() for word in words.vocabulary]] = "CD"
+        tags[
+            [
+                w.endswith("er") and w != lemma
+                for w, lemma in zip(words.vocabulary, lemmas, strict=True)
+            ]
+        ] = "JJR"
         self.classes = {name: np.isin(tags, some) for name, some in _CLASSES.items()}
         self.grades = word_grades(words.vocabulary, lemmas)[words.tokens]
         self.roles = np.zeros(len(self.grades), np.int8)  # into `_role_numbers`
@@ -208,6 +214,7 @@ def _remedy(marks: _Marks) -> None:
     remedies, statement = marks.are("remedy", "solution"), marks.statement
     removed = marks.after(remedies, statement, PARAMS.near) & ~marks.are("excess")
     removed |= marks.before(marks.are("gone"), statement, 1)
+    removed |= marks.before(marks.are("gone") & marks.follow({"be"}), statement, 2)
     removed &= marks.faults | marks.are("mishap")
     marks.grades[removed], marks.opinions[removed] = PARAMS.absent_fault, True
 

@@ -68,13 +68,13 @@ def _graded() -> Mapping[str, float]:
 def review_lexicon() -> Mapping[str, float]:
     """Words and their polarity in reviews, -1 to 1.
 
-    VADER's nouns and verbs only hint. It was made for social media, where "war" is dire.
+    VADER's verbs and strongest nouns only hint: it is for social media, where "war" is dire.
     """
     general, graded = general_lexicon(), _graded()
     grades = {
         word: np.sign(score) * (1 if tag[:2] in ("JJ", "RB") and abs(score) >= 0.4 else HINT)
         for (word, score), tag in zip(general.items(), word_tags(general), strict=True)
-        if word.isalpha() and len(word) > 2
+        if word.isalpha() and len(word) > 2 and not (tag[:2] == "NN" and abs(score) < 0.5)
     }
     for word, tag in zip(graded, word_tags(graded), strict=True):
         if tag == "JJ":
