@@ -29,15 +29,13 @@ class Opinions:
     def of(cls, remarks: Remarks, n_aspects: int, verdicts: "OverallScores") -> Self:
         """An opinion is the mean of a review's remarks on the aspect; neutral ones have no weight.
 
-        A clear remark counts in full. Polarity is learned from ratings, so "filthy" scores beyond
-        "small" because it costs more stars, and that is the very thing to be estimated here.
+        Strength counts: "filthy" is a harsher opinion than "small", not one of a weightier aspect.
         """
         reviews, aspects, polarity, confidence = remarks
-        leaning = (polarity / PARAMS.clear_polarity).clip(-1, 1)
         shape = len(verdicts.values), n_aspects
         cells, size = reviews.astype(np.int64) * n_aspects + aspects, shape[0] * shape[1]
-        weight = confidence * np.abs(leaning)
-        felt = np.bincount(cells, leaning * weight, size) / np.bincount(cells, weight, size).clip(
+        weight = confidence * np.abs(polarity)
+        felt = np.bincount(cells, polarity * weight, size) / np.bincount(cells, weight, size).clip(
             1e-9
         )
         mentioned = np.bincount(cells, minlength=size) > 0

@@ -16,7 +16,6 @@ STARS_PER_UNIT = 2  # a verdict runs from -1 to 1 as stars run from 1 to 5
 class Params:
     least_rated: int = 30  # with fewer ratings, and under half the reviews, text stands in
     least_reviews: int = 5  # an item with fewer has no ranks of its own
-    clear_polarity: float = 0.5  # a remark at least this strong counts in full
     weight_spread: float = 1.0  # prior s.d. of a weight, in equal shares: more lets rare ones lead
     mention_spread: float = 0.1  # prior s.d. of the effect of merely mentioning an aspect
     assumed_noise: float = 0.25  # variance of a verdict, before any has been seen
@@ -35,7 +34,7 @@ PARAMS = Params()
 
 class AspectWeight(NamedTuple):
     aspect: str
-    weight: float  # the change in the verdict for one unit of opinion
+    weight: float  # the change in the verdict for an opinion of the usual strength
     importance: float  # its share of all the weights
     low: float  # the ends of that share's 95% interval
     high: float

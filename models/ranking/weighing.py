@@ -57,16 +57,20 @@ def weigh_aspects(
     overall = domain_weights(known)
     own = item_weights(known.felt, overall, [place[r[judged[r]]] for r in members.values()])
     spoken_of = opinions.mentioned.sum(0) > 0
+    usual = float((opinions.felt**2).sum() / max(np.abs(opinions.felt).sum(), 1e-9))  # strength
     weighed = {"": overall} | dict(zip(members, own, strict=True))
     return Weighing(
-        opinions.basis, {item: _shares(names, its, spoken_of) for item, its in weighed.items()}
+        opinions.basis,
+        {item: _shares(names, its, spoken_of, usual) for item, its in weighed.items()},
     )
 
 
-def _shares(names: Sequence[str], weights: Weights, spoken_of: Mask) -> list[AspectWeight]:
+def _shares(
+    names: Sequence[str], weights: Weights, spoken_of: Mask, usual: float
+) -> list[AspectWeight]:
     effect = weights.mean.clip(0) * spoken_of
     total, margin = effect.sum() or 1.0, PARAMS.z * np.sqrt(weights.variance)
     low, high = (((weights.mean + side * margin) / total).clip(0, 1) for side in (-1, 1))
-    rows = np.column_stack([effect, effect / total, low, high]).tolist()
+    rows = np.column_stack([usual * effect, effect / total, low, high]).tolist()
     order = np.argsort(-effect, kind="stable")
     return [AspectWeight(names[aspect], *rows[aspect]) for aspect in order if spoken_of[aspect]]

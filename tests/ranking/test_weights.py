@@ -144,7 +144,10 @@ def test_neutral_remarks_do_not_dilute_an_opinion():
     reviews, polarity = np.array([0, 0, 0, 1]), np.array([-0.9, 0, 0, 0])
     remarks = Remarks(reviews, np.zeros(4, int), polarity, np.ones(4))
     opinions = Opinions.of(remarks, 1, OverallScores(np.zeros(2), "text"))
-    assert (opinions.felt.tolist(), opinions.mentioned.all()) == ([[-1], [0]], True)
+    assert (opinions.felt.tolist(), opinions.mentioned.all()) == (
+        [[pytest.approx(-0.9)], [0]],
+        True,
+    )
 
 
 EVEN = [AspectWeight(name, 0.2, 0.2, 0.0, 0.5) for name in NAMES]

@@ -76,7 +76,8 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
                 frozenset(uses.clauses[its].tolist()),
                 frozenset(map(uses.term, terms[k][~kinds.empty[k]].tolist())),
                 frozenset(map(uses.term, terms[k][kinds.noun[k] & ~kinds.empty[k]].tolist())),
-                bool(kinds.plain[k] or own_fault[k]) or _complete(phrase),
+                bool(kinds.plain[k] or own_fault[k])
+                or _complete(phrase, bool(kinds.noun[k].any())),
                 float(lean[k]),
             )
             # Of a denied noun, "no camera" and "won't charge" say something; "not a fan" does not.
@@ -86,9 +87,9 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
     return sorted(found, key=lambda candidate: -len(candidate.clauses))
 
 
-def _complete(phrase: str) -> bool:
+def _complete(phrase: str, noun: bool) -> bool:
     """As "no camera" and "won't turn on" are."""
-    return phrase.startswith(ABSENT) or phrase.split()[-1] in PARTICLES
+    return (phrase.startswith(ABSENT) and noun) or phrase.split()[-1] in PARTICLES
 
 
 def usual_aspect(read: ReadReviews, clauses: Ints) -> int:

@@ -36,7 +36,7 @@ class Params:
     under_aspect: float = (
         0.25  # a theme is filed under an aspect that this share of its clauses has
     )
-    placed: float = 0.55  # one like "won't charge" is dropped unless two aspects have this share
+    placed: float = 0.45  # one like "won't charge" is dropped unless two aspects have this share
     usual: float = 0.55  # a label takes in a word that stands beside it this often
     most_wordings: int = 900  # weighed on each side; this bounds the encoder's work
     reviews_per_wording: int = 12  # and so does this, in a small domain
