@@ -34,7 +34,8 @@ RESULTS = [
     "SELECT starts, state, n_articles FROM slices ORDER BY starts",
     "SELECT starts, topic, rank, word, weight FROM slice_topic_words ORDER BY 1, 2, 3",
     "SELECT domain, topic, rank, word, weight FROM domain_topic_words ORDER BY 1, 2, 3",
-    "SELECT kind, word_a, word_b, support FROM links ORDER BY 1, 2, 3",
+    # The links of topics: a domain's aspects are carried from fit to fit, so they have a history.
+    "SELECT kind, word_a, word_b, support FROM link_totals ORDER BY 1, 2, 3",
     "SELECT domain, review_id, polarity FROM review_sentiments ORDER BY 1, 2",
 ]
 # A fit without its results, or results that count a record twice.
