@@ -1,16 +1,19 @@
-"""News from file to chains, through the real commands: cost, agreement with editors' labels, and
-the study's two experiments. Name the trials to run; `study` and `large` take minutes."""
+"""News from file to events, chains and subjects, through the real commands: cost, agreement with
+editors' labels, and the study's two experiments. Name the trials to run; most take minutes."""
 
+import json
 import random
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import fmean, median
 
+import httpx2 as httpx
 from datasets import arguments, print_table, read
-from processes import learn
+from processes import daemon, learn, watch
 
 import topicloom
 from topicloom.daemon.jobs.news.summarising import refresh
@@ -19,59 +22,98 @@ from topicloom.models.news.linking import Rule, link_slices
 
 FIRST_DAY = date(2025, 3, 3)  # a slice starts here
 PUBLISHED = {"news__topic_model": "lda", "news__similarity": "js", "news__threshold": 0.4}
-WIKIPEDIA_SECTIONS = {
-    *("Armed conflicts and attacks", "Arts and culture", "Business and economy", "Sports"),
-    *("Disasters and accidents", "Health and environment", "International relations"),
-    *("Law and crime", "Politics and elections", "Science and technology"),
+GROUP_OF = {
+    "events": "SELECT article_id, event_id FROM article_events",
+    "chains": "SELECT article_id, chain_id FROM article_chains",
+    "subjects": "SELECT article_id, subject_id FROM article_chains JOIN chains ON id = chain_id",
 }
-# Each data set, and which of an article's labels is its story.
-LABELLED = {
-    "news-guardian/fulltext": lambda labels: labels[1:],
-    "news-guardian/headlines": lambda labels: labels[1:],
-    "news-wikipedia-events/news": lambda labels: [x for x in labels if x not in WIKIPEDIA_SECTIONS],
-    "news-reuters21578/news": lambda labels: labels,
-}
+# The data and its dates; the level; an article's labels at that level; the least size that counts.
+LABELLED = [
+    ("news-uci-aggregator/news", "", "events", lambda labels: labels, 1),
+    ("news-wikipedia-events/news", "2024", "chains", lambda labels: labels[-1:], 3),
+    ("news-guardian/fulltext", "", "subjects", lambda labels: labels[1:], 20),
+    ("news-guardian/headlines", "2025", "subjects", lambda labels: labels[1:], 20),
+]
+PER_SECOND, STREAM_SECONDS = 1000, 60
 
 
 def unlabelled(articles):
-    return ({f: a[f] for f in ("id", "published", "title", "text") if a.get(f)} for a in articles)
+    fields = ("id", "published", "title", "text", "source")
+    return ({field: a[field] for field in fields if a.get(field)} for a in articles)
 
 
-def agreement(store, articles, story_of):
-    """B-cubed F1 over the stories of 20 articles or more, and the largest chain's share."""
+def agreement(store, articles, level, labels_of, least):
+    """B-cubed F1, and the largest group's share. An article in no group is a group of its own."""
     with topicloom.open(store) as opened:
-        chain = dict(opened.db.execute("SELECT article_id, chain_id FROM article_chains"))
-    story = {a["id"]: found[0] for a in articles if (found := story_of(a["labels"]))}
-    sizes = Counter(story.values())
-    pairs = [(chain.get(id_, id_), name) for id_, name in story.items() if sizes[name] >= 20]
-    both, chains = Counter(pairs), Counter(one for one, _ in pairs)
-    precision = fmean(both[pair] / chains[pair[0]] for pair in pairs)
+        group = dict(opened.db.execute(GROUP_OF[level]))
+    label = {a["id"]: found[0] for a in articles if (found := labels_of(a["labels"]))}
+    sizes = Counter(label.values())
+    pairs = [(group.get(id_, id_), name) for id_, name in label.items() if sizes[name] >= least]
+    both, groups = Counter(pairs), Counter(one for one, _ in pairs)
+    precision = fmean(both[pair] / groups[pair[0]] for pair in pairs)
     recall = fmean(both[pair] / sizes[pair[1]] for pair in pairs)
     return {
         "B-cubed F1": 2 * precision * recall / (precision + recall),
-        "largest chain": max(Counter(chain.values()).values()) / len(articles),
+        "largest": max(Counter(group.values()).values()) / len(articles),
     }
-
-
-def scored(data, store, name, **settings):
-    articles = read(name, data)
-    cost = learn(store, "news", unlabelled(articles), **settings)
-    return {"articles": len(articles)} | agreement(store, articles, LABELLED[name]) | cost.row()
 
 
 def year(data, folder):
     """A year of full articles, on default settings."""
-    return [scored(data, folder / "year.db", "news-guardian/fulltext")]
+    articles = read("news-guardian/fulltext", data)
+    cost = learn(folder / "year.db", "news", unlabelled(articles))
+    return [{"articles": len(articles)} | cost.row()]
 
 
 def quality(data, folder):
     """Each labelled data set, on default settings and as published."""
-    return [
-        {"data": name, "method": method}
-        | scored(data, folder / f"{number}-{method}.db", name, **settings)
-        for number, name in enumerate(LABELLED)
-        for method, settings in (("default", {}), ("published", PUBLISHED))
-    ]
+    rows = []
+    for number, (name, dates, level, *scoring) in enumerate(LABELLED):
+        articles = [a for a in read(name, data) if a["published"].startswith(dates)]
+        articles = [a for a in articles if a["title"] or len(a["text"]) > 100]
+        for method, settings in (("default", {}), ("published", PUBLISHED)):
+            store = folder / f"{number}-{method}.db"
+            learn(store, "news", unlabelled(articles), **settings)
+            row = {"data": name, "level": level, "method": method, "articles": len(articles)}
+            rows.append(row | agreement(store, articles, level, *scoring))
+    return rows
+
+
+def stream(data, folder):
+    """Headlines, each dated now, are posted to the daemon: how long until they are in events."""
+    titles = [a["title"] for a in read("news-guardian/headlines", data)]
+    store, sent, waits = folder / "stream.db", [], []
+
+    def send(address):
+        began = time.monotonic()
+        for second in range(STREAM_SECONDS):
+            time.sleep(max(0, began + second - time.monotonic()))
+            numbers = range(second * PER_SECOND, (second + 1) * PER_SECOND)
+            batch = [{"id": i, "published": time.time(), "title": titles[i]} for i in numbers]
+            sent.append(time.monotonic())
+            answer = httpx.post(
+                f"{address}/api/ingest/news",
+                content=json.dumps(batch),
+                headers={"Authorization": "Bearer benchmark"},
+                timeout=60,
+            )
+            answer.raise_for_status()
+
+    def all_filed():
+        if sending.done():
+            sending.result()
+        filed = opened.db.value("SELECT count(*) FROM filings WHERE event NOTNULL")
+        waits.extend(time.monotonic() - at for at in sent[len(waits) : filed // PER_SECOND])
+        return len(waits) == STREAM_SECONDS
+
+    with (
+        daemon(store) as (process, address),
+        topicloom.open(store) as opened,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        sending = thread.submit(send, address)
+        cost = watch(process, all_filed)
+    return [{"median wait": median(waits), "last wait": waits[-1]} | cost.row()]
 
 
 def experiments(data, folder):
@@ -140,7 +182,9 @@ def large(data, folder):
     return at_scale(data, folder / "large.db", 100_000, 1)
 
 
-TRIALS = {trial.__name__: trial for trial in (year, quality, experiments, history, study, large)}
+TRIALS = {
+    trial.__name__: trial for trial in (year, quality, stream, experiments, history, study, large)
+}
 
 if __name__ == "__main__":
     parser = arguments(__doc__)

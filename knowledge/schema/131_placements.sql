@@ -16,3 +16,18 @@ CREATE TRIGGER article_displaced AFTER DELETE ON placements BEGIN
     UPDATE slice_topics SET n_articles = n_articles - 1 WHERE fit = old.fit AND topic = old.topic;
     UPDATE slice_fits SET n_empty = n_empty - 1 WHERE old.empty AND fit = old.fit;
 END;
+
+-- An article that a new tokeniser reads again keeps its place, so an upgrade re-fits no slice.
+DROP TRIGGER article_tokenised;
+DROP TRIGGER article_needs_placing;
+CREATE TRIGGER article_tokenised AFTER INSERT ON article_tokens BEGIN
+    DELETE FROM untokenised_articles WHERE key = new.article;
+END;
+CREATE TRIGGER article_needs_placing AFTER INSERT ON article_tokens
+WHEN NOT EXISTS (SELECT 1 FROM placements WHERE article = new.article) BEGIN
+    UPDATE slices SET changes = changes + 1
+    WHERE starts = (SELECT slice FROM articles WHERE key = new.article);
+    INSERT OR IGNORE INTO unplaced_articles SELECT key, slice
+    FROM articles JOIN fits ON current AND kind = 'slice' AND target = slice
+    WHERE key = new.article;
+END;

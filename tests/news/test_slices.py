@@ -2,6 +2,7 @@
 
 import math
 
+from topicloom.knowledge import backlog
 from topicloom.knowledge.news import slices
 
 THREE = "flood vote chess"
@@ -55,6 +56,14 @@ def test_a_late_article_is_placed_at_once_and_many_bring_a_new_fit(room, wire):
     assert room.fits()[0] != fits[0] and room.fits()[1] == fits[1]
     assert (room.slice(0)["n_late"], room.chain_of("flood")) == (5, flood)
     assert room.chain_of("opera") == 4
+
+
+def test_tokenising_again_fits_nothing_again(room, wire):
+    room.learn(wire.slices(THREE))
+    fits = room.fits()
+    backlog.tokenise_again(room.db)
+    room.tick()
+    assert room.fits() == fits
 
 
 def test_a_thin_slice_has_no_topics_and_chains_pass_over_it(room, wire):
