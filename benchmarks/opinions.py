@@ -1,13 +1,9 @@
-"""What the default opinion model gains from each source of knowledge, by switching it off.
+"""What the default model's polarity gains from each source of knowledge, by switching it off.
 
-Polarity is balanced accuracy, where only a verdict above zero is praise. Aspects are weighted F1
-on sentences with one of the seeded aspects, each judged by its longest clause.
+Polarity is balanced accuracy, where only a verdict above zero is praise.
 """
 
-import json
-import tempfile
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
 from functools import reduce
 from pathlib import Path
 from unittest.mock import patch
@@ -16,31 +12,11 @@ import numpy as np
 from datasets import arguments, print_table, read
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-import topicloom
-from topicloom.daemon.jobs.opinions.inputs import opinion_inputs
-from topicloom.models.core.arrays import owners
-from topicloom.models.core.links import VerifiedLinks
 from topicloom.models.opinions import features, polarity
 from topicloom.models.opinions.evidence import LearnedPolarity
-from topicloom.models.opinions.facet import FACET
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 UNSEEN_DOMAINS = ("Electronics", "Baby")
-LAPTOP_SEEDS = {
-    "battery": ["battery"],
-    "display": ["screen"],
-    "input": ["keyboard"],
-    "software": ["software"],
-    "support": ["support"],
-}
-LAPTOP_LABELS = {
-    "battery": ("BATTERY", "POWER_SUPPLY"),
-    "display": ("DISPLAY", "GRAPHICS"),
-    "input": ("KEYBOARD", "MOUSE"),
-    "software": ("OS", "SOFTWARE"),
-    "support": ("SUPPORT", "WARRANTY"),
-}
-RESTAURANT_SEEDS = {"food": ["food"], "service": ["service", "staff"], "ambience": ["atmosphere"]}
 
 
 def tokenised(records: list[dict]):
@@ -128,88 +104,12 @@ def polarity_table(data: Path, amazon: dict[str, list[dict]], n_earlier: int) ->
     return [*rows, ours("the same, with pairs and the other reviews' labels", known, rated=True)]
 
 
-def aspect_sets(data: Path) -> dict[str, tuple[dict, list[tuple[str, str | None]]]]:
-    """Seeds, and sentences with their aspect. Restaurants come from the test parts alone."""
-
-    def only(labels: set):
-        return labels.pop() if len(labels) == 1 else None
-
-    def entities(sentence: dict) -> set[str]:
-        return {opinion["category"].split("#")[0] for opinion in sentence["opinions"]}
-
-    reviews = read("reviews-semeval/semeval2015", data)
-    aspect_of = {label: name for name, labels in LAPTOP_LABELS.items() for label in labels}
-    laptops = [
-        (s["text"], only({aspect_of.get(entity) for entity in entities(s)}))
-        for r in reviews
-        if r["domain"] == "laptop"
-        for s in r["gold"]["sentences"]
-    ]
-    restaurants = [
-        (s["text"], only({entity.lower() for entity in entities(s)}))
-        for r in reviews
-        if (r["domain"], r["split"]) == ("restaurant", "test")
-        for s in r["gold"]["sentences"]
-    ] + [
-        (r["text"], only({category["category"] for category in r["gold"]["categories"]}))
-        for r in read("reviews-semeval/semeval2014", data)
-        if (r["domain"], r["split"]) == ("restaurant", "test")
-    ]
-    return {"laptop": (LAPTOP_SEEDS, laptops), "restaurant": (RESTAURANT_SEEDS, restaurants)}
-
-
-def weighted_f1(inputs, gold: list[str | None]) -> float:
-    text, names = inputs.text, list(inputs.aspect_seeds)
-    order = np.argsort(text.clauses["end"] - text.clauses["start"], kind="stable")
-    aspects = FACET.fit(inputs).labels.aspects
-    said = dict(zip(owners(text.words.document_starts)[order], aspects[order], strict=True))
-    pairs = [(said.get(i), names.index(true)) for i, true in enumerate(gold) if true in names]
-    guessed, sizes = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    hits = Counter(a for a, b in pairs if a == b)
-    return sum(n * 2 * hits[k] / (n + guessed[k]) for k, n in sizes.items()) / len(pairs)
-
-
-def aspect_table(data: Path, amazon: dict[str, list[dict]], folder: Path) -> list[dict]:
-    related = ("Electronics", "Cell_Phones_and_Accessories", "Grocery_and_Gourmet_Food")
-    earlier = [
-        *(review for name in related for review in amazon[name]),
-        *read("reviews-amazon-tablets/reviews", data)[::4],
-        *read("reviews-tripadvisor-lara/reviews", data)[::8],
-    ]
-    sets = aspect_sets(data)
-    records = [{"domain": r["domain"], "id": r["id"], "text": r["text"]} for r in earlier]
-    rows = [{"Aspects from": title} for title in ("seeds", "and must-links", "and cannot-links")]
-    with topicloom.open(folder / "store.db") as store:
-        for name, (seeds, sentences) in sets.items():
-            store.seeds_set(name, json.dumps(seeds))
-            records += (
-                {"domain": name, "id": f"{i:05}", "text": text}
-                for i, (text, _) in enumerate(sentences)
-            )
-        store.add("reviews", records)
-        store.tick(flush=True)
-        for name, (seeds, sentences) in sets.items():
-            inputs = replace(
-                opinion_inputs(store.db, store.configured, name, 0), n_aspects=len(seeds)
-            )
-            choices = VerifiedLinks(), VerifiedLinks(inputs.links.must), inputs.links
-            for row, links in zip(rows, choices, strict=True):
-                gold = [true for _, true in sentences]
-                row[f"{name} sentences"] = weighted_f1(replace(inputs, links=links), gold)
-    return rows
-
-
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--earlier", type=int, default=22, help="rated domains to learn from")
-    parser.add_argument("--only", choices=["polarity", "aspects"])
     options = parser.parse_args()
     amazon = amazon_domains(options.data)
-    if options.only != "aspects":
-        print_table(polarity_table(options.data, amazon, options.earlier))
-    if options.only != "polarity":
-        with tempfile.TemporaryDirectory() as folder:
-            print_table(aspect_table(options.data, amazon, Path(folder)))
+    print_table(polarity_table(options.data, amazon, options.earlier))
 
 
 if __name__ == "__main__":

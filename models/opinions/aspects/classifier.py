@@ -27,6 +27,7 @@ class Classifier:
 
     coefficients: Floats  # (features, aspects + 1): log likelihood ratios
     meanings: Floats  # (terms, aspects): the share of a term's clauses that are about each
+    hints: Mask  # the same shape: it leans to a common aspect, and several such imply that
     sizes: Floats  # per class, its share of the clauses
 
     def chances(self, clauses: csr_array, text: ReviewText) -> tuple[Floats, Mask]:
@@ -38,9 +39,17 @@ class Classifier:
         chances *= np.diff(clauses.indptr)[:, None] > 0
         terms = clauses[:, : len(self.meanings)]
         odds = terms @ (self.meanings / (1 - self.meanings + 1e-6))
-        odds *= (chances / PARAMS.plausible).clip(PARAMS.implausible, 1)
-        needed = (np.diff(terms.indptr).clip(2) / PARAMS.usual_terms) ** PARAMS.dilution
-        return chances, odds >= needed[:, None]
+        n_terms = np.diff(terms.indptr)[:, None]
+        odds /= (n_terms.clip(2) / PARAMS.usual_terms) ** PARAMS.dilution
+        # Naive Bayes gives nearly all to one aspect. If that is mentioned, others may be too.
+        best = chances >= 0.5
+        least = np.where((best & (odds >= 1)).any(axis=1), PARAMS.beside, PARAMS.implausible)
+        odds *= (chances / PARAMS.plausible).clip(least[:, None], 1)
+        hints = terms @ self.hints.astype(np.float32)
+        implied = (chances >= PARAMS.implied) & (
+            hints >= np.maximum(PARAMS.hinting * n_terms, n_terms.clip(1, 2))
+        )
+        return chances, (odds >= 1) | implied
 
 
 def likeliest(chances: Floats, mentioned: Mask) -> tuple[Ints, Floats, Ints]:
@@ -90,7 +99,11 @@ def teach(clauses: csr_array, text: ReviewText, leaning: Floats, meanings: Float
     votes = _posterior(words.evidence(counts, votes, usual), sizes, _stickiness(text))
     votes[:, -1] *= ~named.any(axis=1)
     counts, usual, sizes = count(votes + PARAMS.named * named)
-    return Classifier(log_lift(counts, usual, PARAMS.smoothing) * weights[:, None], meanings, sizes)
+    common = (terms @ meanings >= 0.5).mean(axis=0) >= PARAMS.wide_share if len(votes) else False
+    hints = (leaning[:, :-1] >= PARAMS.hint) & common
+    return Classifier(
+        log_lift(counts, usual, PARAMS.smoothing) * weights[:, None], meanings, hints, sizes
+    )
 
 
 def _stickiness(text: ReviewText) -> Floats:

@@ -15,7 +15,7 @@ from topicloom.models.opinions.aspects.terms import find_compounds, with_gerunds
 from topicloom.models.opinions.aspects.vocabulary import Vocabulary, read_vocabulary
 from topicloom.models.opinions.seeds import lemmas_of, speller
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs
-from topicloom.models.text.en.aspect_words import QUALITIES
+from topicloom.models.text.en.aspect_words import IDIOMS, QUALITIES
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, readable
@@ -43,7 +43,8 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
         name: [w for w, _ in words[:_EARLIER_WORDS]] for name, words in inputs.earlier.items()
     }
     pinned = [(k, x.word_a, x.word_b) for k in KINDS for x in getattr(inputs.links, k) if x.pinned]
-    offered = chain(*qualities.values(), *earlier.values(), *(pin[1:] for pin in pinned))
+    idioms = list(map(spell, IDIOMS))
+    offered = chain(idioms, *qualities.values(), *earlier.values(), *(pin[1:] for pin in pinned))
     vocabulary = read_vocabulary(inputs, text, set(seeds), {w.replace(" ", "_") for w in offered})
     pins = offers.links_between(vocabulary, pinned)
 
@@ -63,11 +64,12 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
             given.append(Group(tuple(terms), missing[0]))
             most += 1
 
+    borne_out = {
+        name: offers.quality_terms(vocabulary, name, qualities[name]) for name in qualities
+    }
     proposed = [
-        Group(
-            offers.quality_terms(vocabulary, name, words), name, known=name in earlier, by_use=True
-        )
-        for name, words in qualities.items()
+        Group(terms, name, n_quality=len(terms), known=name in earlier, by_use=True)
+        for name, terms in borne_out.items()
     ]
     proposed += [
         Group(offers.like_the_first(vocabulary, words, PARAMS.joins), known=True)

@@ -20,6 +20,7 @@ class Group:
     terms: tuple[int, ...]  # those that it began with, and then those that joined
     name: str | None = None  # if it began with one
     n_sure: int = 1  # so many of the first terms mean it wherever they stand
+    n_quality: int = 0  # so many of the first are the words of a general quality
     seeded: bool = False
     added: bool = False  # by a person, beside the others: it takes in no group larger than itself
     known: bool = False  # from another domain or an earlier fit, so it needs less evidence

@@ -48,15 +48,19 @@ def meanings_of(found: Found, leaning: Floats) -> Floats:
     for k, group in enumerate(found.aspects):
         terms, sure = list(group.terms), list(group.terms[: group.n_sure])
         likeness = vectors @ unit(found.grouping.centre(group))
+        share = (uses[terms].sum() + 1) / (clauses.shape[0] + 1)
         if literal is None:
             likeness += PARAMS.alone
         else:
             named = (literal @ literal[sure].T).max(axis=1, initial=0)
-            likeness += PARAMS.literal * (named - likeness)
+            # A common subject has many parts, such as a location's "metro". A quality has none.
+            wide = share >= PARAMS.wide_share and not group.n_quality
+            likeness += (PARAMS.literal * (named - likeness)).clip(
+                -PARAMS.figurative if wide else -1
+            )
         likeness[terms] += PARAMS.as_member
         if vocabulary.kinds[terms].sum() >= PARAMS.listed:
             likeness[vocabulary.kinds] += PARAMS.as_kind
-        share = (uses[terms].sum() + 1) / (clauses.shape[0] + 1)
         likeness += PARAMS.commonness * np.log(share / PARAMS.usual_share).clip(0)
         leans = np.minimum(leaning[: len(vectors), k] / 0.6, 1)
         leans[terms] = 1
@@ -64,6 +68,8 @@ def meanings_of(found: Found, leaning: Floats) -> Floats:
             ALMOST * leans * expit(PARAMS.steepness * (likeness - PARAMS.even))
         )
     for k, group in enumerate(found.aspects):
+        own = list(group.terms[: group.n_quality])
+        meanings[own, k] = meanings[own, k].clip(PARAMS.of_quality)
         meanings[list(group.terms[: group.n_sure])] = np.arange(len(found.aspects)) == k
     return meanings
 

@@ -81,6 +81,9 @@ class Params:
     # Whether it means that aspect, and is not merely related to it
     even: float = 0.6  # the likeness at which it does so in half of its clauses
     literal: float = 0.7  # the share of that likeness that is the encoder's, to the aspect's name
+    figurative: float = 0.17  # the most that this takes from it, in an aspect
+    wide_share: float = 0.06  # with this share of the clauses
+    of_quality: float = 0.8  # the least chance for a quality's own words, once they are borne out
     alone: float = 0.0  # what is added to likeness when there is no encoder
     as_member: float = 0.05  # and for being among the aspect's terms
     as_kind: float = 0.25  # and for being a kind, if the aspect
@@ -91,7 +94,11 @@ class Params:
     usual_terms: float = 5.0  # a clause with this many terms is a mention at even odds,
     dilution: float = 1.3  # and a longer one needs odds that grow with this power of its length
     plausible: float = 0.15  # the odds shrink if the whole clause gives it less chance than this,
-    implausible: float = 0.1  # down to this share of them
+    implausible: float = 0.1  # down to this share of them,
+    beside: float = 0.5  # or to this beside a mention of the likeliest aspect
+    hint: float = 0.6  # a term hints at such an aspect if it leans this far to it
+    hinting: float = 0.5  # a clause implies the aspect if this share of its terms, and two, hint
+    implied: float = 0.85  # and the whole clause gives it this chance
 
     # The likeliest aspect of a clause
     term: float = 1.1  # coefficient of a term's evidence

@@ -15,6 +15,7 @@ from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.terms import find_compounds, presence, written_forms
 from topicloom.models.opinions.aspects.usage import find_usage
 from topicloom.models.opinions.types import OpinionInputs
+from topicloom.models.text.en.aspect_words import IDIOMS
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.function_words import function_words
@@ -92,7 +93,7 @@ def read_vocabulary(
     clauses, things = presence(corpus, terms), usage.pointed_at[first]
 
     own_name = re.findall(r"[^\W_]+", inputs.domain.lower())
-    barred = usage.barred[order] | np.isin(written, [" ".join(own_name)])
+    barred = usage.barred[order] | np.isin(written, [" ".join(own_name), *IDIOMS])
     holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
     contexts = embed.contexts_of(holders, written[:n])
     if inputs.encode and grammar.language == "en" and holders.nnz:
