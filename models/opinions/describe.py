@@ -23,7 +23,7 @@ def aspect_words(found: Found, meanings: Floats) -> list[Weighted]:
     telling = np.where(meanings >= _TELLING, meanings, 0).astype(float)
     judgement = sentiment_words(vocabulary.terms)
     for k, group in enumerate(found.aspects):
-        own = np.isin(np.arange(len(telling)), group.terms)
+        own = np.isin(np.arange(len(telling)), group.terms + group.claimed)
         weights = telling[:, k] ** 2 * (vocabulary.reviews + 3 * found.grouping.weight)
         weights *= np.where(own, 1, _NOT_ITS_OWN * ~judgement)
         if group.terms and vocabulary.reviews[group.terms[0]]:

@@ -1,6 +1,6 @@
 """A domain's aspects, from its text, a person's teaching, and what other domains know."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -16,7 +16,6 @@ from topicloom.models.opinions.aspects.vocabulary import Vocabulary, read_vocabu
 from topicloom.models.opinions.seeds import lemmas_of, speller
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs
 from topicloom.models.text.en.aspect_words import IDIOMS, QUALITIES
-from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, readable
 
@@ -37,7 +36,8 @@ class Found:
 def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
     """`plain` is the part of the domain to learn from."""
     text = with_gerunds(plain)
-    spell, seeds = speller(text, inputs.language), _seed_terms(inputs, plain, text)
+    spell = speller(text, inputs.language)
+    seeds, compounds = _seed_terms(inputs, plain, spell, find_compounds(text))
     qualities = {name: list(map(spell, words)) for name, words in QUALITIES.items()}
     earlier = {
         name: [w for w, _ in words[:_EARLIER_WORDS]] for name, words in inputs.earlier.items()
@@ -45,7 +45,9 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
     pinned = [(k, x.word_a, x.word_b) for k in KINDS for x in getattr(inputs.links, k) if x.pinned]
     idioms = list(map(spell, IDIOMS))
     offered = chain(idioms, *qualities.values(), *earlier.values(), *(pin[1:] for pin in pinned))
-    vocabulary = read_vocabulary(inputs, text, set(seeds), {w.replace(" ", "_") for w in offered})
+    vocabulary = read_vocabulary(
+        inputs, text, compounds, set(seeds), {w.replace(" ", "_") for w in offered}
+    )
     pins = offers.links_between(vocabulary, pinned)
 
     def settle(
@@ -82,13 +84,10 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
 
     checks = offers.check_links(inputs, vocabulary)
     links = [check[:3] for check in checks if check.accepted]
-    for link in inputs.links.must:  # of the topics, which tie words more loosely than aspects do
-        pair = link.word_a, link.word_b
-        if (
-            offers.like_the_first(vocabulary, pair, PARAMS.joins)[1:]
-            and not sentiment_words(pair).any()
-        ):
-            links.append(("must", *pair))
+    for link in inputs.links.must:  # of the topics, which also tie words that nobody judges
+        pair = offers.like_the_first(vocabulary, (link.word_a, link.word_b), PARAMS.joins)
+        if np.count_nonzero(vocabulary.weight[list(pair)]) == 2:
+            links.append(("must", link.word_a, link.word_b))
     carried = [_carried(inputs, vocabulary, *pair) for pair in offers.carried_aspects(inputs.known)]
     if links or carried:
         taught = [group for group in carried if group.name or group.hidden]
@@ -105,34 +104,47 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
     return Found(grouping, aspects, spare, brought, evidence, tuple(checks))
 
 
-def _seed_terms(inputs: OpinionInputs, plain: ReviewText, text: ReviewText) -> dict[str, str]:
-    """The aspect of each term that a person's seeds claim, in their order.
+def _seed_terms(
+    inputs: OpinionInputs, plain: ReviewText, spell: Callable[[str], str], compounds: list[str]
+) -> tuple[dict[str, str], list[str]]:
+    """The aspect of each term that a person's seeds claim; and the compounds that may stay.
 
-    An aspect's name is a seed too, unless it is another's. A seed claims its forms in -ing, and
-    the compounds that it ends, or else begins.
+    An aspect's name is a seed too, unless it is another's. A seed claims its forms in -ing and
+    its compounds. A compound of two aspects' seeds stays two words, and so mentions both.
     """
-    spell, owner = speller(text, inputs.language), dict[str, str]()
+    owner: dict[str, str] = {}
     written = [(name, seed) for name, seeds in inputs.aspect_seeds.items() for seed in seeds]
     for name, seed in (*written, *((name, readable(name)) for name in inputs.aspect_seeds)):
         if term := spell(seed).removeprefix(NEGATED):
             owner.setdefault(term, name)
-    if not owner:
-        return owner
-    claims = [(word, lemma) for word, lemma in lemmas_of(plain).items() if word.endswith("ing")]
-    claims += [(term, part) for term in find_compounds(text) for part in term.split("_")[::-1]]
-    return {
-        term: owner[seed] for term, seed in claims[::-1] if seed in owner and term not in owner
-    } | owner
+    for word, lemma in lemmas_of(plain).items() if owner else ():
+        if word.endswith("ing") and lemma in owner:
+            owner.setdefault(word, owner[lemma])
+    claims = {
+        term: {owner[part] for part in term.split("_") if part in owner} for term in compounds
+    }
+    for term, names in claims.items():
+        if len(names) == 1:
+            owner.setdefault(term, *names)
+    return owner, [term for term in compounds if len(claims[term]) < 2]
 
 
 def _seeded(
     inputs: OpinionInputs, vocabulary: Vocabulary, seeds: dict[str, str]
 ) -> Iterator[Group]:
     for name in inputs.aspect_seeds:
-        terms = vocabulary.find(term for term in seeds if seeds[term] == name)
+        own = [term for term in seeds if seeds[term] == name]
+        claimed = [term for term in own if "_" in term and set(term.split("_")) & set(own)]
+        terms = vocabulary.find(term for term in own if term not in claimed)
         terms.sort(key=lambda term: -vocabulary.reviews[term])
         yield Group(
-            tuple(terms), name, len(terms), seeded=True, by_use=True, added=name in inputs.added
+            tuple(terms),
+            name,
+            len(terms),
+            claimed=tuple(vocabulary.find(claimed)),
+            seeded=True,
+            by_use=True,
+            added=name in inputs.added,
         )
 
 

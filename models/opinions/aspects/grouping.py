@@ -21,6 +21,7 @@ class Group:
     name: str | None = None  # if it began with one
     n_sure: int = 1  # so many of the first terms mean it wherever they stand
     n_quality: int = 0  # so many of the first are the words of a general quality
+    claimed: tuple[int, ...] = ()  # compounds of its seeds: they count, but do not say what it is
     seeded: bool = False
     added: bool = False  # by a person, beside the others: it takes in no group larger than itself
     known: bool = False  # from another domain or an earlier fit, so it needs less evidence
@@ -67,7 +68,6 @@ class Grouping:
         least = max(PARAMS.least_weight, usual, PARAMS.least_share * sum(map(self.size, groups)))
         for group in sorted(groups[len(given) :], key=self.size, reverse=True):
             likeness = self._likeness(group, standing) + self._linkages(group, standing)
-            likeness += [PARAMS.seeded * (other.seeded and not other.added) for other in standing]
             sizes = np.array(list(map(self.size, standing)))
             limits = _limits(sizes, self.size(group), bool(group.name)).clip(PARAMS.unrelated)
             nearest = likeness.max(initial=-1)
@@ -94,7 +94,7 @@ class Grouping:
         nouns = np.argsort(-judged, kind="stable")[
             : min(PARAMS.most_candidates, np.count_nonzero(judged))
         ]
-        taken, waiting = {term for group in given for term in group.terms}, []
+        taken, waiting = {term for group in given for term in group.terms + group.claimed}, []
         for group in (*proposed, *(Group((noun,)) for noun in nouns.tolist())):
             if group.terms and group.terms[0] not in taken:
                 parted = taken.union(*(self.pins.cannot.get(term, ()) for term in group.terms[:1]))
@@ -134,7 +134,7 @@ class Grouping:
 
     def _widened(self, groups: list[Group]) -> list[Group]:
         """Each gains the free terms that are must-linked to its leading ones, and to no other's."""
-        taken = {term for group in groups for term in group.terms}
+        taken = {term for group in groups for term in group.terms + group.claimed}
         for term in sorted({*self.links.must, *self.pins.must} - taken):
             linkage = self._linkages(Group((term,)), groups)
             homes = np.flatnonzero((linkage > 0) & (linkage == linkage.max(initial=0)))
@@ -143,8 +143,15 @@ class Grouping:
         return groups
 
     def _likeness(self, group: Group, others: Sequence[Group]) -> Floats:
-        centre = self.centre(group)
-        return np.array([centre @ self.centre(other) for other in others], float)
+        """To a seeded aspect it is more, and may be that to one seed, so that none is split."""
+        centre, vectors = self.centre(group), self.vocabulary.vectors
+        likeness = np.array([centre @ self.centre(other) for other in others], float)
+        for k, other in enumerate(others):
+            if other.seeded and not other.added:
+                to_seeds = vectors[list(other.terms[: other.n_sure])] @ centre
+                nearest = to_seeds[to_seeds >= PARAMS.as_a_seed].max(initial=likeness[k])
+                likeness[k] = nearest + PARAMS.seeded
+        return likeness
 
     def _linkages(self, group: Group, others: Sequence[Group]) -> Floats:
         """What links add to the group's likeness to each of the others."""

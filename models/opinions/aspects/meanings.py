@@ -70,7 +70,9 @@ def meanings_of(found: Found, leaning: Floats) -> Floats:
     for k, group in enumerate(found.aspects):
         own = list(group.terms[: group.n_quality])
         meanings[own, k] = meanings[own, k].clip(PARAMS.of_quality)
-        meanings[list(group.terms[: group.n_sure])] = np.arange(len(found.aspects)) == k
+        meanings[[*group.terms[: group.n_sure], *group.claimed]] = (
+            np.arange(len(found.aspects)) == k
+        )
     return meanings
 
 

@@ -47,7 +47,8 @@ class Params:
     unrelated: float = 0.45  # and to this for a group to be no aspect of its own
     attached: float = 0.56  # such a group's terms still count for the aspect from this likeness
     kind_of: float = 0.25  # and a kind's from this
-    seeded: float = 0.15  # what is added to the likeness to a seeded aspect, so that none splits
+    seeded: float = 0.1  # what is added to the likeness to a seeded aspect, so that none splits
+    as_a_seed: float = 0.62  # from this likeness to one seed, that stands for the whole aspect
     second_name: float = 0.4  # a term with this share of the first's weight joins it in the name,
     second_weight: float = 12.0  # if it has this much,
     synonym: float = 0.78  # unless they are this alike
@@ -79,7 +80,7 @@ class Params:
     smoothing: float = 2.0  # clauses in which each term is taken to favour nothing
 
     # Whether it means that aspect, and is not merely related to it
-    even: float = 0.6  # the likeness at which it does so in half of its clauses
+    even: float = 0.57  # the likeness at which it does so in half of its clauses
     literal: float = 0.7  # the share of that likeness that is the encoder's, to the aspect's name
     figurative: float = 0.17  # the most that this takes from it, in an aspect
     wide_share: float = 0.06  # with this share of the clauses

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.opinions.aspects import vectors as embed
 from topicloom.models.opinions.aspects.params import PARAMS
-from topicloom.models.opinions.aspects.terms import find_compounds, presence, written_forms
+from topicloom.models.opinions.aspects.terms import presence, written_forms
 from topicloom.models.opinions.aspects.usage import find_usage
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.en.aspect_words import IDIOMS
@@ -72,11 +72,15 @@ class Vocabulary:
 
 
 def read_vocabulary(
-    inputs: OpinionInputs, text: ReviewText, seeds: set[str], offered: set[str]
+    inputs: OpinionInputs,
+    text: ReviewText,
+    compounds: list[str],
+    seeds: set[str],
+    offered: set[str],
 ) -> Vocabulary:
     """`seeds` get vectors whether or not they occur, and `offered` terms do if they occur."""
     phrases = {term for term in offered if "_" in term}
-    corpus, positions = placed_terms(text, {*seeds, *phrases, *find_compounds(text)}, negate=False)
+    corpus, positions = placed_terms(text, {*seeds, *phrases, *compounds}, negate=False)
     spellings = sorted({*corpus.vocabulary, *seeds})
     corpus, grammar = corpus.onto(spellings), function_words(text)
     brands = {word for name in inputs.item_names for word in name.lower().split()[:_BRAND_WORDS]}
