@@ -23,8 +23,8 @@ def sentiments(store, domain):
 def assert_tallies_are_true(store):
     for item in (None, *(row["item"] for row in store.items("watch"))):
         counted = store.db.execute(
-            """SELECT aspect, count(*) FROM opinions
-            WHERE mention AND ifnull(item = ?, ? ISNULL) GROUP BY aspect""",
+            """SELECT aspect, count(*) FROM mentions
+            WHERE ifnull(item = ?, ? ISNULL) GROUP BY aspect""",
             [item, item],
         )
         rows = store.aspects("watch", item=item)["aspects"]

@@ -28,13 +28,17 @@ def said(store, text):
 def test_corrections_apply_at_a_tick_outlive_a_refit_and_can_be_undone(watches, model):
     watches.refit("domain", "watch", model=model)
     before = counts(watches)
+    either = watches.db.value(
+        """SELECT count(*) FROM (
+        SELECT DISTINCT review_id, clause FROM mentions WHERE aspect IN ('screen', 'strap'))"""
+    )
     watches.aspect_rename("watch", "Screen", "display")
     watches.aspect_merge("watch", "strap", "display")
     watches.aspect_hide("watch", "battery")
     for _ in range(2):
         after = counts(watches)
         assert not after.keys() & {"screen", "strap", "battery"}
-        assert after["display"] == before["screen"] + before["strap"]
+        assert after["display"] == either
         assert said(watches, "The strap is good. The battery is bad.") == ["display", None]
         watches.refit("domain", "watch", model=model)
     made = watches.aspect_corrections("watch")
