@@ -22,11 +22,13 @@ def _resource(name: str) -> str:
 
 
 NEWS, REVIEWS = tomllib.loads(_resource("news.toml")), tomllib.loads(_resource("reviews.toml"))
+DEFECT = REVIEWS["defect"]
 
 
 def write_sample(folder: Path) -> None:
     """Write news.jsonl, reviews.jsonl, objects.jsonl, seeds.toml and expert.md."""
-    for kind, records in (("news", articles()), ("reviews", reviews()), ("objects", objects())):
+    reviewed = with_defect(list(reviews()))
+    for kind, records in (("news", articles()), ("reviews", reviewed), ("objects", objects())):
         (folder / f"{kind}.jsonl").write_text("".join(f"{json.dumps(r)}\n" for r in records))
     lines = (f"{aspect} = {json.dumps(words)}\n" for aspect, words in seeds(SEEDED_DOMAIN).items())
     (folder / "seeds.toml").write_text("".join(lines))
@@ -72,6 +74,15 @@ def reviews(seed: int = 0) -> Iterator[Row]:
     for domain, plan in REVIEWS["domains"].items():
         for number in range(plan["reviews"]):
             yield {"id": f"{domain}-{number}", "domain": domain} | _review(rng, plan)
+
+
+def with_defect(reviewed: list[Row]) -> list[Row]:
+    """One item's latest reviews each tell of a new fault, in words of their own."""
+    own = [review for review in reviewed if review.get("item") == _slug(DEFECT["item"])]
+    latest = sorted(own, key=lambda review: review["published"], reverse=True)
+    for review, line in zip(latest, DEFECT["lines"], strict=False):
+        review["text"] += f" {line}"
+    return reviewed
 
 
 def _review(rng: Random, plan: Mapping[str, Any]) -> Row:

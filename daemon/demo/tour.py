@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from topicloom.daemon.demo.sample import SEEDED_DOMAIN, write_sample
+from topicloom.daemon.demo.sample import DEFECT, SEEDED_DOMAIN, write_sample
 from topicloom.errors import UsageError
 
 STORE_NAME = "topicloom.db"
@@ -22,6 +22,8 @@ SIGHTS = (
     "aspects {domain} --quotes 0",
     "compare {domain} lumo-x1 optica-z5 --quotes 0",
     "rank {domain} --item lumo-x1",
+    "brief --days 10",
+    "signals --domain laptop",
 )
 
 
@@ -32,6 +34,7 @@ def run_demo(folder: Path, run: Callable[[list[str]], None]) -> Path:
         raise UsageError(f"{folder} is not empty; give the demo a new or empty folder")
     write_sample(folder)
     print("This sample is synthetic: its people, products and events are invented.")
+    print(f"A new fault is planted in the last {len(DEFECT['lines'])} reviews of one laptop.")
     for line in (*SETUP, *SIGHTS):
         print(f"\n$ topicloom {line.format(folder='.', domain=SEEDED_DOMAIN)}", flush=True)
         words = [word.format(folder=folder, domain=SEEDED_DOMAIN) for word in line.split()]

@@ -6,7 +6,7 @@ CREATE TABLE raised_signals (
     kind TEXT NOT NULL,
     label TEXT NOT NULL,
     words TEXT NOT NULL,  -- JSON
-    quoted TEXT,  -- the id of the record that gave the label
+    quoted_id TEXT,  -- the record that gave the label
     item TEXT,
     aspect TEXT,
     event_id INTEGER,
@@ -17,8 +17,6 @@ CREATE TABLE raised_signals (
     n_of INTEGER NOT NULL,
     expected REAL NOT NULL,
     strength REAL NOT NULL,
-    live INTEGER NOT NULL,  -- it was going on when it was seen, and is not loaded history
-    revision INTEGER NOT NULL DEFAULT 1,  -- rises with each change
     raised_at REAL NOT NULL,
     updated_at REAL NOT NULL,
     closed_at REAL
@@ -42,6 +40,6 @@ CREATE TABLE signal_looks (
 
 CREATE VIEW signals AS
 SELECT id, domain, kind, label, item, aspect, event_id, chain_id, since, until, n, n_of, expected,
-    strength, iif(closed_at ISNULL, 'open', 'closed') AS state, live,
+    strength, iif(closed_at ISNULL, 'open', 'closed') AS state,
     strftime('%Y-%m-%dT%H:%M:%SZ', raised_at, 'unixepoch') AS raised
 FROM raised_signals;

@@ -1,0 +1,62 @@
+"""Only the latest days are searched, so history that is loaded or fitted again raises nothing."""
+
+import logging
+from datetime import UTC, datetime
+from functools import partial
+from typing import ClassVar
+
+from topicloom.daemon.encoder import encoder_for
+from topicloom.daemon.jobs.stage import Direct, Stage, Tick, Work
+from topicloom.daemon.searching import Search
+from topicloom.knowledge.database import Database
+from topicloom.knowledge.fits import WHOLE_STORE
+from topicloom.knowledge.queue import Job
+from topicloom.knowledge.signals import stored
+from topicloom.knowledge.signals.periods import Period, latest_day, usual_days
+from topicloom.models.signals.types import Found
+
+log = logging.getLogger(__name__)
+
+
+class _FindSignals(Stage):
+    news: ClassVar[bool]
+    rest: ClassVar[float]  # seconds between two searches
+
+    def due(self, tick: Tick) -> list[str]:
+        return [
+            stream.domain or WHOLE_STORE
+            for stream in stored.unsearched(tick.db, news=self.news)
+            if tick.flush or tick.now - stream.looked_at >= self.rest
+        ]
+
+    def gather(self, tick: Tick, job: Job) -> Work[list[Found]] | Direct | None:
+        db, streams = tick.db, stored.unsearched(tick.db, news=self.news)
+        if not (stream := next((s for s in streams if s.domain in (None, job.target)), None)):
+            return None
+        until = latest_day(db, stream.domain, datetime.fromtimestamp(tick.now, UTC).date())
+        if until is None:
+            return Direct(partial(_publish, tick, stream, None, []))
+        period = Period(until, usual_days(stream.domain))
+        search = Search.of(db, stream.domain, period, encoder_for(tick.settings.encoder))
+        return Work(search.compute, partial(_publish, tick, stream, search))
+
+
+class FindNewsSignals(_FindSignals):
+    kind, news, rest = "find news signals", True, 60
+
+    def erase(self, db: Database) -> None:
+        stored.erase(db)  # the domains' too
+
+
+class FindReviewSignals(_FindSignals):
+    kind, news, rest = "find review signals", False, 900
+
+
+def _publish(
+    tick: Tick, stream: stored.Unsearched, search: Search | None, found: list[Found]
+) -> None:
+    period, sightings = (search.period, search.sightings(tick.db, found)) if search else (None, [])
+    for new in stored.save_search(tick.db, stream, period, sightings, tick.now):
+        # A log outlives a forgetting, so it gets none of the records' words.
+        told = new["id"], stream.domain or "the news", new["kind"], new["n"], new["expected"]
+        log.info("signal %d in %s: %s, with %d records where %.1f were expected", *told)

@@ -1,0 +1,1 @@
+"""What is new or bursting, in the news or in reviews."""

@@ -1,0 +1,68 @@
+"""How alike sentences are in meaning, and which may tell of a fault."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.rows import holders, idf, reweighted, unit
+from topicloom.models.signals.sentences import Sentences
+from topicloom.models.signals.types import PARAMS
+from topicloom.models.text.encoder import DIMENSIONS, Encode
+
+Some = Sequence[int] | Ints
+
+
+class Likeness:
+    """Roughly, a sentence is the sum of its words' vectors, weighted by IDF.
+
+    The encoder reads whole sentences only when asked, since a history's would take it minutes.
+    With no encoder, each word is like itself alone.
+    """
+
+    def __init__(self, sentences: Sentences, encode: Encode | None) -> None:
+        self.sentences, n = sentences, holders(sentences.has)
+        self.weights = idf(len(sentences.reviews), n)
+        known = np.argsort(-n, kind="stable")[: min(PARAMS.most_words, np.sum(n > 1))]
+        self.encode = encode if len(known) > 1 else None
+        self.near, self.fellow = PARAMS.near if self.encode else PARAMS.near_in_words
+        self.rows = unit(reweighted(sentences.has, self.weights))
+        if self.encode:
+            words = self.encode([sentences.words[word] for word in known.tolist()])
+            self.rows = unit(self.rows[:, known] @ unit(words - words.mean(axis=0)))
+        self._read: dict[int, Floats] = {}
+        complains = sentences.sides < 0
+        # Per sentence, how like the complaints it is: from 0 for the least to 1 for the most.
+        self.lean = _ranks(self.rows @ ((complains - complains.mean()).astype("f4") @ self.rows))
+        # A fault is often told as a plain fact: "a green line runs down the screen".
+        self.faultlike = complains | ((sentences.sides == 0) & (self.lean >= PARAMS.least_lean))
+
+    def roughly(self, some: Some, others: Ints | None = None) -> Floats:
+        """Cosines, (some, others); with every sentence unless others are given."""
+        cosines = self.rows[some] @ (self.rows if others is None else self.rows[others]).T
+        return np.asarray(cosines if self.encode else cosines.toarray())
+
+    def closely(self, some: Some, others: Ints) -> Floats:
+        if not self.encode:
+            return self.roughly(some, others)
+        if new := sorted({*some, *others.tolist()} - self._read.keys()):
+            self._read |= zip(new, self.encode(list(map(self.sentences.text, new))), strict=True)
+        left, right = (
+            np.reshape([self._read[i] for i in side], (-1, DIMENSIONS)) for side in (some, others)
+        )
+        return np.asarray(left @ right.T)
+
+    def central(self, some: Ints) -> int:
+        """The one with most others very like it."""
+        some = some[:: len(some) // PARAMS.longest_walk + 1]
+        return int(some[(self.roughly(some, some) ** 3).sum(axis=1).argmax()])
+
+    def telling_words(self, some: Ints) -> tuple[str, ...]:
+        """Those that several of them have, and few others."""
+        n = holders(self.sentences.has[some])
+        best = np.argsort(-n * self.weights * (n > 1), kind="stable")[: PARAMS.n_words]
+        return tuple(self.sentences.words[word] for word in best[n[best] > 1].tolist())
+
+
+def _ranks(scores: Floats) -> Floats:
+    return np.searchsorted(np.sort(scores), scores, "right") / len(scores)
