@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.command import Help, local
 from topicloom.daemon.commands.filters import Filters, filter_of
+from topicloom.daemon.commands.signals import Days
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.filters import Filter
@@ -27,15 +28,21 @@ class ReportCommands(Viewed):
         *,
         domain: Annotated[str | None, Help("Report on this domain, not on the stories")] = None,
         item: Annotated[str | None, Help("With --domain: only this item's reviews")] = None,
+        brief: Annotated[bool, Help("Write the brief of a period")] = False,
+        days: Days = None,
         **filters: Unpack[Filters],
     ) -> Report:
-        """Write the stories, or one domain, as a single file that opens without a server."""
-        from topicloom.daemon.pages.reports import domain_report, stories_report
+        """Write the stories, a domain or a brief as one file that opens without a server."""
+        from topicloom.daemon.pages.reports import brief_report, domain_report, stories_report
 
         file = Path(file)
         if item is not None and domain is None:
             raise UsageError("--item goes with --domain")
-        if domain is not None and filter_of(filters) != Filter():
+        if brief and (item or filter_of(filters).where):
+            raise UsageError("a brief is of all the news or a whole domain, for any days")
+        if days is not None and not brief:
+            raise UsageError("--days goes with --brief")
+        if domain is not None and not brief and filter_of(filters) != Filter():
             raise UsageError(
                 "--since and --until, --source and --where go with the stories, not with --domain"
             )
@@ -48,7 +55,9 @@ class ReportCommands(Viewed):
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")
         with self.db.snapshot():
-            if domain is None:
+            if brief:
+                text = brief_report(self, domain, days, filters)
+            elif domain is None:
                 text = stories_report(self, filters)
             else:
                 text = domain_report(self, domain, item)

@@ -8,12 +8,14 @@ from topicloom.daemon.commands.operations import OperationsCommands
 from topicloom.daemon.commands.opinions import OpinionCommands
 from topicloom.daemon.commands.ranking import RankingCommands
 from topicloom.daemon.commands.search import SearchCommands
+from topicloom.daemon.commands.signals import SignalCommands
 from topicloom.daemon.commands.themes import ThemeCommands
 
 
 class Viewed(
     IntakeCommands,
     OperationsCommands,
+    SignalCommands,
     NewsCommands,
     SearchCommands,
     LifelongCommands,

@@ -1,6 +1,6 @@
 """The stages of a tick, in order."""
 
-from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking
+from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking, signals
 from topicloom.daemon.jobs.erasing import Erase
 from topicloom.daemon.jobs.retention import Retention
 from topicloom.daemon.jobs.search import IndexReviews
@@ -17,6 +17,7 @@ _WORK: tuple[Stage, ...] = (
     *opinions.STAGES,
     *matching.STAGES,
     *ranking.STAGES,
+    *signals.STAGES,
     Retention(),
 )
 STAGES = (*_WORK, Erase(_WORK))

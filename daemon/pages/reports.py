@@ -4,6 +4,7 @@ from topicloom.daemon.commands.filters import Filters, filter_of
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages import reviews, stories
 from topicloom.daemon.pages.rendering import render_report
+from topicloom.daemon.render.signals import page_of
 from topicloom.errors import NotFoundError
 
 LISTED_ITEMS, LISTED_SLICES, LISTED_EVENTS, LISTED_HEADLINES = 20, 3, 5, 5
@@ -27,6 +28,12 @@ def stories_report(store: Viewed, filters: Filters) -> str:
     details = [(chain, stories.steps(chain)[-LISTED_SLICES:]) for chain in chains]
     fields = filter_of(filters).where
     return render_report("stories_report", shown | {"details": details, "fields": fields})
+
+
+def brief_report(store: Viewed, domain: str | None, days: int | None, filters: Filters) -> str:
+    since, until = filters.get("since"), filters.get("until")
+    brief = store.brief(domain=domain, since=since, until=until, days=days)
+    return render_report("brief_report", page_of(brief)._asdict())
 
 
 def domain_report(store: Viewed, domain: str, item: str | None) -> str:

@@ -1,10 +1,10 @@
 """An integrated summary: as rows, as text for a terminal, or as Markdown."""
 
-import re
 from collections.abc import Iterator, Sequence
 from textwrap import fill, shorten
 from typing import Any, NamedTuple
 
+from topicloom.daemon.render.output import for_markdown
 from topicloom.models.integration.types import (
     AspectTotals,
     ExpertAspect,
@@ -17,7 +17,6 @@ from topicloom.models.integration.types import (
 _WIDTH, _QUOTED = 100, 300  # characters of a line, and of a quotation, in a terminal
 _DIFFERENCES = 5
 _SHOWN_IDS = 3
-_MARKUP = re.compile(r"[\\`*_\[\]<>|#&~!$]|^[-+=]|(?<=^\d)[.)]|:(?=//)")
 
 
 class Block(NamedTuple):
@@ -152,9 +151,9 @@ def _section(heading: str, blocks: list[Block]) -> str:
 def as_markdown(summary: Integration) -> str:
     lines: list[str] = []
     for heading, blocks in outline(summary, 2):
-        lines.append(f"{'##' if lines else '#'} {_literal(heading)}")
+        lines.append(f"{'##' if lines else '#'} {for_markdown(heading)}")
         for block in blocks:
-            lines.append(_literal(block.text))
+            lines.append(for_markdown(block.text))
             if block.quoted:
                 rows = [
                     ["", "Opinion", "Support", "Records"],
@@ -168,10 +167,5 @@ def as_markdown(summary: Integration) -> str:
 def _cells(opinion: Opinion) -> list[str]:
     ids = opinion["review_ids"]
     more = f" and {len(ids) - _SHOWN_IDS:,} more" if len(ids) > _SHOWN_IDS else ""
-    records = _literal(", ".join(ids[:_SHOWN_IDS])) + more
-    return [_label(opinion), _literal(opinion["text"]), f"{opinion['support']:,}", records]
-
-
-def _literal(text: str) -> str:
-    """On one line, and with nothing that Markdown would act on."""
-    return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))
+    records = for_markdown(", ".join(ids[:_SHOWN_IDS])) + more
+    return [_label(opinion), for_markdown(opinion["text"]), f"{opinion['support']:,}", records]

@@ -13,12 +13,18 @@ from topicloom.knowledge.database import Row
 CELL_CHARACTERS = 600  # in a terminal; JSON and CSV hold the whole text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#&~!$]|^[-+=]|(?<=^\d)[.)]|:(?=//)")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def for_terminal(text: str) -> str:
     """Spell control characters out, so that a record cannot move the cursor or reorder a line."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def for_markdown(text: str) -> str:
+    """On one line, and with nothing that Markdown would act on."""
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))
 
 
 def plain(value: Any) -> Any:
