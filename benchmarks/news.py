@@ -22,6 +22,7 @@ from topicloom.models.news.linking import Rule, link_slices
 
 FIRST_DAY = date(2025, 3, 3)  # a slice starts here
 PUBLISHED = {"news__topic_model": "lda", "news__similarity": "js", "news__threshold": 0.4}
+ALWAYS = ("0000", "9999")
 GROUP_OF = {
     "events": "SELECT article_id, event_id FROM article_events",
     "chains": "SELECT article_id, chain_id FROM article_chains",
@@ -29,10 +30,10 @@ GROUP_OF = {
 }
 # The data and its dates; the level; an article's labels at that level; the least size that counts.
 LABELLED = [
-    ("news-uci-aggregator/news", "", "events", lambda labels: labels, 1),
-    ("news-wikipedia-events/news", "2024", "chains", lambda labels: labels[-1:], 3),
-    ("news-guardian/fulltext", "", "subjects", lambda labels: labels[1:], 20),
-    ("news-guardian/headlines", "2025", "subjects", lambda labels: labels[1:], 20),
+    ("news-uci-aggregator/news", ALWAYS, "events", lambda labels: labels, 1),
+    ("news-wikipedia-events/news", ("2024", "2025"), "chains", lambda labels: labels[-1:], 3),
+    ("news-guardian/fulltext", ALWAYS, "subjects", lambda labels: labels[1:], 20),
+    ("news-guardian/headlines", ("2025-06", "2025-12"), "subjects", lambda labels: labels[1:], 20),
 ]
 PER_SECOND, STREAM_SECONDS = 1000, 60
 
@@ -54,6 +55,8 @@ def agreement(store, articles, level, labels_of, least):
     recall = fmean(both[pair] / sizes[pair[1]] for pair in pairs)
     return {
         "B-cubed F1": 2 * precision * recall / (precision + recall),
+        "precision": precision,
+        "recall": recall,
         "largest": max(Counter(group.values()).values()) / len(articles),
     }
 
@@ -69,7 +72,7 @@ def quality(data, folder):
     """Each labelled data set, on default settings and as published."""
     rows = []
     for number, (name, dates, level, *scoring) in enumerate(LABELLED):
-        articles = [a for a in read(name, data) if a["published"].startswith(dates)]
+        articles = [a for a in read(name, data) if dates[0] <= a["published"] < dates[1]]
         articles = [a for a in articles if a["title"] or len(a["text"]) > 100]
         for method, settings in (("default", {}), ("published", PUBLISHED)):
             store = folder / f"{number}-{method}.db"

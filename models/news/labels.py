@@ -196,7 +196,11 @@ def _role(word: str, language: Language) -> str | None:
         return "joint"
     if len(word) > 1 and word.isupper():  # US, WHO
         return "noun"
-    if not word[0].isalpha() or not language.is_content(lower, lower.removesuffix("'s")):
+    if (
+        not word[0].isalpha()
+        or "." in word
+        or not language.is_content(lower, lower.removesuffix("'s"))
+    ):
         return None
     if lower.endswith("'s"):
         return "modifier"

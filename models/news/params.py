@@ -52,11 +52,11 @@ class ChainParams:
     """Thresholds are cosines, above the usual one between a slice's topics."""
 
     window: int = 18  # slices with topics
-    rarity_power: float = 0.55  # of a term's IDF among topics: what many stories share links none
+    rarity_power: float = 0.6  # of a term's IDF among topics: what many stories share links none
     decay: float = 0.85  # of a slice's weight in its chains' centroids, at each later slice
     size_power: float = 0.5  # of a topic's articles, for its weight there
     joining: float = 0.25  # a new topic to a chain; lower lets chains swallow their neighbours
-    gathering: float = 0.21  # a topic left over to a chain that is in the news, or to another
+    gathering: float = 0.23  # a topic left over to a chain that is in the news, or to another
     merging: float = 0.42  # two chains
     large: float = 0.15  # added for a topic of many articles, whose cosines chance lowers less
     fewest_articles: int = 3  # to start a chain
