@@ -35,7 +35,7 @@ LABELLED = [
     ("news-guardian/fulltext", ALWAYS, "subjects", lambda labels: labels[1:], 20),
     ("news-guardian/headlines", ("2025-06", "2025-12"), "subjects", lambda labels: labels[1:], 20),
 ]
-PER_SECOND, STREAM_SECONDS = 1000, 60
+PER_SECOND, STREAM_SECONDS = 1000, 30
 
 
 def unlabelled(articles):

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, starts_of
 from topicloom.models.core.jit import kernel
-from topicloom.models.core.rows import heaviest, reweighted, scaled, summed, unit
+from topicloom.models.core.rows import heaviest, lengths, reweighted, scaled, summed, unit
 from topicloom.models.news.copies import find_originals, sketch
 from topicloom.models.news.openings import read_openings
 from topicloom.models.news.params import EVENTS
@@ -93,12 +93,17 @@ class _Groups:
     times: Floats
     is_name: Mask  # (terms,)
 
+    def cohesion(self) -> Floats:
+        """The mean cosine of each group's articles with it."""
+        return lengths(self.sums) / self.sizes
+
     def likest(self, asked: Ints, sides: Ints) -> tuple[Ints, Mask]:
         """Each group's likest of another side, or itself; and whether any is near like enough.
 
         Found for those asked, for their likest, and so on.
         """
-        rows = unit(self.sums)
+        diffuse = np.minimum(self.cohesion() / EVENTS.cohesive, 1) ** EVENTS.diffuse_power
+        rows = scaled(unit(self.sums), 1 / diffuse.clip(1e-6))
         sparse = arrays_of(rows), arrays_of(rows.T.tocsr())
         traits = self.times, rows @ self.is_name.astype(np.float32) > 0, sides
         factors = EVENTS.halving_days, EVENTS.no_name_shared, EVENTS.one_term_shared
@@ -133,17 +138,24 @@ class _Space:
         counts = csr_array(entries, (len(episodes), len(self._hashes)))
         self._weights = term_weights(counts[:n_counted], self._votes > 0, EVENTS.weighting)
         sizes = np.array([episode.n_distinct for episode in episodes], float)
+        cohesion = np.where(sizes > 1, lengths(counts), 1).clip(1e-6)
         self.groups = _Groups(
-            scaled(article_vectors(counts, self._weights, EVENTS.weighting), 1 / sizes),
+            scaled(
+                article_vectors(counts, self._weights, EVENTS.weighting), 1 / (sizes * cohesion)
+            ),
             sizes,
             np.array([episode.time for episode in episodes], float),
             self._votes > 0,
         )
 
     def episodes(self, groups: _Groups, chosen: Ints) -> list[Episode]:
-        """Without the weights, since a later batch knows more of what is rare."""
+        """Without the weights, since a later batch knows more of what is rare.
+
+        The length of an episode's terms is its cohesion.
+        """
         kept = heaviest(groups.sums[chosen], EVENTS.weighting.terms)
-        rows = unit(reweighted(kept, 1 / self._weights))
+        cohesion = groups.cohesion()[chosen].clip(1e-6)
+        rows = scaled(unit(reweighted(kept, 1 / self._weights)), 1 / cohesion)
         terms = np.empty(rows.nnz, TERM)
         terms["hash"], terms["name"] = self._hashes[rows.indices], self._votes[rows.indices]
         terms["weight"] = rows.data.clip(np.finfo(np.float16).tiny)

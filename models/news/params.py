@@ -30,6 +30,8 @@ class EventParams:
     furniture: float = 0.05  # a term in this share of texts, and rarer in titles, is no news
     aside: float = 0.8  # a factor on a title's worth for each sign that it is no plain report
     daily: float = 0.9  # and for each day between it and when the event broke
+    cohesive: float = 0.35  # articles' mean cosine with their group, below which it is diffuse
+    diffuse_power: float = 2  # of a diffuse group's cohesion against that, so that it stops growing
     names: int = 12  # kept of an article
     following: float = 0.2  # the cosine with moved events that a later one needs to follow them
 

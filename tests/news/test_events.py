@@ -2,12 +2,17 @@
 
 import random
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.news import episodes
 from topicloom.knowledge.news.ids import find_event
 from topicloom.models.news.copies import find_originals, sketch
+from topicloom.models.news.events import group_articles
+from topicloom.models.news.types import BINS, Arrival
 
 HAPPENINGS = {
     "leeds": [
@@ -78,15 +83,15 @@ def test_settled_events_do_not_depend_on_arrival(room, other_room, week, monkeyp
     monkeypatch.setattr(episodes, "BATCH", batch)
     room.learn(week)
     random.Random(batch).shuffle(week)
-    given = set()
+    issued = set()
     for start in range(0, len(week), 5):
         other_room.learn(week[start : start + 5], schedule=NEVER_QUIET)
-        given |= {event for _, event in other_room.table("article_events")}
+        issued |= {event for _, event in other_room.table("article_events")}
     other_room.tick()
     assert other_room.events() == room.events()
     titles = "SELECT title, names, n_articles FROM events ORDER BY 1"
     assert other_room.db.rows(titles) == room.db.rows(titles)
-    assert all(find_event(other_room.db, id_) for id_ in given)
+    assert all(find_event(other_room.db, id_) for id_ in issued)
 
 
 def test_the_same_words_weeks_later_are_another_event(room, week):
@@ -114,6 +119,23 @@ def test_texts_that_differ_in_their_figures_are_no_copies():
         "Acme net 731 vs 9,052, sales 6.8 vs 17.3",
     ]
     assert find_originals(sketch([*texts, "", "", "War", "war!"])).tolist() == [0, 1, 2, 3, 4, 4]
+
+
+PIECES = ["Ann", "Bo", "rain", "snow", "of", "the", ".", "-", "U.S.", "4,5", "é", "<p>", "\n"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join)
+
+
+@given(st.lists(st.lists(TEXTS, min_size=1, max_size=8), min_size=1, max_size=3))
+def test_any_texts_are_grouped_batch_by_batch(batches):
+    found, n_distinct = {}, 0
+    for texts in batches:
+        arrivals = [Arrival(0, None, text, None, None) for text in texts]
+        grouping = group_articles(arrivals, [*found.values()], np.zeros((0, BINS), np.uint8), "en")
+        found = dict(zip(grouping.homes, found.values(), strict=True)) | grouping.changed
+        n_distinct += len(grouping.members)
+        assert set(grouping.originals) == set(grouping.members)
+        assert sum(episode.n_distinct for episode in found.values()) == n_distinct
+        assert all(0 <= member.centrality <= 1 for member in grouping.members.values())
 
 
 def test_a_forgotten_article_leaves_its_events_title_and_names(room, week):
