@@ -15,12 +15,12 @@ from unittest.mock import patch
 import numpy as np
 from datasets import arguments, print_table, read
 
-from topicloom.daemon.encoder import load_encoder
 from topicloom.models.core.arrays import owners
 from topicloom.models.opinions.aspects import offers
 from topicloom.models.opinions.corrections import Example
 from topicloom.models.opinions.facet import learn_aspects, read_aspects
 from topicloom.models.opinions.types import ClauseLabels, OpinionInputs
+from topicloom.models.text.encoder_files import load_encoder
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 SMALL, POOL = 450, 100  # sentences in a small domain; and those set aside for examples

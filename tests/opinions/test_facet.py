@@ -101,6 +101,13 @@ def test_a_clause_mentions_no_aspect_one_or_several_and_need_not_name_it(inn, me
     assert (nothing, implied, len(both)) == (set(), {"price"}, 2)
 
 
+def test_a_waste_of_money_is_a_verdict_on_the_whole_and_not_on_the_price(read, mentioned):
+    verdicts = ["I wasted my money.", "It is not worth the hassle.", "A cheap piece of junk."]
+    prices = ["The price is good.", "It was cheap.", "Worth the money.", "Too expensive."]
+    shop = OpinionInputs(read([*verdicts, *prices] * 20), 24, encode=load_encoder())
+    assert mentioned(shop, *verdicts, "The price is good.") == [set(), set(), set(), {"price"}]
+
+
 def test_a_phrase_seed_that_nobody_uses_leaves_its_name_to_find_the_aspect(inputs, mentioned):
     seeded = replace(inputs, aspect_seeds=SEEDS | {"battery": ["battery life"]})
     assert mentioned(seeded, "The battery is awful") == [{"battery"}]

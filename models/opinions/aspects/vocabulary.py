@@ -97,7 +97,8 @@ def read_vocabulary(
     clauses, things = presence(corpus, terms), usage.pointed_at[first]
 
     own_name = re.findall(r"[^\W_]+", inputs.domain.lower())
-    barred = usage.barred[order] | np.isin(written, [" ".join(own_name), *IDIOMS])
+    barred = usage.barred[order] | np.isin(written, [" ".join(own_name)])
+    barred |= np.isin(terms, [idiom.replace(" ", "_") for idiom in IDIOMS])
     holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
     contexts = embed.contexts_of(holders, written[:n])
     if inputs.encode and grammar.language == "en" and holders.nnz:

@@ -24,7 +24,10 @@ QUALITIES = {name: words.split(", ") for name, words in _QUALITIES.items()}
 _VERDICTS = "good great excellent nice bad amazing awesome love poor terrible perfect wonderful"
 VERDICTS = _VERDICTS.split()  # said of anything
 OF_THE_WHOLE = ["recommend", "buy", "purchase", "overall", "love", "happy", "disappointed"]
-IDIOMS = ["waste of money", "waste your money", "waste my money", "save your money"]  # not of price
+# Verdicts on the whole, though their words are those of price.
+_IDIOMS = """waste of money, waste your money, waste my money, save your money, worth the hassle,
+worth the trouble, worth the effort, cheap piece"""
+IDIOMS = [idiom.strip() for idiom in _IDIOMS.split(",")]
 
 BUYING = {"buy", "bought", "purchased", "own", "owned"}
 PICKING = {"order", "ordered", "try", "tried", "recommend"}
