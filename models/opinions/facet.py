@@ -117,13 +117,14 @@ def _sample(text: ReviewText) -> ReviewText:
 
 def _classifier(parameters: Parameters) -> Classifier:
     if "meanings" in parameters:
-        names = "coefficients", "meanings", "hints", "sizes"
-        return Classifier(*(parameters[name].astype(np.float32) for name in names))
+        floats = (parameters[name].astype(np.float32) for name in ("coefficients", "meanings"))
+        coefficients, meanings = floats
+        return Classifier(coefficients, meanings, parameters["hints"], parameters["sizes"])
     # A fit of the first release, which stays current in a pruned domain. It had no "other".
     ratios = np.pad(parameters["log_ratios"].astype(np.float32), ((0, 0), (0, 1)))
     sizes = np.append(parameters["prior"], 1).astype(np.float32) / 2 + 1e-9
-    meanings = softmax(ratios + np.log(sizes), axis=1)[: len(parameters["terms"]), :-1]
-    return Classifier(ratios, (2 * meanings).clip(0, 1), meanings > 1, sizes)
+    shares = softmax(ratios + np.log(sizes), axis=1)[: len(parameters["terms"]), :-1]
+    return Classifier(ratios, (2 * shares).clip(0, 1), np.zeros(shares.shape, bool), sizes)
 
 
 def _labels(parameters: Parameters, text: ReviewText, polarity: Polarity) -> ClauseLabels:
