@@ -93,6 +93,8 @@ class SignalCommands(NewsReading):
         """The latest are the daemon's, if it has searched that day. Any others are sought now."""
         if latest and stored.searched_until(self.db, domain) == period.until:
             return stored.open_signals(self.db, domain)
+        if stored.is_pruned(self.db, domain):
+            return stored.history(self.db, domain, Filter(period.since, period.until), Page())
         from topicloom.daemon.encoder import encoder_for
         from topicloom.daemon.searching import Search
 

@@ -49,6 +49,10 @@ def searched_until(db: Database, domain: str | None) -> date | None:
     return date.fromisoformat(day) if day else None
 
 
+def is_pruned(db: Database, domain: str | None) -> bool:
+    return bool(db.value("SELECT frozen FROM domains WHERE name = ?", domain))
+
+
 def signal(db: Database, id_: int) -> Signal:
     for found in _signals(db, "id = ?", id_):
         return found

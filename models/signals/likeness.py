@@ -11,6 +11,7 @@ from topicloom.models.signals.types import PARAMS
 from topicloom.models.text.encoder import DIMENSIONS, Encode
 
 Some = Sequence[int] | Ints
+_SAMPLE = 100  # sentences
 
 
 class Likeness:
@@ -52,9 +53,25 @@ class Likeness:
         )
         return np.asarray(left @ right.T)
 
+    def complain(self, some: Ints) -> bool:
+        """Whether they are complaints, or by their words and the encoder more like them than
+        "I bought it for Christmas" is."""
+        sides, some = self.sentences.sides, _sample(some)
+        if np.mean(sides[some] < 0) >= PARAMS.faultlike:
+            return True
+        leans = [self.lean[some].mean()]
+        complaints, plain = (_sample(np.flatnonzero(sides == side)) for side in (-1, 0))
+        if self.encode and len(complaints) and len(plain):
+            own, usual = (
+                self.closely(each, complaints).mean(axis=1) - self.closely(each, plain).mean(axis=1)
+                for each in (some, plain)
+            )
+            leans.append(np.mean(usual < own.mean()))
+        return bool(np.mean(leans) >= PARAMS.burst_lean)
+
     def central(self, some: Ints) -> int:
         """The one with most others very like it."""
-        some = some[:: len(some) // PARAMS.longest_walk + 1]
+        some = _sample(some)
         return int(some[(self.roughly(some, some) ** 3).sum(axis=1).argmax()])
 
     def telling_words(self, some: Ints) -> tuple[str, ...]:
@@ -62,6 +79,10 @@ class Likeness:
         n = holders(self.sentences.has[some])
         best = np.argsort(-n * self.weights * (n > 1), kind="stable")[: PARAMS.n_words]
         return tuple(self.sentences.words[word] for word in best[n[best] > 1].tolist())
+
+
+def _sample(some: Ints) -> Ints:
+    return some[:: len(some) // _SAMPLE + 1]
 
 
 def _ranks(scores: Floats) -> Floats:

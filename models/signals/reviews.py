@@ -46,8 +46,10 @@ def find_signals(reviews: Reviews, encode: Encode | None = None) -> list[Found]:
     """The strongest first. Without `encode`, wordings are joined only by the words they share."""
     if min(reviews.timeline.sizes) < PARAMS.least_records:
         return []
+    if not len((sentences := Sentences.of(reviews.read)).reviews):
+        return []
     english = 2 * reviews.read.text.english.sum() > len(reviews.read.ratings)
-    search = _Search(reviews, encode if english else None)
+    search = _Search(reviews, sentences, encode if english else None)
     complaints = [*search.by_walks(), *search.by_words(), *search.on_items()]
     # A specific complaint tells more than the fall in praise that it causes.
     groups = strongest(complaints, list(search.falling_praise()))
@@ -62,9 +64,8 @@ def _fullest(group: Sequence[Found]) -> Found:
 
 
 class _Search:
-    def __init__(self, reviews: Reviews, encode: Encode | None) -> None:
-        self.reviews, self.timeline = reviews, reviews.timeline
-        self.sentences = sentences = Sentences.of(reviews.read)
+    def __init__(self, reviews: Reviews, sentences: Sentences, encode: Encode | None) -> None:
+        self.reviews, self.timeline, self.sentences = reviews, reviews.timeline, sentences
         self.likeness = Likeness(sentences, encode)
         self.now = self.timeline.now[sentences.reviews]
         numbers, clauses = reviews.complaints.T
@@ -88,7 +89,7 @@ class _Search:
         for scout in sorted(walker.scout(list(starts)), key=lambda walk: -walk.surprise):
             if n_walks == PARAMS.n_walks or scout.surprise < PARAMS.worth_a_walk:
                 return
-            if scout.path[0] not in taken and self._tells_of_fault(scout.path):
+            if scout.path[0] not in taken and self._may_tell_of_fault(scout.path):
                 path, reached = walker.explore(scout.path[0])
                 taken.update(scout.path.tolist(), path.tolist())
                 n_walks += 1
@@ -154,7 +155,7 @@ class _Search:
     def _in_these_words(
         self, columns: Sequence[int], own: Ints, needed: float, among: Mask | None = None
     ) -> Found | None:
-        """A word is a complaint only if it is seldom anything else, which "Christmas" is."""
+        """A word is a complaint only if it is seldom anything else, unlike "Christmas"."""
         theme = columns[0] - len(self.sentences.words)
         complaining = np.mean(self.sentences.sides[own[self.now[own]]] < 0)
         if theme < 0 and complaining < PARAMS.complaint_word:
@@ -169,7 +170,7 @@ class _Search:
         if not figures or not (timeline.keeps_to_origins(saying) or self._bad_launch(figures)):
             return None
         own = own[np.isin(sentences.reviews[own], figures.records)]
-        if not self._tells_of_fault(own):
+        if not self.likeness.complain(own):
             return None
         new = len(figures.records) >= PARAMS.new_factor * figures.expected
         quoted, aspect = self.likeness.central(own), sentences.usual_aspect(own)
@@ -183,7 +184,7 @@ class _Search:
             None if aspect is None else self.reviews.aspects[aspect],
         )
 
-    def _tells_of_fault(self, own: Ints) -> bool:
+    def _may_tell_of_fault(self, own: Ints) -> bool:
         return bool(self.likeness.faultlike[own[self.now[own]]].mean() >= PARAMS.faultlike)
 
     def _bad_launch(self, figures: Figures) -> bool:

@@ -37,7 +37,7 @@ class Params:
     most_history: int = 10_000
     copy_length: int = 100  # characters, from which two equal reviews are one
     new_factor: float = 8.0  # times as many as expected, for a complaint to be called new
-    faultlike: float = 0.5  # of a burst's sentences must be complaints, or plain and like them
+    faultlike: float = 0.5  # of a walk's sentences must be complaints, or plain and like them
     complaint_word: float = 0.6  # must be complaints, if all that they share is a word or two
     one_item: float = 0.7  # a burst is on an item that has this share of it
     longest_label: int = 120  # characters
@@ -45,6 +45,7 @@ class Params:
     praise_factor: float = 1.5  # `least_factor`, for the odds of complaint about an aspect
     launch: float = 0.001  # the p-value at which a new item's reviews are unhappier than usual
     least_lean: float = 0.3  # the share of sentences that a plain one must be more faultlike than
+    burst_lean: float = 0.625  # the same for a burst's sentences, if they are mostly plain
     handicap: float = 0.1  # off the likeness of the others, which are sometimes misread
     most_words: int = 6000  # that the encoder reads
     n_scouts: int = 150  # quick walks, from the likeliest words' sentences

@@ -122,3 +122,25 @@ def test_a_forgotten_review_leaves_its_signal(demo_store, store_path):
     assert signal["quoted_id"] not in left["record_ids"]
     assert left["n"] == signal["n"] - 1
     assert signal["label"].encode() not in store_path.read_bytes()
+
+
+def test_a_pruned_domain_keeps_its_signals_without_their_words(demo_store, store_path):
+    (signal,) = demo_store.signals(domain="laptop")
+    demo_store.prune(domain="laptop")
+    demo_store.tick(flush=True)
+    (kept,) = demo_store.signals(domain="laptop", days=30)
+    assert (kept["id"], kept["state"], kept["n"]) == (signal["id"], "closed", signal["n"])
+    assert signal["label"].encode() not in store_path.read_bytes()
+
+
+def test_reviews_with_no_words_or_no_dates_are_no_trouble(store):
+    days = [f"2025-0{1 + i % 6}-15" for i in range(60)]
+    bare = [
+        {"id": f"{i}", "domain": "bare", "text": "it is", "published": days[i]} for i in range(60)
+    ]
+    undated = [{"id": str(i), "domain": "undated", "text": "The lid broke."} for i in range(9)]
+    store.add("reviews", bare + undated)
+    store.tick(flush=True)
+    assert store.db.column("SELECT error FROM jobs WHERE error NOTNULL") == []
+    for domain in ("bare", "undated"):
+        assert store.signals(domain=domain, days=30) == store.brief(domain=domain)["signals"] == []
