@@ -85,10 +85,12 @@ def as_markdown(brief: NewsBrief | DomainBrief) -> str:
 
 def _markdown_table(rows: Table) -> str:
     lines = [[name.capitalize() for name in rows[0]], ["---"] * len(rows[0])]
-    lines += [
-        ["" if cell is None else for_markdown(str(cell)) for cell in row.values()] for row in rows
-    ]
+    lines += [list(map(_markdown_cell, row.values())) for row in rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _markdown_cell(cell: object) -> str:
+    return for_markdown(cell) if isinstance(cell, str) else "" if cell is None else str(cell)
 
 
 def _of_news(brief: NewsBrief) -> BriefPage:
