@@ -8,6 +8,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
+
+from topicloom.models.text.encoder_files import FILES, MODEL, REVISION
 
 ROOT = Path(__file__).parents[1]
 PARTS = ("daemon", "knowledge", "models")
@@ -28,6 +31,11 @@ def source(tmp_path_factory):
     for words in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
         subprocess.run(["git", *words], cwd=copy, check=True, capture_output=True)
     return copy
+
+
+def encoder_folder():
+    *_, last = (hf_hub_download(MODEL, name, revision=REVISION) for name in FILES)
+    return Path(last).parent
 
 
 def pip(*arguments):
@@ -53,6 +61,7 @@ def test_an_install_from_git_runs_the_demo_read_only_and_homeless(source, tmp_pa
     for folder in (site, *(path for path in site.rglob("*") if path.is_dir())):
         folder.chmod(0o555)
     env = {"PATH": os.environ["PATH"], "PYTHONPATH": str(site), "HOME": str(site / "nobody")}
+    env["TOPICLOOM_ENCODER__FOLDER"] = str(encoder_folder())  # there is nowhere to fetch it to
     done = unprivileged("demo", "--no-serve", env=env, cwd=site)
     assert done.returncode == 0, done.stderr
     assert "synthetic" in done.stdout

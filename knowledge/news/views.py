@@ -76,7 +76,8 @@ def chains_among(
         columns += f""",
             (SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})
                 AS n_in_range,
-            (SELECT period.label FROM chain_periods AS period CROSS JOIN slices USING (starts)
+            (SELECT {_about(condition)}
+                FROM chain_periods AS period CROSS JOIN slices USING (starts)
                 WHERE period.chain = chains.id AND ends > :since AND starts <= :until
                 ORDER BY iif(:lately, starts, '') DESC,
                     period.n_articles * (julianday(min(date(ends, '-1 day'), :until))
@@ -84,6 +85,17 @@ def chains_among(
     sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS wanted FROM json_each(:ids))
         CROSS JOIN chains ON chains.id = wanted ORDER BY place"""
     return _with_flags(db.rows(sql, **values, ids=json.dumps(ids)), "provisional")
+
+
+def _about(condition: str) -> str:
+    """SQL for the label of `period`, unless it is a headline that the filter leaves out."""
+    return f"""iif(EXISTS (
+        SELECT 1 FROM slices AS own CROSS JOIN filings
+            ON filings.published >= own.starts AND filings.published < own.ends
+        WHERE own.starts = period.starts AND filings.chain = period.chain AND ({condition}) IS NOT 1
+            AND period.label = (SELECT title FROM event_summaries
+                WHERE id = filings.event AND headline = filings.article)
+    ), NULL, period.label)"""
 
 
 def chains_labelled(db: Database, words: Iterable[str], wanted: Filter) -> list[tuple[int, str]]:
@@ -111,16 +123,19 @@ def merged_ids(db: Database, chain: int) -> list[int]:
 def volumes(db: Database, chain: int, wanted: Filter) -> list[Volume]:
     """One for each slice in which some of the chain's articles pass the filter."""
     own = "FROM slice_topics AS topics WHERE chain = :chain AND starts = counted.starts"
+    condition, values = Scope(wanted).sql(db)
     rows = db.rows(
-        f"""SELECT counted.starts, counted.n_articles, label AS about,
+        f"""SELECT counted.starts, counted.n_articles,
+            iif(counted.n_articles = period.n_articles, label, {_about(condition)}) AS about,
             (SELECT count(*) {own}) AS n_topics,
             EXISTS (SELECT 1 {own} AND 1 < (SELECT count(*) FROM topic_links
                 WHERE earlier_fit = topics.fit AND earlier_topic = topics.topic)) AS forks,
             EXISTS (SELECT 1 {own} AND 1 < (SELECT count(*) FROM topic_links
                 WHERE fit = topics.fit AND topic = topics.topic)) AS merges
         FROM (SELECT key AS starts, value AS n_articles FROM json_each(:counts)) AS counted
-        LEFT JOIN chain_periods ON (chain, chain_periods.starts) = (:chain, counted.starts)
+        LEFT JOIN chain_periods AS period ON (chain, period.starts) = (:chain, counted.starts)
         ORDER BY counted.starts""",
+        **values,
         chain=chain,
         counts=json.dumps(
             {row["starts"]: row["n_articles"] for row in per_slice(db, Scope(wanted, chain=chain))}

@@ -85,15 +85,14 @@ def _digest(module: str) -> str:
         if (name := waiting.pop()) not in found:
             found.add(name)
             waiting += _source(name)[1]
-    return hashlib.sha256("".join(_source(name)[0] for name in sorted(found)).encode()).hexdigest()[
-        :12
-    ]
+    sources = "".join(_source(name)[0] for name in sorted(found))
+    return hashlib.sha256(sources.encode()).hexdigest()[:12]
 
 
 @cache
 def _source(module: str) -> tuple[str, list[str]]:
     """Its text, and the loaded modules of the same package that it imports."""
-    file = getattr(sys.modules[module], "__file__", None)
+    file = getattr(sys.modules.get(module), "__file__", None)
     text = Path(file).read_text("utf-8") if file else ""
     imported = [
         name

@@ -18,7 +18,7 @@ NEWS = [
 ]
 REVIEWS = [
     "SELECT domain, topic, rank, word FROM domain_topic_words ORDER BY 1, 2, 3",
-    "SELECT kind, word_a, word_b, support FROM links ORDER BY 1, 2, 3",
+    "SELECT kind, word_a, word_b, support FROM link_totals ORDER BY 1, 2, 3",
     "SELECT domain, review_id, sentence, aspect, polarity FROM opinions ORDER BY 1, 2, 3, 4, 5",
     "SELECT domain, aspect, importance FROM aspect_ranks ORDER BY 1, 2",
 ]
@@ -206,7 +206,7 @@ def test_a_forgotten_domain_leaves_nothing(demo_store):
     demo_store.tick(flush=True)
     for name in ("reviews", "domain_topic_words", "link_checks", "opinions", "aspect_ranks"):
         assert not demo_store.sql(f"SELECT 1 FROM {name} WHERE domain = 'hotel'")
-    assert not demo_store.sql("SELECT 1 FROM links WHERE 'breakfast' IN (word_a, word_b)")
+    assert not demo_store.sql("SELECT 1 FROM link_totals WHERE 'breakfast' IN (word_a, word_b)")
     assert not demo_store.sql("SELECT 1 FROM fits WHERE target = 'hotel'")
 
 
