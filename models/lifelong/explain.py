@@ -7,24 +7,27 @@ from collections.abc import Hashable, Mapping, Sequence, Set
 def aspect_senses(word: str, aspects: Sequence[tuple[str, Sequence[str]]]) -> dict[str, str]:
     """Per partner of a word, the sense that they share, from the named aspects that hold the word.
 
-    Aspects are one sense if they have a name or another word in common.
+    Aspects are one sense if they share two other words, or a name that is not just the word. A
+    sense goes by that name, or else by its commonest partner.
 
-    >>> aspect_senses("light", [("weight", ["light", "heavy"]), ("lamp", ["light", "bulb"]),
-    ...                         ("size", ["small", "heavy", "light"]), ("weight", ["light"])])
-    {'bulb': 'lamp', 'heavy': 'weight', 'small': 'weight'}
+    >>> aspect_senses("light", [("weight", ["light", "heavy"]), ("light", ["light", "bulb"]),
+    ...                         ("weight", ["light", "slim"]), ("colour", ["light", "blue"])])
+    {'heavy': 'weight', 'slim': 'weight', 'bulb': 'bulb', 'blue': 'colour'}
     """
-    groups: list[tuple[list[str], set[str]]] = []
+    groups: list[tuple[Counter[str], Counter[str]]] = []  # each sense's names, and its partners
     for name, words in aspects:
-        names, partners = [name], set(words) - {word}
-        for other in [g for g in groups if name in g[0] or partners & g[1]]:
-            groups.remove(other)
-            names, partners = other[0] + names, other[1] | partners
-        groups.append((names, partners))
-    return {
-        partner: Counter(names).most_common(1)[0][0]
-        for names, partners in groups
-        for partner in sorted(partners)
-    }
+        partners = [other for other in words if other != word]
+        same = (g for g in groups if name in g[0] or len(g[1].keys() & set(partners)) >= 2)
+        if (group := next(same, None)) is None:
+            groups.append(group := (Counter(), Counter()))
+        group[0].update({name} - {word})
+        group[1].update(partners)
+    found, most = {}, Counter[str]()
+    for names, partners_of_sense in groups:
+        for partner, n in partners_of_sense.items():
+            if n > most[partner]:
+                found[partner], most[partner] = (names or partners_of_sense).most_common(1)[0][0], n
+    return found
 
 
 def senses(sources_of: Mapping[str, Set[Hashable]]) -> dict[str, str]:

@@ -196,7 +196,8 @@ def test_nothing_is_lost_repeated_or_half_published(own_broker, start_daemon, st
     wait_until(lambda: storm.n_read() == len(sent))
     expected = (len(records["news"]), len(records["reviews"]), 2 * KILLS)
     assert tuple(map(store.status().get, ("articles", "reviews", "rejections"))) == expected
-    wait_until(lambda: store.status()["problems"] == [])
+    # With more kills than records the last messages are all bad, which is rightly a problem.
+    wait_until(lambda: all("were rejected" in problem for problem in store.status()["problems"]))
     store.tick(flush=True)
     store.refit("all", wait=True)
     versions = store.db.column("SELECT count(*) FROM record_versions GROUP BY kind, domain, id")

@@ -7,6 +7,7 @@ import numpy as np
 from topicloom.models.core.arrays import Ints
 from topicloom.models.opinions.themes.types import PARAMS
 from topicloom.models.opinions.themes.wordings import Uses
+from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.en.verdicts import ASIDES, CONTRACTED, INFLECTIONS, PARTICLES, VERDICTS
 from topicloom.models.text.review_text import ReviewText
 
@@ -38,7 +39,9 @@ def label_of(text: ReviewText, uses: Uses, chosen: Ints) -> str:
         return "", False
 
     after, content = usual(ends, PARAMS.usual)
-    if after in PARTICLES or (content and len(words) < _LONGEST):
+    # A particle completes "turn", and not "rude".
+    particle = after in PARTICLES and not word_tags(words[-1:])[0].startswith("JJ")
+    if particle or (content and len(words) < _LONGEST):
         words.append(after)
     before, content = usual(first - 1, 0 if words[0] == "not" else PARAMS.usual)
     denied = words[0] == "not" and before in CONTRACTED
