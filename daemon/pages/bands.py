@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from topicloom.daemon.pages import phrasing
+from topicloom.daemon.render.output import counted
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news.results import Slice, Volume
 
@@ -95,7 +96,7 @@ class Axis:
         )
 
     def readings(self) -> dict[int, str]:
-        return {x: phrasing.counted(row["n_articles"], "article") for x, row in self._held()}
+        return {x: counted(row["n_articles"], "article") for x, row in self._held()}
 
     def _held(self) -> list[tuple[int, Slice]]:
         return [(x, row) for x, row in enumerate(self.columns) if row]
@@ -149,6 +150,4 @@ def _spindle(run: list[int], thickness: Mapping[int, float]) -> str:
 def _reading(volume: Volume) -> str:
     topics = f"{volume['n_topics']} topics" if volume["n_topics"] > 1 else ""
     events = (event for event in ("merges", "forks") if volume[event])
-    return ", ".join(
-        filter(None, [phrasing.counted(volume["n_articles"], "article"), topics, *events])
-    )
+    return ", ".join(filter(None, [counted(volume["n_articles"], "article"), topics, *events]))

@@ -6,6 +6,8 @@ from datetime import date, timedelta
 
 from markupsafe import Markup, escape
 
+from topicloom.daemon.render.output import counted
+
 NOTHING = "–"
 
 
@@ -19,10 +21,6 @@ def decimal(value: float | None, places: int = 2, sign: str = "") -> str:
 
 def percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:.0%}"
-
-
-def counted(value: int, noun: str) -> str:
-    return f"{value:,} {noun}{'' if value == 1 else 's'}"
 
 
 def day(moment: str | None) -> str:

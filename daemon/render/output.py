@@ -17,6 +17,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~!$]|^[-+=]|(?<=^\d)[.)]|:(?=//)")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
+def counted(value: int, noun: str) -> str:
+    return f"{value:,} {noun}{'' if value == 1 else 's'}"
+
+
 def for_terminal(text: str) -> str:
     """Spell control characters out, so that a record cannot move the cursor or reorder a line."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

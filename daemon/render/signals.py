@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from topicloom.daemon.render.news import Table, without_empty_columns
-from topicloom.daemon.render.output import for_markdown
+from topicloom.daemon.render.output import counted, for_markdown
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.signals.results import (
     DomainBrief,
@@ -113,9 +113,7 @@ def _of_news(brief: NewsBrief) -> BriefPage:
         | {"sources": row["n_sources"] if brief["n_sources"] > 1 else None}
         for row in brief["events"]
     ]
-    summary = (
-        f"{_counted(brief['n_articles'], 'article')} on {_counted(brief['n_events'], 'event')}"
-    )
+    summary = f"{counted(brief['n_articles'], 'article')} on {counted(brief['n_events'], 'event')}"
     summary += f", from {brief['n_sources']:,} sources." if brief["n_sources"] > 1 else "."
     sections = [
         Section("Main events", without_empty_columns(events)),
@@ -165,7 +163,7 @@ def _signals(signals: list[Signal]) -> Section:
 
 
 def _standing(standing: Standing) -> str:
-    told = _counted(standing["reviews"], "review")
+    told = counted(standing["reviews"], "review")
     told += f" at {standing['rating']:.2f} stars" if standing["rating"] else ""
     share = standing["share_positive"]
     return told if share is None else f"{told}, {share:.0%} positive"
@@ -173,7 +171,3 @@ def _standing(standing: Standing) -> str:
 
 def _why(theme: MovedTheme) -> str:
     return f"“{theme['label']}” in {theme['reviews']} reviews, {theme['expected']:g} expected"
-
-
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"

@@ -6,6 +6,7 @@ from datetime import date
 from textwrap import fill
 from typing import Any
 
+from topicloom.daemon.render.output import counted
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.cuts import Totals
 from topicloom.knowledge.opinions.results import SIDES, Statement, StatementKind, Summary
@@ -175,11 +176,7 @@ def _praise_change(found: Findings, aspect: int, move: Movement) -> Statement:
 
 
 def _score(counts: Counts) -> str:
-    return f"{_counted(counts.positive, 'praise')} and {_counted(counts.negative, 'complaint')}"
-
-
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return f"{counted(counts.positive, 'praise')} and {counted(counts.negative, 'complaint')}"
 
 
 def _listed(opening: str, themes: Sequence[CountedTheme]) -> str:
