@@ -11,7 +11,10 @@ import pytest
 from topicloom.daemon.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted([*ROOT.glob("docs/**/*.md"), *ROOT.glob("benchmarks/**/*.md")]),
+]
 PUBLIC_TABLES = [
     "articles",
     "reviews",
