@@ -14,6 +14,7 @@ from apache_kafka.server import PASSWORD, USER
 from brokers import articles, count, wait_until
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import offsets
@@ -98,6 +99,17 @@ def test_a_refusal_is_shown_with_its_cause(store, enter, problem, listener, sett
     enter(listener, **settings)
     problem(cause)
     assert count(store) == 0
+
+
+@pytest.mark.parametrize("listener", ["SASL_PLAINTEXT", "SASL_SSL"])
+def test_the_cause_is_heard_though_the_broker_has_hung_up(enter, problem, monkeypatch, listener):
+    def late(receive):
+        return lambda transport: time.sleep(0.1) or receive(transport)
+
+    for kind in KafkaTCPTransport, KafkaSSLTransport:
+        monkeypatch.setattr(kind, "_sock_recv", late(kind._sock_recv))
+    enter(listener, **LOGIN | {"password": "wrong horse"})
+    problem("Invalid username or password")
 
 
 def test_acls_are_named_until_granted_and_the_group_needs_none(

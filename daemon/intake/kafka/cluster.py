@@ -61,13 +61,33 @@ def check(error_code: int) -> None:
         raise errors.for_code(error_code)()
 
 
+class _Connections(KafkaConnectionManager):  # type: ignore[misc]
+    """Hears a broker's last words.
+
+    A broker that refuses a login says why and hangs up. kafka-python drops whatever it reads
+    together with the end of the stream, and the cause with it.
+    """
+
+    async def _build_transport(self, node: Any, timeout_at: float | None = None) -> Any:
+        transport = await super()._build_transport(node, timeout_at)
+        receive, ending = transport._sock_recv, None
+
+        def data_before_the_end() -> tuple[bytes, Exception | None]:
+            nonlocal ending
+            data, ending = (b"", ending) if ending else receive()
+            return data, None if data else ending
+
+        transport._sock_recv = data_before_the_end
+        return transport
+
+
 class Cluster:
     def __init__(self, settings: KafkaSettings) -> None:
         library = logging.getLogger("kafka")
         library.setLevel(logging.CRITICAL)  # it logs each failure that it raises, and passwords
         options = client_options(settings) | CONNECTION_OPTIONS
         self._loop = NetworkSelector(**options)
-        self._connections = KafkaConnectionManager(self._loop, **options)
+        self._connections = _Connections(self._loop, **options)
         self._known = self._connections.cluster
         self._informants = deque(broker.node_id for broker in self._known.bootstrap_brokers())
         self._loop.start()
