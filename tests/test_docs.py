@@ -11,10 +11,8 @@ import pytest
 from topicloom.daemon.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [
-    ROOT / "README.md",
-    *sorted([*ROOT.glob("docs/**/*.md"), *ROOT.glob("benchmarks/**/*.md")]),
-]
+NOTES = [page for part in ("docs", "benchmarks", "models") for page in (ROOT / part).rglob("*.md")]
+PAGES = [ROOT / "README.md", *sorted(NOTES)]
 PUBLIC_TABLES = [
     "articles",
     "reviews",
@@ -25,6 +23,10 @@ PUBLIC_TABLES = [
     "jobs",
     "fits",
 ]
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def blocks(page, language):
@@ -49,7 +51,7 @@ def test_every_sql_name_is_documented_with_columns_that_it_has(store):
         assert documented == columns if name in views else documented <= columns, name
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         linked = page.parent / target if target else page
@@ -59,9 +61,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "(?:console|python)")], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:console|python)")], ids=name_of)
 def test_the_examples_run(page, demo_folder, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(demo_folder, tmp_path / "demo"))
     for block in blocks(page, "console"):
