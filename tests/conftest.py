@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache, wraps
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -57,10 +58,23 @@ def store_path(tmp_path):
     return tmp_path / "store.db"
 
 
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    """Opens an empty store. Copying one is far quicker than running the migrations."""
+    folder, numbers = tmp_path_factory.mktemp("empty"), count()
+    topicloom.open(folder / "store.db").close()
+
+    def open_copy(path=None):
+        path = path or folder / f"{next(numbers)}.db"
+        return topicloom.open(path if path.exists() else shutil.copy(folder / "store.db", path))
+
+    return open_copy
+
+
 @pytest.fixture
-def store(store_path):
+def store(new_store, store_path):
     """An empty store. It reads TOPICLOOM_* variables when it first needs its settings."""
-    with topicloom.open(store_path) as opened:
+    with new_store(store_path) as opened:
         yield opened
 
 

@@ -8,7 +8,6 @@ import time
 
 import pytest
 
-import topicloom
 from topicloom.daemon.intake.entries import Entry
 from topicloom.daemon.intake.topics import TopicIntake
 from topicloom.daemon.intake.writer import Writer
@@ -97,7 +96,7 @@ def test_topics_that_share_ids_correct_each_other(store):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_latest_message_wins_however_partitions_interleave(seed):
+def test_the_latest_message_wins_however_partitions_interleave(new_store, seed):
     rng = random.Random(seed)
     sent = [
         (rng.choice([id_, *(article(t, id_) for t in ("Rain", "Snow"))]), rng.randrange(3), second)
@@ -105,7 +104,7 @@ def test_the_latest_message_wins_however_partitions_interleave(seed):
     ]
     last = {value if isinstance(value, str) else value["id"]: value for value, _, _ in sent}
     partitions = [[message for message in sent if message[1] == p] for p in range(3)]
-    with topicloom.open(":memory:") as store:
+    with new_store() as store:
         for _ in range(2):  # and the same after reading it all again
             left = [list(messages) for messages in partitions]
             while left := [messages for messages in left if messages]:

@@ -207,10 +207,10 @@ MOMENTS = st.datetimes(datetime(1601, 1, 1), datetime(2998, 1, 1), timezones=st.
 
 
 @given(st.sampled_from(list(records.TABLES)), st.lists(CHANGES, min_size=10, max_size=20))
-def test_any_record_is_stored_or_rejected_alike_from_python_and_json(kind, changes):
+def test_any_record_is_stored_or_rejected_alike_from_python_and_json(new_store, kind, changes):
     base = ARTICLE | REVIEW | {"name": "Lumo"}
     given = [base | {"id": number} | change for number, change in enumerate(changes)]
-    with topicloom.open(":memory:") as store:
+    with new_store() as store:
         first = store.add(kind, given)
         assert sum(outcomes(first)) == len(given)
         assert len(store.rejections()) == first["rejected"]
@@ -228,8 +228,8 @@ def test_any_record_is_stored_or_rejected_alike_from_python_and_json(kind, chang
     st.binary(max_size=200),
     st.sampled_from([b"", b"[", b"{", b"title,date\n", b"\x1f\x8b", b"PK\x03\x04"]),
 )
-def test_any_bytes_are_read_or_refused_in_words(body, start):
-    with topicloom.open(":memory:") as store:
+def test_any_bytes_are_read_or_refused_in_words(new_store, body, start):
+    with new_store() as store:
         try:
             assert store.add_body("news", start + body)["rejected"] == len(store.rejections())
         except topicloom.UsageError as error:
@@ -237,9 +237,9 @@ def test_any_bytes_are_read_or_refused_in_words(body, start):
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 2)), max_size=30), st.integers(1, 30))
-def test_the_last_version_wins_however_the_stream_is_cut(stream, batch):
+def test_the_last_version_wins_however_the_stream_is_cut(new_store, stream, batch):
     given = [{"id": id_, "title": "Rain", "published": f"202{n}-01-01"} for id_, n in stream]
-    with topicloom.open(":memory:") as store:
+    with new_store() as store:
         reports = [store.add("news", given[i : i + batch]) for i in range(0, len(given), batch)]
         stored = dict(store.db.execute("SELECT id, substr(published, 4, 1) FROM articles"))
         assert stored == {str(id_): str(n) for id_, n in stream}
@@ -258,8 +258,8 @@ def test_a_moment_means_the_same_in_every_zone_and_format(moment, minutes):
 
 
 @given(st.lists(MOMENTS, min_size=1, max_size=8), st.integers(1, 366))
-def test_each_article_lies_in_one_slice_counted_from_1970(moments, days):
-    with topicloom.open(":memory:") as store:
+def test_each_article_lies_in_one_slice_counted_from_1970(new_store, moments, days):
+    with new_store() as store:
         store.db.set_fact("slice_days", days)
         store.add("news", [ARTICLE | {"id": n, "published": m} for n, m in enumerate(moments)])
         holders = store.db.rows(
