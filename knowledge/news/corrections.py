@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import events
+from topicloom.knowledge.news.headlines import headlines
 from topicloom.knowledge.news.ids import find_chain, find_event, resolve_chains
 from topicloom.knowledge.paging import Page
 
@@ -23,8 +24,17 @@ class Correction(TypedDict):
     kind: str  # chain merge, chain split, event move or article move
     moved: int | None  # the chain that was merged or split, or the event that was moved or left
     target: int  # a chain; for an article, an event
+    moved_name: str | None  # of what was merged, split or moved, while it has any articles
+    target_name: str | None
     article_ids: list[str]  # the first few
     n_articles: int
+    made_at: str
+
+
+class GivenLabel(TypedDict):
+    id: int
+    label: str
+    automatic_label: str
     made_at: str
 
 
@@ -96,6 +106,32 @@ def listed(db: Database, page: Page) -> list[Correction]:
     return _read(db, "TRUE ORDER BY id DESC LIMIT ? OFFSET ?", page)
 
 
+def given_labels(db: Database, page: Page) -> list[GivenLabel]:
+    """The latest first."""
+    return db.rows_of(
+        GivenLabel,
+        f"""SELECT chain AS id, label, automatic_label, {_iso("ifnull(max(labelled_at), 0)")}
+            AS made_at
+        FROM chain_ids JOIN chain_summaries ON chain_summaries.id = chain
+        WHERE given_label NOTNULL GROUP BY chain ORDER BY max(labelled_at) DESC, chain
+        LIMIT ? OFFSET ?""",
+        *page,
+    )
+
+
+def named(db: Database, correction: Correction) -> Correction:
+    """With the names that its chains, events and article have now."""
+    kind, moved, target = correction["kind"], correction["moved"], correction["target"]
+    if kind == "article move":
+        names = _headline(db, correction["article_ids"]), _event_title(db, target)
+    elif kind == "event move":
+        names = _event_title(db, moved), _chain_label(db, target)
+    else:
+        name_of = _merged_label if kind == "chain merge" else _chain_label
+        names = name_of(db, moved), _chain_label(db, target)
+    return correction | {"moved_name": names[0], "target_name": names[1]}
+
+
 def forget_departed(db: Database) -> None:
     """Drop all that names a forgotten article, and the moves that are left with none."""
     for table in ("corrected_articles", "chain_anchors"):
@@ -145,9 +181,10 @@ def _articles_of(db: Database, event_ids: Sequence[int]) -> list[str]:
 def _read(db: Database, which: str, values: Sequence[int]) -> list[Correction]:
     found = db.rows_of(
         Correction,
-        f"""SELECT id, kind, moved, target, NULL AS article_ids,
+        f"""SELECT id, kind, moved, target, NULL AS moved_name, NULL AS target_name,
+            NULL AS article_ids,
             (SELECT count(*) FROM corrected_articles WHERE correction = id) AS n_articles,
-            strftime('%Y-%m-%dT%H:%M:%SZ', made_at, 'unixepoch') AS made_at
+            {_iso("made_at")} AS made_at
         FROM news_corrections WHERE {which}""",
         *values,
     )
@@ -155,3 +192,36 @@ def _read(db: Database, which: str, values: Sequence[int]) -> list[Correction]:
     for correction in found:
         correction["article_ids"] = db.column(sql, correction["id"], SHOWN_ARTICLES)
     return found
+
+
+def _iso(seconds: str) -> str:
+    return f"strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"
+
+
+def _chain_label(db: Database, chain: int | None) -> str | None:
+    sql = "SELECT label FROM chain_summaries WHERE id = (SELECT chain FROM chain_ids WHERE id = ?)"
+    label: str | None = db.value(sql, chain)
+    return label
+
+
+def _merged_label(db: Database, chain: int | None) -> str | None:
+    """A merged chain has no automatic label, so one of its typical headlines stands for it."""
+    sql = """SELECT article_id FROM chain_anchors WHERE strand = ?1
+        UNION ALL SELECT article_id FROM news_corrections JOIN corrected_articles ON correction = id
+        WHERE kind = 'chain split' AND target = ?1 LIMIT 1"""
+    given = db.value("SELECT given_label FROM chain_ids WHERE id = ?", chain)
+    return given or _headline(db, db.column(sql, chain))
+
+
+def _event_title(db: Database, event: int | None) -> str | None:
+    sql = """SELECT title FROM event_summaries
+        WHERE id = (SELECT ifnull(leads_to, id) FROM event_ids WHERE id = ?)"""
+    title: str | None = db.value(sql, event)
+    return title
+
+
+def _headline(db: Database, article_ids: Sequence[str]) -> str | None:
+    """Of the first."""
+    sql = "SELECT key FROM articles WHERE id IN (SELECT value FROM json_each(?))"
+    found = headlines(db, db.column(sql, json.dumps(article_ids[:1])))
+    return found[0]["title"] if found else None

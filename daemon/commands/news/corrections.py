@@ -1,7 +1,6 @@
 """Commands by which people correct chains and events."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
@@ -10,7 +9,7 @@ from topicloom.daemon.commands.news.reading import ArticleId, ChainId, EventId, 
 from topicloom.errors import UsageError
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.news import corrections, event_views
-from topicloom.knowledge.news.corrections import Correction
+from topicloom.knowledge.news.corrections import Correction, GivenLabel
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.search import matches
 
@@ -21,8 +20,7 @@ class CorrectionCommands(NewsReading):
         self, id: ChainId, into: Annotated[int, Help("The chain that takes its articles")]
     ) -> Correction:
         """Make two chains one. The first id then leads to the second."""
-        with self._correcting():
-            return corrections.merge_chains(self.db, id, into)
+        return self._correct(lambda: corrections.merge_chains(self.db, id, into))
 
     @write("chain split")
     def split_chain(
@@ -34,52 +32,54 @@ class CorrectionCommands(NewsReading):
         **filters: Unpack[Filters],
     ) -> Correction:
         """Make some of a chain's events a new chain: those named, or those that match."""
-        with self._correcting():
+
+        def split() -> Correction:
             db, scope = self.db, self._scope(filters, chain=id)
             if bool(event) == bool(words or scope.filter != Filter()):
                 raise UsageError(
                     "say which events to split off: name them with --event, "
                     "or choose them with --words, --since, --until, --source or --where"
                 )
-            if not event:
-                within = (
-                    matches.matching_articles(db, matches.read_query(db, words), scope)
-                    if words
-                    else None
-                )
-                event = event_views.mostly_within(db, scope, within)
-            if not event:
+            within = None
+            if words:
+                within = matches.matching_articles(db, matches.read_query(db, words), scope)
+            if not (chosen := event or event_views.mostly_within(db, scope, within)):
                 raise UsageError(f"no event of chain {id} has half of its articles among those")
-            return corrections.split_chain(db, id, event)
+            return corrections.split_chain(db, id, chosen)
+
+        return self._correct(split)
 
     @write("event move")
     def move_event(self, id: EventId, chain: ChainId) -> Correction:
         """Put an event in another chain. Articles that join it later go there too."""
-        with self._correcting():
-            return corrections.move_event(self.db, id, chain)
+        return self._correct(lambda: corrections.move_event(self.db, id, chain))
 
     @write("article move")
     def move_article(self, id: ArticleId, event: EventId) -> Correction:
         """Put an article in another event, and so in that event's chain."""
-        with self._correcting():
-            return corrections.move_article(self.db, id, event)
+        return self._correct(lambda: corrections.move_article(self.db, id, event))
 
     @query("corrections", "Nobody has corrected a chain or an event.")
     def corrections(self, *, limit: Limit = None, offset: Offset = 0) -> list[Correction]:
         """List the merges, splits and moves that people have made in the news."""
-        return corrections.listed(self.db, Page.of(limit, offset))
+        listed = corrections.listed(self.db, Page.of(limit, offset))
+        return [corrections.named(self.db, each) for each in listed]
+
+    @query("chain labels", "Nobody has labelled a chain.")
+    def chain_labels(self, *, limit: Limit = None, offset: Offset = 0) -> list[GivenLabel]:
+        """List the labels that people have given chains, the latest first."""
+        return corrections.given_labels(self.db, Page.of(limit, offset))
 
     @write("corrections undo")
     def undo_correction(self, id: Annotated[int, Help("The correction's id")]) -> Correction:
         """Take back a merge, a split or a move."""
-        with self._correcting():
-            return corrections.undo(self.db, id)
+        return self._correct(lambda: corrections.undo(self.db, id))
 
-    @contextmanager
-    def _correcting(self) -> Iterator[None]:
+    def _correct(self, change: Callable[[], Correction]) -> Correction:
         """A correction shows in the very next query."""
         from topicloom.daemon.jobs.news.summarising import refresh
 
         with self.db.transaction():
-            yield
+            made = change()
             refresh(self.db)
+            return corrections.named(self.db, made)
