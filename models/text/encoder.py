@@ -1,7 +1,6 @@
 """A sentence encoder: texts that mean much the same get vectors that point the same way."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -20,26 +19,42 @@ Encode = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Network:
     """MiniLM (Wang et al. 2020) as tuned by sentence-transformers: the mean of its last layer."""
 
     session: Any  # onnxruntime's
     tokenizer: Any
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        """A quantised network scales by its whole batch, which moves a vector by about a hundredth.
+        """Being quantised, it scales by its whole batch, which moves a vector by about a hundredth.
 
-        So batches follow from the set of texts, whatever its order. They need no padding.
+        Texts of one length make a batch, in the order given, so that none needs padding.
         """
-        distinct = sorted(set(texts))
-        pieces = [self.tokenizer.encode(text[:_CHARACTERS]).ids for text in distinct]
+        pieces = [self.tokenizer.encode(text[:_CHARACTERS]).ids for text in texts]
         lengths = np.array(list(map(len, pieces)))
-        vectors = np.empty((len(distinct), DIMENSIONS), np.float32)
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             for batch in np.array_split(alike, ceil(len(alike) * length / _BATCH)):
                 ids = np.array([pieces[i] for i in batch], np.int64)
                 given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
                 vectors[batch] = self.session.run(None, {"input_ids": ids, **given})[0].sum(axis=1)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors[[bisect_left(distinct, text) for text in texts]]
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The network, and its vectors of the 22,000 words that it reads whole, which cost nothing."""
+
+    network: Network
+    rows: Mapping[str, int]  # of those words, in the table
+    table: Floats
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        """The result follows from the set of texts, whatever its order."""
+        listed = [text for text in set(texts) if text in self.rows]
+        rest = sorted(set(texts).difference(listed))
+        looked_up = self.table[[self.rows[word] for word in listed]]
+        vectors = np.vstack([looked_up, self.network(rest)], dtype=np.float32)
+        places = {text: place for place, text in enumerate([*listed, *rest])}
+        return vectors[[places[text] for text in texts]]

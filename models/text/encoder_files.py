@@ -1,14 +1,21 @@
 """The sentence encoder's files: from the Hugging Face hub on first use, or from a folder."""
 
+import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from topicloom.errors import TopicloomError
 from topicloom.models.core.arrays import Floats
-from topicloom.models.text.encoder import LONGEST, Encoder
+from topicloom.models.text.caches import cache_folder
+from topicloom.models.text.encoder import LONGEST, Encoder, Network
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -35,7 +42,9 @@ def load_encoder(folder: Path | None = None) -> Encoder:
     options.intra_op_num_threads = 1  # jobs already fill the cores
     try:
         weights, pieces = (str(folder / name) if folder else _fetched(name) for name in FILES)
-        session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        model = Path(weights).read_bytes()
+        known = json.loads(Path(pieces).read_bytes())["model"]["vocab"]
+        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         tokenizer = Tokenizer.from_file(pieces)
     except Exception as error:  # the three libraries' errors share no narrower base
         raise TopicloomError(
@@ -44,11 +53,32 @@ def load_encoder(folder: Path | None = None) -> Encoder:
             "a folder and name it in encoder.folder, or set encoder.enabled = false"
         ) from None
     tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=LONGEST)
-    return Encoder(session, tokenizer.compile())
+    network = Network(session, tokenizer.compile())
+    words = [piece for piece in known if piece.isascii() and piece.isalpha()]
+    table = _table(network, words, cache_folder() / f"words-{xxh3_64_hexdigest(model)}.npy")
+    return Encoder(network, {word: row for row, word in enumerate(words)}, table)
+
+
+def _table(network: Network, words: Sequence[str], file: Path) -> Floats:
+    """The words' vectors take a few seconds, once. All processes then share the file's pages."""
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(file, mmap_mode="r"))
+    table = network(words).astype(np.float16)
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_stem(uuid4().hex)
+        np.save(draft, table)
+        draft.replace(file)
+    return table
 
 
 def _fetched(name: str) -> str:
-    """With a pinned revision the hub is not asked again once the file is in its cache."""
+    """The hub's client takes a quarter of a second to import, so its cache is looked in first."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    file = Path(HF_HUB_CACHE, f"models--{MODEL.replace('/', '--')}", "snapshots", REVISION, name)
+    if file.exists():
+        return str(file)
     from huggingface_hub import hf_hub_download
 
     return hf_hub_download(MODEL, name, revision=REVISION)

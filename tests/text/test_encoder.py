@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from topicloom.daemon.encoder import encoder_for
 from topicloom.daemon.settings.encoder import EncoderSettings
 from topicloom.errors import TopicloomError
-from topicloom.models.text.encoder_files import FILES, MODEL, REVISION
+from topicloom.models.text.encoder_files import FILES, MODEL, REVISION, _table, load_encoder
 
 TEXTS = ["It will not hold a charge.", "The battery dies quickly.", "Our room faced the sea.", ""]
 
@@ -30,3 +30,23 @@ def test_a_folder_stands_in_for_the_hub(tmp_path):
     for name in FILES:
         shutil.copy(hf_hub_download(MODEL, name, revision=REVISION), tmp_path / name)
     assert np.array_equal(encode(TEXTS), encoder_for(EncoderSettings())(TEXTS))
+
+
+def test_a_common_word_is_looked_up_and_is_the_same_in_any_company():
+    encoder = load_encoder()
+    alone, among = encoder(["battery"])[0], encoder(["screen", "battery", "zorby", *TEXTS])[1]
+    assert np.array_equal(alone, among)
+    assert alone @ encoder.network(["battery"])[0] > 0.97
+
+
+@pytest.mark.parametrize("damage", [b"", b"\x93NUMPY", None])
+def test_a_damaged_or_unwritable_table_is_made_again(tmp_path, damage):
+    network, file = load_encoder().network, tmp_path / "cache" / "words.npy"
+    whole = _table(network, ["lid", "jar"], tmp_path / "whole.npy")
+    if damage is None:
+        file.parent.touch()
+    else:
+        file.parent.mkdir()
+        file.write_bytes(damage)
+    for _ in range(2):
+        assert np.array_equal(_table(network, ["lid", "jar"], file), whole)

@@ -34,18 +34,14 @@ def from_contexts(contexts: Floats) -> Floats:
 
 def from_encoder(
     encode: Encode,
-    topic: str,
     written: Sequence[str],
     nouns: Mask,
     contexts: Floats,
     quoted: Floats,
 ) -> tuple[Floats, Floats, Mask]:
-    """The vectors; those of the bare terms; and which are general verdicts, unlike "delicious".
-
-    Each term is read beside the `topic`, so that the "plot" of a book is no graph.
-    """
+    """The vectors; those of the bare terms; and which are general verdicts, unlike "delicious"."""
     said = [*(word.removesuffix(" quality") for word in written), *VERDICTS]
-    own, verdicts = np.split(encode([f"{topic} {word}" for word in said]), [len(written)])
+    own, verdicts = np.split(encode(said), [len(written)])
     # The nouns' mean would take the food out of a restaurant's words, as most are dishes.
     common = (own[~nouns].sum(axis=0) + _FEW * own.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
     own = unit(own - common)

@@ -102,11 +102,9 @@ def read_vocabulary(
     holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
     contexts = embed.contexts_of(holders, written[:n])
     if inputs.encode and grammar.language == "en" and holders.nnz:
-        used = [word for word in own_name if word in corpus.vocabulary or word in written]
-        topic = " ".join(used[:2]) or (written[things.argmax()] if things.any() else "")
         quoted = embed.quoted_uses(inputs.encode, text, holders, usage.weight[first])
         vectors, literal, general = embed.from_encoder(
-            inputs.encode, topic, written[:n], nouns, contexts, quoted
+            inputs.encode, written[:n], nouns, contexts, quoted
         )
     else:
         vectors, literal, general = embed.from_contexts(contexts), None, sentiment_words(terms[:n])
