@@ -20,7 +20,7 @@ class CorrectionCommands(NewsReading):
         self, id: ChainId, into: Annotated[int, Help("The chain that takes its articles")]
     ) -> Correction:
         """Make two chains one. The first id then leads to the second."""
-        return self._correct(lambda: corrections.merge_chains(self.db, id, into))
+        return self._refiled(lambda: corrections.merge_chains(self.db, id, into))
 
     @write("chain split")
     def split_chain(
@@ -47,17 +47,17 @@ class CorrectionCommands(NewsReading):
                 raise UsageError(f"no event of chain {id} has half of its articles among those")
             return corrections.split_chain(db, id, chosen)
 
-        return self._correct(split)
+        return self._refiled(split)
 
     @write("event move")
     def move_event(self, id: EventId, chain: ChainId) -> Correction:
         """Put an event in another chain. Articles that join it later go there too."""
-        return self._correct(lambda: corrections.move_event(self.db, id, chain))
+        return self._refiled(lambda: corrections.move_event(self.db, id, chain))
 
     @write("article move")
     def move_article(self, id: ArticleId, event: EventId) -> Correction:
         """Put an article in another event, and so in that event's chain."""
-        return self._correct(lambda: corrections.move_article(self.db, id, event))
+        return self._refiled(lambda: corrections.move_article(self.db, id, event))
 
     @query("corrections", "Nobody has corrected a chain or an event.")
     def corrections(self, *, limit: Limit = None, offset: Offset = 0) -> list[Correction]:
@@ -73,9 +73,9 @@ class CorrectionCommands(NewsReading):
     @write("corrections undo")
     def undo_correction(self, id: Annotated[int, Help("The correction's id")]) -> Correction:
         """Take back a merge, a split or a move."""
-        return self._correct(lambda: corrections.undo(self.db, id))
+        return self._refiled(lambda: corrections.undo(self.db, id))
 
-    def _correct(self, change: Callable[[], Correction]) -> Correction:
+    def _refiled(self, change: Callable[[], Correction]) -> Correction:
         """A correction shows in the very next query."""
         from topicloom.daemon.jobs.news.summarising import refresh
 
