@@ -70,4 +70,5 @@ def _links(store: Viewed, *words: str, **options: Any) -> list[Row]:
     return [dict(link) for link in store.links(*words, **options)]
 
 
+SECTION = "Knowledge"
 VIEWS = (knowledge, word, link, topics)

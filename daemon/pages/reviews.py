@@ -112,4 +112,5 @@ def _themes(store: Viewed, domain: str, aspect: str | None, item: str | None) ->
     ]
 
 
+SECTION = "Reviews"
 VIEWS = (reviews, domain, aspect, items, compare, review, transitions, integrate)

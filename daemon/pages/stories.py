@@ -180,4 +180,5 @@ def _bands(volumes: dict[int, list[Volume]], axis: Axis) -> Row:
     }
 
 
+SECTION = "News"
 VIEWS = (stories, chain, slice)
