@@ -1,28 +1,36 @@
 """The reviews of a domain that pass a filter, counted."""
 
+from calendar import monthrange
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.filters import PERIODS, Filter, Records
+from topicloom.knowledge.opinions import tallies
 from topicloom.knowledge.opinions.codes import (
     FURTHER,
     OTHER,
     WHOLE_REVIEWS,
     count_codes,
-    count_themes,
+    count_places,
 )
 from topicloom.knowledge.opinions.current import CurrentOpinions
+from topicloom.knowledge.opinions.tallies import Part
 from topicloom.knowledge.paging import Page
-from topicloom.models.core.praise import Counts
+from topicloom.models.core.praise import Counts, total
 from topicloom.models.ranking.effects import CountedTheme
 
 ALL = ""  # the one group, where there is no field to group by
 _COLUMNS = Records("reviews", "labelled.review", "labelled.day", "labelled.item", "labelled.rating")
-_TALLIED = "aspect, mentions, positive, negative, reviews, complaining, rated, stars"
+_STARS = ("stars", "rating")
+_TALLIED = {"month", "quarter", "year", *_STARS}  # the fields that the tallies tell apart
+_DAY, _WORTH_TALLIES = timedelta(1), timedelta(31)  # a longer span is never inside one month
+_BY_DAY = """count(*) AS reviews, group_concat(codes, '') AS codes,
+    group_concat(theme_codes, '') AS theme_codes"""
 
 
 @dataclass
@@ -48,18 +56,6 @@ class Totals:
         return {name: self.counts[aspect] for aspect, name in enumerate(names)}
 
 
-class _Part(NamedTuple):
-    """Reviews that are alike in the first four."""
-
-    group: str
-    month: str | None
-    rating: float | None
-    side: int
-    reviews: int
-    codes: str
-    theme_codes: str
-
-
 class ThemeTotals(NamedTuple):
     reviews: int
     themes: list[CountedTheme]  # those that are said, the most said first
@@ -77,9 +73,9 @@ class Cut:
     by: str | None = None
 
     def __post_init__(self) -> None:
-        sql = "SELECT 1 FROM opinion_tallies WHERE fit = ? AND item = ? AND item != ''"
+        sql = "SELECT 1 FROM review_opinions WHERE fit = ? AND item = ? LIMIT 1"
         item = self.only.item
-        if item is not None and not self.current.db.value(f"{sql} LIMIT 1", self.current.fit, item):
+        if item is not None and not self.current.db.value(sql, self.current.fit, item):
             raise NotFoundError(
                 f"{self.current.domain!r} has no reviews of {item!r}. "
                 "`topicloom items` lists its items."
@@ -87,90 +83,128 @@ class Cut:
 
     def select(self, columns: str, rest: str, **named: object) -> Iterable[Any]:
         """Rows of the group and these columns of review_opinions; `rest` goes on from WHERE."""
-        group, condition, values = self._sql
+        source, values = self._source
         return self.current.db.execute(
-            f"""SELECT {group}, {columns} FROM review_opinions AS labelled
-            WHERE fit = :fit AND {condition} {rest}""",
-            {"fit": self.current.fit, **values, **named},
+            f"SELECT {self._group}, {columns} {source} {rest}", {**values, **named}
         )
-
-    @cached_property
-    def _sql(self) -> tuple[str, str, Mapping[str, object]]:
-        group = _COLUMNS.value(self.current.db, self.by) if self.by else f"'{ALL}'"
-        return group, *self.only.sql(self.current.db, _COLUMNS)
 
     @cached_property
     def whole(self) -> Totals:
         """Of a cut with no `by`."""
-        return self.totals().get(ALL) or Totals()
+        months = self._months.get(ALL, {}).values()
+        aspects = {aspect for totals in months for aspect in totals.counts}
+        counts = {k: total(totals.counts[k] for totals in months) for k in aspects}
+        return Totals(defaultdict(Counts, counts), _mean_rating(self._parts.get(ALL, ())))
 
-    def totals(self, page: Page = Page()) -> dict[str, Totals]:  # noqa: B008
-        item = self.only.item or ""
-        if self.only == Filter(item=item or None) and not self.by:
-            return self._tallied(f"'{ALL}'", "item = ? AND month = ''", item)
+    def totals(
+        self,
+        page: Page = Page(),  # noqa: B008
+        among: Collection[str] | None = None,
+    ) -> dict[str, Totals]:
+        if not self.by:
+            return {ALL: self.whole} if self.whole.reviews else {}
         if self.only == Filter() and self.by == "item":
-            largest = """SELECT item FROM opinion_tallies INDEXED BY items_by_reviews
-                WHERE fit = ?1 AND month = '' AND aspect = -1 AND item != ''
-                ORDER BY mentions DESC, item LIMIT ? OFFSET ?"""
-            found = self._tallied("item", f"item IN ({largest}) AND month = ''", *page)
-            return {item: found[item] for item in self._in_order(found)}
-        return {group: _added(self._parts[group]) for group in list(self._parts)[page.span]}
+            items = tallies.item_tallies(self.current.db, self.current.fit, page, among)
+            return {
+                item: Totals(count_codes([its.codes]), its.stars / its.rated if its.rated else None)
+                for item, its in items.items()
+            }
+        groups = [group for group in self.groups if among is None or group in among]
+        return {group: _added(self._parts[group]) for group in groups[page.span]}
+
+    @property
+    def groups(self) -> list[str]:
+        return list(self._parts)
 
     def months(self) -> dict[str, dict[str, Totals]]:
         """Of the reviews that have a date."""
-        if self.only == Filter(item=self.only.item) and not self.by:
-            return {ALL: self._tallied("month", "item = ? AND month > ''", self.only.item or "")}
         return {
-            group: {month: _added(its) for month, its in _by_month(parts).items()}
-            for group, parts in self._parts.items()
+            group: {month: totals for month, totals in months.items() if month}
+            for group, months in self._months.items()
         }
 
     def themes(self, *, by_text: bool = False) -> dict[str, ThemeTotals]:
         """`by_text` takes each review's side for its stars: 1, 3 or 5."""
         return {group: self._counted(parts, by_text) for group, parts in self._parts.items()}
 
-    def theme_months(self, group: str) -> tuple[dict[str, Counter[int]], dict[str, int]]:
+    def theme_months(self, group: str) -> tuple[dict[str, dict[int, int]], dict[str, int]]:
         """By month, the group's reviews that say each theme, and all its reviews."""
         months = _by_month(self._parts.get(group, ()))
+        months.pop("", None)
+        said = {m: _said(parts) if self.by else self.said_in[m] for m, parts in months.items()}
+        return said, {month: _size(parts) for month, parts in months.items()}
+
+    @cached_property
+    def said_in(self) -> dict[str, dict[int, int]]:
+        """By month, and '' for the undated, the reviews of all groups that say each theme."""
+        months = _by_month(part for parts in self._parts.values() for part in parts)
+        return {month: _said(parts) for month, parts in months.items()}
+
+    @cached_property
+    def _group(self) -> str:
+        return _COLUMNS.value(self.current.db, self.by) if self.by else f"'{ALL}'"
+
+    @cached_property
+    def _source(self) -> tuple[str, Mapping[str, object]]:
+        condition, values = self.only.sql(self.current.db, _COLUMNS)
+        index = f"review_opinions_by_{'item' if self.only.item else 'day'}"
         return (
-            {month: _said(parts) for month, parts in months.items()},
-            {month: _size(parts) for month, parts in months.items()},
+            f"FROM review_opinions AS labelled INDEXED BY {index} WHERE fit = :fit AND {condition}",
+            {"fit": self.current.fit, **values},
         )
 
     @cached_property
-    def _parts(self) -> dict[str, list[_Part]]:
-        """One pass gives every figure. The index is in order of day, which saves a sort."""
-        by_day = not self.by or self.by.lower() in PERIODS
-        rows = self.select(
-            """substr(day, 1, 7), rating, side, count(*),
-            group_concat(codes, ''), group_concat(theme_codes, '')""",
-            f"GROUP BY {'day' if by_day else '1, 2'}, rating, side",
-        )
+    def _months(self) -> dict[str, dict[str, Totals]]:
+        return {
+            group: {month: _added(its) for month, its in _by_month(parts).items()}
+            for group, parts in self._parts.items()
+        }
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Part]]:
+        """One pass gives every figure."""
+        fields = {name.lower() for name, _ in self.only.where} | {(self.by or "month").lower()}
+        db, fit, item = self.current.db, self.current.fit, self.only.item or ""
         parts = defaultdict(list)
-        for part in map(_Part._make, rows):
+        tallied = fields <= _TALLIED and tallies.by_month(db, fit, item)
+        for part in self._tallied() if tallied else self._scanned():
             parts[part.group].append(part)
         sizes = {group: _size(its) for group, its in parts.items() if group or not self.by}
-        return {group: parts[group] for group in self._ordered(sizes)}
+        ordinal = (self.by or "").lower() in (*PERIODS, *_STARS)
+        order = sorted(sizes, key=lambda group: (0 if ordinal else -sizes[group], group))
+        return {group: parts[group] for group in order if sizes[group]}
 
-    def _tallied(self, group: str, condition: str, *values: object) -> dict[str, Totals]:
-        found: defaultdict[str, Totals] = defaultdict(Totals)
-        sql = f"SELECT {group}, {_TALLIED} FROM opinion_tallies WHERE fit = ?1 AND {condition}"
-        for name, aspect, *counts, rated, stars in self.current.db.execute(
-            sql, [self.current.fit, *values]
-        ):
-            found[name].counts[aspect] = Counts(*counts)
-            if rated:
-                found[name].rating = stars / rated
-        return dict(found)
+    def _tallied(self) -> Iterator[Part]:
+        """Whole months come from the tallies, and the days at either end from the reviews."""
+        db, only = self.current.db, self.only
+        since, until = only.since or date.min, only.until or date.max
+        if until - since < _WORTH_TALLIES:
+            yield from self._scanned()
+            return
+        first = since if since.day == 1 else _end_of_month(since) + _DAY
+        last = until if until == _end_of_month(until) else until.replace(day=1) - _DAY
+        whole = replace(only, since=only.since and first, until=only.until and last, item=None)
+        condition, values = whole.sql(db, _COLUMNS)
+        item = only.item or ""
+        yield from tallies.tallied_parts(db, self.current.fit, item, self._group, condition, values)
+        if since < first:
+            yield from replace(self, only=replace(only, until=first - _DAY))._scanned()
+        if last < until:
+            yield from replace(self, only=replace(only, since=last + _DAY))._scanned()
 
-    def _in_order(self, totals: Mapping[str, Totals]) -> list[str]:
-        return self._ordered({group: its.reviews for group, its in totals.items()})
+    def _scanned(self) -> Iterator[Part]:
+        """The index is in order of day, so gathering by day first leaves little to sort."""
+        source, values = self._source
+        by_day = not self.by or self.by.lower() in (*PERIODS, *_STARS)
+        rows = f"""SELECT {self._group} AS own_group, day, rating, side,
+            {_BY_DAY if by_day else "1 AS reviews, codes, theme_codes"}
+            {source} {"GROUP BY day, rating, side" if by_day else ""}"""
+        sql = f"""SELECT own_group, substr(day, 1, 7), rating, side, sum(reviews),
+            group_concat(codes, ''), group_concat(theme_codes, '')
+            FROM ({rows}) GROUP BY 1, 2, 3, 4"""
+        return map(Part._make, self.current.db.execute(sql, values))
 
-    def _ordered(self, sizes: Mapping[str, int]) -> list[str]:
-        ordinal = (self.by or "").lower() in (*PERIODS, "stars", "rating")
-        return sorted(sizes, key=lambda group: (0 if ordinal else -sizes[group], group))
-
-    def _counted(self, parts: Sequence[_Part], by_text: bool) -> ThemeTotals:
+    def _counted(self, parts: Sequence[Part], by_text: bool) -> ThemeTotals:
         by_stars = defaultdict(list)
         for part in parts:
             by_stars[3 + 2 * part.side if by_text else part.rating].append(part)
@@ -190,23 +224,31 @@ class Cut:
         return ThemeTotals(_size(parts), themes)
 
 
-def _size(parts: Iterable[_Part]) -> int:
+def _size(parts: Iterable[Part]) -> int:
     return sum(part.reviews for part in parts)
 
 
-def _said(parts: Iterable[_Part]) -> Counter[int]:
-    return count_themes("".join([part.theme_codes for part in parts]))
+def _said(parts: Iterable[Part]) -> dict[int, int]:
+    return count_places([part.theme_codes for part in parts])
 
 
-def _added(parts: Sequence[_Part]) -> Totals:
+def _mean_rating(parts: Iterable[Part]) -> float | None:
     rated = [(part.rating, part.reviews) for part in parts if part.rating is not None]
-    rating = sum(stars * n for stars, n in rated) / sum(n for _, n in rated) if rated else None
-    return Totals(count_codes("".join([part.codes for part in parts])), rating)
+    n_rated = sum(n for _, n in rated)
+    return sum(stars * n for stars, n in rated) / n_rated if n_rated else None
 
 
-def _by_month(parts: Iterable[_Part]) -> dict[str, list[_Part]]:
+def _added(parts: Sequence[Part]) -> Totals:
+    return Totals(count_codes([part.codes for part in parts]), _mean_rating(parts))
+
+
+def _by_month(parts: Iterable[Part]) -> dict[str, list[Part]]:
+    """The undated are under ''."""
     months = defaultdict(list)
     for part in parts:
-        if part.month:
-            months[part.month].append(part)
-    return months
+        months[part.month or ""].append(part)
+    return {month: its for month, its in months.items() if _size(its)}
+
+
+def _end_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])

@@ -8,6 +8,7 @@ import numpy as np
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, code_of
+from topicloom.knowledge.opinions.tallies import settle
 from topicloom.knowledge.tokens import Reviews, load_reviews
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.opinions.types import NO_ASPECT, ClauseLabels, sides
@@ -97,8 +98,7 @@ def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) 
         "DELETE FROM review_opinions WHERE review = ? AND fit = ?",
         ((key, fit) for key in keys.tolist()),
     )
-    last = "SELECT ifnull(max(id), 0) FROM review_opinions"
-    first = db.value(last) + 1
+    first = db.value("SELECT ifnull(max(id), 0) + 1 FROM review_opinions")
     db.executemany(
         """INSERT INTO review_opinions
             (fit, polarity, side, clauses, codes, review, item, day, rating)
@@ -107,7 +107,7 @@ def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) 
         FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?""",
         ((fit, *review, key) for review, key in zip(packed, keys.tolist(), strict=True)),
     )
-    db.run("INSERT INTO retally VALUES (?, ?, 1)", first, db.value(last))
+    settle(db)
     db.run(
         """DELETE FROM unlabelled_reviews
         WHERE key IN (SELECT review FROM review_opinions WHERE id >= ?)""",

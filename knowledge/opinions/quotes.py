@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from topicloom.knowledge.opinions.codes import OTHER, code_of, theme_code
+from topicloom.knowledge.opinions.codes import OTHER, holding, mention_codes, theme_code
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.cuts import Cut
 from topicloom.knowledge.opinions.results import SIDES, Quote
@@ -48,8 +48,7 @@ def _clearest(
 ) -> dict[tuple[str, int, int], dict[int, _Candidate]]:
     """By group, aspect and side, each review's surest and most telling clause."""
     best: defaultdict[tuple[str, int, int], dict[int, _Candidate]] = defaultdict(dict)
-    codes = () if only is None else (code_of(only, side, i) for side in sides for i in (0, 1))
-    having = " OR ".join(f"instr(codes, char({code}))" for code in codes) or "1"
+    having = "1" if only is None else holding("codes", mention_codes(only, sides))
     newest = f"AND ({having}) ORDER BY day DESC, id DESC LIMIT {most}"
     for age, (group, review, clauses, themes) in enumerate(
         cut.select("review, clauses, theme_clauses", newest)
@@ -76,24 +75,13 @@ def theme_quotes(
     if count <= 0 or not wanted:
         return quotes
     count, current = min(count, _MOST), cut.current
-    lacking = {(g, theme_code(k)): min(n, count + _THEME_REVIEWS) for (g, k), n in wanted.items()}
-    saying: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    codes = {code for _, code in lacking}
-    for group, row, said in cut.select("id, theme_codes", "AND theme_codes > '' ORDER BY day DESC"):
-        for key in [(group, code) for code in codes.intersection(said)]:
-            if key in lacking:
-                saying[key].append(row)
-                if len(saying[key]) == lacking[key]:
-                    del lacking[key]
-                    codes = codes if cut.by else codes - {key[1]}
-        if not lacking:
-            break
+    saying = _newest_saying(cut, {key: min(n, count + _THEME_REVIEWS) for key, n in wanted.items()})
     for group, number in wanted:
         clauses = current.db.execute(
             """SELECT review, json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
             FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
             JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
-            [json.dumps(saying[group, theme_code(number)]), number],
+            [json.dumps(saying[group, number]), number],
         )
         candidates = [
             (_rank(polarity, length), age, review, start, length, side, polarity)
@@ -103,6 +91,28 @@ def theme_quotes(
         read = _read(current, candidates)
         quotes[group, number] += islice(_naming_first(read, [current.themes[number].label]), count)
     return quotes
+
+
+def _newest_saying(
+    cut: Cut, lacking: dict[tuple[str, int], int]
+) -> defaultdict[tuple[str, int], list[int]]:
+    """By group and theme, so many rows of review_opinions. Months with none are not read."""
+    saying: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    for month, said in sorted(cut.said_in.items(), reverse=True):
+        numbers = {theme_code(number): number for _, number in lacking if number in said}
+        if not numbers:
+            continue
+        days = "day BETWEEN :month AND :month || '~'" if month else "day ISNULL"
+        newest = f"AND {days} AND theme_codes > '' ORDER BY day DESC"
+        for group, row, codes in cut.select("id, theme_codes", newest, month=month):
+            for code in codes:
+                if (key := (group, numbers.get(code, -1))) in lacking:
+                    saying[key].append(row)
+                    if len(saying[key]) == lacking[key]:
+                        del lacking[key]
+            if not lacking:
+                return saying
+    return saying
 
 
 def _rank(polarity: int, length: int) -> float:

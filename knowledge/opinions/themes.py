@@ -11,6 +11,7 @@ import numpy as np
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.codes import OTHER, theme_code
 from topicloom.knowledge.opinions.labels import unpack
+from topicloom.knowledge.opinions.tallies import settle
 from topicloom.knowledge.tokens import load_reviews
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.opinions.themes.types import ReadReviews, Theme
@@ -140,3 +141,4 @@ def save_said(
         WHERE review = ? AND fit = ? AND themes_tried < ?3""",
         ((*said.get(key, ("", None)), n_themes, key, fit) for key in keys),
     )
+    settle(db)

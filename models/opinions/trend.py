@@ -1,6 +1,6 @@
 """How praise and themes move over time, and where two sets of reviews differ. Needs no NumPy."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -129,17 +129,19 @@ def theme_movements(
     """From how many of each month's reviews say each theme, and its number of reviews."""
     timeline = Timeline.of(reviews)
 
-    def over(some: Sequence[str], key: Key) -> Count:
-        return Count(
-            sum(months[month].get(key, 0) for month in some), sum(map(reviews.__getitem__, some))
-        )
+    def over(some: Sequence[str]) -> dict[Key, Count]:
+        said, n_reviews = Counter[Key](), sum(reviews[month] for month in some)
+        for month in some:
+            said.update(months[month])
+        return {key: Count(said[key], n_reviews) for key in keys}
 
-    lately, then = timeline.parts
-    pairs = {key: (over(lately, key), over(then, key)) for key in keys}
+    lately, _ = timeline.parts
+    *spans, recent, earlier = map(over, [*timeline.spans, *timeline.parts])
+    pairs = {key: (recent[key], earlier[key]) for key in keys}
     ways = clearly_commoner(pairs)
     return {
         key: Movement(
-            theme_line([over(span, key) for span in timeline.spans]),
+            theme_line([span[key] for span in spans]),
             "new"
             if key in ways and now.share >= _NEW * before.share
             else _WAYS.get(ways.get(key, 0)),

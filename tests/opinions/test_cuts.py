@@ -148,7 +148,7 @@ def test_packing_keeps_every_mention_and_counts_each_review_once(reviews):
     assert [[k for k in row if k >= 0] for row in stored.aspects.tolist()] == [
         a for a, _ in clauses
     ]
-    counts = count_codes("".join(review[3] for review in packed))
+    counts = count_codes(review[3] for review in packed)
     assert (counts[WHOLE_REVIEWS].positive, counts[FURTHER].mentions) == (
         len(reviews),
         len(further),
