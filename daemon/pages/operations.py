@@ -36,4 +36,5 @@ def rejections(store: Viewed, origin: str = "", page: PageNumber = 1) -> Row:
     return {"page": Listing.of(partial(store.rejections, origin=origin), page, 25)}
 
 
+SECTION = "Operations"
 VIEWS = (operations, jobs, slices, domains, rejections)

@@ -1,7 +1,8 @@
 """Numbers, dates and messages as people read them."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
 from markupsafe import Markup, escape
@@ -9,6 +10,17 @@ from markupsafe import Markup, escape
 from topicloom.daemon.render.output import counted
 
 NOTHING = "–"
+FIELD_NAMES = {
+    "q": "Search",
+    "since": "From",
+    "until": "To",
+    "source": "Source",
+    "where": "Field",
+    "item": "Item",
+    "stars": "Stars",
+    "by": "Compare by",
+}
+_OPTION = re.compile(rf"(?<![\w-])--({'|'.join(FIELD_NAMES)})\b(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)")
 
 
 def number(value: float | None) -> str:
@@ -52,8 +64,41 @@ def clipped(text: str, length: int) -> str:
 
 
 def message(text: str) -> Markup:
-    """One of the product's messages, with its `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(clipped(text, 1000)))))
+    """One of the product's messages, with `commands` set as code and options named as fields.
+
+    >>> message("--since 2025-06-02 is after --until 2025-06-01")
+    Markup('From 2025-06-02 is after To 2025-06-01')
+    """
+    worded = _OPTION.sub(lambda found: FIELD_NAMES[found[1]], clipped(text, 1000))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(worded))))
+
+
+def sentence(text: str) -> str:
+    """Messages are written to follow "error:" in a terminal."""
+    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?', '…')) else '.'}"
+
+
+def folded(text: str) -> str:
+    """In lower case and without accents, letter for letter."""
+    if text.isascii():
+        return text.lower()
+    return "".join(unicodedata.normalize("NFD", letter)[0].lower()[0] for letter in text)
+
+
+def marked(text: str, spellings: Iterable[str]) -> Markup:
+    """The text, with those words and phrases marked wherever they stand whole.
+
+    >>> marked("<Café> or cafés", ["cafe"])
+    Markup('&lt;<mark>Café</mark>&gt; or cafés')
+    """
+    phrases = {r"\W+".join(re.findall(r"\w+", folded(each))) for each in spellings} - {""}
+    longest_first = "|".join(sorted(phrases, key=len, reverse=True))
+    parts, end = [], 0
+    for found in re.finditer(rf"\b(?:{longest_first})\b", folded(text)) if phrases else ():
+        match = Markup("<mark>{}</mark>").format(text[found.start() : found.end()])
+        parts += [text[end : found.start()], match]
+        end = found.end()
+    return Markup().join([*parts, text[end:]])
 
 
 def web_link(url: object) -> str | None:
@@ -66,6 +111,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     for each in (
         *(number, decimal, percent, counted),
         *(day, minute, last_day, days),
-        *(clipped, message, web_link),
+        *(clipped, message, sentence, marked, web_link),
     )
 }

@@ -1,51 +1,55 @@
-"""Templates, and where their links lead: on the served page, and in a report."""
+"""Templates, as the served page and as a report."""
 
-from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import cache
-from urllib.parse import quote, urlencode
+from itertools import count
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from topicloom.daemon.pages import assets, phrasing
+from topicloom.daemon.pages.links import Place, address, href
+from topicloom.daemon.pages.views import SECTIONS, views
 from topicloom.knowledge.database import Row
 
-HOME = "stories"
 
-
-def address(view: str, /, **parameters: object) -> str:
-    query = urlencode({k: v for k, v in parameters.items() if v not in (None, "")}, doseq=True)
-    return f"./{'' if view == HOME else view}{'?' if query else ''}{query}"
-
-
-def render_page(
-    template: str, view: Callable[..., Row], given: Mapping[str, str], shown: Row
-) -> str:
-    def to(view: str, /, **parameters: object) -> Markup:
-        return Markup('href="{}"').format(address(view, **parameters))
-
-    def here(**changed: object) -> Markup:
-        return to(view.__name__, **{**given, "page": None, **changed})
-
-    place = {"section": view.__module__.rpartition(".")[2], "view": view.__name__, "given": given}
-    return _render(template, shown | place | {"served": True, "to": to, "here": here})
+def render_page(template: str, place: Place, shown: Row) -> str:
+    frame = {
+        "served": True,
+        "sections": {name: home for name, home in SECTIONS.items() if home in views()},
+        "section": place.view.section,
+        "view": place.view.name,
+        "takes": place.view.takes,
+        "given": place.given,
+        "link": place.link,
+        "changed": place.changed,
+        "to": place.to,
+        "here": place.here,
+    }
+    return _render(template, shown | frame)
 
 
 def render_report(template: str, shown: Row) -> str:
     """Chains lead to their part of the file, and other links become plain text."""
 
-    def to(view: str, /, **parameters: object) -> Markup:
-        if view != "chain":
-            return Markup()
-        return Markup('href="#chain-{}"').format(parameters["id"])
+    def to(view: str = "", /, **parameters: object) -> Markup:
+        return href(f"#chain-{parameters['id']}") if view == "chain" else Markup()
 
-    made = datetime.now(UTC).date().isoformat()
-    return _render(template, shown | {"served": False, "to": to, "made": made})
+    frame = {
+        "served": False,
+        "made": datetime.now(UTC).date().isoformat(),
+        "link": lambda view, /, **parameters: "",
+        "to": to,
+        "here": to,
+    }
+    return _render(template, {"given": {}} | shown | frame)
 
 
 def _render(template: str, shown: Row) -> str:
-    text = _environment().get_template(f"{template}.html").render(shown)
+    numbers = count(1)
+    drawn = _environment().get_template(f"{template}.html")
+    text = drawn.render(shown, new_id=lambda: f"part-{next(numbers)}")
     return text.encode(errors="replace").decode()  # JSON in the store may hold half a character
 
 
@@ -60,9 +64,12 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= phrasing.FILTERS
+    environment.tests["ending"] = str.endswith
     environment.globals |= {
         "address": address,
+        "answered": lambda key: {"answered": key},  # changes.js fills in the command's answer
         "asset": assets.find,
+        "field_names": phrasing.FIELD_NAMES,
         "static": lambda name: f"static/{name}?{quote(assets.find(name).digest[-12:], safe='')}",
     }
     return environment

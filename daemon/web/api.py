@@ -1,7 +1,6 @@
 """`/api/...`: a route for each of the store's commands, made from its signature."""
 
 import inspect
-import io
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
@@ -13,8 +12,8 @@ from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.command import Command, parameters_of, result_of
 from topicloom.daemon.commands.intake import any_usable
-from topicloom.daemon.render import output
 from topicloom.daemon.store import Store
+from topicloom.daemon.web.downloads import as_file, as_json
 from topicloom.daemon.web.stores import Stores
 from topicloom.knowledge.paging import Page
 
@@ -85,7 +84,7 @@ def command_routes(stores: Stores) -> APIRouter:
         def store_body(body: bytes) -> Response:
             with stores.borrow() as store:
                 report = store.add_body(kind, body, **options.model_dump())
-            return _json(report, 200 if any_usable(report) else 422)
+            return as_json(report, 200 if any_usable(report) else 422)
 
         return await run_in_threadpool(store_body, await request.body())
 
@@ -102,7 +101,7 @@ def _add_routes(
         arguments = BaseModel.model_dump(given, exclude=set(_Paged.model_fields))
         if command.access != "query":
             with stores.borrow() as store:
-                return _json(method(store, **arguments))
+                return as_json(method(store, **arguments))
         with stores.answering(request) as store:
             return _page(request, command, partial(method, store, **arguments), given, lists)
 
@@ -145,25 +144,12 @@ def _page(
 
     limit = paged.limit or (own["limit"].default if "limit" in own else None)
     if paged.format == "csv":
-        return _csv(command.tabulate(part(limit), brief=False), command.name)
+        return as_file(command.tabulate(part(limit), brief=False), command.name, "csv")
     limit = limit or PAGE_ROWS
     if not lists:
-        return _json(part(limit))
+        return as_json(part(limit))
     rows = part(limit + 1)  # one more shows whether a page follows
     offset = paged.offset + limit if len(rows) > limit else None
     url = request.url.include_query_params(offset=offset)
     following = f"{url.path}?{url.query}" if offset and request.method == "GET" else None
-    return _json(Rows(rows=rows[:limit], next_offset=offset, next=following))
-
-
-def _json(result: object, status: int = 200) -> Response:
-    return Response(output.as_json(result), status, media_type="application/json")
-
-
-def _csv(result: object, name: str) -> Response:
-    text = io.StringIO()
-    output.write_csv(result, text)
-    saved_as = f'attachment; filename="{name.replace(" ", "-")}.csv"'
-    # The byte-order mark tells a spreadsheet that this is UTF-8.
-    body = text.getvalue().encode("utf-8-sig", "backslashreplace")
-    return Response(body, headers={"Content-Disposition": saved_as}, media_type="text/csv")
+    return as_json(Rows(rows=rows[:limit], next_offset=offset, next=following))

@@ -1,47 +1,74 @@
-"""A URL for each view. All are one step deep, so relative links work under any proxy's prefix."""
+"""A URL for each view, which with `download=KEY.csv` gives the rows that the view shows."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Iterable
+from functools import partial
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
-from pydantic import ConfigDict, ValidationError, validate_call
+from pydantic import ValidationError
 
-from topicloom.daemon.pages import assets, knowledge, operations, reviews, stories
-from topicloom.daemon.pages.rendering import address, render_page
+from topicloom.daemon.pages import assets
+from topicloom.daemon.pages.links import CARRIED, HOME, REPEATED, Place, address
+from topicloom.daemon.pages.paging import Listing
+from topicloom.daemon.pages.rendering import render_page
+from topicloom.daemon.pages.views import Given, View, finders, views
+from topicloom.daemon.web.downloads import as_file, as_json
 from topicloom.daemon.web.stores import STATUS, Stores, status_of
+from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Row
 
-View = Callable[..., Row]
-
-VIEWS: tuple[View, ...] = (*stories.VIEWS, *reviews.VIEWS, *knowledge.VIEWS, *operations.VIEWS)
 FORM_PATH = "/integrate"  # a read that takes POST, since an expert's text may not fit in a URL
 LONGEST_URL = 4000  # proxies commonly refuse twice this
 
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
+Asked = list[tuple[str, str]]
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",  # or Back would show what has since been changed
+}
 _HEADINGS = {404: "Nothing here", 503: "The store is not available"}
 
 
 def page_routes(stores: Stores) -> APIRouter:
     def by_get(view: View, request: Request) -> Response:
-        return _answer(stores, request, view, request.query_params)
+        return _answer(stores, request, view, request.query_params.multi_items())
 
     router = APIRouter()
-    for view in VIEWS:
-        router.add_route(address(view.__name__).removeprefix("."), partial(by_get, view))
+    for name, view in views().items():
+        router.add_route(f"/{name}", partial(by_get, view))
+
+    @router.get("/")
+    def home(request: Request) -> Response:
+        """With a search or dates, the timeline."""
+        timeline = request.query_params or HOME not in views()
+        return by_get(views()["stories" if timeline else HOME], request)
 
     @router.post(FORM_PATH)
     async def by_form(request: Request) -> Response:
-        given = dict(parse_qsl((await request.body()).decode(errors="replace")))
-        if len(url := address("integrate", **given)) <= LONGEST_URL:
+        asked, view = (
+            parse_qsl((await request.body()).decode(errors="replace")),
+            views()["integrate"],
+        )
+        url = address(view.name, **_given(asked, {*view.takes, *CARRIED, "download"}))
+        if len(url) <= LONGEST_URL:
             return RedirectResponse(url, 303)
-        return await run_in_threadpool(_answer, stores, request, reviews.integrate, given)
+        return await run_in_threadpool(_answer, stores, request, view, asked)
+
+    @router.get("/find")
+    def find(request: Request, among: str) -> Response:
+        if not (finder := finders().get(among)):
+            raise NotFoundError(f"there is no list {among!r} to look in")
+        try:
+            with stores.answering(request) as store, store.db.snapshot():
+                given = _given(request.query_params.multi_items(), finder.takes)
+                return as_json(finder(store, given))
+        except ValidationError as error:
+            raise UsageError(_problems(error)) from None
 
     @router.get("/static/{name}")
     def static(name: str) -> Response:
@@ -52,24 +79,41 @@ def page_routes(stores: Stores) -> APIRouter:
     return router
 
 
-def _answer(stores: Stores, request: Request, view: View, asked: Mapping[str, str]) -> Response:
-    _, *known = inspect.signature(view).parameters
-    given = {name: asked[name] for name in known if asked.get(name, "").strip()}
-    status, template = 200, view.__name__
+def _given(asked: Asked, names: Iterable[str]) -> Given:
+    known, values = set(names), dict[str, list[str]]()
+    for name, value in dict.fromkeys(asked):
+        if name in known and value.strip():
+            values.setdefault(name, []).append(value)
+    return {name: each if name in REPEATED else each[-1] for name, each in values.items()}
+
+
+def _answer(stores: Stores, request: Request, view: View, asked: Asked) -> Response:
+    place = Place(view, _given(asked, {*view.takes, *CARRIED}))
+    status, template = 200, view.name
     try:
         with stores.answering(request) as store, store.db.snapshot():
-            shown = _checked(view)(store, **given)
+            shown = view(store, place.given)
+            if file := dict(asked).get("download"):
+                return _download(view, shown, file)
     except ValidationError as error:
-        problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
         status, template = 400, "failure"
-        shown = {"heading": "This address is incomplete or wrong", "reason": "; ".join(problems)}
+        shown = {"heading": "This address is incomplete or wrong", "reason": _problems(error)}
     except tuple(STATUS) as error:
         status, template = status_of(error), "failure"
         shown = {"heading": _HEADINGS.get(status, "That cannot be shown"), "reason": str(error)}
-    headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"}
-    return HTMLResponse(render_page(template, view, given, shown), status, headers)
+    return HTMLResponse(render_page(template, place, shown), status, _HEADERS)
 
 
-@cache
-def _checked(view: View) -> View:
-    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(view)
+def _download(view: View, shown: Row, file: str) -> Response:
+    key, _, format_ = file.rpartition(".")
+    rows = shown.get(key)
+    if isinstance(rows, Listing):
+        rows = rows.whole
+    rows = rows() if callable(rows) else rows
+    if format_ not in ("csv", "json") or not isinstance(rows, list | dict):
+        raise NotFoundError(f"this view has no {file!r} to download")
+    return as_file(rows, view.name if key in ("page", view.name) else f"{view.name} {key}", format_)
+
+
+def _problems(error: ValidationError) -> str:
+    return "; ".join(f"`{problem['loc'][0]}`: {problem['msg']}" for problem in error.errors())

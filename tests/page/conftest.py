@@ -1,19 +1,26 @@
 import json
 import shutil
+import socket
+import sqlite3
+import threading
 from collections import Counter
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
 import topicloom
+from page.people import DEVICES, Person
 from topicloom.daemon.demo import sample
 from topicloom.daemon.settings import load_settings
 from topicloom.daemon.web.app import create_app
 
+TOKEN = "a tøken for the tests"
 MARKUP = "<script>window.ran = 1</script>\"'><img src=x onerror=window.ran=1>"
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -108,7 +115,7 @@ def crawl(connect):
     return walk
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = (
         shutil.which("chromium")
@@ -121,13 +128,69 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 
-@pytest.fixture
-def tab(browser):
-    """A browser tab. Anything on its console fails the test, unless the test takes it off."""
-    with browser.new_context() as context:
+@contextmanager
+def opened_tab(browser, **options):
+    """Anything on its console fails the test, unless the test takes it off."""
+    with browser.new_context(**options) as context:
         page = context.new_page()
         page.console = []
         page.on("console", lambda message: page.console.append(message.text))
         page.on("pageerror", lambda error: page.console.append(str(error)))
         yield page
         assert page.console == []
+
+
+@pytest.fixture
+def tab(browser):
+    with opened_tab(browser) as page:
+        yield page
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    """One server for all tests. It runs no jobs: a test calls `store.tick()` when it wants them."""
+    path = tmp_path_factory.mktemp("served") / "store.db"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOPICLOOM_HTTP__TOKEN", TOKEN)
+        app = create_app(path, load_settings(None))
+    running = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=running.run, args=[[listener]])
+        thread.start()
+        yield SimpleNamespace(path=path, address=f"http://127.0.0.1:{listener.getsockname()[1]}")
+        running.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def site(server, demo_folder):
+    """The `address` and the `store`, which is the demo's until it is told to `hold` another."""
+
+    def hold(path):
+        with closing(sqlite3.connect(path)) as other, closing(sqlite3.connect(server.path)) as own:
+            other.backup(own)
+
+    hold(demo_folder / "topicloom.db")
+    with topicloom.open(server.path) as store:
+        yield SimpleNamespace(address=server.address, store=store, hold=hold, token=TOKEN)
+
+
+@contextmanager
+def arriving(device, browser, site):
+    with opened_tab(browser, **DEVICES[device]) as page:
+        page.add_init_script(f"sessionStorage.setItem('token', {json.dumps(TOKEN)})")
+        yield Person(device, page, site)
+
+
+@pytest.fixture(params=DEVICES)
+def anyone(request, browser, site):
+    """Runs the test on a desktop, on a phone and by keyboard, with the token already given."""
+    with arriving(request.param, browser, site) as person:
+        yield person
+
+
+@pytest.fixture
+def someone(browser, site):
+    """As `anyone`, on a desktop only."""
+    with arriving("desktop", browser, site) as person:
+        yield person

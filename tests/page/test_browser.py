@@ -4,13 +4,12 @@ import json
 from urllib.parse import quote
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from topicloom.daemon.web.page_routes import VIEWS
+from page.people import faults_of_access
+from topicloom.daemon.pages.views import views
 
 TOKEN = "a tøken for the tests"
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -30,21 +29,13 @@ def charts_are_drawn(tab):
     )
 
 
-def faults_of_access(tab):
-    found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False})
-    return [
-        (fault["id"], fault["nodes"][0]["html"], fault["nodes"][0]["failureSummary"])
-        for fault in found.response["violations"]
-    ]
-
-
 def test_every_view_is_accessible_and_fits_a_phone(address, tab, crawl):
     found = crawl(
         "/integrate?domain=camera&expert=The+battery+lasts+all+day.",
         only=lambda url: "/api/" not in url and "%3C" not in url,
     )
     urls = {page.path: url for url, page in reversed(found.items())}
-    assert len(urls) == len(VIEWS)
+    assert len(urls) == len(views()) + 1
     faults = {}
     for i, url in enumerate(urls.values()):
         tab.set_viewport_size({"width": 1280, "height": 800})
@@ -87,7 +78,7 @@ def test_a_story_is_found_opened_and_renamed_by_keyboard(address, tab, marked_up
     tab.keyboard.type(f"{TOKEN}\n")
     expect(tab.locator("h1 bdi")).to_have_text("High water")
     expect(tab.get_by_role("status")).to_have_text("Renamed.")
-    chain = marked_up_store.chain(int(tab.url.rpartition("=")[2]))
+    chain = marked_up_store.chain(int(tab.url.split("=")[1].partition("&")[0]))
     assert chain["label"] == "High water"
 
     tab.get_by_role("button", name="Rename").click()

@@ -8,10 +8,10 @@ import pytest
 
 import topicloom
 from topicloom.daemon.demo import sample
-from topicloom.daemon.pages.rendering import address
-from topicloom.daemon.web.page_routes import LONGEST_URL, VIEWS
+from topicloom.daemon.pages.views import views
+from topicloom.daemon.web.page_routes import LONGEST_URL
 
-EVERY_PATH = {address(view.__name__)[1:] for view in VIEWS}
+EVERY_PATH = {"/", *(f"/{name}" for name in views())}
 SECTIONS = ["/", "/reviews", "/knowledge", "/operations"]
 LISTS = ["/jobs", "/slices", "/domains", "/rejections"]
 

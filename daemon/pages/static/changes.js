@@ -1,0 +1,107 @@
+// Changes made in place: the token, the write, what it did, and its undoing. See `change` in parts/forms.html.
+"use strict";
+
+// The answer to a write, or null if the person gives up on the token.
+async function authorised(url, options, refused = false) {
+  const token = sessionStorage.getItem("token") || (await askForToken(refused));
+  if (!token) return null;
+  sessionStorage.setItem("token", token);
+  const bytes = String.fromCharCode(...new TextEncoder().encode(token));
+  try {
+    return await request(url, { ...options, method: "POST", headers: { ...options.headers, Authorization: `Bearer ${bytes}` } });
+  } catch (error) {
+    if (error.status !== 401) throw error;
+    sessionStorage.removeItem("token");
+    return authorised(url, options, true);
+  }
+}
+
+function askForToken(refused) {
+  const dialog = document.getElementById("token");
+  const form = dialog.querySelector("form");
+  form.reset();
+  dialog.querySelector(".problem").hidden = !refused;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue === "given" && form.elements.token.value.trim());
+  });
+}
+
+{
+  const write = (command, given) =>
+    authorised(`api/${command}`, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(given) });
+
+  // Empty fields are left out, unless they are marked data-may-be-empty. Those marked data-list are gathered by name.
+  function fieldsOf(form) {
+    const given = {};
+    for (const field of form.elements) {
+      const unticked = ["checkbox", "radio"].includes(field.type) && !field.checked;
+      if (!field.name || unticked || !(field.value || "mayBeEmpty" in field.dataset)) continue;
+      given[field.name] = "list" in field.dataset ? [...(given[field.name] ?? []), field.value] : field.value;
+    }
+    return given;
+  }
+
+  // The plan, with each {answered: "a.0.b"} replaced by that part of `known`.
+  function filled(plan, known) {
+    const part = (path) => path.split(".").reduce((whole, key) => whole?.[key], known);
+    return JSON.parse(plan, (_, value) => (value?.answered ? (part(value.answered) ?? null) : value));
+  }
+
+  async function submit(form, button) {
+    const plan = form.dataset.plan ?? JSON.stringify({ done: [form.dataset.done] });
+    const given = { ...JSON.parse(plan).given, ...fieldsOf(form) };
+    const response = await write(button?.dataset.write ?? form.dataset.write, given);
+    if (!response) return;
+    const { done, undo, then } = filled(plan, { ...given, ...(await response.json()) });
+    const destination = new URL(then?.[0] ?? location.href, location.href);
+    for (const [name, value] of Object.entries(then?.[1] ?? {})) destination.searchParams.set(name, value);
+    const text = done.map((part) => (typeof part === "number" ? part.toLocaleString("en") : part)).join("");
+    form.closest("dialog")?.close();
+    await arrive(destination.href, { text, undo, from: location.href });
+  }
+
+  async function takeBack({ undo, from }) {
+    if (await write(...undo)) await arrive(from, { text: "Undone." });
+  }
+
+  // Shows the store as it now is, and then what was done.
+  async function arrive(url, outcome) {
+    if (url === location.href && window.refresh) {
+      await refresh();
+      return report(outcome);
+    }
+    sessionStorage.setItem("outcome", JSON.stringify(outcome));
+    history.replaceState(null, "", url);
+    location.reload();
+  }
+
+  function report(outcome) {
+    notice.show(outcome.text, { undo: outcome.undo && (() => takeBack(outcome).catch(fail)) });
+  }
+
+  // In a dialog, the cause stands beside what was typed.
+  function fail(error, form) {
+    const beside = form?.querySelector("[role=alert]");
+    if (beside) Object.assign(beside, { textContent: error.message, hidden: false });
+    else notice.show(error.message, { failed: true });
+  }
+
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!form.dataset.write) return;
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    await submit(form, event.submitter).catch((error) => fail(error, form));
+    form.ariaBusy = null;
+  });
+  document.addEventListener("click", ({ target }) => {
+    document.getElementById(target.closest("[data-opens]")?.dataset.opens)?.showModal();
+    target.closest("[data-closes]")?.closest("dialog").close();
+  });
+  const outcome = sessionStorage.getItem("outcome");
+  sessionStorage.removeItem("outcome");
+  if (outcome) report(JSON.parse(outcome));
+}
