@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from topicloom.knowledge.database import Row
 
 FIRST_DAY = datetime(2025, 3, 3, tzinfo=UTC)  # a 10-day slice starts here
-SOURCE = "Synthetic Wire"
+REPORTED_FOR = 1.5  # days
 SEEDED_DOMAIN = "camera"
 
 
@@ -42,25 +43,36 @@ def seeds(domain: str) -> dict[str, list[str]]:
 
 
 def articles(seed: int = 0) -> Iterator[Row]:
-    """Each id starts with the number of its planted story."""
+    """Each id starts with the number of its planted story, and of its happening there."""
     rng = Random(seed)
     for number, story in enumerate(NEWS["stories"]):
-        running = [(index, volume) for index, volume in enumerate(story["volume"]) if volume]
-        for age, (index, volume) in enumerate(running):
-            for count in range(volume):
-                slots = {
-                    "person": story["people"][age * len(story["people"]) // len(running)],
-                    "place": rng.choice(NEWS["places"]),
-                    "day": rng.choice(["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]),
-                }
-                published = FIRST_DAY + timedelta(days=10 * (index + rng.random()))
+        happenings, places = list(_happenings(rng, story)), cycle(story.get("places", ()))
+        for age, (began, n_reports) in enumerate(happenings):
+            *titles, opening = story["happenings"][age % len(story["happenings"])]
+            slots = {
+                "person": story["people"][age * len(story["people"]) // len(happenings)],
+                "place": next(places, ""),
+                "day": f"{began:%A}",
+                "figure": str(rng.randrange(12, 90)),
+            }
+            for count in range(n_reports):
+                published = began + timedelta(days=REPORTED_FOR * rng.random() ** 2)
                 yield {
-                    "id": f"story{number}-{index}-{count}",
+                    "id": f"story{number}-{age}-{count}",
                     "published": published.isoformat(timespec="seconds"),
-                    "source": SOURCE,
-                    "title": _fill(rng, rng.choice(story["titles"]), slots),
-                    "text": _fill(rng, " ".join(rng.sample(story["lines"], 4)), slots),
+                    "source": rng.choice(NEWS["sources"]),
+                    "title": _fill(rng, rng.choice(titles), slots),
+                    "text": _fill(rng, " ".join([opening, *rng.sample(story["lines"], 3)]), slots),
                 }
+
+
+def _happenings(rng: Random, story: Mapping[str, Any]) -> Iterator[tuple[datetime, int]]:
+    """When each began, and its number of reports. All of them fall within its slice."""
+    for index, volume in enumerate(story["volume"]):
+        n_happenings = max(round(volume / story["reports"]), min(volume, 1))
+        for turn in range(n_happenings):
+            day = 10 * index + (10 - REPORTED_FOR) * (turn + 0.5 + rng.random() / 2) / n_happenings
+            yield FIRST_DAY + timedelta(days=day), len(range(turn, volume, n_happenings))
 
 
 def objects() -> Iterator[Row]:
