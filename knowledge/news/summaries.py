@@ -36,8 +36,8 @@ def set_label(db: Database, chain: int, label: str) -> None:
     db.run(sql, _given_label(db, chain), chain)
 
 
-def keywords(db: Database, chain: int, starts: str | None = None) -> dict[str, float]:
-    """The terms of the chain's largest topics, or of those of one slice: as shown, heaviest first.
+def keywords(db: Database, chain: int) -> dict[str, float]:
+    """The terms of the chain's largest topics: as shown, heaviest first.
 
     A chain that people made has no topics, and takes those of its articles.
     """
@@ -50,10 +50,9 @@ def keywords(db: Database, chain: int, starts: str | None = None) -> dict[str, f
     for topics in (own, borrowed):
         for size, listed in db.execute(
             f"""SELECT size, keywords FROM (
-                SELECT * FROM ({topics}) WHERE starts = ifnull(:starts, starts)
-                ORDER BY size DESC, starts, topic LIMIT :most
+                SELECT * FROM ({topics}) ORDER BY size DESC, starts, topic LIMIT :most
             ) JOIN topic_texts USING (fit, topic) ORDER BY size DESC, starts, topic""",
-            {"chain": chain, "starts": starts, "most": LABEL_TOPICS},
+            {"chain": chain, "most": LABEL_TOPICS},
         ):
             for term, shown, score in json.loads(listed):
                 scores[spellings.setdefault(term, shown)] += size * score
@@ -86,18 +85,14 @@ def count_periods(db: Database, chain: int) -> dict[str, int] | None:
     return changed if changed or gone else None
 
 
-def headlines(db: Database, chain: int, starts: str | None, most: int) -> list[tuple[str, str]]:
-    """The title, or else the opening, of some of the chain's articles, or of those
-    of one slice. They are drawn evenly, by content."""
+def headlines(db: Database, chain: int, most: int) -> list[tuple[str, str]]:
+    """The title, or else the opening, of some of the chain's articles, drawn evenly, by content."""
     return db.execute(
         """SELECT ifnull(title, ''), iif(title != '', '', substr(ifnull(text, ''), 1, 2000))
         FROM articles WHERE key IN (
             SELECT key FROM filings JOIN articles ON key = article
-            WHERE chain = :chain AND original ISNULL AND filings.published >= ifnull(:starts, '')
-                AND filings.published
-                    < ifnull((SELECT ends FROM slices WHERE starts = :starts), 'z')
-            ORDER BY digest LIMIT :most)""",
-        {"chain": chain, "starts": starts, "most": most},
+            WHERE chain = :chain AND original ISNULL ORDER BY digest LIMIT :most)""",
+        {"chain": chain, "most": most},
     ).fetchall()
 
 

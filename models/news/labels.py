@@ -43,12 +43,11 @@ def title_worth(title: str, centrality: float, days_off: float) -> float:
 
 
 def phrase_label(
-    headlines: Sequence[str], keywords: Mapping[str, float], language: Language, known: str = ""
+    headlines: Sequence[str], keywords: Mapping[str, float], language: Language
 ) -> str | None:
     """The noun phrase that best joins the headlines' weighty words, and a second if one is strong.
 
-    `keywords` weighs terms as people write them. The words of `known` count for little, and
-    beside them single words say too little. None if no phrase recurs.
+    `keywords` weighs terms as people write them. None if no phrase recurs.
 
     >>> from topicloom.models.text.language import language_named
     >>> headlines = ["Rail strike ends", "Union calls rail strike", "Rail strike hits ports"]
@@ -63,19 +62,13 @@ def phrase_label(
     for term, weight in keywords.items():
         for word in _folded(term):
             weights[word] = max(weights.get(word, 0), weight / top)
-    said = _roots([known])
 
     def score(phrase: Phrase) -> float:
-        worth = sum(
-            held[word]
-            * (LABELS.any_word + weights.get(word, 0))
-            * (LABELS.known_word if word[:ROOT] in said else 1)
-            for word in phrase
-        )
+        worth = sum(held[word] * (LABELS.any_word + weights.get(word, 0)) for word in phrase)
         usual = uses[phrase] / max(map(held.__getitem__, phrase))
         return float(worth * usual**LABELS.rarity_power * (1 if phrase[1:] else LABELS.one_word))
 
-    scores = {p: score(p) for p, n in uses.items() if n > 1 and not _roots(p) <= said}
+    scores = {p: score(p) for p, n in uses.items() if n > 1}
     ranked = sorted(scores, key=lambda phrase: (-scores[phrase], phrase))
     if not ranked:
         return None
@@ -85,9 +78,6 @@ def phrase_label(
         if _roots(other).isdisjoint(_roots(first)) and len(first + other) <= LONGEST_PAIR:
             parts = [other]
             break
-
-    if known and len(first) == 1 and not (parts and parts[0][1:]):
-        return None
 
     def spelled(phrase: Phrase) -> str:
         spellings = Counter(sorted(phrases[phrase] for _, phrases in read if phrase in phrases))
@@ -125,7 +115,7 @@ def subject_label(
         term: (weight - LABELS.leading_chain * leading[term])
         * (weight / max(everywhere.get(term, 0), weight)) ** LABELS.own_power
         for term, weight in own.items()
-        if weight and _role(term.rpartition(" ")[2], language) == "noun"
+        if weight and _role(term.rpartition(" ")[2], language) in ("noun", "plural")
     }
     return list_label(scores, language)
 
@@ -166,22 +156,26 @@ def _listed(parts: Sequence[str], language: Language) -> str:
     return label[0].upper() + label[1:] if label[:2].islower() else label  # not "iPhone"
 
 
-@lru_cache(2**11)  # a headline is read for its chain, and again for its period
+@lru_cache(2**11)  # a chain's headlines are read again whenever it grows
 def _read(headline: str, language: Language) -> tuple[set[str], dict[Phrase, str]]:
     """Its words, folded; and each of its noun phrases, folded and as written."""
     words: set[str] = set()
     phrases: dict[Phrase, str] = {}
     begun: list[tuple[Phrase, str]] = []  # the phrases that the next word may go on
+    last = None
     for word in _PIECES.findall(normal_form(headline)):
         if (role := _role(word, language)) is None:
             begun = []
             continue
         folded = _folded(word)
         words.update(folded)
+        if last == "plural" and role != "joint" and word.islower():  # "doctors urge" is a clause
+            begun = []
+        last = role
         begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
-        if role in ("noun", "modifier"):
+        if role in ("noun", "plural", "modifier"):
             begun.append((folded, word))
-        if role in ("noun", "ending"):
+        if role in ("noun", "plural", "ending"):
             phrases.update(begun)
         if role == "ending":
             begun = []
@@ -205,7 +199,7 @@ def _role(word: str, language: Language) -> str | None:
     if lower.endswith("'s"):
         return "modifier"
     (tag,) = word_tags([word]) if language.code == "en" else ["NN"]
-    return _ROLES.get(tag)
+    return "plural" if tag == "NNS" and word.endswith("s") else _ROLES.get(tag)  # not "data"
 
 
 @lru_cache(2**16)

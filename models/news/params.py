@@ -77,7 +77,6 @@ class LabelParams:
     """A phrase scores the headlines that hold each of its words, times the word's weight."""
 
     any_word: float = 0.15  # is added to a word's weight in the topics, which is at most 1
-    known_word: float = 0.1  # a factor, in a period's label, for a word of the chain's
     one_word: float = 0.45  # a factor for a phrase of one word, which says less
     rarity_power: float = 0.35  # of the share of its commonest word's headlines that hold a phrase
     second: float = 0.45  # the score, against the first phrase's, that earns a place beside it

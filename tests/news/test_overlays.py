@@ -126,12 +126,7 @@ def test_chains_of_one_field_form_a_subject():
     assert [len(set(found[i : i + 3])) for i in (0, 3, 6)] == [1] * 3 and len(set(found)) == 3
 
 
-def test_a_periods_label_says_what_the_chains_does_not():
-    headlines = [
-        "Rail strike halts trains as wage talks fail",
-        "Union quits wage talks and widens rail strike",
-        "Rail strike enters its third day",
-    ]
-    keywords, english = {"rail strike": 1, "wage": 0.3}, language_named("en")
-    assert phrase_label(headlines, keywords, english) == "Rail strike"
-    assert phrase_label(headlines, keywords, english, known="Rail strike") == "Wage talks"
+def test_a_label_is_no_clause():
+    headlines = ["Doctors urge jabs as measles spreads", "Doctors urge calm", "Doctors urge jabs"]
+    keywords = {"doctors": 1, "urge": 1}
+    assert phrase_label(headlines, keywords, language_named("en")) == "Doctors and jabs"

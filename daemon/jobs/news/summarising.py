@@ -14,8 +14,7 @@ from topicloom.models.news.trends import find_trends
 from topicloom.models.text.language import Language, language_named
 
 KEY_NAMES = 6
-PERIOD_HEADLINES, CHAIN_HEADLINES = 40, 200  # read for a label
-FEWEST_FOR_A_PHRASE = 5  # articles in a period
+CHAIN_HEADLINES = 200  # read for a label
 
 
 class Summarise(Stage):
@@ -90,19 +89,14 @@ def _following(db: Database, move: filing.Move, moved: list[int], later: list[in
 
 
 def _summarise_chain(db: Database, chain: int, language: Language) -> None:
-    """A period is labelled by what set it apart in the chain, or else by its main event."""
+    """The chain is labelled with a phrase, and each period with its main event's headline."""
     if (periods := summaries.count_periods(db, chain)) is None:
         summaries.save(db, chain, None, None)
         return
     terms = summaries.keywords(db, chain)
-    titles = list(starmap(headline, summaries.headlines(db, chain, None, CHAIN_HEADLINES)))
+    titles = list(starmap(headline, summaries.headlines(db, chain, CHAIN_HEADLINES)))
     label = phrase_label(titles, terms, language) or list_label(terms, language)
-    for starts, n_articles in periods.items():
-        then = None
-        if n_articles >= FEWEST_FOR_A_PHRASE:
-            rows = summaries.headlines(db, chain, starts, PERIOD_HEADLINES)
-            own_terms = summaries.keywords(db, chain, starts)
-            then = phrase_label(list(starmap(headline, rows)), own_terms, language, known=label)
-        then = then or summaries.main_headline(db, chain, starts) or label
+    for starts in periods:
+        then = summaries.main_headline(db, chain, starts) or label
         summaries.label_period(db, chain, starts, then)
     summaries.save(db, chain, label, terms)
