@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import zlib
+from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -165,3 +166,8 @@ def test_queries_are_answered_on_a_full_disk_and_writes_say_why_not(store_path):
     assert "reviews: 1" in run("status").stdout
     assert "fine" in run("sql", "SELECT text FROM reviews WHERE text LIKE 'f%'").stdout
     assert "disk is full" in run("forget", "domain", "pots").stderr
+
+
+def test_no_two_groups_of_commands_use_one_name():
+    names = Counter(name for group in topicloom.Store.__mro__ for name in vars(group))
+    assert [name for name, n in names.items() if n > 1 and not name.startswith("__")] == []
