@@ -168,6 +168,6 @@ def test_queries_are_answered_on_a_full_disk_and_writes_say_why_not(store_path):
     assert "disk is full" in run("forget", "domain", "pots").stderr
 
 
-def test_no_two_groups_of_commands_use_one_name():
-    names = Counter(name for group in topicloom.Store.__mro__ for name in vars(group))
+def test_no_two_groups_of_commands_use_one_name(store):
+    names = Counter(name for group in type(store).__mro__ for name in vars(group))
     assert [name for name, n in names.items() if n > 1 and not name.startswith("__")] == []
