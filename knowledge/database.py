@@ -161,6 +161,7 @@ def _open(name: str, *, uri: bool = False) -> Database:
     )
     try:
         db.execute("PRAGMA wal_autocheckpoint = 0")
+        db.execute("PRAGMA cache_size = -65536")
         migrate(db)
     except BaseException:
         db.close()
@@ -168,7 +169,6 @@ def _open(name: str, *, uri: bool = False) -> Database:
     db.file = db.execute("PRAGMA database_list").fetchone()[2]
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA secure_delete = ON")  # builds differ in their default
-    db.execute("PRAGMA cache_size = -65536")
     db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")  # so its size tells when it is due
     return db
 

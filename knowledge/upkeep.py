@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
+from topicloom.knowledge.migrations import UPGRADED
 
 
 class Prunable(TypedDict):
@@ -26,6 +27,24 @@ def expire(db: Database, now: float, rejection_seconds: float, job_seconds: floa
             SELECT kind, target FROM fits WHERE current AND fitted_at < ?)""",
         now - job_seconds,
     )
+
+
+def may_compact(db: Database) -> bool:
+    """Whether the store was upgraded, and what it then held has since been read and fitted anew."""
+    last_keys = db.fact(UPGRADED)
+    if last_keys is None or db.value("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1"):
+        return False
+    return not any(
+        db.value(f"SELECT 1 FROM {waiting} WHERE key <= ? LIMIT 1", last_keys.get(table, 0))
+        for table in ("articles", "reviews")
+        for waiting in (f"untokenised_{table}", f"unindexed_{table}")
+    )
+
+
+def compact(db: Database) -> None:
+    """Have the store swept and its file rewritten, as after an erasure."""
+    db.run("DELETE FROM facts WHERE name = ?", UPGRADED)
+    db.run("UPDATE erasure SET step = 'sweep'")
 
 
 def old_slices(db: Database, before: date) -> list[Prunable]:
