@@ -170,8 +170,6 @@ def tune_for_reader(db: Database) -> None:
     db.run("PRAGMA busy_timeout = 2000")
     # A power cut may undo the last batches, but their offsets too, so they are read again.
     db.run("PRAGMA synchronous = NORMAL")
-    # Index pages that several batches change are then copied to the main file once.
-    db.run("PRAGMA wal_autocheckpoint = 10000")
 
 
 def topics_looked_for(db: Database) -> list[str]:

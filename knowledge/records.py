@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import Literal
 
 from topicloom.knowledge import erasure
@@ -25,7 +26,6 @@ from topicloom.knowledge.slicing import ensure_slice, slice_days, slice_span
 Outcome = Literal["stored", "unchanged", "corrected", "refused", "superseded", "forgotten"]
 
 _MESSAGE_COLUMNS = ("kafka_topic", "kafka_partition", "kafka_time")
-_NO_MESSAGE = Message()
 _CLASHING = "topics_with_clashing_ids"
 
 
@@ -42,28 +42,46 @@ def save_records(
     db: Database,
     kind: str,
     records: Sequence[Row],
-    messages: Sequence[Message] | None,
     now: float,
     may_replace: Callable[[int, float], bool],
     peers: Collection[str] = (),
 ) -> list[Outcome]:
     """Store records in order. Each has an `id`, a `digest` and any of its table's columns.
 
-    Those from Kafka come with their `messages`, and have a `spare_id` if their id may be that of
-    an equal message. `peers` are the topics that share ids with its topic. `may_replace` takes a
-    record's index and the time at which its stored version arrived.
+    Those from Kafka have all the columns of their message, and a `spare_id` if their id may be
+    that of an equal message. `peers` are the topics that share ids with its topic. `may_replace`
+    takes a record's index and the time at which its stored version arrived.
     """
     new_domains = _spell_domains(db, records)
-    messages = messages or ()
     identities = [(r["domain"] if kind == "reviews" else None, r["id"]) for r in records]
     clashing = db.fact(_CLASHING, [])
     spares = [
-        (domain, record.get("spare_id") or f"{message.topic}:{id_}")
-        for (domain, id_), record, message in zip(identities, records, messages, strict=False)
-        if "spare_id" in record or message.topic in clashing
+        (domain, record.get("spare_id") or f"{record['kafka_topic']}:{id_}")
+        for (domain, id_), record in zip(identities, records, strict=True)
+        if "spare_id" in record or (clashing and record.get("kafka_topic") in clashing)
     ]
     known = held_under(db, kind, identities + spares)
-    may_recur = bool(messages) or len(set(identities)) < len(identities)
+    if known or len({*identities, *spares}) < len(identities) + len(spares):
+        outcomes = _save_in_turn(db, kind, identities, records, known, now, may_replace, peers)
+    else:
+        _insert(db, kind, records, now)
+        outcomes = ["stored"] * len(records)
+    if kind == "reviews":  # or messages that are read again would bring back a domain's name
+        db.executemany("DELETE FROM domains WHERE name = ? AND n_reviews = 0", zip(new_domains))
+    return outcomes
+
+
+def _save_in_turn(
+    db: Database,
+    kind: str,
+    identities: Sequence[Identity],
+    records: Sequence[Row],
+    known: dict[Identity, Held],
+    now: float,
+    may_replace: Callable[[int, float], bool],
+    peers: Collection[str],
+) -> list[Outcome]:
+    """Where an id is `known` or repeated, what becomes of a record depends on those before it."""
     outcomes: list[Outcome] = []
     waiting: dict[Identity, Row] = {}
     vacated = set()
@@ -73,8 +91,8 @@ def save_records(
         waiting.clear()
 
     for index, (identity, record) in enumerate(zip(identities, records, strict=True)):
-        message, spare_id = messages[index] if messages else _NO_MESSAGE, record.get("spare_id")
-        if message.topic and (identity in known or spares):
+        message, spare_id = Message(*map(record.get, _MESSAGE_COLUMNS)), record.get("spare_id")
+        if message.topic:
             identity = _own_identity(
                 db, known, identity, record["digest"], message, spare_id, peers
             )
@@ -96,13 +114,10 @@ def save_records(
         if outcome in ("stored", "corrected"):
             if message.topic:
                 record.update(zip(_MESSAGE_COLUMNS, message, strict=True))
-            if may_recur:
-                known[identity] = Held("stored", record["digest"], now, message)
+            known[identity] = Held("stored", record["digest"], now, message)
             waiting[identity] = record
     insert_waiting()
     _drop_empty_slices(db, vacated)
-    if kind == "reviews":  # or messages that are read again would bring back a domain's name
-        db.executemany("DELETE FROM domains WHERE name = ? AND n_reviews = 0", zip(new_domains))
     return outcomes
 
 
@@ -240,18 +255,23 @@ def _spell_domains(db: Database, records: Sequence[Row]) -> list[str]:
     return [name for name in spelled.values() if fold(name) not in present]
 
 
-def _place_in_slices(db: Database, records: list[Row]) -> None:
+def _place_in_slices(db: Database, records: Sequence[Row]) -> None:
     length, days = slice_days(db), {record["published"][:10] for record in records}
     starts = {day: slice_span(date.fromisoformat(day), length)[0] for day in days}
     names = {start: ensure_slice(db, start) for start in set(starts.values())}
+    slices = {day: names[start] for day, start in starts.items()}
     for record in records:
-        record["slice"] = names[starts[record["published"][:10]]]
+        record["slice"] = slices[record["published"][:10]]
 
 
-def _insert(db: Database, kind: str, records: list[Row], now: float) -> None:
+def _insert(db: Database, kind: str, records: Sequence[Row], now: float) -> None:
     if kind == "news":
         _place_in_slices(db, records)
+    if not records:
+        return
     names = sorted(set().union(*records) - {"spare_id"})
+    blank, values_of = dict.fromkeys(names), itemgetter(*names)
+    records = [record if record.keys() >= blank.keys() else blank | record for record in records]
     # Many rows to a statement: Python takes its lock back after each one, which beside a busy
     # thread costs 5 ms. Sizes are powers of two, so that few statements are ever compiled.
     while records:
@@ -260,7 +280,7 @@ def _insert(db: Database, kind: str, records: list[Row], now: float) -> None:
         db.execute(
             f"INSERT INTO {TABLES[kind]} (arrived_at, {', '.join(names)}) VALUES "
             + ", ".join([f"(?1{', ?' * len(names)})"] * size),
-            [now, *chain.from_iterable(map(row.get, names) for row in rows)],
+            [now, *chain.from_iterable(map(values_of, rows))],
         )
 
 

@@ -118,9 +118,6 @@ class Intake:
     def _before_storing(self, db: Database, checked: Checked) -> None:
         """In the same transaction."""
 
-    def _message(self, entry: Entry) -> Message:
-        return Message(self.source.topic, entry.partition, entry.timestamp)
-
     def _save(
         self,
         db: Database,
@@ -130,11 +127,14 @@ class Intake:
         counts: Counter[str],
     ) -> Refused:
         valid = [(entry, result) for entry, result in run if isinstance(result, dict)]
+        if topic := self.source.topic:
+            for entry, record in valid:
+                record["kafka_topic"] = topic
+                record["kafka_partition"], record["kafka_time"] = entry.partition, entry.timestamp
         outcomes = records.save_records(
             db,
             self.kind,
             [record for _, record in valid],
-            [self._message(entry) for entry, _ in valid] if self.source.topic else None,
             now,
             lambda index, at: may_replace(valid[index][0], at) if may_replace else self.replace,
             self.rules.shares_ids_with,
@@ -159,7 +159,7 @@ class Intake:
                     self.kind,
                     id_ or key_as_id(entry.key or b""),
                     domain,
-                    self._message(entry),
+                    Message(self.source.topic, entry.partition, entry.timestamp),
                     self.rules.shares_ids_with,
                 )
             except ValueError as error:

@@ -13,8 +13,11 @@ _SURE_WORDS = 12  # fewer cannot show that a text is in a language with no list 
 # Letters of function words: to bear CLD2 out in text with no accents, and to decide without it.
 _SLIGHT_LEAD, _CLEAR_LEAD = 4, 6
 _WIDESPREAD = ("es", "de", "fr", "pt", "it", "nl")  # CLD2 often takes a few such words for others
-_ONLY_ENGLISH = (" the ", " and ", " with ", " from ", " after ", " that ", " says ", " this ")
-_ALSO_ENGLISH = (" to ", " for ", " is ", " on ", " as ", " it ", " at ", " by ", " has ", " are ")
+_ONLY_ENGLISH = re.compile(
+    " (?:the|and|with|from|after|that|says|said|this|his|its|their|they|have|were|who|what|when"
+    "|which|about|could|would) "
+)
+_ALSO_ENGLISH = re.compile(" (?:to|for|is|on|as|it|at|by|has|are) ")
 _UNDECLARED = ("und", "unknown", "auto", "mul")
 _CODES = {name.lower(): code for name, code in pycld2.LANGUAGES}
 _RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # CLD2's older codes
@@ -33,7 +36,8 @@ def language_to_store(text: str, declared: str | None, default: str) -> str | No
 
     Raises UnreadableLanguageError if no tokeniser can read it.
     """
-    if "&#" in text or ("<" in text and not text.isascii()):
+    # One character is found ten times sooner than two.
+    if ("&" in text and "&#" in text) or ("<" in text and not text.isascii()):
         text = plain_text(text)  # as the tokeniser will see it
     tag = declared
     if declared is None or declared.lower() in _UNDECLARED:
@@ -70,7 +74,10 @@ def detect(text: str, default: str) -> str | None:
     if 2 * sum(not _LATIN.search(word) for word in words) > len(words):
         return str(code)  # its script tells
     if sure and len(words) >= _SURE_WORDS and not _is_known(code):
-        return None if words & language_named(default).stop_words else code
+        # The record would be set aside, so more of it is read: it may only begin with noise.
+        more = set(_WORD.findall(text[: 4 * SAMPLE_CHARACTERS].lower()))
+        usual = language_named(default).stop_words
+        return None if words & usual or len(more & usual) >= _SURE_WORDS else code
     # Names, jargon and lists of nouns look foreign to any detector. Function words do not.
     leads = {other: _lead(words, other, default) for other in (code, *_WIDESPREAD)}
     if (
@@ -87,8 +94,7 @@ def detect(text: str, default: str) -> str | None:
 def _is_plainly_english(text: str) -> bool:
     """True of most English text, at a tenth of CLD2's cost. A title such as "Lord of the Rings"
     in another language's text is not enough."""
-    holds = text.__contains__
-    return any(map(holds, _ONLY_ENGLISH)) and any(map(holds, _ALSO_ENGLISH))
+    return bool(_ONLY_ENGLISH.search(text) and _ALSO_ENGLISH.search(text))
 
 
 def _lead(words: set[str], code: str, default: str) -> int:

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
@@ -19,6 +19,8 @@ from topicloom.knowledge.database import Row
 
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
+# Names are compared as they are stored, so those that look alike must be alike.
+_plain_name = partial(unicodedata.normalize, "NFC")
 
 
 @lru_cache(64)
@@ -28,7 +30,7 @@ def field_checker(
     """Gives fields their stored form, or raises ValidationError."""
     scale = parse_scale(rating_scale) if rating_scale else STARS
     text = Annotated[str, Field(coerce_numbers_to_str=True)]
-    plain = AfterValidator(lambda name: _plain_name(name, from_cells))
+    plain = AfterValidator(_name_in_cell if from_cells else _plain_name)
     name = Annotated[text, Field(max_length=2000), plain]
     word = Annotated[str, Field(min_length=1, max_length=1000, pattern="^[^\\x00]*$")]
     types = {
@@ -60,7 +62,7 @@ def _remembering(parse: Callable[[object, Any], object], how: object) -> Callabl
 
 def key_as_id(key: bytes) -> str:
     try:
-        id_ = _plain_name(key.decode().strip(), from_cells=False)
+        id_ = _plain_name(key.decode().strip())
     except UnicodeDecodeError:
         id_ = ""
     if not id_ or _CONTROL.search(id_):
@@ -68,11 +70,8 @@ def key_as_id(key: bytes) -> str:
     return id_
 
 
-def _plain_name(name: str, from_cells: bool) -> str:
-    """Names are compared as they are stored, so those that look alike must be alike."""
-    if from_cells and (whole := _WHOLE_NUMBER.fullmatch(name)):
-        return whole[1]
-    return unicodedata.normalize("NFC", name)
+def _name_in_cell(name: str) -> str:
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(name)) else _plain_name(name)
 
 
 def _embedded(value: object) -> object:

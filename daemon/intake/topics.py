@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from itertools import filterfalse
 
 from topicloom.daemon.intake.admission import Checked, Intake
 from topicloom.daemon.intake.entries import Entry
@@ -38,7 +39,7 @@ class TopicIntake(Intake):
     def check(self, entries: Iterable[Entry]) -> Checked:
         entries = list(entries)
         contents = [entry.content for entry in entries if isinstance(entry.content, dict)]
-        unseen = (content for content in contents if not self._keys.issuperset(content))
+        unseen = filterfalse(self._keys.issuperset, contents)
         keys = {key for content in unseen for key in content if content[key] not in (None, "")}
         if len(self._keys) < MAX_KEYS and not keys <= self._keys:
             self._survey(entries, contents, keys)

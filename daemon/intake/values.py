@@ -9,7 +9,7 @@ NO_VALUE = {  # as databases, data frames and spreadsheets write it
     *("-", "–", "—", "n/a", "na", "nan", "nat", "none", "null", "\\n", "<na>"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
-# "None" is left in a text, where a person may have written it.
+_NO_TEXT = NO_VALUE - {"none"}  # which a person may have written
 _STOCK_TEXT = re.compile(
     r"""[\[(<]\s*(?:removed|deleted|redacted|empty|blank|untitled|no\ \w+(?:\ \w+)?)\s*[\])>]
     | no\ (?:negative|positive|comments?|title|text|content|description|review(?:\ text)?)
@@ -70,10 +70,10 @@ def own_text(text: str) -> str:
     >>> own_text("Rail staff voted to str… [+4354 chars]"), own_text("No Negative")
     ('Rail staff voted to', '')
     """
-    if len(text) <= _LONGEST_STOCK_TEXT:
-        lower = text.lower()
-        if (lower in NO_VALUE and lower != "none") or _STOCK_TEXT.fullmatch(text):
-            return ""
+    if len(text) <= _LONGEST_STOCK_TEXT and _STOCK_TEXT.fullmatch(text):
+        return ""
+    if len(text) < 9 and text.lower() in _NO_TEXT:
+        return ""
     if text.endswith(_CUT_ENDINGS) and (mark := _CUT_MARK.search(text, max(len(text) - 80, 0))):
         return text[: mark.start()].rstrip()
     return text

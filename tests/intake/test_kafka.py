@@ -9,13 +9,15 @@ from types import SimpleNamespace
 
 import pytest
 from brokers import articles, count, wait_until
+from hypothesis import given
+from hypothesis import strategies as st
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.record import MemoryRecordsBuilder
+from kafka.record import MemoryRecords, MemoryRecordsBuilder
 
 import topicloom
 from topicloom import TopicloomError, UsageError
 from topicloom.daemon.intake.kafka import cluster, reader
-from topicloom.daemon.intake.kafka.batches import stretches
+from topicloom.daemon.intake.kafka.batches import stretches, unpacked
 from topicloom.daemon.jobs.locks import lock_for
 from topicloom.daemon.settings import Settings, load_settings
 from topicloom.knowledge import offsets
@@ -443,7 +445,25 @@ def test_batches_from_before_kafka_0_11_are_read():
         builder.append(1000, None, value)
     builder.close()
     (stretch,) = stretches(SimpleNamespace(records=builder.buffer(), aborted_transactions=None), 1)
-    assert ([message.value for message in stretch.messages], stretch.next_offset) == (
-        [b"second"],
-        2,
-    )
+    assert (stretch.messages, stretch.next_offset) == ([(1, 1000, None, b"second", ())], 2)
+
+
+BYTES = st.none() | st.binary(max_size=300)
+HEADERS = st.lists(st.tuples(st.text(max_size=5), BYTES), max_size=3)
+
+
+@given(
+    sent=st.lists(st.tuples(st.integers(0, 2**45), BYTES, BYTES, HEADERS), min_size=1, max_size=5),
+    compression=st.integers(0, 4),
+    stamped_by_broker=st.booleans(),
+)
+def test_a_batch_is_unpacked_as_the_library_reads_it(sent, compression, stamped_by_broker):
+    builder = MemoryRecordsBuilder(magic=2, compression_type=compression, batch_size=1 << 20)
+    for message in sent:
+        builder.append(*message)
+    builder.close()
+    data = bytearray(builder.buffer())
+    data[22] |= 8 * stamped_by_broker  # the low byte of the batch's attributes
+    (ours,), (theirs,) = MemoryRecords(data), MemoryRecords(data)
+    expected = [(m.offset, m.timestamp, m.key, m.value, m.headers or ()) for m in theirs]
+    assert unpacked(ours) == expected

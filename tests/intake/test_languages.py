@@ -42,3 +42,9 @@ def test_a_tag_that_is_not_known_gives_way_to_the_text(store):
     text = "O candeeiro é muito bonito mas não funciona bem"
     store.add("reviews", [{"text": text, "language": "brazilian"}], domain="x")
     assert store.db.value("SELECT language FROM reviews") == "pt"
+
+
+def test_a_text_that_only_begins_with_noise_is_not_set_aside():
+    noise = "Bwarrrngaroo beoooghreaeaugh meedle wee weee dooobleee roo roor orroo juh uh duh "
+    said = "That is how it sounds. I would buy this again if they had one, but for now it will do."
+    assert detect(noise * 4 + said, "en") in ("en", None)

@@ -5,6 +5,8 @@ fails, and lets one partition's trouble, or the group's, hold up all partitions.
 """
 
 import logging
+import socket
+import ssl
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping
 from concurrent.futures import Future
@@ -62,23 +64,37 @@ def check(error_code: int) -> None:
 
 
 class _Connections(KafkaConnectionManager):  # type: ignore[misc]
-    """Hears a broker's last words.
-
-    A broker that refuses a login says why and hangs up. kafka-python drops whatever it reads
-    together with the end of the stream, and the cause with it.
-    """
+    """Reads its sockets through `_Receiver`."""
 
     async def _build_transport(self, node: Any, timeout_at: float | None = None) -> Any:
         transport = await super()._build_transport(node, timeout_at)
-        receive, ending = transport._sock_recv, None
-
-        def data_before_the_end() -> tuple[bytes, Exception | None]:
-            nonlocal ending
-            data, ending = (b"", ending) if ending else receive()
-            return data, None if data else ending
-
-        transport._sock_recv = data_before_the_end
+        transport._sock_recv = _Receiver(transport._sock).receive
         return transport
+
+
+class _Receiver:
+    """In place of kafka-python's reading, which has two faults.
+
+    It drops whatever it reads together with the end of the stream, such as why a broker refused a
+    login before it hung up. And it reads 4 KB at a time, waiting for Python's lock after each.
+    """
+
+    def __init__(self, source: socket.socket) -> None:
+        self._source = source
+        self._ending: Exception | None = None
+
+    def receive(self) -> tuple[bytes, Exception | None]:
+        """All that has come, or else why no more will."""
+        parts = []
+        try:
+            while not self._ending and (part := self._source.recv(MEGABYTE)):
+                parts.append(part)
+            self._ending = self._ending or errors.KafkaConnectionError("socket disconnected")
+        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+            pass
+        except OSError as error:
+            self._ending = errors.KafkaConnectionError(error)
+        return b"".join(parts), None if parts else self._ending
 
 
 class Cluster:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from topicloom.daemon.intake.admission import Checked
 from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS
+from topicloom.daemon.intake.kafka.batches import Sent
 from topicloom.daemon.intake.kafka.messages import MessageReader
 from topicloom.daemon.intake.kafka.progress import Progress
 from topicloom.daemon.intake.kafka.registry import Registry
@@ -56,7 +56,7 @@ class Delivery:
         self._noted: dict[Partition, tuple[Cursor, int | None]] = {}
         self._batch = _Batch()
 
-    def add(self, partition: Partition, messages: list[Any]) -> None:
+    def add(self, partition: Partition, messages: list[Sent]) -> None:
         """All of them or, if the registry is unavailable, none. Then `note` the progress."""
         topic = partition[0]
         entries = self._readers[topic].entries(partition, messages)

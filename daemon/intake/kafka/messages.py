@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from topicloom.daemon.intake.columns import plan_for
 from topicloom.daemon.intake.entries import Entry, from_text
 from topicloom.daemon.intake.kafka import connect
+from topicloom.daemon.intake.kafka.batches import Sent
 from topicloom.daemon.intake.kafka.registry import MAGIC_BYTES, Registry
 from topicloom.daemon.intake.rules import Rules
 from topicloom.knowledge.offsets import Partition
@@ -23,7 +24,7 @@ INCOMPLETE = (
 _OF_TOMBSTONE = "a tombstone's key: "
 _WITHHELD = "__debezium_unavailable_value"
 _DAY_NUMBERS = range(3000, 80_000)  # from 1978 on; a smaller number may be a year
-_SIGNS = ("payload", "op", "__deleted")  # one of these keys is in whatever needs unwrapping
+_SIGNS = {"payload", "op", "__deleted"}  # one of these keys is in whatever needs unwrapping
 _ABSENT = object()
 
 
@@ -42,20 +43,19 @@ class MessageReader:
         self._registry, self._mapping = registry, rules.fields
         self._plan = lru_cache(partial(plan_for, kind, mapping=rules.fields))
 
-    def entries(self, partition: Partition, messages: Sequence[Any]) -> list[Entry]:
+    def entries(self, partition: Partition, messages: Sequence[Sent]) -> list[Entry]:
         """Raises UnavailableError if the schema registry is needed and does not answer."""
         topic, number = partition
         entries, place = [], f"topic {topic}, partition {number}, offset "
-        for message in messages:
-            key, value = message.key, message.value
-            for name, label in message.headers:  # newer serialisers name the schema here
+        for offset, sent, key, value, headers in messages:
+            for name, label in headers:  # newer serialisers name the schema here
                 if name == "__value_schema_id" and label and value is not None:
                     value = label + value
                 elif name == "__key_schema_id" and label and key is not None:
                     key = label + key
-            if entry := self.entry(f"{place}{message.offset}", key, value):
+            if entry := self.entry(f"{place}{offset}", key, value):
                 entry.partition = number
-                if (sent := message.timestamp) is not None and sent >= 0:
+                if sent is not None and sent >= 0:
                     entry.timestamp = sent / 1000
                 entries.append(entry)
         return entries
@@ -95,7 +95,7 @@ class MessageReader:
         entry = from_text(
             origin, self._registry.as_json(value) if value[:1] in MAGIC_BYTES else value
         )
-        is_plain = type(entry.content) is not dict or entry.content.keys().isdisjoint(_SIGNS)
+        is_plain = type(entry.content) is not dict or _SIGNS.isdisjoint(entry.content)
         return entry if is_plain else self._unwrap(entry)
 
     def _unwrap(self, entry: Entry) -> Entry | None:

@@ -13,7 +13,7 @@ from typing import Any
 from kafka.errors import OffsetOutOfRangeError
 from xxhash import xxh3_64_digest
 
-from topicloom.daemon.intake.kafka.batches import Stretch, stretches
+from topicloom.daemon.intake.kafka.batches import Sent, Stretch, stretches
 from topicloom.daemon.intake.kafka.cluster import NO_LEADER, Leadership, Wanted, check
 from topicloom.knowledge.offsets import (
     CUT_BACK,
@@ -160,6 +160,6 @@ class Progress:
             self.cursor = replace(self.cursor, landmark=offset, landmark_digest=digest)
 
 
-def _landmark(message: Any) -> tuple[int, bytes]:
-    content = repr((message.timestamp, message.key, message.value))
-    return message.offset, xxh3_64_digest(content.encode())
+def _landmark(message: Sent) -> tuple[int, bytes]:
+    offset, timestamp, key, value, _ = message
+    return offset, xxh3_64_digest(repr((timestamp, key, value)).encode())
