@@ -1,8 +1,9 @@
 """Tokenised reviews, and the views of them that the models read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -66,4 +67,37 @@ class ReviewText:
             tuple(self.texts[i] for i in reviews),
             self.pauses[tokens],
             self.english[reviews],
+        )
+
+
+class WordForm(NamedTuple):
+    word: str
+    lemma: str
+    content: bool
+
+
+@dataclass(frozen=True)
+class ReviewTokens:
+    """A `ReviewText` as it is made and stored: one number for a token, into forms in any order."""
+
+    forms: Sequence[WordForm]
+    tokens: Ints
+    clause_starts: Ints  # into the tokens, with the total last
+    review_starts: Ints  # into the clauses, with the total last
+    clauses: np.ndarray
+    texts: tuple[str, ...]
+    pauses: Mask
+    english: Mask
+
+    def text(self) -> ReviewText:
+        words, lemmas, content = list(zip(*self.forms, strict=True)) or [()] * 3
+        corpus = Corpus(words, self.tokens, self.clause_starts, self.review_starts)
+        return ReviewText(
+            corpus.respell(words),
+            corpus.respell(lemmas),
+            np.array(content, bool).take(self.tokens),
+            self.clauses,
+            self.texts,
+            self.pauses,
+            self.english,
         )

@@ -1,24 +1,31 @@
-"""Reviews become sentences, clauses and words."""
+"""Reviews become sentences, clauses and words.
+
+All the reviews of a language are read as one text, and Python looks at each distinct word once.
+"""
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, count, pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from topicloom.models.core.arrays import owners
-from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.clauses import clause_cuts, sentences
-from topicloom.models.text.language import English, Language, language_of
+from topicloom.models.core.arrays import Ints, Mask, starts_of, take_runs
+from topicloom.models.text.clauses import clause_starts, sentences_of
+from topicloom.models.text.en.words import without_contractions
+from topicloom.models.text.language import English, Language, Segmented, language_of
 from topicloom.models.text.markup import plain_text
-from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText
-from topicloom.models.text.words import EMOJI, without_pause
+from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText, ReviewTokens, WordForm
+from topicloom.models.text.words import EMOJI, WORD, without_pause
 
 _LEFTOVER_ENTITY = re.compile(r"& ?(?:# ?\d{2,4}|quot|amp|lt|gt|nbsp) ?;")
+_END = "END"  # of a clause, in text that is otherwise in lower case
+_NEXT = "x"  # stands for whatever word follows a chunk
 
-Clause = tuple[int, ReviewPart, int, int]
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -31,81 +38,181 @@ class RawReview:
     tokens: Sequence[Sequence[str]] | None = None
 
 
+class _Line(NamedTuple):
+    review: int
+    section: int
+    start: int  # in the review's text
+    text: str
+
+
+class _Words(NamedTuple):
+    """Of some clauses."""
+
+    vocabulary: list[str]
+    tokens: Ints
+    pauses: Mask
+    lengths: Ints
+
+
 def tokenise_reviews(reviews: Sequence[RawReview], default_language: str = "en") -> ReviewText:
-    texts, clauses, documents = [], [], []
-    languages: list[Language | None] = []
-    for review in reviews:
-        if review.tokens is None:
-            parts = (review.title, review.pros, review.cons, review.text)
-            sections = [_plain(part or "") for part in parts]
-            text = "\n".join(filter(None, sections))
-            language = language_of(text, review.language, default_language)
-            spans = list(_clauses(sections, language))
-            found = [language.punctuated_words(text[start:end]) for *_, start, end in spans]
-            languages.append(language)
-        else:
-            found = [list(sentence) for sentence in review.tokens]
-            text, spans = _as_given(found)
-            languages.append(None)
+    return review_tokens(reviews, default_language).text()
+
+
+def review_tokens(reviews: Sequence[RawReview], default_language: str) -> ReviewTokens:
+    texts, english = [], []
+    lines: defaultdict[Language | None, list[_Line]] = defaultdict(list, {None: []})
+    for number, review in enumerate(reviews):
+        text, language, own = _lines(number, review, default_language)
         texts.append(text)
-        clauses += [span for span, some in zip(spans, found, strict=True) if some]
-        documents.append(list(filter(None, found)))
-    corpus = Corpus.from_sentences(documents)
-    bare = [without_pause(word) or word for word in corpus.vocabulary]
-    pauses = np.array([a != b for a, b in zip(bare, corpus.vocabulary, strict=True)], bool)
-    words = corpus.respell(bare)
-    return ReviewText(
-        words,
-        *_lemmas(words, languages),
-        np.array(clauses, CLAUSE),
+        english.append(isinstance(language, English))
+        lines[language] += own
+
+    forms: list[WordForm] = []
+    parts = []
+    for language, its in lines.items():
+        if language:
+            review_of, clauses, said = _clauses(its, language)
+            words = _words(said, language)
+        else:
+            review_of, clauses = _whole_lines(its)
+            words = _listed([given for review in reviews for given in review.tokens or ()])
+        parts.append((review_of, clauses, words.tokens + len(forms), words.pauses, words.lengths))
+        forms += (_form(word, language) for word in words.vocabulary)
+
+    review_of, clauses, tokens, pauses, lengths = map(np.concatenate, zip(*parts, strict=True))
+    kept = np.flatnonzero(lengths)
+    kept = kept[np.argsort(review_of[kept], kind="stable")]
+    places, starts = take_runs(starts_of(lengths), kept)
+    return ReviewTokens(
+        forms,
+        tokens[places],
+        starts,
+        starts_of(np.bincount(review_of[kept], minlength=len(reviews))),
+        clauses.take(kept),
         tuple(texts),
-        pauses[corpus.tokens],
-        np.array([isinstance(language, English) for language in languages], bool),
+        pauses[places],
+        np.array(english, bool),
     )
+
+
+def _lines(
+    number: int, review: RawReview, default_language: str
+) -> tuple[str, Language | None, list[_Line]]:
+    """Its plain text, its language unless its words are given, and its lines."""
+    if review.tokens is None:
+        sections = enumerate((review.title, review.pros, review.cons, review.text))
+        plain = [(section, _plain(text)) for section, text in sections if text]
+        found = [(section, line) for section, text in plain if text for line in text.split("\n")]
+    else:
+        found = [(ReviewPart.TEXT, " ".join(words)) for words in review.tokens]
+    lines, start = [], 0
+    for section, line in found:
+        lines.append(_Line(number, section, start, line))
+        start += len(line) + 1
+    text = "\n".join(line for _, line in found)
+    read = review.tokens is None
+    return text, language_of(text, review.language, default_language) if read else None, lines
 
 
 def _plain(section: str) -> str:
     """Exports often escape an entity twice, or space it out as "& quot ;"."""
     text = plain_text(section)
-    return _LEFTOVER_ENTITY.sub(lambda left: html.unescape(left[0].replace(" ", "")), text).strip()
+    if "&" in text:
+        text = _LEFTOVER_ENTITY.sub(lambda left: html.unescape(left[0].replace(" ", "")), text)
+    return text.strip()
 
 
-def _as_given(given: list[list[str]]) -> tuple[str, list[Clause]]:
-    lines = [" ".join(words) for words in given]
-    spans, start = [], 0
-    for number, line in enumerate(lines):
-        spans.append((number, ReviewPart.TEXT, start, start + len(line)))
-        start += len(line) + 1
-    return "\n".join(lines), spans
+def _whole_lines(lines: Sequence[_Line]) -> tuple[Ints, np.ndarray]:
+    """Each line as a sentence of one clause: its review, and its CLAUSE row."""
+    review, section, start = _places(lines)
+    ends = start + _lengths(line.text for line in lines)
+    return review, _clause_rows(_place_in(review), section, start, ends)
 
 
-def _clauses(sections: list[str], language: Language) -> Iterator[Clause]:
-    offset = number = 0
-    for section, text in zip(ReviewPart, sections, strict=True):
-        listed = section in (ReviewPart.PROS, ReviewPart.CONS)
-        for line in text.split("\n") if text else ():
-            for start, end in sentences(line, language.code):
-                sentence = line[start:end]
-                for left, right in pairwise(clause_cuts(sentence, language.code, listed=listed)):
-                    piece = sentence[left:right].lstrip()
-                    first = offset + start + right - len(piece)
-                    yield number, section, first, first + len(piece.rstrip())
-                number += 1
-            offset += len(line) + 1
+def _clauses(lines: Sequence[_Line], language: Language) -> tuple[Ints, np.ndarray, list[str]]:
+    """Each clause's review, CLAUSE row and text."""
+    review, section, start = _places(lines)
+    texts = [line.text for line in lines]
+    sentences = sentences_of(list(filter(None, texts)), language.code)
+    whole, line_starts = "".join(texts), starts_of(_lengths(texts))
+    sentence_starts = starts_of(_lengths(sentences))[:-1]
+    line_of = np.searchsorted(line_starts, sentence_starts, "right") - 1
+    listed = np.isin(section[line_of], (ReviewPart.PROS, ReviewPart.CONS))
+    cuts = clause_starts(sentences, language.code, listed)
+
+    clauses = [whole[a:b].lstrip() for a, b in pairwise(cuts.tolist())]
+    sentence = np.searchsorted(sentence_starts, cuts[:-1], "right") - 1
+    line = line_of[sentence]
+    starts = cuts[1:] - _lengths(clauses) - line_starts[line] + start[line]
+    ends = starts + _lengths(map(str.rstrip, clauses))
+    numbers = _place_in(review[line_of])[sentence]
+    return review[line], _clause_rows(numbers, section[line], starts, ends), clauses
 
 
-def _lemmas(words: Corpus, languages: list[Language | None]) -> tuple[Corpus, np.ndarray]:
-    """Look each word up once per language; with no language it stands as given."""
-    distinct = list(dict.fromkeys(languages))
-    read_in = np.array([distinct.index(language) for language in languages], np.int64)
-    size = len(words.vocabulary)
-    forms = read_in[owners(words.token_starts)] * size + words.tokens
-    forms, tokens = np.unique(forms, return_inverse=True)
-    lemmas, content = [], []
-    for form in forms.tolist():
-        language, word = distinct[form // size], words.vocabulary[form % size]
-        lemmas.append(language.lemma(word) if language else word)
-        content.append(not language or language.is_content(word, lemmas[-1]))
-        content[-1] &= not EMOJI.match(word)
-    unsorted = Corpus(tuple(lemmas), tokens, words.sentence_starts, words.document_starts)
-    return unsorted.respell(lemmas), np.array(content, bool)[tokens]
+def _words(clauses: list[str], language: Language) -> _Words:
+    """A chunk is what stands between spaces. Only a pause carries from one to the next."""
+    if isinstance(language, Segmented):
+        return _listed([language.punctuated_words(clause.rstrip()) for clause in clauses])
+    text = "\n".join([*clauses, ""]).lower()
+    if isinstance(language, English):
+        text = without_contractions(text)
+    chunks, numbers = _numbered(text.replace("\n", f" {_END} ").split())
+    found, ends_in_pause = [], []
+    for chunk in chunks:
+        if chunk.isascii() and chunk.isalnum():
+            found.append([] if chunk == _END else [chunk])
+            ends_in_pause.append(False)
+        else:
+            *words, following = language.punctuated_words(f"{chunk} {_NEXT}")
+            found.append(words)
+            ends_in_pause.append(following != _NEXT)
+
+    vocabulary, tokens, pauses, lengths = _listed(found)
+    places, starts = take_runs(starts_of(lengths), numbers)
+    paused = np.flatnonzero(np.array(ends_in_pause, bool)[numbers]) + 1
+    opens = np.array([chunk != _END and bool(WORD.match(chunk)) for chunk in chunks], bool)
+    pauses = pauses[places]
+    pauses[starts[paused[opens[numbers[paused]]]]] = True
+    ends = starts[:-1][np.array([chunk == _END for chunk in chunks], bool)[numbers]]
+    return _Words(vocabulary, tokens[places], pauses, np.diff(ends, prepend=0))
+
+
+def _listed(clauses: Sequence[Sequence[str]]) -> _Words:
+    """From words that each have any pause in front."""
+    punctuated, numbers = _numbered(chain.from_iterable(clauses))
+    bare = [word if word.isalnum() else without_pause(word) or word for word in punctuated]
+    vocabulary, words = _numbered(bare)
+    pauses = _lengths(bare) != _lengths(punctuated)
+    return _Words(vocabulary, words[numbers], pauses[numbers], _lengths(clauses))
+
+
+def _form(word: str, language: Language | None) -> WordForm:
+    """With no language a word stands as given."""
+    lemma = language.lemma(word) if language else word
+    content = not language or language.is_content(word, lemma)
+    return WordForm(word, lemma, content and not EMOJI.match(word))
+
+
+def _numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
+    """The distinct ones, and the number of each in turn."""
+    numbers: defaultdict[Key, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(numbers.__getitem__, keys), np.int32)
+    return list(numbers), found
+
+
+def _places(lines: Sequence[_Line]) -> Ints:
+    """(3, lines): review, section and start."""
+    return np.array([line[:3] for line in lines], np.int64).reshape(-1, 3).T
+
+
+def _place_in(reviews: Ints) -> Ints:
+    """Each one's number from 0 among those of its review."""
+    return np.arange(len(reviews)) - np.searchsorted(reviews, reviews)
+
+
+def _lengths(pieces: Iterable[Sequence[object]]) -> Ints:
+    return np.fromiter(map(len, pieces), np.int64)
+
+
+def _clause_rows(*columns: Ints) -> np.ndarray:
+    return np.column_stack(columns).astype("<i4").view(CLAUSE).ravel()

@@ -28,18 +28,21 @@ LAST_CLITIC = re.compile(rf"(?:{_CLITIC.pattern}|'t)$", re.I)
 _AUXILIARIES = "do does did is was were are has have had could would should ca wo ai"
 _UNMARKED = "|".join(rf"(?<=\b{verb}nt)|(?<=\b{verb}n t)" for verb in _AUXILIARIES.split())
 _NOT = re.compile(rf"n(?: ?' ?t\b| ?t\b(?:{_UNMARKED})|ot\b(?<=\bcannot))")
-_CLIPPED = re.compile(r"\b(ca|wo|sha|ai) +not\b")
-_WHOLE = {"ca": "can not", "wo": "will not", "sha": "shall not", "ai": "is not"}
+_WHOLE = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_CLIPPED = re.compile(rf"\b(?:{'|'.join(_WHOLE)})\Z")
 
 
-def without_contractions(clause: str) -> str:
+def without_contractions(text: str) -> str:
     """Of text in lower case.
 
     >>> without_contractions("it's doesnt, does n't, won’t")
-    'it does not, does  not, will not'
+    'it does not, does not, will not'
     """
-    clause = clause.replace("’", "'").replace("´", "'").replace("`", "'")
-    clause, negations = _NOT.subn(" not", clause)
-    if negations:
-        clause = _CLIPPED.sub(lambda clipped: _WHOLE[clipped[1]], clause)
-    return _CLITIC.sub("", clause) if "'" in clause else clause
+    *denied, rest = _NOT.split(text.replace("’", "'").replace("´", "'").replace("`", "'"))
+    return _CLITIC.sub("", " not".join([*map(_verb_made_whole, denied), rest]))
+
+
+def _verb_made_whole(before_not: str) -> str:
+    text = before_not.rstrip(" ")
+    clipped = _CLIPPED.search(text, max(len(text) - len("sha"), 0))
+    return text[: clipped.start()] + _WHOLE[clipped[0]] if clipped else text
