@@ -2,7 +2,7 @@
 
 from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking, signals
 from topicloom.daemon.jobs.erasing import Erase
-from topicloom.daemon.jobs.retention import Retention
+from topicloom.daemon.jobs.retention import Compaction, Retention
 from topicloom.daemon.jobs.search import IndexReviews
 from topicloom.daemon.jobs.stage import Stage
 from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
@@ -19,6 +19,7 @@ _WORK: tuple[Stage, ...] = (
     *ranking.STAGES,
     *signals.STAGES,
     Retention(),
+    Compaction(),
 )
 STAGES = (*_WORK, Erase(_WORK))
 

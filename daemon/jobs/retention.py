@@ -1,4 +1,4 @@
-"""Rejections, finished jobs and superseded fits expire."""
+"""What has served its time expires, and an upgraded store gives back the room that it freed."""
 
 from functools import partial
 
@@ -21,3 +21,13 @@ class Retention(Stage):
         kept = tick.settings.retention
         ages = kept.rejection_days * DAY, kept.job_days * DAY
         return Direct(partial(upkeep.expire, tick.db, tick.now, *ages))
+
+
+class Compaction(Stage):
+    kind = "compact"
+
+    def due(self, tick: Tick) -> list[str]:
+        return [WHOLE_STORE] if upkeep.may_compact(tick.db) else []
+
+    def gather(self, tick: Tick, job: Job) -> Direct:
+        return Direct(partial(upkeep.compact, tick.db))

@@ -28,6 +28,7 @@ from topicloom.models.text.words import (
 )
 
 _NEEDS_SEGMENTING = re.compile(f"[{UNSPACED}{HANGUL}]+")
+_ANY_TO_SEGMENT = re.compile(f"[{UNSPACED}{HANGUL}]")  # twice as quick to search for as a run
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}{HANGUL}]+")
 
 SAMPLED = 128  # characters, spread over a text, that are checked for those scripts
@@ -175,7 +176,7 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
     """
     tag = default if declared is None or declared.lower() in _UNDECLARED else declared
     language = language_named(tag)
-    if text.isascii() or not _NEEDS_SEGMENTING.search(text[:: len(text) // SAMPLED | 1]):
+    if text.isascii() or not _ANY_TO_SEGMENT.search(text[:: len(text) // SAMPLED | 1]):
         return language
     text = plain_text(text)
     letters = "".join(_NEEDS_SEGMENTING.findall(text))
