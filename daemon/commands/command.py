@@ -71,8 +71,8 @@ def query(
     return Command(name, "query", when_empty, as_rows, computes)
 
 
-def write(name: str) -> Command:
-    return Command(name, "write", "Nothing to do.")
+def write(name: str, as_rows: Callable[[Any, bool], Any] | None = None) -> Command:
+    return Command(name, "write", "Nothing to do.", as_rows)
 
 
 def local(name: str) -> Command:

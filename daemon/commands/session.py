@@ -51,6 +51,10 @@ class Session:
 
         tick_once(self.db, self.path, self.configured, wait=wait)
 
+    def apart(self, query: Callable[[Any], object]) -> object:
+        """Answer it; a session that has `bounds` does so from another process."""
+        return query(self)
+
     def close(self) -> None:
         if self._db:
             self._db.close()
