@@ -1,6 +1,5 @@
 """Writes commands.md and settings.md from the code. A test fails when they are out of date."""
 
-import inspect
 import json
 from itertools import groupby
 from pathlib import Path
@@ -8,13 +7,25 @@ from pathlib import Path
 import click
 
 from topicloom.daemon.cli import build
+from topicloom.daemon.commands.filters import Filters, ReviewFilters
 from topicloom.daemon.settings import describe_settings
 from topicloom.daemon.store import Store
 
 SHARED_OPTIONS = {"as_json", "as_csv", "db", "config"}
+# Options that many commands have are explained once. The largest group that fits is taken.
+GROUPS = {
+    "review filters": set(ReviewFilters.__annotations__),
+    "filters": set(Filters.__annotations__),
+    "dates": {"since", "until"},
+    "paging": {"limit", "offset"},
+}
 
 COMMANDS = """\
 # Commands
+
+`topicloom COMMAND --help` explains each option. Below, *filters* are `--since`, `--until`,
+`--source` and `--where`, and *review filters* add `--item` and `--stars`: see
+[filters](search.md#filters). *Dates* are the first two alone, and *paging* is `--limit` and `--offset`.
 
 `--db` or `TOPICLOOM_DB` names the store (default `topicloom.db`), and `--config` or
 `TOPICLOOM_CONFIG` the [settings](settings.md). Results go to standard output as a table, or whole
@@ -22,7 +33,8 @@ with `--json` or `--csv`. Of a result with several tables, CSV holds the first, 
 spreadsheet would run as a formula gets an apostrophe. Logs and progress go to standard error. The
 exit code is 0 on success, 1 on failure and 2 on wrong usage.
 
-In Python each command is a method, named in brackets below, that returns what `--json` prints.
+In Python each command is a method that returns what `--json` prints. It has the command's name,
+with underscores, unless another stands in brackets below.
 Options are keyword arguments, and where a command reads a seeds file or an expert review the method
 takes the text. Errors are `topicloom.TopicloomError`.
 
@@ -35,8 +47,8 @@ with topicloom.open("topicloom.db") as store:
     print(store.chains(trend="rising"), store.aspects("camera", item="lumo-x1"))
 ```
 
-| Command | Does |
-|---|---|
+| Command | Does | Options |
+|---|---|---|
 """
 
 SETTINGS = """\
@@ -55,20 +67,26 @@ def _cell(text):
     return " ".join(text.split()).replace("|", "\\|")
 
 
+def _options(command):
+    flags = {p.name: p.opts[0] for p in command.params if isinstance(p, click.Option)}
+    left, groups = flags.keys() - SHARED_OPTIONS, []
+    for group, members in GROUPS.items():
+        if members <= left:
+            left -= members
+            groups.append(group)
+    return ", ".join([f"`{flag}`" for name, flag in flags.items() if name in left] + groups)
+
+
 def commands_page():
     methods = {command.name: method.__name__ for command, method in Store.commands().items()}
     rows = []
     for name, command in sorted(build().commands.items()):
         context = click.Context(command)
         usage = " ".join([name, *command.collect_usage_pieces(context)[1:]])
-        options = [
-            "`{}`: {}".format(*option.get_help_record(context))
-            for option in command.params
-            if isinstance(option, click.Option) and option.name not in SHARED_OPTIONS
-        ]
-        method = f"<br>(`{methods[name]}`)" if name in methods else ""
-        does = "<br>".join([inspect.cleandoc(command.help), *options])
-        rows.append(f"| {_cell(f'`{usage}`{method}')} | {_cell(does)} |\n")
+        usual = name.replace(" ", "_")
+        method = "" if methods.get(name, usual) == usual else f" (`{methods[name]}`)"
+        cells = f"`{usage}`{method}", command.help, _options(command)
+        rows.append(f"| {' | '.join(map(_cell, cells))} |\n")
     return COMMANDS + "".join(rows)
 
 
