@@ -25,7 +25,8 @@ COMMANDS = """\
 
 `topicloom COMMAND --help` explains each option. Below, *filters* are `--since`, `--until`,
 `--source` and `--where`, and *review filters* add `--item` and `--stars`: see
-[filters](search.md#filters). *Dates* are the first two alone, and *paging* is `--limit` and `--offset`.
+[filters](search.md#filters). *Dates* are the first two alone, and *paging* is `--limit` and
+`--offset`.
 
 `--db` or `TOPICLOOM_DB` names the store (default `topicloom.db`), and `--config` or
 `TOPICLOOM_CONFIG` the [settings](settings.md). Results go to standard output as a table, or whole

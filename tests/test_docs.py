@@ -11,7 +11,8 @@ import pytest
 from topicloom.daemon.cli import main
 
 ROOT = Path(__file__).parents[1]
-NOTES = [page for part in ("docs", "benchmarks", "models") for page in (ROOT / part).rglob("*.md")]
+PARTS = ("docs", "benchmarks", "models", "tests")
+NOTES = [page for part in PARTS for page in (ROOT / part).rglob("*.md")]
 PAGES = [ROOT / "README.md", *sorted(NOTES)]
 PUBLIC_TABLES = [
     "articles",
