@@ -12,7 +12,7 @@ from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.signals import inputs
 from topicloom.knowledge.signals.periods import Period
 from topicloom.knowledge.signals.results import Signal
-from topicloom.knowledge.signals.stored import Sighting
+from topicloom.knowledge.signals.stored import Sighting, unraised_id
 from topicloom.models.signals import news, reviews
 from topicloom.models.signals.types import Found
 from topicloom.models.text.encoder import Encode
@@ -35,10 +35,9 @@ class Search:
 
     def sightings(self, db: Database, found: Sequence[Found]) -> list[Sighting]:
         """Less any that a record has left meanwhile, which makes another search due."""
-        told = ((self._signal(db, each), each.figures.volumes) for each in found)
-        return [Sighting(signal, volumes) for signal, volumes in told if signal]
+        return [sighting for each in found if (sighting := self._sighting(db, each))]
 
-    def _signal(self, db: Database, found: Found) -> Signal | None:
+    def _sighting(self, db: Database, found: Found) -> Sighting | None:
         figures, label = found.figures, found.label
         keys = [self.keys[record] for record in figures.records]
         ids = inputs.record_ids(db, "articles" if self.domain is None else "reviews", keys)
@@ -49,9 +48,10 @@ class Search:
             title = headlines(db, [quoted])[0]["title"]
             told = not label or any(word in title.casefold() for word in label.casefold().split())
             label = title if told else f"{label}: {title}"
-        return Signal(
-            id=None,
-            state=None,
+        signal = Signal(
+            id=unraised_id(self.domain, found.aspect, ids[self.keys[min(figures.records)]]),
+            state="unraised",
+            dismissed=False,
             domain=self.domain,
             kind=found.kind,
             label=label,
@@ -69,3 +69,5 @@ class Search:
             quoted_id=ids[quoted] if quoted else None,
             record_ids=sorted(ids.values()),
         )
+        quotes = {ids[key]: quote for key, quote in zip(keys, found.quotes, strict=False)}
+        return Sighting(signal, figures.volumes, quotes)
