@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from topicloom.daemon.advice import rankings
+from topicloom.daemon.watching import Watcher
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.news import counts, event_views, views
@@ -46,7 +47,7 @@ def of_news(
     }
     shown = [event["chain_id"] for event in events if event["chain_id"]]
     shown += [chain for chains in moved.values() for chain in chains]
-    labels = {c["id"]: c.get("about") or c["label"] for c in views.chains_among(db, shown, wanted)}
+    labels = {c["id"]: c["label"] for c in views.chains_among(db, shown, wanted)}
 
     def story(chain: int) -> MovedStory:
         largest, change = _largest(db, Scope(wanted, chain=chain), 1), trends[chain][1]
@@ -69,6 +70,7 @@ def of_news(
         new=list(map(story, moved["new"])),
         rising=list(map(story, moved["rising"])),
         fading=list(map(story, moved["fading"])),
+        watches=Watcher(db).in_brief(None, period),
     )
 
 
@@ -116,6 +118,7 @@ def of_domain(current: CurrentOpinions, period: Period, signals: list[Signal]) -
         "moved": moved,
         "themes": themes[:THEMES],
         "to_fix": [] if note else _to_fix(now)[:FIXES],
+        "watches": Watcher(current.db).in_brief(current.domain, period),
     }
 
 

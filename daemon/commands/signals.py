@@ -1,30 +1,34 @@
 """Commands that tell what has changed."""
 
-from datetime import UTC, date, datetime
-from typing import Annotated
+from operator import methodcaller
+from typing import Annotated, cast
 
 from topicloom.daemon import briefs
-from topicloom.daemon.commands.command import Help, Limit, Offset, query
+from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.filters import Since, filter_of
 from topicloom.daemon.commands.news.reading import NewsReading
+from topicloom.daemon.commands.watches import Dismissed, Undo, WatchCommands
 from topicloom.daemon.render import signals as render
 from topicloom.errors import UsageError
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.signals import stored
-from topicloom.knowledge.signals.periods import Period, latest_day, usual_days
-from topicloom.knowledge.signals.results import DomainBrief, NewsBrief, Signal
+from topicloom.knowledge.signals.periods import Period, usual_days
+from topicloom.knowledge.signals.quoting import quoted
+from topicloom.knowledge.signals.results import DomainBrief, NewsBrief, Signal, SignalInFull
+from topicloom.knowledge.signals.stored import Sighting
 
 MOST_DAYS = 3660
 
 Domain = Annotated[str | None, Help("This review domain, in place of the news")]
 AsOf = Annotated[str | None, Help("As of this day; default: the latest that has a record")]
 Days = Annotated[int | None, Help("The period's length; default: 3 for news and 30 for reviews")]
+SignalId = Annotated[int, Help("The signal's id")]
 
 
-class SignalCommands(NewsReading):
-    @query("signals", render.NO_SIGNALS, render.signals_table, computes=True)
+class SignalCommands(NewsReading, WatchCommands):
+    @query("signals", render.NO_SIGNALS, render.signals_table)
     def signals(
         self,
         *,
@@ -33,24 +37,54 @@ class SignalCommands(NewsReading):
         until: AsOf = None,
         days: Days = None,
         history: Annotated[bool, Help("List all that were raised, the newest first")] = False,
+        everywhere: Annotated[bool, Help("Those raised in the news and in all domains")] = False,
+        dismissed: Dismissed = False,
         limit: Limit = None,
         offset: Offset = 0,
     ) -> list[Signal]:
         """What is new or bursting in the news or in one domain, the strongest first."""
         name, page = self._domain(domain), Page.of(limit, offset)
-        if history:
-            if days is not None:
-                raise UsageError("--history takes --since and --until, not --days")
-            return stored.history(self.db, name, filter_of({"since": since, "until": until}), page)
-        period = self._period(name, since, until, days)
-        return self._signals(name, period, latest=not (since or until or days))[page.span]
+        if not (history or everywhere or dismissed):
+            period = self._period(name, since, until, days)
+            return self._signals(name, period, latest=not (since or until or days))[page.span]
+        if days is not None:
+            raise UsageError("--history, --everywhere and --dismissed take --since, not --days")
+        if everywhere and domain:
+            raise UsageError("give --everywhere or --domain, not both")
+        dated = history or dismissed or since or until
+        within = filter_of({"since": since, "until": until}) if dated else None
+        return stored.raised(
+            self.db, name, within, page, everywhere=everywhere, dismissed=dismissed
+        )
 
     @query("signal", as_rows=render.signal_in_full)
-    def signal(self, id: Annotated[int, Help("The signal's id")]) -> Signal:
-        """Show a signal that was raised, with its records."""
-        return stored.signal(self.db, id)
+    def signal(
+        self,
+        id: SignalId,
+        *,
+        domain: Annotated[str | None, Help("For an unraised signal: as it was listed")] = None,
+        until: Annotated[str | None, Help("Likewise")] = None,
+        days: Annotated[int | None, Help("Likewise")] = None,
+    ) -> SignalInFull:
+        """Show a signal with its records."""
+        sought = []
+        if id > stored.UNRAISED:
+            name = self._domain(domain)
+            sought = self._sightings(name, self._period(name, None, until, days))
+        found = next(((s.signal, s.quotes) for s in sought if s.signal["id"] == id), None)
+        signal, quotes = found or (stored.signal(self.db, id), stored.quotes(self.db, id))
+        records = quoted(self.db, signal["domain"], signal["record_ids"], quotes=quotes)
+        records.sort(key=lambda record: record["published"] or "", reverse=True)
+        return {**signal, "records": records}
 
-    @query("brief", as_rows=render.brief_tables, computes=True)
+    @write("signal dismiss", as_rows=render.one_signal)
+    def dismiss_signal(self, id: SignalId, *, undo: Undo = False) -> Signal:
+        """Take a signal, and its alert, off the lists, the briefs and the feed."""
+        with self.db.transaction():
+            stored.dismiss(self.db, id, dismissed=not undo)
+            return stored.signal(self.db, id)
+
+    @query("brief", as_rows=render.brief_tables)
     def brief(
         self,
         *,
@@ -78,8 +112,8 @@ class SignalCommands(NewsReading):
     def _period(
         self, domain: str | None, since: str | None, until: str | None, days: int | None
     ) -> Period:
-        wanted, today = filter_of({"since": since, "until": until}), datetime.now(UTC).date()
-        last: date = wanted.until or latest_day(self.db, domain, today) or today
+        wanted = filter_of({"since": since, "until": until})
+        last = wanted.until or self._latest_day(domain)
         if wanted.since:
             if days is not None:
                 raise UsageError("give --since or --days, not both")
@@ -92,17 +126,25 @@ class SignalCommands(NewsReading):
     def _signals(self, domain: str | None, period: Period, *, latest: bool) -> list[Signal]:
         """The latest are the daemon's, if it has searched that day. Any others are sought now."""
         if latest and stored.searched_until(self.db, domain) == period.until:
-            return stored.open_signals(self.db, domain)
+            return stored.raised(self.db, domain, None)
         if stored.is_pruned(self.db, domain):
-            return stored.history(self.db, domain, Filter(period.since, period.until), Page())
-        from topicloom.daemon.encoder import encoder_for
-        from topicloom.daemon.searching import Search
-
-        encode = None if domain is None else encoder_for(self.configured.encoder)
-        search = Search.of(self.db, domain, period, encode)
-        found = [signal for signal, _ in search.sightings(self.db, search.compute())]
+            return stored.raised(self.db, domain, Filter(period.since, period.until))
+        found = [sighting.signal for sighting in self._sightings(domain, period)]
         raised = stored.same_happenings(self.db, domain, period, found)
         return [
             new | {"id": old["id"], "state": old["state"]} if old else new
             for new, old in zip(found, raised, strict=True)
+            if not (old and old["dismissed"])
         ]
+
+    def _sightings(self, domain: str | None, period: Period) -> list[Sighting]:
+        """Only this runs a model, so only this is served from another process."""
+        if self.bounds:
+            return cast(list[Sighting], self.apart(methodcaller("_sightings", domain, period)))
+        from topicloom.daemon.encoder import encoder_for
+        from topicloom.daemon.searching import Search
+
+        encode = None if domain is None else encoder_for(self.configured.encoder)
+        with self.db.snapshot():
+            search = Search.of(self.db, domain, period, encode)
+            return search.sightings(self.db, search.compute())

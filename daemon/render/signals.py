@@ -12,7 +12,9 @@ from topicloom.knowledge.signals.results import (
     MovedTheme,
     NewsBrief,
     Signal,
+    SignalInFull,
     Standing,
+    Watched,
 )
 
 NO_SIGNALS = "Nothing is new or bursting beyond chance, or there is no history to compare with."
@@ -35,11 +37,13 @@ def signals_table(signals: Sequence[Signal], brief: bool) -> Table:
     if not brief:
         return signals
     closed = any(signal["state"] == "closed" for signal in signals)
+    mixed = len({signal["domain"] for signal in signals}) > 1
     return without_empty_columns(
         [
             {
                 "id": signal["id"],
                 "state": signal["state"] if closed else None,
+                "in": (signal["domain"] or "the news") if mixed else None,
                 "kind": signal["kind"],
                 "what": signal["label"],
                 "words": ", ".join(signal["words"]) or None,
@@ -54,11 +58,15 @@ def signals_table(signals: Sequence[Signal], brief: bool) -> Table:
     )
 
 
-def signal_in_full(signal: Signal, brief: bool) -> Mapping[str, object]:
-    """A terminal would cut a long list of records short as one cell."""
+def signal_in_full(signal: SignalInFull, brief: bool) -> Mapping[str, object]:
     if not brief:
         return signal
-    return {**signal, "record_ids": None, "records": [{"id": id_} for id_ in signal["record_ids"]]}
+    shown = {"record_ids": None, "dismissed": signal["dismissed"] or None}
+    return {**signal, **shown, "records": without_empty_columns(signal["records"])}
+
+
+def one_signal(signal: Signal, brief: bool) -> Mapping[str, object]:
+    return {**signals_table([signal], brief)[0], "dismissed": signal["dismissed"]}
 
 
 def page_of(brief: Any) -> BriefPage:
@@ -121,6 +129,7 @@ def _of_news(brief: NewsBrief) -> BriefPage:
         Section("New stories", stories(brief["new"])),
         Section("Rising", stories(brief["rising"])),
         Section("Fading", stories(brief["fading"])),
+        _watches(brief["watches"]),
     ]
     return BriefPage("The news", summary, sections)
 
@@ -153,6 +162,7 @@ def _of_domain(brief: DomainBrief) -> BriefPage:
         Section(
             "What to fix", without_empty_columns(fixes), brief["note"] or "Nothing stands out."
         ),
+        _watches(brief["watches"]),
     ]
     return BriefPage(brief["domain"], summary, sections)
 
@@ -160,6 +170,15 @@ def _of_domain(brief: DomainBrief) -> BriefPage:
 def _signals(signals: list[Signal]) -> Section:
     heading = "Signals" if len(signals) <= _SIGNALS else f"Signals, {_SIGNALS} of {len(signals)}"
     return Section(heading, signals_table(signals[:_SIGNALS], True), NO_SIGNALS)
+
+
+def _watches(watches: list[Watched]) -> Section:
+    rows: list[Row] = [
+        {"watch": row["name"], "matches": row["n_matches"], "expected": row["expected"]}
+        | {"burst": "yes" if row["bursting"] else None, "for example": row["label"]}
+        for row in watches
+    ]
+    return Section("Watches", without_empty_columns(rows))
 
 
 def _standing(standing: Standing) -> str:

@@ -13,6 +13,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from topicloom.daemon.settings.alerts import AlertSettings
 from topicloom.daemon.settings.encoder import EncoderSettings
 from topicloom.daemon.settings.http import HttpSettings
 from topicloom.daemon.settings.kafka import KafkaSettings
@@ -38,6 +39,7 @@ class Settings(BaseSettings):
     reviews: ReviewSettings = ReviewSettings.model_validate({})
     encoder: EncoderSettings = EncoderSettings.model_validate({})
     matching: MatchingSettings = MatchingSettings.model_validate({})
+    alerts: AlertSettings = AlertSettings.model_validate({})
     retention: RetentionSettings = RetentionSettings.model_validate({})
 
     @classmethod

@@ -11,7 +11,7 @@ from topicloom.knowledge.backlog import Table
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.themes import load_read
-from topicloom.knowledge.signals.periods import Period
+from topicloom.knowledge.signals.periods import Period, history_of
 from topicloom.knowledge.vocabulary import INT32, from_blobs, localise
 from topicloom.models.core.arrays import starts_of
 from topicloom.models.core.corpus import Corpus
@@ -28,7 +28,7 @@ def load_news(db: Database, period: Period) -> tuple[list[int], News]:
 
     If the period itself has one, all are read without their words, which leaves the events.
     """
-    history = period.before(max(PARAMS.news_history, 4 * period.days))
+    history = history_of(None, period)
     rows = db.execute(
         f"""SELECT value, filings.published, julianday(filings.published), lower(filings.source),
             ifnull(event, 0), ifnull(chain, 0), names, min(title_length, {PARAMS.opening}),
@@ -57,7 +57,7 @@ def load_news(db: Database, period: Period) -> tuple[list[int], News]:
 
 def load_reviews(current: CurrentOpinions, period: Period) -> tuple[list[int], Reviews]:
     """With each review's key. A review that was posted several times counts once."""
-    db, history = current.db, period.before(max(PARAMS.review_history, 4 * period.days))
+    db, history = current.db, history_of(current.domain, period)
     now = _spread(_review_keys(current, period, -1), PARAMS.most_reviews)
     wanted = np.clip(PARAMS.history_reviews * len(now), PARAMS.least_history, PARAMS.most_history)
     earlier = _review_keys(current, history, int(wanted)) if now else []

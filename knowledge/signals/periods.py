@@ -31,6 +31,12 @@ def usual_days(domain: str | None) -> int:
     return PARAMS.news_days if domain is None else PARAMS.review_days
 
 
+def history_of(domain: str | None, period: Period) -> Period:
+    """The days that the period is compared with."""
+    usual = PARAMS.news_history if domain is None else PARAMS.review_history
+    return period.before(max(usual, 4 * period.days))
+
+
 def latest_day(db: Database, domain: str | None, today: date) -> date | None:
     """Of the news or of a domain's reviews. A record that is dated in the future does not count."""
     sql = "SELECT max(published) FROM filings WHERE published < :today || '~'"

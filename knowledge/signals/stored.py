@@ -1,7 +1,8 @@
 """The signals that the daemon has raised. A domain of None is the news."""
 
 import json
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from topicloom.knowledge.signals.results import Signal
 from topicloom.models.signals.types import PARAMS
 
 FORGOTTEN = "(its words were removed with their record)"
+UNRAISED = 10**9  # the ids of signals that only a query has found are above this
 
 _TOLD = ("kind", "label", "words", "quoted_id", "item", "aspect", "event_id", "chain_id")
 _FIGURES = ("since", "until", "n", "n_of", "expected", "strength")
@@ -24,6 +26,7 @@ class Sighting(NamedTuple):
 
     signal: Signal
     volumes: Sequence[int]  # the records compared on each day, going back from its last
+    quotes: Mapping[str, str]  # by the id of each of its reviews
 
 
 class Unsearched(NamedTuple):
@@ -53,20 +56,50 @@ def is_pruned(db: Database, domain: str | None) -> bool:
     return bool(db.value("SELECT frozen FROM domains WHERE name = ?", domain))
 
 
+def unraised_id(domain: str | None, aspect: str | None, earliest_id: str) -> int:
+    """From its earliest record, so that a happening has one id on whichever day it is sought."""
+    return UNRAISED + 1 + zlib.crc32(json.dumps([domain, aspect, earliest_id]).encode()) % UNRAISED
+
+
 def signal(db: Database, id_: int) -> Signal:
-    for found in _signals(db, "id = ?", id_):
+    for found in _signals(db, "id = ?", id_) if 0 < id_ <= UNRAISED else ():
         return found
+    if id_ > UNRAISED:
+        raise NotFoundError(
+            f"The daemon never raised a signal {id_}, so it cannot be dismissed. To see it, give "
+            "`topicloom signal` the --domain, --until and --days with which it was listed."
+        )
     raise NotFoundError(f"There is no signal {id_}. `topicloom signals --history` lists them.")
 
 
-def open_signals(db: Database, domain: str | None) -> list[Signal]:
-    return _signals(db, "domain IS ? AND closed_at ISNULL ORDER BY strength DESC, id", domain)
+def quotes(db: Database, id_: int) -> dict[str, str]:
+    sql = "SELECT record_id, quote FROM signal_records WHERE signal_id = ? AND quote NOTNULL"
+    return dict(db.execute(sql, [id_]))
 
 
-def history(db: Database, domain: str | None, days: Filter, page: Page) -> list[Signal]:
-    """The newest first."""
-    rest = "domain IS ? AND until >= ? AND since <= ? ORDER BY since DESC, id DESC LIMIT ? OFFSET ?"
-    return _signals(db, rest, domain, *days.days, *page)
+def raised(
+    db: Database,
+    domain: str | None,
+    days: Filter | None,
+    page: Page = Page(),  # noqa: B008
+    *,
+    everywhere: bool = False,
+    dismissed: bool = False,
+) -> list[Signal]:
+    """Those of some days, the newest first; or else the open ones, the strongest first."""
+    rest = "closed_at ISNULL ORDER BY strength DESC, id"
+    if days:
+        rest = "until >= ? AND since <= ? ORDER BY since DESC, id DESC"
+    return _signals(
+        db,
+        f"(? OR domain IS ?) AND dismissed = ? AND {rest} LIMIT ? OFFSET ?",
+        *(everywhere, domain, dismissed, *(days.days if days else ()), *page),
+    )
+
+
+def dismiss(db: Database, id_: int, *, dismissed: bool) -> None:
+    signal(db, id_)
+    db.run("UPDATE raised_signals SET dismissed = ? WHERE id = ?", dismissed, id_)
 
 
 def same_happenings(
@@ -87,21 +120,21 @@ def same_happenings(
 def save_search(
     db: Database, stream: Unsearched, period: Period | None, found: Sequence[Sighting], now: float
 ) -> list[Signal]:
-    """Raise, update and close. Returns those that are new."""
+    """Raise, update and close. Returns those that are open."""
     domain = stream.domain
     if domain is not None and not db.value("SELECT 1 FROM domains WHERE name = ?", domain):
         return []
     db.run("DELETE FROM signal_looks WHERE domain IS ?", domain)
     until = period and str(period.until)
     db.run("INSERT INTO signal_looks VALUES (?, ?, ?, ?)", domain, stream.changes, until, now)
-    earlier = same_happenings(db, domain, period, [s for s, _ in found]) if period else []
+    earlier = same_happenings(db, domain, period, [s.signal for s in found]) if period else []
     ids = [_save(db, new, old, now) for new, old in zip(found, earlier, strict=True)]
     db.run(
         """UPDATE raised_signals SET closed_at = ? WHERE domain IS ? AND closed_at ISNULL
         AND id NOT IN (SELECT value FROM json_each(?))""",
         *(now, domain, json.dumps(ids)),
     )
-    return [signal(db, id_) for id_, old in zip(ids, earlier, strict=True) if old is None]
+    return [signal(db, id_) for id_ in ids]
 
 
 def erase(db: Database) -> None:
@@ -123,6 +156,10 @@ def erase(db: Database) -> None:
             OR quoted_id NOT IN (SELECT record_id FROM signal_records WHERE signal_id = id))""",
         FORGOTTEN,
     )
+    db.run(
+        f"""UPDATE signal_records SET quote = NULL
+        WHERE signal_id IN (SELECT id FROM raised_signals WHERE {pruned})"""
+    )
     db.run(f"UPDATE raised_signals SET closed_at = updated_at WHERE closed_at ISNULL AND {pruned}")
 
 
@@ -136,8 +173,10 @@ def _save(db: Database, sighting: Sighting, old: Signal | None, now: float) -> i
             {", ".join(f"{column} = :{column}" for column in columns)} RETURNING id""",
         **{**new, "id": old and old["id"], "now": now, "words": json.dumps(new["words"])},
     )
-    sql = "INSERT OR IGNORE INTO signal_records VALUES (?, ?)"
-    db.executemany(sql, ((id_, record) for record in new["record_ids"]))
+    db.executemany(
+        "INSERT OR REPLACE INTO signal_records VALUES (?, ?, ?)",
+        ((id_, record, sighting.quotes.get(record)) for record in new["record_ids"]),
+    )
     return id_
 
 
@@ -167,7 +206,7 @@ def _kinship(new: Signal, old: Signal) -> float:
 
 def _signals(db: Database, rest: str, *values: object) -> list[Signal]:
     rows = db.rows(
-        f"""SELECT id, iif(closed_at ISNULL, 'open', 'closed') AS state, domain,
+        f"""SELECT id, iif(closed_at ISNULL, 'open', 'closed') AS state, dismissed, domain,
             {", ".join((*_TOLD, *_FIGURES))},
             (SELECT json_group_array(record_id) FROM signal_records WHERE signal_id = id)
                 AS record_ids
@@ -176,5 +215,5 @@ def _signals(db: Database, rest: str, *values: object) -> list[Signal]:
     )
     for row in rows:
         row |= {name: json.loads(row[name]) for name in ("words", "record_ids")}
-        row["expected"] = round(row["expected"], 2)
+        row |= {"expected": round(row["expected"], 2), "dismissed": bool(row["dismissed"])}
     return rows  # type: ignore[return-value]

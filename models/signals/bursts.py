@@ -71,25 +71,15 @@ class Timeline:
         n, total = says.T @ self.now.astype(int), np.diff(says.indptr)
         return n, surprise(n, self.sizes[0], total - n, self.sizes[1])
 
-    def within(self, strata: Ints, saying: Ints, among: Mask | None = None) -> float:
-        """The surprise when each record is compared only with those of its own stratum.
-
-        A stratum with no history, or with nothing in the period, tells nothing.
-        """
-        now, before = (
-            np.bincount(strata, side if among is None else side & among)
-            for side in (self.now, ~self.now)
-        )
-        saying = saying[(now * before)[strata[saying]] > 0]
-        if not len(saying):
-            return 0.0
-        chance = np.mean((now / np.maximum(now + before, 1))[strata[saying]])
-        n, n_of = self.now[saying].sum(), now[np.unique(strata[saying])].sum()
-        return float(surprise(n, n_of, len(saying) - n, n_of * (1 - chance) / chance))
-
     def keeps_to_origins(self, saying: Ints, among: Mask | None = None) -> bool:
         """Whether it is more than a change in which sources or items the records come from."""
-        return self.within(self.origins, saying, among) >= -math.log(PARAMS.mix)
+        kept, size = slice(None) if among is None else among, self.origins.max() + 1
+        counts = (
+            np.bincount(self.origins[some], side[some], size)
+            for side in (self.now, ~self.now)
+            for some in (saying, kept)
+        )
+        return _within_strata(*counts) >= -math.log(PARAMS.mix)
 
     def burst(
         self,
@@ -98,33 +88,55 @@ class Timeline:
         among: Mask | None = None,
         factor: float = PARAMS.least_factor,
     ) -> Figures | None:
-        """Its figures, if it is beyond chance, large, and no matter of the day of the week.
-
-        `saying` are the distinct records that say it, of those `among` which it is sought.
-        """
+        """`saying` are the distinct records that say it, of those `among` which it is sought."""
         last = max(int(self.ages.max()) + 1, self.length)
         volumes = np.bincount(self.ages if among is None else self.ages[among], minlength=last)
         said = np.bincount(self.ages[saying], minlength=last)
-        now, history = slice(self.length), slice(self.length, None)
-        lately = slice(self.length, self.length + max(WEEK, PARAMS.lately * self.length))
-        (n, n_of), before, recent = (
-            (said[s].sum(), volumes[s].sum()) for s in (now, history, lately)
-        )
+        if not (figures := daily_burst(said, volumes, self.length, needed, factor)):
+            return None
+        return figures._replace(records=tuple(saying[self.ages[saying] < figures.n_days].tolist()))
 
-        def exceeds(earlier: tuple[int, int], times: float) -> bool:
-            return bool(n * (earlier[1] - earlier[0]) >= times * earlier[0] * (n_of - n))
 
-        if n < PARAMS.least_records or not exceeds(before, factor):
-            return None
-        strength = float(surprise(n, n_of, *before))
-        if strength < needed or not exceeds(recent, min(factor, PARAMS.lately_factor)):
-            return None
-        if self.within(self.ages % WEEK, saying, among) < needed + math.log(PARAMS.weekly):
-            return None
-        n_days = 1 + int(surprise(said[now].cumsum(), volumes[now].cumsum(), *before).argmax())
-        n_days = max(n_days, 1 + int(np.searchsorted(said.cumsum(), PARAMS.least_records)))
-        records = tuple(saying[self.ages[saying] < n_days].tolist())
-        return Figures(records, n_days, before[0] / before[1], tuple(volumes.tolist()), strength)
+def daily_burst(
+    said: Ints, volumes: Ints, length: int, needed: float, factor: float = PARAMS.least_factor
+) -> Figures | None:
+    """Its figures, if it is beyond chance, large, and no matter of the day of the week.
+
+    The counts are per day, going back from the last of a period of `length` days.
+    """
+    now, history = slice(length), slice(length, None)
+    lately = slice(length, length + max(WEEK, PARAMS.lately * length))
+    (n, n_of), before, recent = ((said[s].sum(), volumes[s].sum()) for s in (now, history, lately))
+
+    def exceeds(earlier: tuple[int, int], times: float) -> bool:
+        return bool(n * (earlier[1] - earlier[0]) >= times * earlier[0] * (n_of - n))
+
+    if n < PARAMS.least_records or not exceeds(before, factor):
+        return None
+    strength = float(surprise(n, n_of, *before))
+    if strength < needed or not exceeds(recent, min(factor, PARAMS.lately_factor)):
+        return None
+    weekdays = np.arange(len(said)) % WEEK
+    weekly = (np.bincount(weekdays[s], x[s], WEEK) for s in (now, history) for x in (said, volumes))
+    if _within_strata(*weekly) < needed + math.log(PARAMS.weekly):
+        return None
+    n_days = 1 + int(surprise(said[now].cumsum(), volumes[now].cumsum(), *before).argmax())
+    n_days = max(n_days, 1 + int(np.searchsorted(said.cumsum(), PARAMS.least_records)))
+    return Figures((), n_days, before[0] / before[1], tuple(volumes.tolist()), strength)
+
+
+def _within_strata(*counts: Ints) -> float:
+    """The surprise when each record is compared only with those of its own stratum.
+
+    It takes the four counts of `surprise`, each per stratum. A stratum with no history, or with
+    nothing in the period, tells nothing.
+    """
+    n, n_of, before, before_of = counts
+    if not (telling := n_of * before_of * (n + before) > 0).any():
+        return 0.0
+    n, n_of, before, before_of = (count[telling] for count in counts)
+    chance = np.average(n_of / (n_of + before_of), weights=n + before)
+    return float(surprise(n.sum(), n_of.sum(), before.sum(), n_of.sum() * (1 - chance) / chance))
 
 
 class Pairs(NamedTuple):

@@ -140,7 +140,10 @@ class _Search:
                 figures = self.timeline.burst(saying, needed, among, PARAMS.praise_factor)
                 if figures and self.timeline.keeps_to_origins(saying, among):
                     label, place = f"less praise for {name}", self._item_of(figures)
-                    yield Found("falling praise", figures, (), label, item=place, aspect=name)
+                    faulting = (read.aspects == aspect).any(axis=1) & (read.sides < 0)
+                    own = self.sentences.of_clause[faulting]
+                    quotes = self.sentences.quotations(own[own >= 0], figures.records)
+                    yield Found("falling praise", figures, (), label, None, quotes, place, name)
 
     def _likeliest(self) -> Iterator[tuple[list[int], float]]:
         """Words, themes and pairs of words, as columns of `has`; the most surprising first."""
@@ -180,6 +183,7 @@ class _Search:
             self.likeness.telling_words(own),
             sentences.quotation(quoted),
             int(sentences.reviews[quoted]),
+            sentences.quotations(own, figures.records),
             self._item_of(figures),
             None if aspect is None else self.reviews.aspects[aspect],
         )

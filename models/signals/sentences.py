@@ -1,5 +1,6 @@
 """Reviews' sentences, and the words of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import Self
@@ -53,8 +54,16 @@ class Sentences:
         start, end = spans["start"][self.first[sentence]], spans["end"][self.last[sentence]]
         return self.read.text.texts[int(self.reviews[sentence])][start:end]
 
-    def quotation(self, sentence: int) -> str:
-        return shorten(self.text(sentence), PARAMS.longest_label, placeholder="…")
+    def quotation(self, sentence: int, longest: int = PARAMS.longest_label) -> str:
+        return shorten(self.text(sentence), longest, placeholder="…")
+
+    def quotations(self, sentences: Ints, reviews: Sequence[int]) -> tuple[str, ...]:
+        """For each review, the first of these sentences that is its own, or else nothing."""
+        own = {int(self.reviews[sentence]): sentence for sentence in sentences[::-1].tolist()}
+        return tuple(
+            self.quotation(own[review], PARAMS.longest_quote) if review in own else ""
+            for review in reviews
+        )
 
     def usual_aspect(self, sentences: Ints) -> int | None:
         """The one that most of them mention."""

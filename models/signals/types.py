@@ -18,6 +18,7 @@ class Params:
     overlap: float = 0.5  # a burst with this share of its records in stronger ones is part of them
     same_happening: float = 0.3  # it keeps a stored signal's id if they share this much
     n_words: int = 6  # that describe a signal
+    watch_tests: int = 365  # a watch is allowed the false alarms of one search in so many days
 
     news_days: int = 3  # the period, unless one is asked for
     news_history: int = 182  # days that it is compared with; whole weeks, and at least 4 periods
@@ -41,6 +42,7 @@ class Params:
     complaint_word: float = 0.6  # must be complaints, if all that they share is a word or two
     one_item: float = 0.7  # a burst is on an item that has this share of it
     longest_label: int = 120  # characters
+    longest_quote: int = 300
     worth_a_walk: float = 3.0  # the surprise of a word or pair from whose sentences one may start
     praise_factor: float = 1.5  # `least_factor`, for the odds of complaint about an aspect
     launch: float = 0.001  # the p-value at which a new item's reviews are unhappier than usual
@@ -93,6 +95,7 @@ class Found:
     words: tuple[str, ...]  # the most telling first
     label: str = ""  # in the news, the quoted article's title is still to be added
     quoted: int | None = None  # the record whose words the label has
+    quotes: tuple[str, ...] = ()  # for each of its reviews, the part that says it
     item: str | None = None
     aspect: str | None = None
     event: int | None = None  # that has most of its articles

@@ -96,7 +96,10 @@ def test_a_backfill_raises_nothing_and_is_answered_as_of_its_day(feed):
     learn(feed, articles(10, -10, "volcano erupts"))
     assert feed.signals(history=True) == feed.signals(until=str(SUNDAY - timedelta(11))) == []
     (then,) = feed.signals(until=str(SUNDAY - timedelta(10)))
-    assert (then["id"], then["n"], then["since"]) == (None, 10, "2025-05-15")
+    assert (then["state"], then["n"], then["since"]) == ("unraised", 10, "2025-05-15")
+    assert [s["id"] for s in feed.signals(until="2025-05-16")] == [then["id"]]
+    records = feed.signal(then["id"], until="2025-05-15")["records"]
+    assert sorted(record["id"] for record in records) == then["record_ids"]
 
 
 def test_a_happening_is_raised_once_then_updated_and_closed(feed):
@@ -114,7 +117,7 @@ def test_a_happening_is_raised_once_then_updated_and_closed(feed):
 
     learn(feed, articles(12, 9))
     assert feed.signals() == []
-    assert feed.signal(raised["id"]) == grown | {"state": "closed"}
+    assert feed.signals(history=True) == [grown | {"state": "closed"}]
 
 
 def test_an_event_is_large_for_its_age_with_no_word_read(feed):

@@ -1,21 +1,18 @@
 """Only the latest days are searched, so history that is loaded or fitted again raises nothing."""
 
-import logging
-from datetime import UTC, datetime
 from functools import partial
 from typing import ClassVar
 
 from topicloom.daemon.encoder import encoder_for
+from topicloom.daemon.jobs.signals.announcing import announce, is_timely, today
 from topicloom.daemon.jobs.stage import Direct, Stage, Tick, Work
 from topicloom.daemon.searching import Search
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.queue import Job
-from topicloom.knowledge.signals import stored
+from topicloom.knowledge.signals import alerts, stored
 from topicloom.knowledge.signals.periods import Period, latest_day, usual_days
 from topicloom.models.signals.types import Found
-
-log = logging.getLogger(__name__)
 
 
 class _FindSignals(Stage):
@@ -33,7 +30,7 @@ class _FindSignals(Stage):
         db, streams = tick.db, stored.unsearched(tick.db, news=self.news)
         if not (stream := next((s for s in streams if s.domain in (None, job.target)), None)):
             return None
-        until = latest_day(db, stream.domain, datetime.fromtimestamp(tick.now, UTC).date())
+        until = latest_day(db, stream.domain, today(tick))
         if until is None:
             return Direct(partial(_publish, tick, stream, None, []))
         period = Period(until, usual_days(stream.domain))
@@ -56,7 +53,11 @@ def _publish(
     tick: Tick, stream: stored.Unsearched, search: Search | None, found: list[Found]
 ) -> None:
     period, sightings = (search.period, search.sightings(tick.db, found)) if search else (None, [])
-    for new in stored.save_search(tick.db, stream, period, sightings, tick.now):
-        # A log outlives a forgetting, so it gets none of the records' words.
-        told = new["id"], stream.domain or "the news", new["kind"], new["n"], new["expected"]
-        log.info("signal %d in %s: %s, with %d records where %.1f were expected", *told)
+    for signal in stored.save_search(tick.db, stream, period, sightings, tick.now):
+        timely = is_timely(tick, signal["until"])
+        if alerts.of_signal(tick.db, signal, tick.now, timely=timely):
+            announce(
+                f"signal {signal['id']} in {stream.domain or 'the news'}: {signal['kind']}, with "
+                f"{signal['n']} records where {signal['expected']:.1f} were expected",
+                timely=timely,
+            )
