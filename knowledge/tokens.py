@@ -23,12 +23,6 @@ _MOST_CHARACTERS = 32_000_000  # that one job holds; the stage repeats for the r
 
 
 @dataclass(frozen=True)
-class Articles:
-    keys: Ints
-    corpus: Corpus  # each document has two sentences: its title and its body
-
-
-@dataclass(frozen=True)
 class Reviews:
     keys: Ints
     ids: tuple[str, ...]
@@ -55,15 +49,6 @@ def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
     return rows
 
 
-def save_article_tokens(db: Database, keys: list[int], corpus: Corpus) -> None:
-    words = to_blobs(word_ids(db, corpus.vocabulary)[corpus.tokens], corpus.token_starts)
-    title_lengths = np.diff(corpus.sentence_starts)[::2].tolist()
-    db.executemany(
-        "INSERT INTO article_tokens SELECT key, ?, ? FROM untokenised_articles WHERE key = ?",
-        zip(title_lengths, words, keys, strict=True),
-    )
-
-
 def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
     words = word_ids(db, text.words.vocabulary)[text.words.tokens]
     lemmas = word_ids(db, text.lemmas.vocabulary)[text.lemmas.tokens]
@@ -82,22 +67,6 @@ def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
             strict=True,
         ),
     )
-
-
-def load_articles(db: Database, where: str, *values: object, longest: int = 2**28) -> Articles:
-    """The tokenised articles that meet an SQL condition, in order of id, each cut to a length."""
-    keys, titles, blobs = _columns(
-        db,
-        f"""SELECT key, min(title_length, {longest}), substr(words, 1, {INT32.itemsize * longest})
-        FROM articles JOIN article_tokens ON article = key WHERE {where} ORDER BY id""",
-        values,
-    )
-    blobs = tuple(blob or b"" for blob in blobs)  # SQLite cuts an empty blob to NULL
-    vocabulary, tokens = localise(db, from_blobs(blobs))
-    bodies = [len(blob) // INT32.itemsize - n for blob, n in zip(blobs, titles, strict=True)]
-    sentence_starts = starts_of(np.column_stack([titles, bodies]).ravel())
-    corpus = Corpus(vocabulary, tokens, sentence_starts, np.arange(len(keys) + 1) * 2)
-    return Articles(np.array(keys, np.int64), corpus)
 
 
 def load_reviews(db: Database, where: str, *values: object) -> Reviews:

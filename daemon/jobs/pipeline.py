@@ -5,11 +5,10 @@ from topicloom.daemon.jobs.erasing import Erase
 from topicloom.daemon.jobs.retention import Compaction, Retention
 from topicloom.daemon.jobs.search import IndexReviews
 from topicloom.daemon.jobs.stage import Stage
-from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
+from topicloom.daemon.jobs.tokenise import TokeniseReviews
 from topicloom.knowledge.fits import Subject
 
 _WORK: tuple[Stage, ...] = (
-    TokeniseArticles(),
     *news.STAGES,
     TokeniseReviews(),
     IndexReviews(),

@@ -8,8 +8,6 @@ from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import backlog, tokens
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.queue import Job
-from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.articles import RawArticle, tokenise_articles
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
@@ -34,18 +32,6 @@ class _Tokenise(Stage):
             save(db, keys, result)
 
         return publish
-
-
-class TokeniseArticles(_Tokenise):
-    kind, table = "tokenise articles", "articles"
-
-    def gather(self, tick: Tick, job: Job) -> Work[Corpus]:
-        rows = tokens.untokenised(tick.db, self.table, int(job.target))
-        articles = [RawArticle(**row) for row in rows.values()]
-        return Work(
-            partial(tokenise_articles, articles, tick.settings.news.language),
-            self._replacing(tick.db, list(rows), tokens.save_article_tokens),
-        )
 
 
 class TokeniseReviews(_Tokenise):

@@ -35,19 +35,9 @@ def read_query(db: Database, text: str, language: str | None = None, *, news: bo
 
 
 def spellings(db: Database, term: Term) -> list[str]:
-    """With every inflection that the store holds. An article's token is a lemma and a spelling."""
-    from topicloom.models.text.article_words import MARK, NAME
-
-    forms = db.column(
-        """SELECT form FROM word_forms WHERE lemma IN (SELECT value FROM json_each(:lemmas))
-        UNION SELECT lower(substr(spelling, length(start) + 1)) FROM (
-            SELECT value || joint AS start FROM json_each(:lemmas),
-                (SELECT :mark AS joint UNION SELECT :name)
-        ) CROSS JOIN words ON spelling > start AND spelling < start || char(0x10FFFF)""",
-        lemmas=json.dumps(term.lemmas),
-        mark=MARK,
-        name=NAME,
-    )
+    """With every inflection that the store holds."""
+    sql = "SELECT DISTINCT form FROM word_forms WHERE lemma IN (SELECT value FROM json_each(?))"
+    forms = db.column(sql, json.dumps(term.lemmas))
     return list(dict.fromkeys([*term.spellings, *forms]))
 
 

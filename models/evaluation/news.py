@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from scipy.special import stdtr
 
 from topicloom.models.core.arrays import Floats, owners
-from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import aligned
 from topicloom.models.evaluation.news_results import MeasureTrial, WindowEffect
 from topicloom.models.lda.fold_in import fold_in
@@ -27,12 +26,12 @@ SIGNIFICANT = 0.05
 LONG = 4  # slices
 
 
-def replace_five(articles: Corpus, earlier: SliceModel, later: SliceModel) -> dict[str, float]:
+def replace_five(prose: Prose, earlier: SliceModel, later: SliceModel) -> dict[str, float]:
     """For each measure, the rise in the earlier slice's negative log-likelihood, per token,
     when the five topics that it finds closest to later ones are replaced by those."""
     old, new = aligned([earlier.word_counts, later.word_counts])
     terms = earlier.word_counts.terms
-    words = join_phrases(Prose.from_tokens(articles), earlier.phrases).terms.onto(terms)
+    words = join_phrases(prose, earlier.phrases).terms.onto(terms)
     old_topics, new_topics = (smoothed(rows.toarray())[:, : len(terms)] for rows in (old, new))
     mixtures, counts = fold_in(words, old_topics, ALPHA), words.counts()
     documents = owners(counts.indptr)

@@ -5,9 +5,10 @@ import pytest
 
 import topicloom
 from topicloom.daemon.demo import sample
+from topicloom.daemon.jobs.news.tokenising import TokeniseArticles
 from topicloom.daemon.jobs.retention import DAY, Retention
 from topicloom.daemon.jobs.runner import Runner
-from topicloom.daemon.jobs.tokenise import TokeniseArticles, TokeniseReviews
+from topicloom.daemon.jobs.tokenise import TokeniseReviews
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import queue
 

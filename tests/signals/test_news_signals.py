@@ -11,8 +11,8 @@ import topicloom
 from topicloom.daemon.jobs import signals
 from topicloom.daemon.jobs.layout import adopt_layout
 from topicloom.daemon.jobs.news.events import GroupArticles, JoinEpisodes, NameEvents
+from topicloom.daemon.jobs.news.tokenising import TokeniseArticles
 from topicloom.daemon.jobs.runner import Runner
-from topicloom.daemon.jobs.tokenise import TokeniseArticles
 from topicloom.daemon.settings import Settings
 from topicloom.errors import NotFoundError, UsageError
 

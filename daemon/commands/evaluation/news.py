@@ -16,10 +16,12 @@ class NewsStudies(Session):
         self, *, slices: Annotated[int, Help("Use this many of the latest slices")] = 28
     ) -> list[MeasureTrial]:
         """Compare the six measures by the replace-five-topics test; a smaller rise is better."""
+        from topicloom.daemon.jobs.news.summarising import news_language
         from topicloom.daemon.progress import progress_bar
         from topicloom.knowledge.news import linking
         from topicloom.knowledge.news import slices as stored
         from topicloom.models.evaluation.news import compare_measures, replace_five
+        from topicloom.models.news.prose import Prose
 
         db, trials = self.db, []
         with db.snapshot():
@@ -27,10 +29,11 @@ class NewsStudies(Session):
             pairs = list(zip(span.starts, pairwise(span.fits), strict=False))
             with progress_bar("slices", len(pairs)) as advance:
                 for starts, fits in pairs:
-                    articles = stored.sample(db, starts).corpus
+                    sample = list(stored.sample(db, starts).values())
+                    prose = Prose.read(sample, news_language(db).code)
                     earlier, later = (stored.load_model(db, fit) for fit in fits)
-                    if earlier and later and len(articles.tokens):
-                        trials.append(replace_five(articles, earlier, later))
+                    if earlier and later and len(prose.words):
+                        trials.append(replace_five(prose, earlier, later))
                     advance(1)
         if not trials:
             raise TopicloomError(_TOO_FEW)
