@@ -7,6 +7,7 @@ from topicloom.daemon.jobs.stage import Stage, Tick, Work
 from topicloom.knowledge import tokens
 from topicloom.knowledge.backlog import Records, Table
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.news import texts
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.search import index
 from topicloom.models.search.entries import article_entries, review_entries
@@ -15,7 +16,7 @@ from topicloom.models.search.types import Entries
 
 class _Index(Stage):
     table: ClassVar[Table]
-    prompt = True
+    prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
         return list(map(str, index.unindexed_batches(tick.db, self.table)))
@@ -29,10 +30,10 @@ class IndexArticles(_Index):
 
     def gather(self, tick: Tick, job: Job) -> Work[Entries]:
         keys = index.unindexed_keys(tick.db, self.table, int(job.target))
-        articles = index.records(tick.db, self.table, keys)
+        articles = texts.read(tick.db, keys)
         return Work(
-            partial(article_entries, articles, tick.settings.news.language),
-            partial(index.add, tick.db, self.table, keys),
+            partial(article_entries, list(articles.values()), tick.settings.news.language),
+            partial(index.add, tick.db, self.table, list(articles)),
         )
 
 

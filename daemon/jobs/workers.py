@@ -1,16 +1,13 @@
 """Where fits run: processes on this machine, or a Dask cluster."""
 
-import gc
 import os
-import signal
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, TypeVar, cast
 
 import loky
 
+from topicloom.daemon.jobs import in_worker
 from topicloom.daemon.settings.schedule import ScheduleSettings
 from topicloom.errors import TopicloomError
 
@@ -19,6 +16,13 @@ Result = TypeVar("Result")
 IDLE_SECONDS = 300  # then a worker exits, and its memory goes back to the system
 # Jobs already fill the cores, and a sum split among BLAS threads depends on their number.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_MEMORY = {
+    # glibc would hand each large array back to the system, and fault the next one in page by page.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(96 * 2**20),
+    # A worker that has grown by more since its first job is replaced.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(500 * 2**20),
+}
 
 
 class Workers:
@@ -38,7 +42,7 @@ class Workers:
 
     def submit(self, compute: Callable[[], Result]) -> Future[tuple[Result, float]]:
         """The result, and the seconds that it took."""
-        return self._executor().submit(_timed, compute)
+        return self._executor().submit(in_worker.timed, compute)
 
     def stop(self) -> None:
         """End the work now; what was being computed is lost."""
@@ -112,25 +116,7 @@ def workers_for(schedule: ScheduleSettings) -> Workers:
 def _process_options() -> dict[str, Any]:
     return {
         "timeout": IDLE_SECONDS,
-        "initializer": _prepare_worker,
+        "initializer": in_worker.prepare,
         "initargs": (os.getpid(),),
-        "env": _ONE_THREAD,
+        "env": _ONE_THREAD | _MEMORY,
     }
-
-
-def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:
-    began = time.perf_counter()
-    return compute(), time.perf_counter() - began
-
-
-def _prepare_worker(parent: int) -> None:
-    """Leave stopping to the parent, and exit if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    gc.set_threshold(100_000)  # tokenising makes millions of objects and no cycles
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

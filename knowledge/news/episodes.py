@@ -8,12 +8,13 @@ from datetime import date
 import numpy as np
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.news import texts
 from topicloom.knowledge.slicing import EPOCH
 from topicloom.models.news.types import BINS, Arrival, Episode, Grouping, Sketches
 
 # These bound a job's memory, whatever the size of its slice.
-BATCH, BATCH_LETTERS = 4000, 30_000_000
-LETTERS_READ = 50_000  # of one article, markup included
+BATCH = 4000
+LETTERS_READ = 2000  # of one article: enough to know its copies by
 MOST_NEAR, MOST_LARGE = 8000, 4000  # episodes: on each side of a moment, and the largest
 MOST_SKETCHES = 30_000  # the latest articles that a batch may copy
 HORIZON = 6  # days; episodes further apart would have to be near copies
@@ -71,21 +72,15 @@ def next_keys(db: Database, starts: str) -> list[int]:
 
 
 def next_batch(db: Database, starts: str) -> Batch | None:
-    rows = db.execute(
-        """SELECT articles.key, julianday(published) - julianday(:epoch),
-            substr(title, 1, :most), substr(text, 1, :most), language, tokens
-        FROM json_each(:keys) CROSS JOIN articles ON articles.key = value""",
-        {"epoch": str(EPOCH), "most": LETTERS_READ, "keys": json.dumps(next_keys(db, starts))},
-    )
-    keys, arrivals, letters = [], [], 0
-    for key, time, title, text, language, tokens in rows:
-        keys.append(key)
-        arrivals.append(Arrival(time, title, text, language, tokens and json.loads(tokens)))
-        letters += sum(len(part or "") for part in (title, text, tokens))
-        if letters > BATCH_LETTERS:
-            break
-    if not keys:
+    articles = texts.read(db, next_keys(db, starts), LETTERS_READ)
+    if not (keys := list(articles)):
         return None
+    times = db.column(
+        """SELECT julianday(published) - julianday(?)
+        FROM json_each(?) CROSS JOIN articles ON articles.key = value""",
+        *(str(EPOCH), json.dumps(keys)),
+    )
+    arrivals = list(map(Arrival, times, articles.values()))
     known = db.execute(
         """SELECT article, sketch FROM slices
         CROSS JOIN filings ON published >= starts AND published < ends

@@ -8,15 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.tokens import Articles, load_articles
+from topicloom.knowledge.news import texts
 from topicloom.knowledge.vocabulary import FLOAT32, from_blobs, to_blob
 from topicloom.models.core.arrays import Ints
 from topicloom.models.core.rows import TermRows
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
+from topicloom.models.text.article_text import LETTERS_PER_TOKEN, WHOLE, RawArticle
 
-# The most that one fit reads, which bounds its memory. The other articles are placed afterwards.
-MOST_ARTICLES, MOST_TOKENS = 5000, 3_500_000
-LONGEST = 2**28  # tokens: the whole of any article
+MOST_ARTICLES = 5000  # that one fit reads, which bounds its memory; others are placed afterwards
 BATCH = 2000  # keys per job that places articles
 
 
@@ -39,22 +38,21 @@ def slice_row(db: Database, starts: str) -> Row:
     return row
 
 
-def sample(db: Database, starts: str, longest: int = LONGEST) -> Articles:
+def sample(db: Database, starts: str, longest: int = WHOLE) -> dict[int, RawArticle]:
     """The slice's articles less copies or, of too many, a sample chosen by their content.
 
-    Each is cut to so many tokens.
+    By key, in order of id, each with the text for so many tokens.
     """
-    return load_articles(
-        db,
-        """key IN (SELECT key FROM (
-            SELECT key, sum(size) OVER (ORDER BY digest, id) - size AS before FROM (
-                SELECT key, digest, id, min(length(words) / 4, ?) AS size
-                FROM articles JOIN article_tokens ON article_tokens.article = key
-                LEFT JOIN filings ON filings.article = key WHERE slice = ? AND original ISNULL)
-            ORDER BY digest, id LIMIT ?) WHERE before < ?)""",
-        *(longest, starts, MOST_ARTICLES, MOST_TOKENS),
-        longest=longest,
+    ids = dict(
+        db.execute(
+            """SELECT key, id FROM articles JOIN article_tokens ON article_tokens.article = key
+            LEFT JOIN filings ON filings.article = key WHERE slice = ? AND original ISNULL
+            ORDER BY digest, id LIMIT ?""",
+            [starts, MOST_ARTICLES],
+        )
     )
+    articles = texts.read(db, list(ids), longest * LETTERS_PER_TOKEN)
+    return {key: articles[key] for key in sorted(articles, key=ids.__getitem__)}
 
 
 def episodes_of(db: Database, keys: Sequence[int]) -> Ints:
@@ -151,11 +149,6 @@ def unplaced(db: Database, starts: str, batch: int) -> list[int]:
 
 def mark_placed(db: Database, keys: Iterable[int]) -> None:
     db.executemany("DELETE FROM unplaced_articles WHERE key = ?", zip(keys))
-
-
-def articles_keyed(db: Database, keys: Sequence[int], longest: int = LONGEST) -> Articles:
-    among = "key IN (SELECT value FROM json_each(?))"
-    return load_articles(db, among, json.dumps(keys), longest=longest)
 
 
 def load_model(db: Database, fit: int) -> SliceModel | None:

@@ -56,10 +56,11 @@ def add(db: Database, table: Table, keys: Sequence[int], entries: Entries) -> No
 
 
 def drop_unused_forms(db: Database) -> None:
-    """Those that no indexed review holds. A form is all letters, so it needs no escaping."""
+    """Those that no indexed record holds. A form has no quotation mark, so it needs no escaping."""
+    held = """EXISTS (SELECT 1 FROM {0} WHERE {0} MATCH '"' || form || '"')"""
     db.run(
-        """DELETE FROM word_forms
-        WHERE NOT EXISTS (SELECT 1 FROM review_index WHERE review_index MATCH '"' || form || '"')"""
+        f"""DELETE FROM word_forms
+        WHERE NOT ({held.format("article_index")} OR {held.format("review_index")})"""
     )
 
 

@@ -29,7 +29,7 @@ from topicloom.models.news.types import (
     Sketches,
 )
 from topicloom.models.news.weighting import article_vectors, term_weights
-from topicloom.models.text.articles import RawArticle
+from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.markup import plain_text
 
 MOST_ROUNDS = 50  # real news needs about ten
@@ -39,7 +39,7 @@ def group_articles(
     arrivals: Sequence[Arrival], episodes: Sequence[Episode], known: Sketches, language: str
 ) -> Grouping:
     """Add articles to the episodes so far. `known` sketches the earlier ones that they may copy."""
-    articles = [_plain(arrival) for arrival in arrivals]
+    articles = [_plain(arrival.article) for arrival in arrivals]
     sketches = sketch([_whole_text(article) for article in articles])
     originals = find_originals(np.concatenate([known, sketches]), len(known))[len(known) :]
     distinct = np.flatnonzero(originals == np.arange(len(articles)) + len(known)).tolist()
@@ -223,9 +223,8 @@ def _find_likest(
             cosines[other] = shared[other, 0] = shared[other, 1] = 0
 
 
-def _plain(arrival: Arrival) -> RawArticle:
-    title, text = (plain_text(part or "") for part in (arrival.title, arrival.text))
-    return RawArticle(title, text, arrival.language, arrival.tokens)
+def _plain(article: RawArticle) -> RawArticle:
+    return RawArticle(plain_text(article.title or ""), plain_text(article.text or ""), *article[2:])
 
 
 def _whole_text(article: RawArticle) -> str:

@@ -1,12 +1,13 @@
 """Fits one slice: cleans its articles, finds its topics, and describes them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from topicloom.models.core.arrays import Ints
-from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import TermRows, unit
 from topicloom.models.news import repeats, stories
-from topicloom.models.news.params import STEM
+from topicloom.models.news.params import STEM, tokens_read
 from topicloom.models.news.placing import placements
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.registry import SLICE_MODELS
@@ -14,23 +15,25 @@ from topicloom.models.news.slice_topics import SliceText
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
 from topicloom.models.news.vocabulary import choose_vocabulary, summarise_topics
 from topicloom.models.news.weighting import weighed
+from topicloom.models.text.article_text import RawArticle
 
 THIN = 10  # a slice with no more distinct articles than this gets no topics
 
 
 def fit_slice(
-    articles: Corpus,
+    articles: Sequence[RawArticle],
     model: str = SLICE_MODELS.default,
     n_topics: int | None = None,
     seed: int = 0,
     threads: int = 1,
     episodes: Ints | None = None,
+    language: str = "en",
 ) -> SliceFit:
-    """`articles` is what `tokenise_articles` gives, less copies.
+    """`articles` has no copies.
 
     Articles with the same number in `episodes` stay together under the default model.
     """
-    prose = Prose.from_tokens(articles)
+    prose = Prose.read(articles, language, tokens_read(by_stories=model == SLICE_MODELS.default))
     empty = np.diff(prose.terms.token_starts) == 0
     everyone = [Placement(NO_TOPIC, 0, [], none) for none in empty.tolist()]
     worded = np.flatnonzero(~empty)

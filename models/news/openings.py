@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -17,8 +16,8 @@ from topicloom.models.news.prose import APART, Prose
 from topicloom.models.news.repeats import boilerplate
 from topicloom.models.news.types import TERM
 from topicloom.models.news.weighting import term_counts
+from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.article_words import LONGEST_WORD
-from topicloom.models.text.articles import RawArticle, tokenise_articles
 from topicloom.models.text.en.words import NEWS_STOP_WORDS
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -34,7 +33,7 @@ def read_openings(
     if not articles:
         return [], []
     openings = [_opening(article) for article in articles]
-    prose = Prose.from_tokens(tokenise_articles(openings, language))
+    prose = Prose.read(openings, language)
     prose = prose.without(boilerplate(prose))
     prose = prose.without(_furniture(prose)[prose.terms.tokens])
     numbers = Corpus.from_documents(
@@ -55,7 +54,7 @@ def read_openings(
 def _opening(article: RawArticle) -> RawArticle:
     if article.tokens is not None:
         most = EVENTS.opening // LETTERS_IN_WORD
-        return replace(article, tokens=[list(islice(chain.from_iterable(article.tokens), most))])
+        return article._replace(tokens=[list(islice(chain.from_iterable(article.tokens), most))])
     text = article.text or ""
     space = text.find(" ", EVENTS.opening, EVENTS.opening + LONGEST_WORD)
     return RawArticle(article.title, text[: max(space, EVENTS.opening)], article.language)

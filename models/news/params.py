@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from topicloom.models.text.article_text import WHOLE
+
 STEM = 6  # letters by which stories' terms are compared, so that "Israeli" meets "Israel"
 
 
@@ -87,3 +89,8 @@ class LabelParams:
 
 EVENTS, STORIES, CHAINS = EventParams(), StoryParams(), ChainParams()
 SUBJECTS, LABELS = SubjectParams(), LabelParams()
+
+
+def tokens_read(*, by_stories: bool) -> int:
+    """Of each article. The published method reads them whole."""
+    return STORIES.tokens if by_stories else WHOLE

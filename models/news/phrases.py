@@ -8,9 +8,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Ints, owners
 from topicloom.models.news.prose import APART, Prose
-
-Pair = tuple[str, str, str]  # a term, the joint, the next term
-Rules = Sequence[Sequence[Pair]]  # for each round of joining, its pairs, the firmest first
+from topicloom.models.news.types import Pair, Rules
 
 FEWEST_ARTICLES = 3
 NAME_BOND = 0.4  # how often the rarer of two names is found in the pair

@@ -1,26 +1,31 @@
 """Articles that a fit did not see are placed in its topics."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import TermRows, aligned, ranked
 from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news import stories
-from topicloom.models.news.params import STEM
+from topicloom.models.news.params import STEM, tokens_read
 from topicloom.models.news.phrases import join_phrases
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.slice_topics import ALPHA, free_mixtures, held_mixtures, smoothed
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceModel
 from topicloom.models.news.weighting import article_vectors, term_counts
+from topicloom.models.text.article_text import RawArticle
 
 MIXTURE_TOPICS, LEAST_SHARE = 5, 0.05  # what is kept of a mixture, beside its largest share
 
 
-def place_articles(articles: Corpus, model: SliceModel | None) -> list[Placement]:
+def place_articles(
+    articles: Sequence[RawArticle], model: SliceModel | None, language: str = "en"
+) -> list[Placement]:
     """Each article's place depends on that article and the model alone."""
-    prose = Prose.from_tokens(articles)
+    by_stories = model is not None and model.n_shared is not None
+    prose = Prose.read(articles, language, tokens_read(by_stories=by_stories))
     empty = np.diff(prose.terms.token_starts) == 0
     if model is None or empty.all():
         return [Placement(NO_TOPIC, 0, [], none) for none in empty.tolist()]

@@ -1,5 +1,6 @@
-"""Tokenised articles, unpacked: each word's term, its spelling, and how it meets the next."""
+"""Articles as the models read them: each word's term, its spelling, and how it meets the next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.article_words import FULL_STOP, GAP, like_names, spellings_of, terms_of
+from topicloom.models.text.article_lexicon import borrowed_lexicon
+from topicloom.models.text.article_text import WHOLE, RawArticle
+from topicloom.models.text.article_words import FULL_STOP, GAP
+from topicloom.models.text.articles import tokenised_with
 
 APART, SPACE = 0, 1  # the first two joints
 OWN_SPELLING = 4  # uses of another spelling that one use of the term itself is worth
@@ -32,11 +36,15 @@ class Prose:
     joints: tuple[str, ...]
 
     @classmethod
-    def from_tokens(cls, articles: Corpus) -> Self:
-        """From what `tokenise_articles` gives."""
+    def read(cls, raw: Sequence[RawArticle], language: str = "en", longest: int = WHOLE) -> Self:
+        """The first so many tokens of each article, marks included."""
+        with borrowed_lexicon() as lexicon:
+            articles, numbers = tokenised_with(lexicon, raw, language, longest)
+            terms = list(map(lexicon.terms.__getitem__, numbers))
+            spellings = tuple(map(lexicon.spellings.__getitem__, numbers))
+            order = np.array(numbers, int)
+            is_word, like_name = ~lexicon.marks()[order], lexicon.like_names()[order]
         known = articles.vocabulary
-        terms, spellings = terms_of(known), spellings_of(known)
-        is_word = np.fromiter(map(bool, terms), bool, len(terms))
         marks = {known[i]: i for i in np.flatnonzero(~is_word).tolist()}
         spans = [i for mark, i in marks.items() if mark not in (GAP, FULL_STOP)]
         joint_of = is_word.astype(np.int8) * SPACE
@@ -51,12 +59,12 @@ class Prose:
         words["opens"][starts[starts < len(at)]] = True
         words["joint"][:-1] = joint_of[tokens[at[:-1] + 1]] * ~words["opens"][1:]
         words["in_title"] = owners(starts) % 2 == 0
-        capitals = np.array(like_names(known), bool)[spelled]
+        capitals = like_name[spelled]
         words["capital"] = (2 * capitals.astype(np.int8) - 1) * _telling(capitals, words["opens"])
 
         forms = Corpus(known, spelled, starts[::2], np.arange(len(parts[::2])))
         joints = ("", " ", *(spellings[i] for i in spans))
-        return cls(forms.respell(terms), words, tuple(spellings), joints)
+        return cls(forms.respell(terms), words, spellings, joints)
 
     def select(self, documents: Ints) -> Self:
         taken, _ = take_runs(self.terms.token_starts, documents)

@@ -1,7 +1,6 @@
 """A slice's events are grouped into stories, as many as the articles show."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints
@@ -41,6 +40,8 @@ def average_linkage(distances: Floats, furthest: float, n_groups: int | None = N
     """Each row's group, from 0: groups join up to that mean distance, or until so many are left."""
     if not len(distances):
         return np.zeros(1, int)
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow, and only workers need it
+
     cut = (n_groups, "maxclust") if n_groups else (furthest, "distance")
     return np.asarray(fcluster(linkage(distances, "average"), *cut) - 1)
 

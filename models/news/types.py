@@ -1,5 +1,6 @@
 """What grouping articles, fitting a slice and linking slices take and give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,22 +9,21 @@ from numpy.typing import NDArray
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.rows import TermRows
-from topicloom.models.news.phrases import Rules
+from topicloom.models.text.article_text import RawArticle
 
 NO_TOPIC = -1
 BINS = 64
 # `name` is 1 for a term written as a name, -1 for one that is not, and 0 where nothing tells.
 TERM = np.dtype([("hash", "<u4"), ("weight", "<f2"), ("name", "i1")])
 
+Pair = tuple[str, str, str]  # a term, the joint, the next term
+Rules = Sequence[Sequence[Pair]]  # for each round of joining, its pairs, the firmest first
 Sketches = NDArray[np.uint8]  # (articles, BINS); all 0 for a text with no letters
 
 
 class Arrival(NamedTuple):
     time: float  # of publication, in days
-    title: str | None
-    text: str | None
-    language: str | None
-    tokens: list[list[str]] | None
+    article: RawArticle
 
 
 class Episode(NamedTuple):

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from topicloom.models.core.arrays import Floats
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import holders, ranked, scaled, summed
-from topicloom.models.news.phrases import Rules, find_phrases
+from topicloom.models.news.phrases import find_phrases
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.repeats import general_terms
 from topicloom.models.news.slice_topics import FoundTopics
-from topicloom.models.news.types import TopicSummary
+from topicloom.models.news.types import Rules, TopicSummary
 from topicloom.models.news.weighting import weighed
 from topicloom.models.topics.quality import npmi
 

@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from topicloom.models.search.types import MARK, Entries, domain_mark
+from topicloom.models.text.article_lexicon import borrowed_lexicon
+from topicloom.models.text.article_text import RawArticle
+from topicloom.models.text.articles import token_numbers
 from topicloom.models.text.language import Segmented, language_of
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.review_text import ReviewText
@@ -16,19 +19,36 @@ from topicloom.models.text.words import normal_form
 
 Record = Mapping[str, Any]  # a record's columns
 
-# It looks behind only after its first letters, so that the scan can skip to a capital.
-_ACRONYM = re.compile(r"[A-Z](?=[A-Z.])(?<!\w.)(?:[A-Z]{1,3}|(?:\.[A-Z])+)(?!\w)")
+_ACRONYM = re.compile(r"[A-Z]{2,4}|(?:[A-Z]\.){2,}")
 
 
-def article_entries(articles: Sequence[Record], language: str) -> Entries:
-    """An article is marked with its acronyms. Its inflections are in the store's vocabulary."""
-    fields = ("title", "text")
-    texts = [_texts(article, fields, language) for article in articles]
-    marks = [
-        _acronyms(own or article[field] or "" for field, own in zip(fields, held, strict=True))
-        for article, held in zip(articles, texts, strict=True)
+def article_entries(articles: Sequence[RawArticle], language: str) -> Entries:
+    """An article is marked with its acronyms."""
+    with borrowed_lexicon() as lexicon:
+        parts = token_numbers(lexicon, articles, language)
+        used, acronyms = np.zeros(len(lexicon.tokens), bool), np.zeros(len(lexicon.tokens), bool)
+        for part in parts:
+            used[part] = True
+        terms, spellings = lexicon.terms, lexicon.spellings
+        names = np.flatnonzero(used & lexicon.like_names()).tolist()
+        acronyms[
+            [i for i in names if spellings[i].isupper() and _ACRONYM.fullmatch(spellings[i])]
+        ] = True
+        found = (part[acronyms.take(part)].tolist() for part in parts)
+        marks = [
+            " ".join(sorted({MARK + terms[i].lower() for i in {*in_title, *in_body}}))
+            for in_title, in_body in zip(found, found, strict=True)
+        ]
+        words = np.flatnonzero(used & ~lexicon.marks()).tolist()
+        forms = {
+            (terms[i], form)
+            for i in words
+            if spellings[i] != terms[i] != (form := spellings[i].lower())
+        }
+    texts = [
+        _texts(article[:2], article.tokens, article.language, language) for article in articles
     ]
-    return Entries(marks, texts, ())
+    return Entries(marks, texts, sorted(forms))
 
 
 def review_entries(reviews: Sequence[Record], text: ReviewText, language: str) -> Entries:
@@ -39,28 +59,33 @@ def review_entries(reviews: Sequence[Record], text: ReviewText, language: str) -
     pairs = zip(lemmas, text.words.vocabulary, strict=True)
     return Entries(
         [domain_mark(review["domain"]) for review in reviews],
-        [_texts(review, ("title", "pros", "cons", "text"), language) for review in reviews],
+        [_review_texts(review, language) for review in reviews],
         [(lemma, word) for lemma, word in pairs if lemma != word and word.isalpha()],
     )
 
 
-def _acronyms(texts: Iterable[str]) -> str:
-    """In a text that is all capitals, "US" and "TO" cannot be told apart."""
-    found = {word for text in texts if not text.isupper() for word in _ACRONYM.findall(text)}
-    return " ".join(sorted({MARK + word.replace(".", "").lower() for word in found}))
+def _review_texts(review: Record, language: str) -> list[str | None]:
+    fields = [review[field] for field in ("title", "pros", "cons", "text")]
+    return _texts(
+        fields, review["tokens"] and json.loads(review["tokens"]), review["language"], language
+    )
 
 
-def _texts(record: Record, fields: Sequence[str], default_language: str) -> list[str | None]:
+def _texts(
+    fields: Sequence[str | None],
+    tokens: Sequence[Sequence[str]] | None,
+    declared: str | None,
+    default_language: str,
+) -> list[str | None]:
     """Each field as the index should read it, or None where that is as it is stored."""
-    stored = [record[field] or "" for field in fields]
     # The index reads either apostrophe as a space, and few texts differ in anything else.
-    stored = [text.replace("’", "'") for text in stored]
+    stored = [(text or "").replace("’", "'") for text in fields]
     texts = [normal_form(plain_text(text)) for text in stored]
-    if record["tokens"]:
-        texts[-1] = " ".join(chain.from_iterable(json.loads(record["tokens"])))
+    if tokens is not None:
+        texts[-1] = " ".join(chain.from_iterable(tokens))
     else:
         try:
-            language = language_of(" ".join(texts), record["language"], default_language)
+            language = language_of(" ".join(texts), declared, default_language)
         except ValueError:  # it cannot be cut into words, but what spaces it has still count
             language = None
         if isinstance(language, Segmented):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 from topicloom.models.text.en.words import LAST_CLITIC, NEWS_STOP_WORDS
 from topicloom.models.text.language import Language, Segmented
-from topicloom.models.text.words import WORD
+from topicloom.models.text.words import WORD, normal_form
 
 # A token is a term alone, TERM + MARK + spelling, or TERM + NAME + spelling. With no term it is a
 # mark: a gap, a full stop, or a joint such as " of " that a phrase may span.
@@ -42,10 +42,10 @@ def like_names(tokens: Iterable[str]) -> list[bool]:
 
 
 class ArticleReader:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, *, in_bulk: bool = False) -> None:
         self.language = language
         self._empty = NEWS_STOP_WORDS if language.code == "en" else frozenset()
-        self.chunk = lru_cache(2**17)(self._chunk)
+        self._lemma = language.lemmatiser() if in_bulk else language.lemma
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
         for word, tag in language.tagged(text):
@@ -60,10 +60,11 @@ class ArticleReader:
             else:
                 yield _token(term, word, tag.startswith(language.name_tags))
 
-    def _chunk(self, chunk: str) -> tuple[str, ...]:
+    def chunk(self, chunk: str) -> tuple[str, ...]:
         """The tokens of a word, of punctuation, or of both with no space between."""
         if chunk.isascii() and chunk.isalpha():
             return self._word(chunk)
+        chunk = normal_form(chunk)
         if len(chunk) > 10 * LONGEST_WORD or _ADDRESS.search(chunk):
             return (GAP,)
         tokens: list[str] = []
@@ -91,9 +92,13 @@ class ArticleReader:
             return (_token(lower, word.upper() + "." * ("." in word), True),)
         if word in _JOINTS and word in self.language.stop_words:
             return (f"{MARK} {word} ",)
-        lemma = self.language.lemma(lower)
+        lemma = self._lemma(lower)
         capital = word != word.lower()
-        if not self.language.is_content(lower, lemma) or self._empty & {lower, lemma}:
+        if (
+            lower in self._empty
+            or lemma in self._empty
+            or not self.language.is_content(lower, lemma)
+        ):
             return (_token(lemma, word, True),) if word == "New" else (GAP,)
         if capital and len(word) <= 3:  # the Fed was not fed, nor the Met met
             lemma = lower

@@ -6,65 +6,79 @@ to judge, so each token keeps the evidence: its term, how it was written, and wh
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, starts_of, take_runs
+from topicloom.models.core.arrays import Ints, Mask, starts_of
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.article_words import FULL_STOP, GAP, MARK, reader_for
-from topicloom.models.text.chunks import cut_into_chunks
+from topicloom.models.core.jit import kernel
+from topicloom.models.text.article_lexicon import (
+    FULL_STOP_NUMBER,
+    GAP_NUMBER,
+    Lexicon,
+    borrowed_lexicon,
+)
+from topicloom.models.text.article_text import WHOLE, RawArticle
+from topicloom.models.text.article_words import FULL_STOP, GAP, reader_for
 from topicloom.models.text.language import Language, Segmented, language_of
 from topicloom.models.text.markup import plain_text
 from topicloom.models.text.words import normal_form
 
-
-@dataclass(frozen=True)
-class RawArticle:
-    title: str | None = None
-    text: str | None = None
-    language: str | None = None
-    tokens: Sequence[Sequence[str]] | None = None
+_NONE = np.empty(0, np.uint32)
 
 
-def tokenise_articles(articles: Sequence[RawArticle], default_language: str = "en") -> Corpus:
-    """Each document has two sentences: its title, then its whole body."""
-    meanings: list[Sequence[str]] = [(GAP, FULL_STOP)]  # the tokens that each chunk stands for
-    chunks: dict[int, Ints] = {}  # of each title and body, by its place
+def tokenise_articles(
+    articles: Sequence[RawArticle], default_language: str = "en", longest: int = WHOLE
+) -> Corpus:
+    """Each document has two sentences, its title and its body, and at most `longest` tokens."""
+    with borrowed_lexicon() as lexicon:
+        return tokenised_with(lexicon, articles, default_language, longest)[0]
+
+
+def tokenised_with(
+    lexicon: Lexicon, articles: Sequence[RawArticle], default_language: str, longest: int
+) -> tuple[Corpus, list[int]]:
+    """The same, and the number in the lexicon of each token of its vocabulary."""
+    parts = token_numbers(lexicon, articles, default_language, longest)
+    tokens, starts = np.concatenate([_NONE, *parts]), starts_of(list(map(len, parts)))
+    used = _shorten(tokens, starts, lexicon.marks(), longest)
+    numbers = sorted(np.flatnonzero(used).tolist(), key=lexicon.tokens.__getitem__)
+    places = np.empty(len(used), np.int32)
+    places[numbers] = np.arange(len(numbers))
+    vocabulary = tuple(map(lexicon.tokens.__getitem__, numbers))
+    documents = np.arange(len(articles) + 1) * 2
+    return Corpus(vocabulary, places.take(tokens[: starts[-1]]), starts, documents), numbers
+
+
+def token_numbers(
+    lexicon: Lexicon, articles: Sequence[RawArticle], default_language: str, enough: int = WHOLE
+) -> list[Ints]:
+    """Of each article's title and then its body, with every mark."""
+    numbers: list[Ints] = [_NONE] * (2 * len(articles))
     spaced: dict[Language, dict[int, str]] = defaultdict(dict)
-
-    def add_whole(place: int, tokens: Iterable[str]) -> None:
-        chunks[place] = np.array([len(meanings)])
-        meanings.append(tuple(tokens))
-
-    for i, article in enumerate(articles):
-        if article.tokens is not None:
-            add_whole(2 * i + 1, chain.from_iterable(map(_as_given, article.tokens)))
+    for i, (title, text, declared, tokens) in enumerate(articles):
+        if tokens is not None:
+            given = islice(chain.from_iterable(map(_as_given, tokens)), 2 * enough)
+            numbers[2 * i + 1] = np.array(lexicon.numbered(given), np.uint32)
             continue
-        parts = [normal_form(plain_text(part or "")) for part in (article.title, article.text)]
+        parts = plain_text(title or ""), plain_text(text or "")
         try:
-            language = language_of(" ".join(parts), article.language, default_language)
+            language = language_of(" ".join(parts), declared, default_language)
         except ValueError:  # intake took it under other settings or extras: it counts as empty
             continue
+        texts = spaced[language]
         for place, part in enumerate(parts, 2 * i):
             if isinstance(language, Segmented):
-                add_whole(place, reader_for(language).segmented(language, part))
-            else:  # in capitals throughout, "US" and "TO" cannot be told apart
-                spaced[language][place] = part.title() if part.isupper() else part
+                cut = reader_for(language).segmented(language, normal_form(part))
+                numbers[place] = np.array(lexicon.numbered(cut), np.uint32)
+            elif part:  # in capitals throughout, "US" and "TO" cannot be told apart
+                texts[place] = normal_form(part).title() if part.isupper() else part
     for language, texts in spaced.items():
-        distinct, numbers, starts = cut_into_chunks(list(texts.values()))
-        chunks |= zip(texts, np.split(numbers + len(meanings), starts[1:-1]), strict=True)
-        meanings += map(reader_for(language).chunk, distinct)
-
-    none = np.empty(0, np.int32)
-    in_order = [chunks.get(place, none) for place in range(2 * len(articles))]
-    meant = Corpus.from_sentences([meanings])
-    places, chunk_starts = take_runs(meant.sentence_starts, np.concatenate([none, *in_order]))
-    starts = chunk_starts[starts_of(list(map(len, in_order)))]
-    documents = np.arange(len(articles) + 1) * 2
-    return _one_mark(Corpus(meant.vocabulary, meant.tokens[places], starts, documents))
+        for place, own in zip(texts, lexicon.read(language, list(texts.values())), strict=True):
+            numbers[place] = own
+    return numbers
 
 
 def _as_given(sentence: Sequence[str]) -> Iterator[str]:
@@ -75,15 +89,26 @@ def _as_given(sentence: Sequence[str]) -> Iterator[str]:
     yield FULL_STOP
 
 
-def _one_mark(text: Corpus) -> Corpus:
-    """Each run of marks becomes one: a full stop if it held one, else a gap."""
-    gap, full_stop = map(text.vocabulary.index, (GAP, FULL_STOP))
-    is_mark = np.array([word.startswith(MARK) for word in text.vocabulary])[text.tokens]
-    kept = np.ones(len(is_mark) + 1, bool)
-    kept[1:-1] = ~(is_mark[1:] & is_mark[:-1])
-    kept[text.sentence_starts] = True
-    runs = np.flatnonzero(kept)
-    tokens = np.where(np.diff(runs) > 1, np.int32(gap), text.tokens[runs[:-1]])
-    tokens[np.searchsorted(runs, np.flatnonzero(text.tokens == full_stop), "right") - 1] = full_stop
-    starts = np.searchsorted(runs, text.sentence_starts)
-    return Corpus(text.vocabulary, tokens, starts, text.document_starts)
+@kernel
+def _shorten(tokens: Ints, starts: Ints, is_mark: Mask, longest: int) -> Mask:
+    """In place, each run of marks becomes one: a full stop if it held one, else a gap.
+
+    Each article is cut to its first tokens. Returns which of the lexicon's are left.
+    """
+    used = np.zeros(len(is_mark), np.bool_)
+    n = first = limit = 0
+    for part in range(len(starts) - 1):
+        limit, after_mark = n + longest if part % 2 == 0 else limit, False
+        for token in tokens[first : starts[part + 1]]:
+            if after_mark and is_mark[token]:
+                stops = token == FULL_STOP_NUMBER or tokens[n - 1] == FULL_STOP_NUMBER
+                tokens[n - 1] = FULL_STOP_NUMBER if stops else GAP_NUMBER
+            elif n == limit:
+                break
+            else:
+                tokens[n], after_mark = token, is_mark[token]
+                n += 1
+        first, starts[part + 1] = starts[part + 1], n
+    for token in tokens[:n]:
+        used[token] = True
+    return used

@@ -1,13 +1,13 @@
 """What the tokenisers need to know about a language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import count
 from typing import Any
+from unicodedata import normalize
 
 from topicloom.models.text.en.words import (
     MISREAD_LEMMAS,
@@ -27,8 +27,9 @@ from topicloom.models.text.words import (
     without_pause,
 )
 
-_NEEDS_SEGMENTING = re.compile(f"[{UNSPACED}{HANGUL}]+")
-_ANY_TO_SEGMENT = re.compile(f"[{UNSPACED}{HANGUL}]")  # twice as quick to search for as a run
+_JAMO = "\u1100-\u11ff"  # Korean syllables, decomposed
+_NEEDS_SEGMENTING = re.compile(f"[{UNSPACED}{HANGUL}{_JAMO}]+")
+_ANY_TO_SEGMENT = re.compile(_NEEDS_SEGMENTING.pattern[:-1])  # twice as quick as a run
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}{HANGUL}]+")
 
 SAMPLED = 128  # characters, spread over a text, that are checked for those scripts
@@ -44,8 +45,6 @@ _DICTIONARIES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _STOP_LISTS = {"nn": "no", "sr": "hr", "bs": "hr", "hbs": "hr"}
 _UNDECLARED = ("", "und", "unknown", "auto", "mul")
 _OWN_TOKENS = "send its words in the `tokens` field"
-FRUGAL_LOOKUPS = 2000
-_lookups = count()
 
 
 @dataclass(frozen=True)
@@ -63,15 +62,12 @@ class Language:
         return CLAUSE_WORD.findall(normal_form(clause.lower()))
 
     def lemma(self, word: str) -> str:
-        """The dictionary form of a lower-case word. Slow: ask once per distinct word."""
-        if self.dictionary is None or not word:
-            return word
-        import simplemma
+        """The dictionary form of a lower-case word."""
+        return _frugal_lemma(word, self.dictionary) if self.dictionary and word else word
 
-        # Both give the same lemmas. low_memory loads sooner, which a search notices, and is ten
-        # times slower. Other languages' dictionaries are too large to hold whole.
-        frugal = next(_lookups) < FRUGAL_LOOKUPS or self.code != "en"
-        return simplemma.lemmatize(word, self.dictionary, low_memory=frugal).lower()
+    def lemmatiser(self) -> Callable[[str], str]:
+        """`lemma`, for one who has thousands of words to look up."""
+        return self.lemma
 
     def is_content(self, word: str, lemma: str) -> bool:
         """Whether a lower-case word can say what a text is about."""
@@ -84,12 +80,45 @@ class English(Language):
         return CLAUSE_WORD.findall(normal_form(without_contractions(clause.lower())))
 
     def lemma(self, word: str) -> str:
-        """The dictionary spells abbreviations out, as "cf" to "californium": those stay."""
-        lemma = MISREAD_LEMMAS.get(word) or super().lemma(word)
-        if len(lemma) > len(word) + 1 or lemma in word[:1] or not lemma.isalpha():
-            return word
-        inflected = not word.endswith("e") and OLD_SPELLING.fullmatch(lemma)
-        return lemma[:-1] if inflected else lemma
+        return _english_lemma(word, super().lemma(word))
+
+    def lemmatiser(self) -> Callable[[str], str]:
+        return _english_lemmatiser()
+
+
+@lru_cache(2**16)
+def _frugal_lemma(word: str, dictionary: str) -> str:
+    """Most languages' dictionaries are too large to hold whole, and a search cannot wait."""
+    import simplemma
+
+    return simplemma.lemmatize(word, dictionary, low_memory=True).lower()
+
+
+@cache
+def _english_lemmatiser() -> Callable[[str], str]:
+    """Of simplemma's strategies, only these two apply to an English word that is all letters."""
+    from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy, RulesStrategy
+
+    listed = DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").get
+    by_rule, by_all = RulesStrategy().get_lemma, DefaultStrategy().get_lemma
+
+    def lemma(word: str) -> str:
+        if word.isascii() and word.isalpha():
+            found = listed(word) or listed(word.capitalize()) or by_rule(word, "en")
+        else:
+            found = word and by_all(normalize("NFC", word), "en")
+        return _english_lemma(word, (found or word).lower())
+
+    return lemma
+
+
+def _english_lemma(word: str, listed: str) -> str:
+    """The dictionary spells abbreviations out, as "cf" to "californium": those stay."""
+    lemma = MISREAD_LEMMAS.get(word, listed)
+    if lemma == word or len(lemma) > len(word) + 1 or lemma in word[:1] or not lemma.isalpha():
+        return word
+    inflected = lemma[-1] == "e" != word[-1] and OLD_SPELLING.fullmatch(lemma)
+    return lemma[:-1] if inflected else lemma
 
 
 class Segmented(Language):
@@ -178,7 +207,7 @@ def language_of(text: str, declared: str | None, default: str) -> Language:
     language = language_named(tag)
     if text.isascii() or not _ANY_TO_SEGMENT.search(text[:: len(text) // SAMPLED | 1]):
         return language
-    text = plain_text(text)
+    text = normal_form(plain_text(text))
     letters = "".join(_NEEDS_SEGMENTING.findall(text))
     if len(letters) <= len(_SPACED_WORD.findall(text)):
         return language

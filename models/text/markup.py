@@ -16,6 +16,10 @@ _ENTITY = re.compile(r"&#?\w+;")
 _PIECE = re.compile(r"(?:<[^<]*+|[^<]++){1,20000}+")
 
 
+def has_markup(text: str) -> bool:
+    return bool(("<" in text and _TAG.search(text)) or ("&" in text and _ENTITY.search(text)))
+
+
 def plain_text(text: str) -> str:
     """Blocks become lines; scripts, styles and comments go; entities become their characters."""
     if "<" in text and _TAG.search(text):

@@ -10,9 +10,8 @@ import topicloom
 from topicloom.daemon.jobs import news
 from topicloom.daemon.jobs.layout import adopt_layout
 from topicloom.daemon.jobs.runner import Runner
-from topicloom.daemon.jobs.tokenise import TokeniseArticles
 from topicloom.daemon.settings import Settings
-from topicloom.models.text.articles import RawArticle, tokenise_articles
+from topicloom.models.text.article_text import RawArticle
 
 FIRST_DAY = date(2025, 3, 3)  # a slice starts here
 STORIES = {
@@ -66,8 +65,8 @@ class Wire:
         ]
 
     @staticmethod
-    def tokenised(articles):
-        return tokenise_articles([RawArticle(a.get("title"), a.get("text")) for a in articles])
+    def raw(articles):
+        return [RawArticle(a.get("title"), a.get("text")) for a in articles]
 
 
 class Newsroom:
@@ -85,7 +84,7 @@ class Newsroom:
         if now:  # as if the articles had come a minute before
             self.db.run("UPDATE slices SET arrived_at = ?", now - 60)
         adopt_layout(self.db, settings)
-        Runner(self.db, settings, [TokeniseArticles(), *news.STAGES]).tick(now)
+        Runner(self.db, settings, news.STAGES).tick(now)
         assert self.db.column("SELECT error FROM jobs WHERE error NOTNULL") == []
 
     def learn(self, articles, **settings):

@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topicloom.models.text import article_lexicon
+from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.article_words import like_names, spellings_of, terms_of
-from topicloom.models.text.articles import RawArticle, tokenise_articles
+from topicloom.models.text.articles import tokenise_articles
+from topicloom.models.text.language import language_named
 
 
 def tokens(articles):
@@ -49,6 +52,36 @@ def test_a_token_keeps_its_spelling_and_whether_it_looks_like_a_name():
         ("Wales", True),
     ]
     assert like_names(tokens([RawArticle("Haus Kvarnbeck", language="de")])[0]) == [False, True]
+
+
+def test_an_article_is_cut_to_its_first_tokens_whatever_its_title_takes():
+    articles = [RawArticle("Harbour wall", "Rain, and then snow falls"), RawArticle("a b c d")]
+    cut = tokenise_articles(
+        [*articles, RawArticle("Rain wind hail snow frost fog", "Sun")], "en", 5
+    )
+    assert spellings_of(cut.vocabulary[i] for i in cut.tokens) == [
+        *("Harbour", "wall", "Rain", ",", "snow"),
+        ",",
+        *("Rain", "wind", "hail", "snow", "frost"),
+    ]
+    assert cut.sentence_starts.tolist() == [0, 2, 5, 6, 6, 11, 11]
+
+
+def test_a_lexicon_that_is_full_or_half_written_is_not_used_again(monkeypatch):
+    monkeypatch.setattr(article_lexicon, "_idle", [article_lexicon.Lexicon()])
+    articles = [RawArticle("Quays flood", "Rafts floated")]
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(article_lexicon.Lexicon, "numbered", lambda *_: 1 / 0)
+        tokens(articles)
+    monkeypatch.setattr(article_lexicon, "MOST_KEPT", 0)
+    assert terms_of(tokens(articles)[1]) == ["raft", "float"]
+    assert not article_lexicon._idle
+
+
+def test_words_looked_up_in_bulk_have_the_same_lemmas():
+    english = language_named("en")
+    words = "mice went leds mixed paris zorbisms quuxized fooencies o'clocks cafés 1990s x cf"
+    assert [*map(english.lemmatiser(), words.split())] == [*map(english.lemma, words.split())]
 
 
 def test_chinese_is_segmented_even_when_undeclared():

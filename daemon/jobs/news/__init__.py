@@ -5,10 +5,12 @@ from topicloom.daemon.jobs.news.events import GroupArticles, JoinEpisodes, NameE
 from topicloom.daemon.jobs.news.redacting import RedactSlices
 from topicloom.daemon.jobs.news.slices import FitSlice, PlaceArticles
 from topicloom.daemon.jobs.news.summarising import Summarise
+from topicloom.daemon.jobs.news.tokenising import TokeniseArticles
 from topicloom.daemon.jobs.search import IndexArticles
 from topicloom.daemon.jobs.stage import Stage
 
 STAGES: tuple[Stage, ...] = (
+    TokeniseArticles(),
     RedactSlices(),
     SettleEvents(),
     GroupArticles(),

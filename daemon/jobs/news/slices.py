@@ -8,15 +8,16 @@ from topicloom.daemon.jobs.stage import Fitting, Records, Stage, Tick, Work
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.news import episodes, slices
+from topicloom.knowledge.news import episodes, slices, texts
 from topicloom.knowledge.offsets import read_through
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.slicing import EPOCH
 from topicloom.models.news.fitting import fit_slice
-from topicloom.models.news.params import STORIES
+from topicloom.models.news.params import tokens_read
 from topicloom.models.news.placing import place_articles
 from topicloom.models.news.registry import SLICE_MODELS
 from topicloom.models.news.types import Placement, SliceFit
+from topicloom.models.text.article_text import LETTERS_PER_TOKEN
 
 
 class FitSlice(Stage):
@@ -34,8 +35,8 @@ class FitSlice(Stage):
         if not _begun(tick, row):
             return None
         model, closing = job.model or news.topic_model, _over(tick, row)
-        articles = slices.sample(db, starts, _tokens_read(by_stories=model == SLICE_MODELS.default))
-        keys = articles.keys.tolist()
+        articles = slices.sample(db, starts, tokens_read(by_stories=model == SLICE_MODELS.default))
+        keys = list(articles)
 
         def publish(fit: int, result: SliceFit) -> None:
             slices.save_fit(db, fit, starts, keys, result)
@@ -43,7 +44,7 @@ class FitSlice(Stage):
                 slices.close(db, starts)
 
         options = news.topics, tick.seed(starts), tick.threads, slices.episodes_of(db, keys)
-        compute = partial(fit_slice, articles.corpus, model, *options)
+        compute = partial(fit_slice, list(articles.values()), model, *options, news.language)
         return Fitting(compute, publish, model, row["n_articles"])
 
     def settings_used(self, settings: Settings) -> Mapping[str, object]:
@@ -55,7 +56,7 @@ class FitSlice(Stage):
 
 class PlaceArticles(Stage):
     kind = "place articles"
-    prompt = True
+    prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
         return [f"{starts} {batch}" for starts, batch in slices.unplaced_batches(tick.db)]
@@ -72,19 +73,16 @@ class PlaceArticles(Stage):
             return None
         model = slices.load_model(db, fit)
         by_stories = model is not None and model.n_shared is not None
-        articles = slices.articles_keyed(db, waiting, _tokens_read(by_stories=by_stories))
-        keys = articles.keys.tolist()
+        articles = texts.read(db, waiting, tokens_read(by_stories=by_stories) * LETTERS_PER_TOKEN)
+        keys = list(articles)
 
         def publish(placements: list[Placement]) -> None:
             if fits.current_fit(db, FitSlice.kind, starts) == fit:
                 slices.save_placements(db, fit, keys, placements)
-                slices.mark_placed(db, waiting)
+                slices.mark_placed(db, keys)
 
-        return Work(partial(place_articles, articles.corpus, model), publish)
-
-
-def _tokens_read(*, by_stories: bool) -> int:
-    return STORIES.tokens if by_stories else slices.LONGEST
+        language = tick.settings.news.language
+        return Work(partial(place_articles, list(articles.values()), model, language), publish)
 
 
 def _due(tick: Tick, row: Row) -> bool:
