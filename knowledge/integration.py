@@ -10,9 +10,10 @@ from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.filters import Filter, Records
 from topicloom.knowledge.news.counts import Scope
 from topicloom.knowledge.opinions.labels import unpack
+from topicloom.knowledge.packing import to_varints
+from topicloom.knowledge.review_words import ids_of_lemmas
 from topicloom.knowledge.search.matches import read_query, tally_articles
 from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.knowledge.vocabulary import known_ids, to_blob
 from topicloom.models.core.arrays import Floats, Mask
 
 MAX_REVIEWS, MAX_ARTICLES = 100_000, 1000
@@ -29,9 +30,10 @@ def reviews_about(db: Database, domain: str, only: Filter, lemmas: Collection[st
                 f"{domain} has no item {only.item!r}. `topicloom items` lists them."
             )
     where, named = only.sql(db, Records.reviews())
-    words = {f"word_{i}": to_blob(word) for i, word in enumerate(known_ids(db, sorted(lemmas)))}
-    if words:  # a test of bytes, so it lets a few more through
-        where += f" AND ({' OR '.join(f'instr(lemmas, :{name})' for name in words)})"
+    ids = ids_of_lemmas(db, lemmas)
+    words = {f"word_{i}": word for i, word in enumerate(to_varints(ids, np.arange(len(ids) + 1)))}
+    if lemmas:  # a test of bytes, so it lets a few more through
+        where += f" AND ({' OR '.join(f'instr(words, :{name})' for name in words) or 0})"
     keys = db.column(
         f"""SELECT key FROM reviews JOIN review_tokens ON review = key
         WHERE domain = :domain AND {where} LIMIT {MAX_REVIEWS + 1}""",

@@ -41,8 +41,8 @@ def test_every_command_and_setting_is_documented():
 
 def test_every_sql_name_is_documented_with_columns_that_it_has(store):
     rows = re.findall(r"(?m)^\| `(\w+)` \| (.*?) \|", (ROOT / "docs/sql.md").read_text("utf-8"))
-    views = store.db.column(  # less those that only exist to fire a trigger
-        """SELECT name FROM sqlite_master WHERE type = 'view'
+    views = store.db.column(  # less those that only exist to fire a trigger or serve another
+        """SELECT name FROM sqlite_master WHERE type = 'view' AND name != 'review_texts'
         EXCEPT SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'"""
     )
     assert {*views, *PUBLIC_TABLES} - {name for name, _ in rows} == set()

@@ -4,7 +4,6 @@ from functools import partial
 from typing import ClassVar
 
 from topicloom.daemon.jobs.stage import Stage, Tick, Work
-from topicloom.knowledge import tokens
 from topicloom.knowledge.backlog import Records, Table
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import texts
@@ -41,11 +40,10 @@ class IndexReviews(_Index):
     kind, table = "index reviews", "reviews"
 
     def gather(self, tick: Tick, job: Job) -> Work[Entries]:
-        loaded = tokens.load_reviews(tick.db, index.unindexed(self.table, int(job.target)))
-        keys = loaded.keys.tolist()
+        keys = index.unindexed_keys(tick.db, self.table, int(job.target))
         reviews = index.records(tick.db, self.table, keys)
         return Work(
-            partial(review_entries, reviews, loaded.text, tick.settings.reviews.language),
+            partial(review_entries, reviews, tick.settings.reviews.language),
             partial(index.add, tick.db, self.table, keys),
         )
 

@@ -88,7 +88,7 @@ def _examples(db: Database, object_keys: list[int]) -> Examples:
         )
         SELECT substr(plain, 1, :characters) AS text, folded, object, item
         FROM (SELECT key, object FROM attributed UNION ALL SELECT * FROM others)
-        JOIN reviews USING (key) JOIN review_tokens ON review = key JOIN domains ON name = domain
+        JOIN reviews USING (key) JOIN review_texts ON review = key JOIN domains ON name = domain
         ORDER BY folded, id""",
         per_object=_PER_OBJECT,
         attributed=_ATTRIBUTED,

@@ -28,7 +28,7 @@ def unmatched(db: Database, batch: int) -> list[Row]:
     return db.rows(
         """SELECT key, folded AS domain, plain AS text
         FROM unmatched_reviews JOIN reviews USING (key) JOIN domains ON name = domain
-        LEFT JOIN review_tokens ON review = key WHERE key >= ? AND key < ?""",
+        LEFT JOIN review_texts ON review = key WHERE key >= ? AND key < ?""",
         batch * BATCH,
         (batch + 1) * BATCH,
     )

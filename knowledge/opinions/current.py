@@ -148,7 +148,7 @@ class CurrentOpinions:
         row = self.db.row(
             """SELECT reviews.id AS review_id, domain, labelled.item, published, reviews.rating,
                 polarity, plain, labelled.clauses, theme_clauses
-            FROM reviews LEFT JOIN review_tokens ON review_tokens.review = key
+            FROM reviews LEFT JOIN review_texts ON review_texts.review = key
             LEFT JOIN review_opinions AS labelled ON labelled.review = key AND fit = ?
             WHERE domain = ? AND reviews.id = ?""",
             self.fit,

@@ -124,7 +124,7 @@ def _read(current: CurrentOpinions, candidates: Iterable[_Candidate]) -> Iterato
     """Best first, and no text twice. A pruned review has nothing to quote."""
     sql = """SELECT ? AS side, substr(plain, ? + 1, ?) AS text, reviews.id AS review_id,
             labelled.item, day, reviews.rating, ? / 1000.0 AS polarity
-        FROM review_tokens JOIN reviews ON key = review_tokens.review
+        FROM review_texts JOIN reviews ON key = review_texts.review
         JOIN review_opinions AS labelled ON labelled.review = key AND fit = ? WHERE key = ?"""
     seen = set()
     for _, _, review, start, length, side, polarity in sorted(candidates):

@@ -36,8 +36,9 @@ def read_query(db: Database, text: str, language: str | None = None, *, news: bo
 
 def spellings(db: Database, term: Term) -> list[str]:
     """With every inflection that the store holds."""
-    sql = "SELECT DISTINCT form FROM word_forms WHERE lemma IN (SELECT value FROM json_each(?))"
-    forms = db.column(sql, json.dumps(term.lemmas))
+    sql = """SELECT form FROM json_each(?1) CROSS JOIN word_forms ON lemma = value
+        UNION SELECT inflection FROM json_each(?1) CROSS JOIN review_words ON lemma = value"""
+    forms = filter(str.isalpha, db.column(sql, json.dumps(term.lemmas)))
     return list(dict.fromkeys([*term.spellings, *forms]))
 
 

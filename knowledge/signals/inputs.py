@@ -104,7 +104,7 @@ def _without_copies(db: Database, keys: Sequence[int]) -> list[int]:
     """The first of each text. Many people write the same few words by chance."""
     return db.column(
         """SELECT value FROM (SELECT value, min(wanted.key) FROM json_each(?) AS wanted
-            CROSS JOIN review_tokens ON review = value
+            CROSS JOIN review_texts ON review = value
             GROUP BY iif(length(plain) < ?, value, plain))""",
         json.dumps(keys),
         PARAMS.copy_length,

@@ -54,7 +54,7 @@ class Knowledge:
         profiles = {
             name: profile_of(known[name].words, known[name].frequencies) for name in sorted(known)
         }
-        return most_alike(corpus, profiles, lambda name, _: known[name])
+        return most_alike(corpus, profiles, known)
 
     def total_polarity(self) -> LearnedPolarity:
         return reduce(LearnedPolarity.plus, self.polarity.values(), LearnedPolarity())

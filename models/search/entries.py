@@ -14,7 +14,6 @@ from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.articles import token_numbers
 from topicloom.models.text.language import Segmented, language_of
 from topicloom.models.text.markup import plain_text
-from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.words import normal_form
 
 Record = Mapping[str, Any]  # a record's columns
@@ -51,16 +50,12 @@ def article_entries(articles: Sequence[RawArticle], language: str) -> Entries:
     return Entries(marks, texts, sorted(forms))
 
 
-def review_entries(reviews: Sequence[Record], text: ReviewText, language: str) -> Entries:
-    """`text` has a document for each review. A review is marked with its domain."""
-    lemma_of = np.zeros(len(text.words.vocabulary), np.int32)
-    lemma_of[text.words.tokens] = text.lemmas.tokens
-    lemmas = map(text.lemmas.vocabulary.__getitem__, lemma_of.tolist())
-    pairs = zip(lemmas, text.words.vocabulary, strict=True)
+def review_entries(reviews: Sequence[Record], language: str) -> Entries:
+    """A review is marked with its domain. Its inflections were stored with its tokens."""
     return Entries(
         [domain_mark(review["domain"]) for review in reviews],
         [_review_texts(review, language) for review in reviews],
-        [(lemma, word) for lemma, word in pairs if lemma != word and word.isalpha()],
+        (),
     )
 
 

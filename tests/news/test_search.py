@@ -213,6 +213,6 @@ def test_reviews_are_searched_alike(store, cli):
         store.search("hinge", stars="1")
     store.forget_domain("hotels")
     assert "squeaks" not in indexed_words(store.db, "review_index")
-    assert "squeaks" in store.db.column("SELECT form FROM word_forms")
+    assert "squeaks" in store.db.column("SELECT inflection FROM review_words")
     store.tick()
-    assert "squeaks" not in store.db.column("SELECT form FROM word_forms")
+    assert "squeaks" not in store.db.column("SELECT inflection FROM review_words")

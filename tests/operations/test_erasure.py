@@ -10,7 +10,7 @@ from topicloom.daemon.demo import sample
 from topicloom.daemon.jobs.pipeline import STAGES
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
-from topicloom.knowledge import erasure, records, vocabulary
+from topicloom.knowledge import erasure, records
 
 # A search index stores a term without the letters that it shares with the one before.
 NAME, TAIL = "Quentin Zarnowicz", "arnowic"
@@ -77,7 +77,7 @@ def test_forgotten_records_leave_no_byte_after_the_next_tick(busy_store):
     store.refit("slice", "2025-03-15")
     store.refit("domain", "phone")  # which learns from the camera's evidence
     assert {"words", "topic_texts"} <= set(tables_holding(store, TAIL))
-    assert {"words", "evidence"} <= set(tables_holding(store, PART_TAIL))
+    assert {"review_words", "evidence"} <= set(tables_holding(store, PART_TAIL))
     store.label_chain(store.chains()[0]["id"], "Kept")
 
     store.add("news", about_a_person("2025-03-25"))  # the slice that they leave has read them too
@@ -148,15 +148,3 @@ def test_a_stream_of_deletes_is_erased_once_an_hour(store):
     assert holders(store, TAIL)
     runner.tick(time.time() + erasure.REST_SECONDS)
     assert_gone(store, TAIL)
-
-
-def test_every_column_of_word_ids_is_known_to_the_sweep(store):
-    """The words of one that it did not know would be dropped."""
-    blobs = {
-        (column, table)
-        for table in ("article_tokens", "review_tokens")
-        for column in store.db.column(
-            "SELECT name FROM pragma_table_info(?) WHERE type = 'BLOB'", table
-        )
-    }
-    assert {column for column, _ in blobs - set(vocabulary.HOLDERS)} == {"clauses", "lengths"}
