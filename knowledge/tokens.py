@@ -1,6 +1,7 @@
 """Records on their way to the tokeniser, and their tokens on the way to the models."""
 
 import json
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,10 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.vocabulary import INT32, from_blobs, localise, to_blobs, word_ids
-from topicloom.models.core.arrays import Floats, Ints, starts_of
-from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.review_text import CLAUSE, ReviewText
+from topicloom.knowledge.packing import from_varints, to_varints
+from topicloom.knowledge.review_words import form_ids, load_forms
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
+from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText, ReviewTokens
 
 Table = Literal["articles", "reviews"]
 
@@ -20,6 +21,7 @@ Table = Literal["articles", "reviews"]
 BATCH = {"articles": 2000, "reviews": 5000}
 _TEXT_COLUMNS = {"articles": ("title", "text"), "reviews": ("title", "pros", "cons", "text")}
 _MOST_CHARACTERS = 32_000_000  # that one job holds; the stage repeats for the rest of its batch
+_OF_A_CLAUSE = 4  # numbers that are stored
 
 
 @dataclass(frozen=True)
@@ -49,49 +51,73 @@ def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
     return rows
 
 
-def save_review_tokens(db: Database, keys: list[int], text: ReviewText) -> None:
-    words = word_ids(db, text.words.vocabulary)[text.words.tokens]
-    lemmas = word_ids(db, text.lemmas.vocabulary)[text.lemmas.tokens]
-    clause_starts, token_starts = text.words.document_starts, text.words.token_starts
+def save_review_tokens(db: Database, keys: list[int], read: ReviewTokens) -> None:
+    """The schema describes the blobs."""
+    counts = np.bincount(read.tokens, minlength=len(read.forms.words))
+    ids = form_ids(db, read.forms, counts).take(read.tokens)
+    pauses, starts = np.flatnonzero(read.pauses), read.clause_starts[read.review_starts]
+    words = to_varints(np.insert(ids, pauses, 0), starts + np.searchsorted(pauses, starts))
+
+    sentence, section, start, end = (read.clauses[field] for field in CLAUSE.names or ())
+    later = np.diff(owners(read.review_starts), prepend=-1) == 0
+    gap, step = start - np.roll(end, 1) * later, sentence - np.roll(sentence, 1) * later
+    rows = np.diff(read.clause_starts), gap, end - start, section + len(ReviewPart) * step
+    clauses = to_varints(np.column_stack(rows).ravel(), _OF_A_CLAUSE * read.review_starts)
     db.executemany(
-        """INSERT INTO review_tokens
-        SELECT key, ?, ?, ?, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
-        zip(
-            text.texts,
-            to_blobs(text.clauses, clause_starts, CLAUSE),
-            to_blobs(np.diff(text.words.sentence_starts), clause_starts),
-            to_blobs(np.where(text.pauses, -words, words), token_starts),
-            to_blobs(np.where(text.content, lemmas, -lemmas), token_starts),
-            text.english.tolist(),
-            keys,
-            strict=True,
-        ),
+        """INSERT INTO review_tokens (review, english, clauses, words)
+        SELECT key, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
+        zip(read.english.tolist(), clauses, words, keys, strict=True),
+    )
+    db.executemany(
+        """UPDATE review_tokens SET plain = ?1
+        WHERE review = ?2 AND ?1 != (SELECT plain FROM review_texts WHERE review = ?2)""",
+        zip(read.texts, keys, strict=True),
     )
 
 
 def load_reviews(db: Database, where: str, *values: object) -> Reviews:
     """The tokenised reviews that meet an SQL condition, in order of domain and id."""
-    keys, ids, items, ratings, texts, clauses, lengths, words, lemmas, english = _columns(
+    keys, ids, items, ratings, *stored = _columns(
         db,
-        f"""SELECT key, id, item, rating, plain, clauses, lengths, words, lemmas, english
+        f"""SELECT key, id, item, rating, clauses, words, english,
+            (SELECT plain FROM review_texts WHERE review = key)
         FROM reviews JOIN review_tokens ON review = key WHERE {where} ORDER BY domain, id""",
         values,
     )
-    offsets = (
-        starts_of(from_blobs(lengths)),
-        starts_of([len(blob) // INT32.itemsize for blob in lengths]),
-    )
-    written, signed = from_blobs(words), from_blobs(lemmas)
-    text = ReviewText(
-        Corpus(*localise(db, np.abs(written)), *offsets),
-        Corpus(*localise(db, np.abs(signed)), *offsets),
-        signed > 0,
-        from_blobs(clauses, CLAUSE),
-        texts,
-        written < 0,
-        np.array(english, bool),
-    )
+    text = unpack_tokens(db, *stored).text()
     return Reviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
+
+
+def unpack_tokens(
+    db: Database,
+    clauses: Sequence[bytes],
+    words: Sequence[bytes],
+    english: Sequence[int],
+    texts: tuple[str, ...],
+) -> ReviewTokens:
+    """From some reviews' columns."""
+    numbers, starts = from_varints(clauses)
+    lengths, gap, size, placed = numbers.reshape(-1, _OF_A_CLAUSE).T
+    starts //= _OF_A_CLAUSE
+    rows = np.empty(len(lengths), CLAUSE)
+    step, rows["section"] = np.divmod(placed, len(ReviewPart))
+    rows["sentence"], rows["end"] = _summed(step, starts), _summed(gap + size, starts)
+    rows["start"] = rows["end"] - size
+
+    ids, _ = from_varints(words)
+    breaks = np.flatnonzero(ids == 0)
+    pauses = np.zeros(len(ids) - len(breaks), bool)
+    pauses[breaks - np.arange(len(breaks))] = True
+    forms, tokens = load_forms(db, ids[ids != 0])
+    return ReviewTokens(
+        forms, tokens, starts_of(lengths), starts, rows, texts, pauses, np.array(english, bool)
+    )
+
+
+def _summed(steps: Ints, starts: Ints) -> Ints:
+    """Running sums that begin again with each run."""
+    sums = starts_of(steps)
+    return sums[1:] - np.repeat(sums[starts[:-1]], np.diff(starts))
 
 
 def _columns(db: Database, sql: str, values: tuple[object, ...]) -> list[tuple[Any, ...]]:

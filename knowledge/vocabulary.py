@@ -1,4 +1,4 @@
-"""The store's vocabulary, and arrays of its ids. It is never held in memory whole."""
+"""The articles' vocabulary, and arrays of its ids. It is never held in memory whole."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -12,9 +12,6 @@ from topicloom.models.core.arrays import Ints
 
 INT32 = np.dtype("<i4")
 FLOAT32 = np.dtype("<f4")
-
-# Every column that holds words' ids, with its table.
-HOLDERS = (("words", "article_tokens"), ("words", "review_tokens"), ("lemmas", "review_tokens"))
 
 
 def to_blob(values: ArrayLike, dtype: DTypeLike = INT32) -> bytes:
@@ -53,12 +50,11 @@ def spellings(db: Database, ids: Ints) -> list[str]:
 
 
 def drop_unused_words(db: Database) -> None:
-    """Keep only the words of records that still have their tokens."""
+    """Keep only the words of articles that still have their tokens."""
     unused = np.ones(db.value("SELECT ifnull(max(id), 0) + 1 FROM words"), bool)
-    for column, table in HOLDERS:
-        blobs = db.execute(f"SELECT {column} FROM {table}")
-        while some := blobs.fetchmany(1000):
-            unused[np.abs(from_blobs(blob for (blob,) in some))] = False
+    blobs = db.execute("SELECT words FROM article_tokens")
+    while some := blobs.fetchmany(1000):
+        unused[from_blobs(blob for (blob,) in some)] = False
     ids = json.dumps(np.flatnonzero(unused).tolist())
     db.run("DELETE FROM words WHERE id IN (SELECT value FROM json_each(?))", ids)
 

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, ClassVar
 
 from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
-from topicloom.knowledge import backlog, tokens
+from topicloom.knowledge import backlog, review_words, tokens
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.queue import Job
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.reviews import RawReview, tokenise_reviews
+from topicloom.models.text.review_text import ReviewTokens
+from topicloom.models.text.reviews import RawReview, review_tokens
 
 
 class _Tokenise(Stage):
@@ -37,10 +37,13 @@ class _Tokenise(Stage):
 class TokeniseReviews(_Tokenise):
     kind, table = "tokenise reviews", "reviews"
 
-    def gather(self, tick: Tick, job: Job) -> Work[ReviewText]:
+    def gather(self, tick: Tick, job: Job) -> Work[ReviewTokens]:
         rows = tokens.untokenised(tick.db, self.table, int(job.target))
         reviews = [RawReview(**row) for row in rows.values()]
         return Work(
-            partial(tokenise_reviews, reviews, tick.settings.reviews.language),
+            partial(review_tokens, reviews, tick.settings.reviews.language),
             self._replacing(tick.db, list(rows), tokens.save_review_tokens),
         )
+
+    def erase(self, db: Database) -> None:
+        review_words.drop_unused_forms(db)

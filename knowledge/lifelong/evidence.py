@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
+from topicloom.knowledge.packing import pack_rows, unpack_rows
 from topicloom.knowledge.vocabulary import to_blob
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.lifelong.evidence import (
@@ -15,11 +16,23 @@ from topicloom.models.lifelong.evidence import (
     PROFILE,
     EarlierDomain,
     Evidence,
-    most_alike,
+    nearest,
     profile_of,
 )
 
 _CONTENT = "n_reviews, n_sentences, topics, words, frequencies, links"
+_PAIR = np.dtype([("first", COUNT), ("second", COUNT), ("together", COUNT)])
+
+
+class Source(NamedTuple):
+    """An earlier domain as it is stored, which is far less to send to a worker."""
+
+    name: str
+    likeness: float
+    stored: tuple[Any, ...]
+
+    def unpacked(self) -> EarlierDomain:
+        return EarlierDomain(self.name, self.likeness, _unpacked(*self.stored))
 
 
 def digest_of(evidence: Evidence) -> bytes:
@@ -41,7 +54,9 @@ def save_evidence(db: Database, domain: str, fit: int | None, evidence: Evidence
         evidence.n_sentences,
         json.dumps(evidence.topics),
         json.dumps(words),
-        *(to_blob(part, COUNT) for part in (evidence.frequencies, evidence.links, evidence.pairs)),
+        to_blob(evidence.frequencies, COUNT),
+        to_blob(evidence.links, COUNT),
+        pack_rows(np.frombuffer(to_blob(evidence.pairs, COUNT), _PAIR), rising="second"),
     )
     db.executemany(
         "INSERT OR IGNORE INTO evidence_links VALUES (?, ?, ?, ?)",
@@ -55,18 +70,32 @@ def activate_evidence(db: Database, domain: str, fit: int | None) -> None:
     db.run("UPDATE evidence SET active = 1 WHERE domain = ? AND fit IS ?", domain, fit)
 
 
-def load_evidence(db: Database, domain: str, pairs: bool = True) -> Evidence:
-    n_reviews, n_sentences, topics, words, frequencies, *rows = db.execute(
-        f"SELECT {_CONTENT}, iif(?, pairs, x'') FROM evidence WHERE domain = ? AND active",
-        [pairs, domain],
-    ).fetchone()
+def load_evidence(db: Database, domain: str) -> Evidence:
+    return _unpacked(*_stored(db, domain, pairs=True))
+
+
+def _stored(db: Database, domain: str, *, pairs: bool) -> tuple[Any, ...]:
+    sql = f"SELECT {_CONTENT}, iif(?, pairs, x'') FROM evidence WHERE domain = ? AND active"
+    return tuple(db.execute(sql, [pairs, domain]).fetchone())
+
+
+def _unpacked(
+    n_reviews: int,
+    n_sentences: int,
+    topics: str,
+    words: str,
+    counts: bytes,
+    links: bytes,
+    pairs: bytes,
+) -> Evidence:
     return Evidence(
         n_reviews,
         n_sentences,
         json.loads(topics),
         json.loads(words),
-        np.frombuffer(frequencies, COUNT),
-        *(np.frombuffer(blob, COUNT).reshape(-1, 3) for blob in rows),
+        np.frombuffer(counts, COUNT),
+        np.frombuffer(links, COUNT).reshape(-1, 3),
+        unpack_rows(pairs, _PAIR, rising="second").view(COUNT).reshape(-1, 3),
     )
 
 
@@ -101,6 +130,10 @@ def import_evidence(db: Database, domain: str, evidence: Evidence) -> None:
 
 
 def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[EarlierDomain]:
+    return [source.unpacked() for source in sources_for(db, domain, reviews)]
+
+
+def sources_for(db: Database, domain: str, reviews: Corpus) -> list[Source]:
     """The other domains that are most like these reviews, the most alike first."""
     others = db.execute(
         """SELECT name, profile FROM domains JOIN evidence ON domain = name AND active
@@ -108,4 +141,7 @@ def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[EarlierD
         [domain],
     ).fetchall()
     profiles = {name: np.frombuffer(profile, PROFILE) for name, profile in others}
-    return most_alike(reviews, profiles, partial(load_evidence, db))
+    return [
+        Source(name, likeness, _stored(db, name, pairs=near))
+        for name, likeness, near in nearest(reviews, profiles)
+    ]

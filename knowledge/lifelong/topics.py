@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.lifelong.evidence import Source
 from topicloom.models.core.arrays import Floats
-from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.task import DomainTopics
 
 
@@ -26,7 +26,7 @@ def save_topics(
     db: Database,
     domain: str,
     version: int,
-    earlier: Sequence[EarlierDomain],
+    earlier: Sequence[Source],
     keys: Sequence[int],
     fit: int,
     found: tuple[DomainTopics | None, Floats],

@@ -7,6 +7,7 @@ import numpy as np
 
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.packing import pack_rows, unpack_rows
 from topicloom.models.opinions.evidence import N_FEATURES, ROW, LearnedPolarity
 
 _COUNTED = "polarity_evidence WHERE domain = ? AND counted"
@@ -28,7 +29,7 @@ def save_evidence(db: Database, domain: str, fit: int | None, evidence: LearnedP
         domain,
         fit,
         evidence.n_examples,
-        evidence.rows.tobytes(),
+        _packed(evidence),
     )
 
 
@@ -41,7 +42,7 @@ def count_evidence(db: Database, domain: str, fit: int | None) -> None:
     if len(old.rows) or len(new.rows):
         total = _load(db, "polarity_total").plus(old, times=-1).plus(new)
         sql = "UPDATE polarity_total SET n_examples = ?, rows = ?"
-        db.run(sql, total.n_examples, total.rows.tobytes())
+        db.run(sql, total.n_examples, _packed(total))
 
 
 def export_polarity(db: Database, domain: str) -> str | None:
@@ -82,4 +83,9 @@ def _parse(exported: str) -> LearnedPolarity:
 
 def _load(db: Database, source: str, *values: object) -> LearnedPolarity:
     found = db.execute(f"SELECT rows, n_examples FROM {source}", values).fetchone()
-    return LearnedPolarity(np.frombuffer(found[0], ROW), found[1]) if found else LearnedPolarity()
+    rows, n_examples = found or (b"", 0)
+    return LearnedPolarity(unpack_rows(rows, ROW, rising="feature"), n_examples)
+
+
+def _packed(evidence: LearnedPolarity) -> bytes:
+    return pack_rows(evidence.rows, rising="feature")

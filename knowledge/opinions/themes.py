@@ -100,18 +100,20 @@ def untried(db: Database, fit: int) -> list[int]:
 
 def load_read(db: Database, fit: int, keys: Sequence[int]) -> tuple[Ints, ReadReviews]:
     """Those of the reviews that are still cut into the clauses that were labelled, with keys."""
-    reviews = load_reviews(
-        db,
-        """key IN (SELECT value FROM json_each(?)) AND length(lengths) = 4 * (
-            SELECT json_array_length(labelled.clauses) FROM review_opinions AS labelled
-            WHERE labelled.review = key AND fit = ?)""",
-        json.dumps(keys),
-        fit,
+    labelled = dict(
+        db.execute(
+            """SELECT review, clauses FROM json_each(?)
+            CROSS JOIN review_opinions ON review = value AND fit = ?""",
+            [json.dumps(keys), fit],
+        )
     )
-    sql = """SELECT (SELECT clauses FROM review_opinions WHERE review = value AND fit = ?)
-        FROM json_each(?)"""
-    packed = db.column(sql, fit, json.dumps(reviews.keys.tolist()))
-    return reviews.keys, as_read(reviews.text, reviews.ratings, packed)
+    reviews = load_reviews(db, "key IN (SELECT value FROM json_each(?))", json.dumps([*labelled]))
+    packed = [labelled[key] for key in reviews.keys.tolist()]
+    text, n_labelled = reviews.text, [review.count("[") - 1 for review in packed]
+    kept = np.flatnonzero(np.diff(text.words.document_starts) == n_labelled)
+    if len(kept) < len(packed):
+        text, packed = text.select(kept), [packed[i] for i in kept]
+    return reviews.keys[kept], as_read(text, reviews.ratings[kept], packed)
 
 
 def as_read(text: ReviewText, ratings: Floats, packed: Sequence[str]) -> ReadReviews:

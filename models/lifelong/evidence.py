@@ -1,7 +1,7 @@
 """What one domain has to teach: counts and topics, found without any knowledge."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,16 +60,20 @@ def likenesses(profile: np.ndarray, others: Sequence[np.ndarray]) -> Floats:
     return np.bincount(whose, products, len(others)).astype(np.float64).round(4)
 
 
-def most_alike(
-    reviews: Corpus, profiles: Mapping[str, np.ndarray], load: Callable[[str, bool], Evidence]
-) -> list[EarlierDomain]:
-    """The most alike first. `load` takes a domain's name, and whether its pairs are wanted."""
+def nearest(reviews: Corpus, profiles: Mapping[str, np.ndarray]) -> list[tuple[str, float, bool]]:
+    """The most alike first: each one's name, its likeness, and whether its pairs are wanted."""
     own, names = profile_of(reviews.vocabulary, reviews.word_counts()), list(profiles)
     alike = likenesses(own, list(profiles.values()))
-    nearest = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
-    earlier = []
-    for place, i in enumerate(nearest):
-        evidence = load(names[i], near := place < MOST_WITH_PAIRS)
-        evidence = evidence if near else replace(evidence, pairs=evidence.pairs[:0])
-        earlier.append(EarlierDomain(names[i], float(alike[i]), evidence))
-    return earlier
+    order = [i for i in np.argsort(-alike, kind="stable")[:MOST_SOURCES] if alike[i] > 0]
+    return [(names[i], float(alike[i]), place < MOST_WITH_PAIRS) for place, i in enumerate(order)]
+
+
+def most_alike(
+    reviews: Corpus, profiles: Mapping[str, np.ndarray], known: Mapping[str, Evidence]
+) -> list[EarlierDomain]:
+    return [
+        EarlierDomain(
+            name, likeness, replace(known[name], pairs=known[name].pairs[: None if near else 0])
+        )
+        for name, likeness, near in nearest(reviews, profiles)
+    ]

@@ -1,6 +1,6 @@
 """From a domain's reviews to its evidence, and to its topics. No kernel loads before it is used."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -37,17 +37,15 @@ def fit_topics(
     return TOPIC_MODELS[model](task) if task else None
 
 
-def with_mixtures(
-    fit: Callable[[], DomainTopics | None], reviews: Corpus
-) -> tuple[DomainTopics | None, Floats]:
-    """The fit, and its (reviews, topics) proportions: 0 for a review with none of its words."""
+def mixtures_of(reviews: Corpus, fitted: DomainTopics | None) -> Floats:
+    """(reviews, topics) proportions: 0 for a review with none of the topics' words."""
     from topicloom.models.lda.fold_in import fold_in
 
-    if (fitted := fit()) is None:
-        return None, np.zeros((reviews.n_documents, 0))
+    if fitted is None:
+        return np.zeros((reviews.n_documents, 0))
     known = reviews.onto(fitted.vocabulary)
     has_words = np.diff(known.token_starts)[:, None] > 0
-    return fitted, fold_in(known, fitted.topic_word, PARAMS.alpha) * has_words
+    return fold_in(known, fitted.topic_word, PARAMS.alpha) * has_words
 
 
 def task_for(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -39,10 +40,7 @@ class ReviewText:
 
     def sentence_starts(self) -> Ints:
         """Each whole sentence's first clause, with the number of clauses last."""
-        opens = np.ones(len(self.clauses) + 1, bool)
-        opens[1:-1] = np.diff(self.clauses["sentence"]) != 0
-        opens[self.words.document_starts] = True
-        return np.flatnonzero(opens)
+        return _sentence_starts(self.clauses, self.words.document_starts)
 
     def whole_sentences(self, view: Corpus) -> Corpus:
         """A clause-by-clause view, such as `terms()`, with each sentence's clauses joined."""
@@ -70,17 +68,19 @@ class ReviewText:
         )
 
 
-class WordForm(NamedTuple):
-    word: str
-    lemma: str
-    content: bool
+class WordForms(NamedTuple):
+    """Words as they were read. One may stand twice, if two languages read it differently."""
+
+    words: Sequence[str]
+    lemmas: Sequence[str]
+    content: Mask
 
 
 @dataclass(frozen=True)
 class ReviewTokens:
     """A `ReviewText` as it is made and stored: one number for a token, into forms in any order."""
 
-    forms: Sequence[WordForm]
+    forms: WordForms
     tokens: Ints
     clause_starts: Ints  # into the tokens, with the total last
     review_starts: Ints  # into the clauses, with the total last
@@ -90,14 +90,30 @@ class ReviewTokens:
     english: Mask
 
     def text(self) -> ReviewText:
-        words, lemmas, content = list(zip(*self.forms, strict=True)) or [()] * 3
-        corpus = Corpus(words, self.tokens, self.clause_starts, self.review_starts)
+        words, lemmas, content = self.forms
+        corpus = Corpus(tuple(words), self.tokens, self.clause_starts, self.review_starts)
         return ReviewText(
             corpus.respell(words),
             corpus.respell(lemmas),
-            np.array(content, bool).take(self.tokens),
+            content.take(self.tokens),
             self.clauses,
             self.texts,
             self.pauses,
             self.english,
         )
+
+    def sentence_terms(self) -> Corpus:
+        """Lemmas without stop words, by whole sentences."""
+        _, lemmas, content = self.forms
+        starts = _sentence_starts(self.clauses, self.review_starts)
+        terms = tuple(compress(lemmas, content.tolist()))
+        tokens = (np.cumsum(content, dtype=np.int32) * content - 1).take(self.tokens)
+        sentences = self.clause_starts[starts], np.searchsorted(starts, self.review_starts)
+        return Corpus(terms, tokens, *sentences).keep_tokens(tokens >= 0).respell(terms)
+
+
+def _sentence_starts(clauses: np.ndarray, review_starts: Ints) -> Ints:
+    opens = np.ones(len(clauses) + 1, bool)
+    opens[1:-1] = np.diff(clauses["sentence"]) != 0
+    opens[review_starts] = True
+    return np.flatnonzero(opens)

@@ -6,7 +6,7 @@ All the reviews of a language are read as one text, and Python looks at each dis
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 from typing import NamedTuple, TypeVar
@@ -18,7 +18,13 @@ from topicloom.models.text.clauses import clause_starts, sentences_of
 from topicloom.models.text.en.words import without_contractions
 from topicloom.models.text.language import English, Language, Segmented, language_of
 from topicloom.models.text.markup import plain_text
-from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText, ReviewTokens, WordForm
+from topicloom.models.text.review_text import (
+    CLAUSE,
+    ReviewPart,
+    ReviewText,
+    ReviewTokens,
+    WordForms,
+)
 from topicloom.models.text.words import EMOJI, WORD, without_pause
 
 _LEFTOVER_ENTITY = re.compile(r"& ?(?:# ?\d{2,4}|quot|amp|lt|gt|nbsp) ?;")
@@ -67,7 +73,7 @@ def review_tokens(reviews: Sequence[RawReview], default_language: str) -> Review
         english.append(isinstance(language, English))
         lines[language] += own
 
-    forms: list[WordForm] = []
+    forms: list[tuple[str, str, bool]] = []
     parts = []
     for language, its in lines.items():
         if language:
@@ -77,14 +83,15 @@ def review_tokens(reviews: Sequence[RawReview], default_language: str) -> Review
             review_of, clauses = _whole_lines(its)
             words = _listed([given for review in reviews for given in review.tokens or ()])
         parts.append((review_of, clauses, words.tokens + len(forms), words.pauses, words.lengths))
-        forms += (_form(word, language) for word in words.vocabulary)
+        forms += _forms(words.vocabulary, language)
 
     review_of, clauses, tokens, pauses, lengths = map(np.concatenate, zip(*parts, strict=True))
     kept = np.flatnonzero(lengths)
     kept = kept[np.argsort(review_of[kept], kind="stable")]
     places, starts = take_runs(starts_of(lengths), kept)
+    written, lemmas, content = list(zip(*forms, strict=True)) or [()] * 3
     return ReviewTokens(
-        forms,
+        WordForms(written, lemmas, np.array(content, bool)),
         tokens[places],
         starts,
         starts_of(np.bincount(review_of[kept], minlength=len(reviews))),
@@ -186,11 +193,12 @@ def _listed(clauses: Sequence[Sequence[str]]) -> _Words:
     return _Words(vocabulary, words[numbers], pauses[numbers], _lengths(clauses))
 
 
-def _form(word: str, language: Language | None) -> WordForm:
-    """With no language a word stands as given."""
-    lemma = language.lemma(word) if language else word
-    content = not language or language.is_content(word, lemma)
-    return WordForm(word, lemma, content and not EMOJI.match(word))
+def _forms(words: Sequence[str], language: Language | None) -> Iterator[tuple[str, str, bool]]:
+    """Each with its lemma, and whether it has content. With no language it stands as given."""
+    lemmas = map(language.lemmatiser(), words) if language else words
+    for word, lemma in zip(words, lemmas, strict=True):
+        content = not language or language.is_content(word, lemma)
+        yield word, lemma, content and not EMOJI.match(word)
 
 
 def _numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:

@@ -12,9 +12,11 @@ from topicloom.knowledge.lifelong.terms import review_keys, review_terms
 from topicloom.knowledge.lifelong.verified import rules_in_force
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.arrays import Floats
+from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.links import Rules
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import Evidence
-from topicloom.models.lifelong.fitting import find_evidence, fit_topics, with_mixtures
+from topicloom.models.lifelong.fitting import find_evidence, fit_topics, mixtures_of
 from topicloom.models.lifelong.task import DomainTopics
 
 
@@ -55,13 +57,10 @@ class FitTopics(Stage):
         db, domain, settings = tick.db, job.target, tick.settings.reviews
         model, reviews = job.model or settings.topic_model, review_terms(db, domain)
         learns = model != WITHOUT_KNOWLEDGE
-        earlier = evidence.earlier_domains(db, domain, reviews) if learns else []
+        earlier = evidence.sources_for(db, domain, reviews) if learns else []
         rules, version = rules_in_force(db, domain), topics.knowledge_version(db)
-        fit = partial(
-            fit_topics, model, reviews, settings.topics, tick.seed(domain), earlier, rules
-        )
         return Fitting(
-            partial(with_mixtures, fit, reviews),
+            partial(_fit, model, reviews, settings.topics, tick.seed(domain), earlier, rules),
             partial(topics.save_topics, db, domain, version, earlier, review_keys(db, domain)),
             model,
             reviews.n_documents,
@@ -74,3 +73,16 @@ class FitTopics(Stage):
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
         topics.activate_topics(db, target, new)
+
+
+def _fit(
+    model: str,
+    reviews: Corpus,
+    n_topics: int | None,
+    seed: int,
+    sources: list[evidence.Source],
+    rules: Rules,
+) -> tuple[DomainTopics | None, Floats]:
+    earlier = [source.unpacked() for source in sources]
+    fitted = fit_topics(model, reviews, n_topics, seed, earlier, rules)
+    return fitted, mixtures_of(reviews, fitted)
