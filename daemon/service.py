@@ -120,7 +120,8 @@ class _Ticker:
 
     def _tick(self) -> None:
         try:
-            self._runner.tick()
+            with queue.noting_failure(self._runner.db, self._runner.stopping.is_set):
+                self._runner.tick()
             self._fault = ""
         except Exception as error:
             fault = f"the last tick failed: {error}"

@@ -81,11 +81,12 @@ class Ingestion:
                 store()
         return self._report()
 
-    def read_body(self, body: bytes, encoding: str | None) -> SourceReport:
+    def read_body(self, body: bytes, encoding: str | None, file: str | None) -> SourceReport:
         """The same request again has the same origin, and so adds no rejections."""
         if len(body) > MAX_BODY_BYTES:
             raise UsageError(f"the request is larger than {MAX_BODY_BYTES // MEGABYTE} MB")
-        source = Source.of_request(xxh32_hexdigest(body + ascii(self.rules).encode()))
+        mark = xxh32_hexdigest(body + ascii(self.rules).encode())
+        source = Source(f"file {file}") if file else Source.of_request(mark)
         lookout = replace(self._lookout, encoding=encoding, limit=MAX_BODY_BYTES)
         try:
             return self._read_once(source, read_table(io.BytesIO(body), source.name, lookout), True)

@@ -31,17 +31,11 @@ def tick_once(
             pass
     if lock.is_locked:
         try:
-            adopt_layout(db, settings)
-            if request is None:
-                queue.request_tick(db, flush)
-            runner = Runner(db, settings, STAGES)
-            runner.announce()
-            try:
-                runner.tick()
-            except BaseException:
-                runner.stop()
-                raise
-            runner.workers.release()
+            with queue.noting_failure(db):
+                adopt_layout(db, settings)
+                if request is None:
+                    queue.request_tick(db, flush)
+                _tick_here(Runner(db, settings, STAGES))
         finally:
             lock.release()
     if failed := queue.failures_since(db, began):
@@ -49,3 +43,13 @@ def tick_once(
         raise TopicloomError(f"{failed[0].rstrip('.')}.{more} `topicloom jobs` lists them.")
     done = queue.runs_by_kind(db) - before
     return [{"kind": stage.kind, "jobs": done[stage.kind]} for stage in STAGES if done[stage.kind]]
+
+
+def _tick_here(runner: Runner) -> None:
+    runner.announce()
+    try:
+        runner.tick()
+    except BaseException:
+        runner.stop()
+        raise
+    runner.workers.release()
