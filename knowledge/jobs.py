@@ -10,6 +10,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.paging import Page
 
 State = Literal["queued", "running", "done", "parked", "cancelled", "rolled back"]
+CANCELLABLE: tuple[State, ...] = ("queued", "running", "parked")
 
 
 class JobRow(TypedDict):
@@ -24,12 +25,13 @@ class JobRow(TypedDict):
     error: str | None
 
 
-class Progress(TypedDict):
-    done: int
-    total: int
-
-
-def listed(db: Database, page: Page, id: int | None, state: State | None = None) -> list[JobRow]:
+def listed(
+    db: Database,
+    page: Page,
+    id: int | None = None,
+    state: State | None = None,
+    refit: int | None = None,
+) -> list[JobRow]:
     return db.rows_of(
         JobRow,
         """SELECT id, kind, target, state,
@@ -41,9 +43,11 @@ def listed(db: Database, page: Page, id: int | None, state: State | None = None)
             attempts AS failures, error
         FROM jobs WHERE id BETWEEN ifnull(:id, 0) AND ifnull(:id, 1 << 62)
             AND state = ifnull(:state, state)
+            AND (:refit IS NULL OR id IN (SELECT job FROM refit_jobs WHERE refit = :refit))
         ORDER BY id DESC LIMIT :limit OFFSET :offset""",
         id=id,
         state=state,
+        refit=refit,
         now=time.time(),
         **page._asdict(),
     )
@@ -72,15 +76,3 @@ def move(db: Database, id: int, state: State, allowed: tuple[State, ...]) -> Non
             state=state,
             now=time.time(),
         )
-
-
-def progress(db: Database) -> Progress | None:
-    """Of the jobs queued since the oldest that is unfinished."""
-    (found,) = db.rows_of(
-        Progress,
-        """SELECT sum(state = 'done') AS done, count(*) AS total FROM jobs
-        WHERE state IN ('done', 'running', 'queued') AND queued_at >= (
-            SELECT CAST(min(queued_at) AS INTEGER) FROM jobs
-            WHERE state IN ('running', 'queued'))""",
-    )
-    return found if found["total"] else None

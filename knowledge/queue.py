@@ -1,11 +1,13 @@
 """The queue of jobs, and requests for a tick."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
-from topicloom.knowledge.database import Database
+from topicloom.knowledge.database import Database, store_is_unavailable
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,23 @@ def someone_waits(db: Database) -> bool:
     """Whether a person has asked for work that has not been tried yet."""
     untried = "SELECT 1 FROM jobs WHERE state = 'queued' AND requested AND NOT attempts"
     return bool(tick_requests(db) or db.value(untried))
+
+
+@contextmanager
+def noting_failure(db: Database, stopping: Callable[[], bool] = bool) -> Iterator[None]:
+    """Keeps why a tick failed, for other processes to show, until one succeeds."""
+    try:
+        yield
+    except Exception as error:
+        if not (stopping() or store_is_unavailable(error)):
+            db.set_fact("tick_failure", str(error))
+        raise
+    if db.fact("tick_failure"):
+        db.set_fact("tick_failure", None)
+
+
+def tick_failures(db: Database) -> list[str]:
+    return [f"the last tick failed: {reason}"] if (reason := db.fact("tick_failure")) else []
 
 
 def answer_tick_requests(db: Database, through: int) -> None:

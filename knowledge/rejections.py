@@ -2,12 +2,27 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from typing_extensions import TypedDict
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.paging import Page
+
+# The value at fault is in the middle of a reason, so its two ends tell the cause.
+_CAUSE = "kind, source, substr(reason, 1, instr(reason || ':', ':')), substr(reason, -15)"
+_LISTED = """id, strftime('%Y-%m-%dT%H:%M:%SZ', rejected_at, 'unixepoch') AS rejected_at,
+    kind, origin, reason, payload"""
+_WANTED = f"""instr(origin, :origin) AND id = ifnull(:id, id)
+    AND (:like IS NULL OR ({_CAUSE}) = (SELECT {_CAUSE} FROM rejections WHERE id = :like))"""
+
+
+class Wanted(NamedTuple):
+    """Which rejections."""
+
+    origin: str = ""  # text that it holds
+    id: int | None = None
+    like: int | None = None  # the id of one with the same source and cause
 
 
 class Rejected(TypedDict):
@@ -17,6 +32,16 @@ class Rejected(TypedDict):
     origin: str
     reason: str
     payload: str | None
+
+
+_Row = TypeVar("_Row", bound=Rejected)
+
+
+class Cause(Rejected):
+    """The newest of one source's rejections for one cause."""
+
+    source: str
+    count: int
 
 
 class Rejection(NamedTuple):
@@ -94,10 +119,9 @@ def drop_mended(
     )
 
 
-def rejection_ids(db: Database, origin: str, id_: int | None) -> list[int]:
-    """Oldest first, those whose origin holds this text; only one of them if an id is given."""
-    sql = "SELECT id FROM rejections WHERE instr(origin, ?) AND id = ifnull(?, id) ORDER BY id"
-    return db.column(sql, origin, id_)
+def rejection_ids(db: Database, wanted: Wanted) -> list[int]:
+    """Oldest first."""
+    return db.column(f"SELECT id FROM rejections WHERE {_WANTED} ORDER BY id", **wanted._asdict())
 
 
 def dismiss(db: Database, ids: Sequence[int]) -> None:
@@ -117,14 +141,21 @@ def reword(db: Database, reasons: Mapping[bytes, str]) -> None:
     db.executemany("UPDATE rejections SET reason = ?2 WHERE digest = ?1", reasons.items())
 
 
-def list_rejections(db: Database, origin: str, page: Page) -> list[Rejected]:
-    rows = db.rows_of(
-        Rejected,
-        """SELECT id, strftime('%Y-%m-%dT%H:%M:%SZ', rejected_at, 'unixepoch') AS rejected_at,
-            kind, origin, reason, payload
-        FROM rejections WHERE instr(origin, ?) ORDER BY id DESC LIMIT ? OFFSET ?""",
-        *(origin, *page),
-    )
+def list_rejections(db: Database, wanted: Wanted, page: Page) -> list[Rejected]:
+    sql = f"""SELECT {_LISTED} FROM rejections WHERE {_WANTED}
+        ORDER BY id DESC LIMIT :limit OFFSET :offset"""
+    return _decoded(db.rows_of(Rejected, sql, **wanted._asdict(), **page._asdict()))
+
+
+def list_causes(db: Database, origin: str, page: Page) -> list[Cause]:
+    sql = f"""SELECT {_LISTED}, source, count FROM rejections JOIN (
+            SELECT max(id) AS id, count(*) AS count FROM rejections WHERE instr(origin, ?)
+            GROUP BY {_CAUSE} ORDER BY count DESC, id DESC LIMIT ? OFFSET ?
+        ) USING (id) ORDER BY count DESC, id DESC"""
+    return _decoded(db.rows_of(Cause, sql, origin, *page))
+
+
+def _decoded(rows: list[_Row]) -> list[_Row]:
     for row in rows:
         if isinstance(payload := cast(object, row["payload"]), bytes):
             row["payload"] = payload.decode("utf-8", "backslashreplace")

@@ -15,7 +15,15 @@ from topicloom.errors import NotFoundError, TopicloomError, UsageError
 from topicloom.knowledge.mappings import TopicField, topic_fields
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.queue import JobsDone
-from topicloom.knowledge.rejections import Rejected, dismiss, list_rejections, rejection_ids
+from topicloom.knowledge.rejections import (
+    Cause,
+    Rejected,
+    Wanted,
+    dismiss,
+    list_causes,
+    list_rejections,
+    rejection_ids,
+)
 
 if TYPE_CHECKING:
     from topicloom.daemon.intake.rules import Rules
@@ -29,6 +37,7 @@ RatingScale = Annotated[str | None, Help("The ratings' scale, such as 1-10; defa
 Replace = Annotated[bool, Help("Correct stored records whose content differs")]
 Origin = Annotated[str, Help("Only those whose origin holds this text, such as a file or topic")]
 RejectionId = Annotated[int | None, Help("Only the rejection with this id")]
+Like = Annotated[int | None, Help("Only those with the source and cause of this rejection")]
 
 
 class Frame(Protocol):
@@ -93,10 +102,17 @@ class IntakeCommands(Session):
 
     @query("rejections", when_empty="Nothing was rejected.")
     def rejections(
-        self, *, origin: Origin = "", limit: Limit = None, offset: Offset = 0
+        self, *, origin: Origin = "", like: Like = None, limit: Limit = None, offset: Offset = 0
     ) -> list[Rejected]:
         """What was refused and why, newest first."""
-        return list_rejections(self.db, origin, Page.of(limit, offset))
+        return list_rejections(self.db, Wanted(origin, like=like), Page.of(limit, offset))
+
+    @query("rejections causes", when_empty="Nothing was rejected.")
+    def rejections_causes(
+        self, *, origin: Origin = "", limit: Limit = None, offset: Offset = 0
+    ) -> list[Cause]:
+        """Rejections counted by source and cause, the commonest first, each with its newest."""
+        return list_causes(self.db, origin, Page.of(limit, offset))
 
     @write("rejections retry")
     @writing
@@ -105,30 +121,39 @@ class IntakeCommands(Session):
         *,
         id: RejectionId = None,
         origin: Origin = "",
+        like: Like = None,
         map: Map = None,
         domain: Domain = None,
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
         replace: Replace = False,
+        value: Annotated[list[str] | None, Help("FIELD=VALUE, in place of what they hold")] = None,
+        record: Annotated[str | None, Help("With --id: the whole record, mended, as JSON")] = None,
     ) -> IntakeReport:
         """Try rejected records again, under their topic's present settings and these options."""
-        from topicloom.daemon.intake.retry import retry
+        from topicloom.daemon.intake.retry import Mending, retry
 
-        changes = _rules(map, domain, date_order, rating_scale)
-        ids = self._rejection_ids(id, origin)
-        return retry(self.db, self.configured, ids, changes, force=replace)
+        if record is not None and id is None:
+            raise UsageError("--record goes with --id")
+        values = _by_field(value, "--value takes FIELD=VALUE, such as published=2025-06-30")
+        mending = Mending(_rules(map, domain, date_order, rating_scale), values, record)
+        ids = self._rejection_ids(Wanted(origin, id, like))
+        return retry(self.db, self.configured, ids, mending, force=replace)
 
     @write("rejections dismiss")
-    def rejections_dismiss(self, *, id: RejectionId = None, origin: Origin = "") -> Dismissed:
-        """Delete one rejection, or those of one origin, for good."""
-        if id is None and not origin:
+    def rejections_dismiss(
+        self, *, id: RejectionId = None, origin: Origin = "", like: Like = None
+    ) -> Dismissed:
+        """Delete one rejection, or those of one origin or cause, for good."""
+        if (wanted := Wanted(origin, id, like)) == Wanted():
             raise UsageError("say which to dismiss, by its id or by an origin")
         with self.db.transaction():
-            dismiss(self.db, ids := self._rejection_ids(id, origin))
+            dismiss(self.db, ids := self._rejection_ids(wanted))
         return {"dismissed": len(ids)}
 
-    def _rejection_ids(self, id: int | None, origin: str) -> list[int]:
-        ids = rejection_ids(self.db, origin, id) if abs(id or 0) < 2**63 else []
+    def _rejection_ids(self, wanted: Wanted) -> list[int]:
+        id = wanted.like if wanted.id is None else wanted.id
+        ids = rejection_ids(self.db, wanted) if abs(id or 0) < 2**63 else []
         if id is not None and not ids:
             raise NotFoundError(f"There is no rejection {id}. `topicloom rejections` lists them.")
         return ids
@@ -170,14 +195,19 @@ class IntakeCommands(Session):
         date_order: DateOrder = None,
         rating_scale: RatingScale = None,
         encoding: str | None = None,
+        replace: bool = True,
         dry_run: bool = False,
+        file: str | None = None,
     ) -> SourceReport:
-        """Store the records in a request's body, which may be in any format that a file may."""
+        """Store the records in a request's body, which may be in any format that a file may.
+
+        Given the name of its `file`, it is judged as `ingest` would: a doubt stops all of it.
+        """
         from topicloom.daemon.intake.files import Ingestion
 
         rules = _rules(map, domain, date_order, rating_scale)
-        ingestion = Ingestion(self.db, self.configured, kind, rules, True, dry_run)
-        return ingestion.read_body(body, encoding)
+        ingestion = Ingestion(self.db, self.configured, kind, rules, replace, dry_run)
+        return ingestion.read_body(body, encoding, file)
 
 
 def any_usable(report: SourceReport) -> bool:
@@ -191,12 +221,17 @@ def _rules(
 ) -> "Rules":
     from topicloom.daemon.intake.rules import Rules
 
-    fields = {}
-    for pair in pairs or ():
-        field, equals, column = pair.partition("=")
-        if not equals:
-            raise UsageError(f"--map takes FIELD=COLUMN, such as text=body, not {pair!r}")
-        fields[field.strip().lower()] = column.strip()
+    fields = _by_field(pairs, "--map takes FIELD=COLUMN, such as text=body")
     if date_order not in (None, "dmy", "mdy"):
         raise UsageError(f"the order of dates is dmy or mdy, not {date_order!r}")
     return Rules(fields, domain and domain.strip(), date_order, rating_scale)
+
+
+def _by_field(pairs: Sequence[str] | None, usage: str) -> dict[str, str]:
+    fields = {}
+    for pair in pairs or ():
+        field, equals, given = pair.partition("=")
+        if not equals:
+            raise UsageError(f"{usage}, not {pair!r}")
+        fields[field.strip().lower()] = given.strip()
+    return fields

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NOTHING_FITTED
-from topicloom.knowledge import backlog, jobs, offsets, status, user_sql
+from topicloom.knowledge import backlog, jobs, offsets, queue, status, user_sql
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.fits import Undone
 from topicloom.knowledge.jobs import JobRow, State
@@ -50,6 +50,7 @@ class OperationsCommands(Session):
             **status.counts(self.db),
             "note": None if status.anything_fitted(self.db) else NOTHING_FITTED,
             "problems": [
+                *dict.fromkeys([*self._faults(), *queue.tick_failures(self.db)]),
                 *offsets.problems(self.db),
                 *status.parked_jobs(self.db),
                 *backlog.failures(self.db),
@@ -97,18 +98,19 @@ class OperationsCommands(Session):
         id: Annotated[int | None, Help("Only this job")] = None,
         *,
         state: Annotated[State | None, Help("Only jobs in this state")] = None,
+        refit: Annotated[int | None, Help("Only the jobs of this re-fit")] = None,
         limit: Limit = None,
         offset: Offset = 0,
     ) -> list[JobRow]:
         """List jobs, newest first: what is queued, running, done or parked, and why."""
         if id is not None:
             jobs.find(self.db, id)
-        return jobs.listed(self.db, Page.of(limit, offset), id, state)
+        return jobs.listed(self.db, Page.of(limit, offset), id, state, refit)
 
     @write("jobs cancel")
     def cancel_job(self, id: JobId) -> list[JobRow]:
         """Cancel a job. Its slice or domain then waits for new records or a `refit`."""
-        jobs.move(self.db, id, "cancelled", allowed=("queued", "running", "parked"))
+        jobs.move(self.db, id, "cancelled", allowed=jobs.CANCELLABLE)
         return self.jobs(id)
 
     @write("jobs retry")
@@ -134,6 +136,10 @@ class OperationsCommands(Session):
             undone = roll_back(self.db, jobs.find(self.db, id), whole_tick=whole_tick)
         self._see_to_queue()
         return undone
+
+    def _faults(self) -> list[str]:
+        """What only a serving process knows of itself, since the store may refuse to hold it."""
+        return []
 
     def _daemon_is_running(self) -> bool:
         from topicloom.daemon.jobs.locks import daemon_is_running

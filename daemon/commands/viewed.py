@@ -1,5 +1,6 @@
 """The commands that the page's views call. `report` draws those views, so it is not among them."""
 
+from topicloom.daemon.commands.fields import FieldCommands
 from topicloom.daemon.commands.intake import IntakeCommands
 from topicloom.daemon.commands.integration import IntegrationCommands
 from topicloom.daemon.commands.lifelong import LifelongCommands
@@ -10,10 +11,13 @@ from topicloom.daemon.commands.ranking import RankingCommands
 from topicloom.daemon.commands.search import SearchCommands
 from topicloom.daemon.commands.signals import SignalCommands
 from topicloom.daemon.commands.themes import ThemeCommands
+from topicloom.daemon.commands.work import WorkCommands
 
 
 class Viewed(
     IntakeCommands,
+    WorkCommands,
+    FieldCommands,
     OperationsCommands,
     SignalCommands,
     NewsCommands,

@@ -3,7 +3,8 @@
 import json
 import time
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from topicloom.daemon.fields import FIELDS
@@ -25,10 +26,30 @@ from topicloom.knowledge.rejections import Rejection
 ROWS_AT_ONCE = 500
 
 
+@dataclass(frozen=True)
+class Mending:
+    """What a person changes before records are tried again."""
+
+    rules: Rules  # over those that each record came with, or over its topic's present ones
+    values: Mapping[str, str]  # by field
+    record: str | None  # in place of the whole
+
+    def of_entry(self, entry: Entry, kind: str) -> Entry:
+        if self.record is not None:
+            read = from_text(entry.origin, self.record)
+            entry = replace(entry, content=read.content, raw=read.raw, fault=read.fault)
+        if self.values and isinstance(entry.content, dict):
+            own = {field: value for field, value in self.values.items() if field in FIELDS[kind]}
+            entry = replace(entry, content=entry.content | own)
+        return entry
+
+
 def retry(
-    db: Database, settings: Settings, ids: list[int], changes: Rules, *, force: bool
+    db: Database, settings: Settings, ids: list[int], mending: Mending, *, force: bool
 ) -> IntakeReport:
-    """`changes` go over the rules that each record came with, or over its topic's present ones."""
+    columns = {**mending.rules.fields, **{field: field for field in mending.values}}
+    changes = replace(mending.rules, fields=columns)
+    rewording = not mending.values and mending.record is None  # a reason is about what is kept
     if unknown := changes.fields.keys() - set().union(*FIELDS.values()):
         raise UsageError(f"{min(unknown)!r} is not a field of any kind of record")
     tally, registry = IntakeTally(), Registry(settings.kafka)
@@ -42,10 +63,11 @@ def retry(
                     group = list(alike)
                     rules = _rules(db, settings, group[0], changes)
                     reader = MessageReader(group[0].kind, rules, registry, settings.kafka.key_is_id)
-                    entries = [_entry(row, reader) for row in group]
+                    entries = [mending.of_entry(_entry(row, reader), row.kind) for row in group]
                     intake = _intake(db, settings, group[0], entries, rules, tally)
                     intake.validator.repeats = repeats[intake.source.name]
-                    _admit(db, intake, group, entries, own_times, force=force)
+                    reasons = _admit(db, intake, group, entries, own_times, force=force)
+                    rejections.reword(db, reasons if rewording else {})
             advance(len(ids[start : start + ROWS_AT_ONCE]))
     return tally.report()
 
@@ -100,7 +122,8 @@ def _admit(
     own_times: set[float],
     *,
     force: bool,
-) -> None:
+) -> dict[bytes, str]:
+    """Returns the reasons of those that are refused again, by their digests."""
     paired = list(zip(entries, rows, strict=True))
     rejected_at = {id(entry): row.rejected_at for entry, row in paired}
 
@@ -113,8 +136,8 @@ def _admit(
     refused = intake.store(db, intake.check(entries), now, may_replace, noting=False)
     reasons = {id(entry): reason for entry, reason in refused}
     rejections.drop_rejections(db, [row.digest for e, row in paired if id(e) not in reasons])
-    rejections.reword(db, {row.digest: reasons[id(e)] for e, row in paired if id(e) in reasons})
     offsets.count_recovered(db, intake.source.topic or "", len(rows) - len(refused))
+    return {row.digest: reasons[id(e)] for e, row in paired if id(e) in reasons}
 
 
 def _entry(row: Rejection, reader: MessageReader) -> Entry:

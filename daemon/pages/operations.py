@@ -1,39 +1,92 @@
 """Views of the daemon at work."""
 
+import json
+from contextlib import suppress
 from functools import partial
 
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.paging import Listing, PageNumber
+from topicloom.daemon.pages.remedies import Remedy
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.jobs import State, progress
+from topicloom.knowledge.jobs import State
+from topicloom.knowledge.queue import tick_requests
+from topicloom.knowledge.refits import chosen_models
+from topicloom.knowledge.rejections import Rejected
 
-_LATEST_JOBS = 12
+LATEST_REFITS, LATEST_JOBS, REJECTIONS = 5, 8, 25
+_LONGEST_EDITED = 20_000  # characters of a rejected record
 
 
 def operations(store: Viewed) -> Row:
-    running = store.jobs(state="running")
-    latest = [job for job in store.jobs(limit=_LATEST_JOBS) if job["state"] != "running"]
-    return {"status": store.status(), "jobs": running + latest, "progress": progress(store.db)}
+    latest = store.refits(limit=LATEST_REFITS)
+    return under_way(store) | {
+        "refits": latest + [row for row in _unfinished_refits(store) if row not in latest],
+        "jobs": store.jobs(limit=LATEST_JOBS),
+    }
 
 
-def jobs(store: Viewed, state: State | None = None, page: PageNumber = 1) -> Row:
-    return {
-        "counts": store.status()["jobs"],
-        "progress": progress(store.db),
-        "page": Listing.of(partial(store.jobs, state=state), page),
+def jobs(
+    store: Viewed, state: State | None = None, refit: int | None = None, page: PageNumber = 1
+) -> Row:
+    return under_way(store) | {
+        "refits": store.refits(refit) if refit else [],
+        "page": Listing.of(partial(store.jobs, state=state, refit=refit), page),
     }
 
 
 def slices(store: Viewed, page: PageNumber = 1) -> Row:
-    return {"page": Listing.of(store.slices, page), "progress": progress(store.db)}
+    return _refittable(store) | {"page": Listing.of(store.slices, page)}
 
 
 def domains(store: Viewed, page: PageNumber = 1) -> Row:
-    return {"page": Listing.of(store.domains, page), "progress": progress(store.db)}
+    return _refittable(store) | {"page": Listing.of(store.domains, page)}
 
 
-def rejections(store: Viewed, origin: str = "", page: PageNumber = 1) -> Row:
-    return {"page": Listing.of(partial(store.rejections, origin=origin), page, 25)}
+def rejections(
+    store: Viewed, origin: str = "", like: int | None = None, page: PageNumber = 1
+) -> Row:
+    """By cause; or the records that share one rejection's cause."""
+    records = partial(store.rejections, origin=origin, like=like)
+    causes = partial(store.rejections_causes, origin=origin)
+    listed = Listing.of(records, page, REJECTIONS) if like else Listing.of(causes, page, REJECTIONS)
+    return {"page": listed, "records": records, "mendings": list(map(_mending, listed.rows))}
+
+
+def under_way(store: Viewed) -> Row:
+    status = store.status()
+    asked = bool(tick_requests(store.db))
+    return {
+        "status": status,
+        "running": store.jobs(state="running"),
+        "failing": [job for job in store.jobs(state="queued") if job["error"]],
+        "asked": asked,
+        "busy": asked or not status["jobs"].keys().isdisjoint(("queued", "running")),
+    }
+
+
+def _unfinished_refits(store: Viewed) -> list[Row]:
+    return [dict(row) for row in store.refits() if row["state"] in ("queued", "running")]
+
+
+def _refittable(store: Viewed) -> Row:
+    chosen: dict[str, list[str]] = {}
+    for (_, target), model in chosen_models(store.db).items():
+        chosen.setdefault(target, []).append(model)
+    unfinished = {row["name"]: row for row in reversed(_unfinished_refits(store))}
+    return under_way(store) | {"chosen": chosen, "unfinished": unfinished}
+
+
+def _mending(rejected: Rejected) -> Row:
+    """What could be offered to mend it."""
+    payload, content = rejected["payload"] or "", None
+    with suppress(ValueError, RecursionError):
+        content = json.loads(payload)
+    is_json = content is not None or rejected["reason"].startswith("not JSON")
+    return {
+        "remedy": Remedy.of(rejected["reason"], rejected["kind"]),
+        "columns": list(content) if isinstance(content, dict) else [],
+        "editable": is_json and len(payload) <= _LONGEST_EDITED,
+    }
 
 
 SECTION = "Operations"

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from markupsafe import Markup, escape
 
 from topicloom.daemon.render.output import counted
+from topicloom.models.search.excerpts import longest_word, pattern_of
 
 NOTHING = "–"
 FIELD_NAMES = {
@@ -78,11 +79,9 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?', '…')) else '.'}"
 
 
-def folded(text: str) -> str:
-    """In lower case and without accents, letter for letter."""
-    if text.isascii():
-        return text.lower()
-    return "".join(unicodedata.normalize("NFD", letter)[0].lower()[0] for letter in text)
+def unaccented(text: str) -> str:
+    """Letter for letter, so that a place in it is the same place in the text."""
+    return text if text.isascii() else "".join(unicodedata.normalize("NFD", c)[0] for c in text)
 
 
 def marked(text: str, spellings: Iterable[str]) -> Markup:
@@ -91,10 +90,9 @@ def marked(text: str, spellings: Iterable[str]) -> Markup:
     >>> marked("<Café> or cafés", ["cafe"])
     Markup('&lt;<mark>Café</mark>&gt; or cafés')
     """
-    phrases = {r"\W+".join(re.findall(r"\w+", folded(each))) for each in spellings} - {""}
-    longest_first = "|".join(sorted(phrases, key=len, reverse=True))
+    wanted = [unaccented(each) for each in spellings if longest_word(each)]
     parts, end = [], 0
-    for found in re.finditer(rf"\b(?:{longest_first})\b", folded(text)) if phrases else ():
+    for found in pattern_of(wanted).finditer(unaccented(text)) if wanted else ():
         match = Markup("<mark>{}</mark>").format(text[found.start() : found.end()])
         parts += [text[end : found.start()], match]
         end = found.end()

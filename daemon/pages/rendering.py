@@ -1,5 +1,6 @@
 """Templates, as the served page and as a report."""
 
+import operator
 from datetime import UTC, datetime
 from functools import cache
 from itertools import count
@@ -64,7 +65,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= phrasing.FILTERS
-    environment.tests["ending"] = str.endswith
+    environment.tests |= {"ending": str.endswith, "holding": operator.contains}
     environment.globals |= {
         "address": address,
         "answered": lambda key: {"answered": key},  # changes.js fills in the command's answer

@@ -58,7 +58,9 @@ class _IngestOptions(_Strict):
     date_order: Literal["dmy", "mdy"] | None = None
     rating_scale: str | None = None
     encoding: str | None = None
+    replace: bool = True
     dry_run: bool = False
+    file: str | None = Field(None, max_length=255, description="Read it as a file of this name")
 
 
 def route_of(command: Command) -> str:

@@ -1,6 +1,5 @@
 """The HTTP application."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -15,20 +14,19 @@ from topicloom.daemon.web.access import Access, Guard
 from topicloom.daemon.web.api import command_routes, route_of
 from topicloom.daemon.web.health import health_routes
 from topicloom.daemon.web.page_routes import FORM_PATH, page_routes
-from topicloom.daemon.web.stores import STATUS, Stores, status_of
+from topicloom.daemon.web.stores import STATUS, Faults, Stores, Wake, status_of
 from topicloom.errors import UsageError
 
 
 def create_app(
     path: Path,
     settings: Settings,
-    wake: Callable[[], object] = lambda: None,
-    faults: Callable[[], list[str]] = list,
+    wake: Wake = lambda: None,
+    faults: Faults = list,
 ) -> FastAPI:
-    """`wake` is called when a request queues work; `faults` says why the daemon is not ready."""
     # No /docs: that page loads its scripts from other hosts.
     app = FastAPI(title="topicloom", docs_url=None, redoc_url=None)
-    stores, access = Stores(path, settings, wake), Access.of(path, settings.http)
+    stores, access = Stores(path, settings, wake, faults), Access.of(path, settings.http)
     app.include_router(command_routes(stores))
     app.include_router(health_routes(stores, access, faults))
     app.include_router(page_routes(stores), include_in_schema=False)

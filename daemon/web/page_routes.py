@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Annotated
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
-from topicloom.daemon.pages import assets
+from topicloom.daemon.pages import assets, loading
 from topicloom.daemon.pages.links import CARRIED, HOME, REPEATED, Place, address
 from topicloom.daemon.pages.paging import Listing
 from topicloom.daemon.pages.rendering import render_page
@@ -58,6 +59,17 @@ def page_routes(stores: Stores) -> APIRouter:
         if len(url) <= LONGEST_URL:
             return RedirectResponse(url, 303)
         return await run_in_threadpool(_answer, stores, request, view, asked)
+
+    @router.post("/load")
+    async def preview(request: Request, reading: Annotated[loading.Reading, Query()]) -> Response:
+        def draw(body: bytes) -> Response:
+            with stores.borrow() as store:
+                shown = loading.preview(store, body, reading)
+            return HTMLResponse(
+                render_page("preview", Place(views()["load"], {}), shown), 200, _HEADERS
+            )
+
+        return await run_in_threadpool(draw, await request.body())
 
     @router.get("/find")
     def find(request: Request, among: str) -> Response:

@@ -14,6 +14,10 @@ from topicloom.daemon.bounds import Bounds
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
 from topicloom.errors import BusyError, NotFoundError, TopicloomError, UsageError
+from topicloom.knowledge import queue
+
+Wake = Callable[[], object]  # is called when a request queues work
+Faults = Callable[[], list[str]]  # says why the daemon is not ready
 
 STATUS: dict[type[Exception], int] = {
     UsageError: 400,
@@ -33,9 +37,18 @@ def status_of(error: Exception) -> int:
 class _ServedStore(Store):
     """Leaves queued work to the runner, so that no request waits for a fit."""
 
-    def __init__(self, path: Path, settings: Settings, wake: Callable[[], object]) -> None:
+    def __init__(self, path: Path, settings: Settings, wake: Wake, faults: Faults) -> None:
         super().__init__(path)
-        self.configured, self._wake = settings, wake
+        self.configured, self._wake, self._own_faults = settings, wake, faults
+
+    def _faults(self) -> list[str]:
+        return self._own_faults()
+
+    def _tick(self, flush: bool) -> list[queue.JobsDone]:
+        with self.db.transaction():
+            queue.request_tick(self.db, flush)
+        self._wake()
+        return []
 
     def _see_to_queue(self, *, wait: bool = False) -> None:
         self._wake()
@@ -52,8 +65,8 @@ def _answer(path: Path, settings: Settings, query: Callable[[Store], object]) ->
 
 
 class Stores:
-    def __init__(self, path: Path, settings: Settings, wake: Callable[[], object]) -> None:
-        self._new = partial(_ServedStore, path, settings, wake)
+    def __init__(self, path: Path, settings: Settings, wake: Wake, faults: Faults) -> None:
+        self._new = partial(_ServedStore, path, settings, wake, faults)
         http = settings.http
         self._bounds = partial(
             Bounds, http.query_seconds, http.query_megabytes, http.queries_at_once

@@ -80,3 +80,27 @@ def test_a_second_exports_rejection_outlives_the_first_being_read_again(store, w
     for file in (first, second, first):
         store.ingest("reviews", [file, write("c.csv", "id,text\n2,More")], domain="x")
     assert len(store.rejections()) == 1
+
+
+def test_rejections_are_counted_by_cause_and_retried_by_it(store):
+    dates = ["03/04/2025", "04/05/2025", "soon"]
+    store.add("news", [{"title": f"Notice {i}", "published": day} for i, day in enumerate(dates)])
+    ambiguous, unreadable = store.rejections_causes()
+    assert (ambiguous["count"], unreadable["count"]) == (2, 1)
+    assert store.rejections_retry(like=ambiguous["id"], date_order="dmy")["stored"] == 2
+    assert [row["id"] for row in store.rejections()] == [unreadable["id"]]
+
+
+def test_a_record_is_given_a_value_or_rewritten_and_a_failed_try_changes_nothing(store):
+    store.add_body("news", b'{"title": "Floods", "date": "soon"}\n{"title": oops}\n')
+    broken, undated = before = store.rejections()
+    assert store.rejections_retry(id=undated["id"], value=["published=later"])["rejected"] == 1
+    assert store.rejections() == before
+    store.rejections_retry(id=undated["id"], value=["published=2025-04-09"])
+    store.rejections_retry(id=broken["id"], record='{"title": "Oops", "date": "2025-04-10"}')
+    stored = store.sql("SELECT title, date(published) AS day FROM articles ORDER BY day")
+    assert [tuple(row.values()) for row in stored] == [
+        ("Floods", "2025-04-09"),
+        ("Oops", "2025-04-10"),
+    ]
+    assert store.rejections() == []

@@ -129,31 +129,9 @@ def test_a_reader_who_gave_the_password_can_also_write(marked_up_store, spawn, b
     with browser.new_context(http_credentials={"username": "", "password": "secret"}) as context:
         tab = context.new_page()
         tab.goto(f"{server.address()}/rejections")
-        tab.get_by_role("button", name="Try these again").click()
+        tab.get_by_role("button", name="Try all again").click()
         give_token(tab, "secret")
-        expect(tab.get_by_role("status")).to_contain_text("Tried again")
-
-
-def test_a_pruned_domain_is_not_said_to_be_queued(address, tab, marked_up_store):
-    marked_up_store.prune(domain="laptop")
-    tab.goto(f"{address}/domains")
-    tab.get_by_role("button", name="Re-fit laptop").click()
-    give_token(tab)
-    expect(tab.get_by_role("status")).to_contain_text("pruned")
-
-
-def test_a_parked_job_is_cancelled_and_retried(address, tab, marked_up_store):
-    job = next(job["id"] for job in marked_up_store.jobs() if job["kind"] == "ranks")
-    sql = "UPDATE jobs SET state = 'parked', attempts = 3, error = 'no room' WHERE id = ?"
-    marked_up_store.db.run(sql, job)
-    tab.goto(f"{address}/jobs")
-    row = tab.locator("tr", has=tab.get_by_role("cell", name=str(job), exact=True))
-    expect(row).to_contain_text("no room")
-    row.get_by_role("button", name="Cancel").click()
-    give_token(tab)
-    expect(row).to_contain_text("cancelled")
-    row.get_by_role("button", name="Retry").click()
-    expect(row).to_contain_text("done")
+        expect(tab.get_by_role("status")).to_contain_text("1 still rejected")
 
 
 def test_links_are_vetoed_pinned_and_withdrawn(address, tab, marked_up_store):

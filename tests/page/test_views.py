@@ -193,17 +193,6 @@ def test_an_expert_text_needs_no_token_and_gets_a_url_if_it_fits(demo_store, con
         assert ("expert" in response.url.params) == in_url
 
 
-def test_progress_counts_the_jobs_queued_with_those_unfinished(
-    demo_store, connect, visit, store_path
-):
-    demo_store.db.run("UPDATE jobs SET queued_at = queued_at - 60")
-    client = connect()
-    bearer = {"Authorization": f"Bearer {store_path.with_suffix('.db.token').read_text().strip()}"}
-    jobs = client.post("/api/refit", json={"what": "all"}, headers=bearer).json()
-    demo_store.db.run("UPDATE jobs SET state = 'done' WHERE id = ?", jobs[0]["job"])
-    assert texts(visit("/operations"), ".progress") == [f"1 of {len(jobs)} jobs done"]
-
-
 def test_the_daemons_lag_is_shown_by_partition(store, own_broker, spawn, visit, wait_until):
     topic = own_broker.create(partitions=1)
     own_broker.produce(topic, list(sample.articles())[:3])

@@ -28,17 +28,25 @@ function askForToken(refused) {
   });
 }
 
-{
-  const write = (command, given) =>
-    authorised(`api/${command}`, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(given) });
+function write(command, given) {
+  return authorised(`api/${command}`, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(given) });
+}
 
-  // Empty fields are left out, unless they are marked data-may-be-empty. Those marked data-list are gathered by name.
+// Texts and numbers as one text. A pair such as [3, "stored"] is a sentence, and is left out at 0.
+function worded(parts) {
+  const word = (part) => (typeof part === "number" ? part.toLocaleString("en") : (part ?? ""));
+  return parts.map((part) => (Array.isArray(part) ? (part[0] ? `${word(part[0])} ${part[1]}. ` : "") : word(part))).join("");
+}
+
+{
+  // Empty fields are left out, unless they are marked data-may-be-empty. Those marked data-list are gathered by name,
+  // each after its data-prefix.
   function fieldsOf(form) {
     const given = {};
     for (const field of form.elements) {
       const unticked = ["checkbox", "radio"].includes(field.type) && !field.checked;
       if (!field.name || unticked || !(field.value || "mayBeEmpty" in field.dataset)) continue;
-      given[field.name] = "list" in field.dataset ? [...(given[field.name] ?? []), field.value] : field.value;
+      given[field.name] = "list" in field.dataset ? [...(given[field.name] ?? []), (field.dataset.prefix ?? "") + field.value] : field.value;
     }
     return given;
   }
@@ -54,12 +62,12 @@ function askForToken(refused) {
     const given = { ...JSON.parse(plan).given, ...fieldsOf(form) };
     const response = await write(button?.dataset.write ?? form.dataset.write, given);
     if (!response) return;
-    const { done, undo, then } = filled(plan, { ...given, ...(await response.json()) });
+    const { done, undo, then, refusal } = filled(plan, { ...given, ...(await response.json()) });
+    if (refusal) throw new Error(refusal);
     const destination = new URL(then?.[0] ?? location.href, location.href);
     for (const [name, value] of Object.entries(then?.[1] ?? {})) destination.searchParams.set(name, value);
-    const text = done.map((part) => (typeof part === "number" ? part.toLocaleString("en") : part)).join("");
     form.closest("dialog")?.close();
-    await arrive(destination.href, { text, undo, from: location.href });
+    await arrive(destination.href, { text: worded(done), undo, from: location.href });
   }
 
   async function takeBack({ undo, from }) {
@@ -68,8 +76,8 @@ function askForToken(refused) {
 
   // Shows the store as it now is, and then what was done.
   async function arrive(url, outcome) {
-    if (url === location.href && window.refresh) {
-      await refresh();
+    if (url === location.href && live) {
+      await live.refresh({ asked: true });
       return report(outcome);
     }
     sessionStorage.setItem("outcome", JSON.stringify(outcome));

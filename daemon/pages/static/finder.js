@@ -47,6 +47,7 @@
 
   function choose(parts, { value, label }) {
     [parts.sent.value, parts.typed.value] = [value, label];
+    parts.typed.setCustomValidity("");
     show(parts, false);
     if (value.endsWith("=")) offerSoon(parts, value); // a field's name, whose values come next
   }
@@ -67,6 +68,7 @@
   const handlers = {
     input(parts) {
       parts.sent.value = parts.typed.value;
+      parts.typed.setCustomValidity("strict" in parts.typed.dataset && parts.typed.value ? "Choose one of the matches." : "");
       show(parts, false);
       offerSoon(parts, parts.typed.value);
     },

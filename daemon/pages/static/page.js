@@ -17,6 +17,10 @@ const notice = {
     this.box.focus({ preventScroll: true });
   },
 
+  get text() {
+    return this.box.firstElementChild.textContent;
+  },
+
   close() {
     if (this.box.contains(document.activeElement)) this.left?.focus({ preventScroll: true });
     this.show("");
