@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ LOCK_WAIT_SECONDS = 60
 OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
 LOG_BYTES = 16 * 2**20  # a write-ahead log past this size is copied into the store
 READERS_WAIT_SECONDS = 3  # for those that keep the log from being emptied
+MOST_REMEMBERED = 40
 _DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
@@ -27,6 +28,11 @@ class Database(sqlite3.Connection):
 
     file = ""  # its whole path
     stopgap = False  # it can only read, because the disk was full
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._remembered: dict[Hashable, Any] = {}
+        self._remembered_at = (0, 0)
 
     def rows(self, sql: str, /, *values: object, **named: object) -> list[Row]:
         cursor = self.execute(sql, named or values)
@@ -62,6 +68,16 @@ class Database(sqlite3.Connection):
 
     def set_fact(self, name: str, value: object) -> None:
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def remembered(self, question: Hashable, answer: Callable[[], Typed]) -> Typed:
+        """An answer that several of a query's statements need, kept until the store changes."""
+        now = self.value("PRAGMA data_version"), self.total_changes
+        if now != self._remembered_at or len(self._remembered) > MOST_REMEMBERED:
+            self._remembered, self._remembered_at = {}, now
+        if question not in self._remembered:
+            found = answer()
+            self._remembered[question] = found
+        return cast(Typed, self._remembered[question])
 
     @contextmanager
     def transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:

@@ -1,13 +1,13 @@
 """The one filter: which records a query is about, and what it groups them by."""
 
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
 
 from topicloom.errors import UsageError
+from topicloom.knowledge import field_index
+from topicloom.knowledge.backlog import Table
 from topicloom.knowledge.database import Database
 
 PERIODS = {
@@ -20,14 +20,16 @@ PERIODS = {
 _ITEM = "ifnull({0}.item, (SELECT item FROM sure_matches WHERE review = {0}.key))"
 _AS_TEXT = "iif(type IN ('true', 'false'), type, CAST(atom AS TEXT))"
 _JOINED = f"group_concat({_AS_TEXT}, ', ')"
-_NAMED_IN_HINT, _SEARCHED_FOR_HINT = 12, 2000
+_NAMED_IN_HINT, _MOST_WORDS = 12, 20
+
+Bind = Callable[[object], str]  # gives a value a parameter's name
 
 
 @dataclass(frozen=True)
 class Records:
     """SQL expressions for a record's columns, in the table that a query scans."""
 
-    table: Literal["articles", "reviews"]
+    table: Table
     key: str
     published: str  # a day, or a time that begins with one
     item: str | None = None
@@ -46,14 +48,40 @@ class Records:
 
     def value(self, db: Database, field: str) -> str:
         """SQL for a field's value as text, to group by; NULL where a record has none."""
-        return self._fixed(field) or self._own(db, field)
-
-    def has(self, db: Database, field: str, values: str) -> str:
-        """SQL for whether it is among `values`, in any letter case. One of a list is enough."""
-        wanted = f"COLLATE NOCASE IN (SELECT value FROM json_each({values}))"
         if fixed := self._fixed(field):
-            return f"({fixed}) {wanted}"
-        return self._own(db, field, wanted)
+            return fixed
+        own, of_object = self._paths(db, field)
+        found = [
+            f"(SELECT {_read(column, path)} FROM objects AS own WHERE own.id = {self.item})"
+            for column, path in of_object.items()
+        ]
+        if own:
+            holder = f"{field_index.with_fields(self.table)} AND own.key = {self.key}"
+            found.insert(0, f"(SELECT {_read('metadata', own)} FROM {holder})")
+        return f"coalesce({', '.join(found)}, NULL)"
+
+    def has(self, db: Database, field: str, values: Sequence[str], bound: Bind) -> str:
+        """SQL for whether it is among `values`, in any letter case. One of a list is enough."""
+
+        def listed() -> str:
+            return f"COLLATE NOCASE IN ({', '.join(map(bound, values))})"
+
+        def marked(mask: field_index.Mask) -> str:
+            return mask.sql(self.key, bound(mask.chosen))
+
+        if fixed := self._fixed(field):
+            return f"({fixed}) {listed()}"
+        own, of_object = self._paths(db, field)
+        if not of_object:
+            return marked(field_index.holding(db, self.table, field, values))
+        # Each object is tested once, and not for each of its reviews.
+        test = listed()
+        tests = ", ".join(_read(column, path, test) for column, path in of_object.items())
+        by_object = f"+{self.item} IN (SELECT id FROM objects AS own WHERE coalesce({tests}, NULL))"
+        if not own:
+            return by_object
+        has_own, by_own = (field_index.holding(db, self.table, field, v) for v in (None, values))
+        return f"iif({marked(has_own)}, {marked(by_own)}, {by_object})"
 
     def _column(self, name: str) -> str:
         return f"(SELECT {name} FROM {self.table} AS own WHERE own.key = {self.key})"
@@ -72,21 +100,18 @@ class Records:
             return self._column(field)
         return None
 
-    def _own(self, db: Database, field: str, test: str = "") -> str:
-        """The value of the record's own field, or else of its object's; or a test of that value."""
-        paths = _paths_of(db, self.table, field)
-        own = paths.pop((self.table, "metadata"), None)
-        of_object = [_read(column, path, test) for (_, column), path in paths.items()]
-        if test and not own:  # so each object is tested once, and not for each of its reviews
-            passing = f"SELECT id FROM objects AS own WHERE coalesce({', '.join(of_object)}, NULL)"
-            return f"+{self.item} IN ({passing})"
-        found = [
-            f"(SELECT {each} FROM objects AS own WHERE own.id = {self.item})" for each in of_object
-        ]
-        if own:
-            holder = f"{_with_fields(self.table)} AND own.key = {self.key}"
-            found.insert(0, f"(SELECT {_read('metadata', own, test)} FROM {holder})")
-        return f"coalesce({', '.join(found)}, NULL)"
+    def _paths(self, db: Database, field: str) -> tuple[str | None, dict[str, str]]:
+        """Where the records' JSON holds the field, and by column where their objects' does.
+
+        A record's own value comes before its object's.
+        """
+        question = ("paths", self.table, field.lower())
+        own, of_object = db.remembered(question, lambda: _paths_of(db, self.table, field))
+        if own or of_object:
+            return own, of_object
+        fixed = ["source"] if self.table == "articles" else ["item", "stars"]
+        known = [*fixed, *PERIODS, *field_index.names(db, self.table)[:_NAMED_IN_HINT]]
+        raise UsageError(f"no record has the field {field!r}; try {', '.join(known)}")
 
 
 @dataclass(frozen=True)
@@ -134,11 +159,29 @@ class Filter:
             )
         for field in dict.fromkeys(name.lower() for name, _ in self.where):
             wanted = [value for name, value in self.where if name.lower() == field]
-            tests.append(records.has(db, field, bound(json.dumps(wanted))))
+            tests.append(records.has(db, field, wanted, bound))
         return " AND ".join(tests), values
 
 
-def _read(column: str, path: str, test: str) -> str:
+def holding_words(column: str, typed: str) -> tuple[str, dict[str, object]]:
+    """A condition that a text holds each typed word, whole or in part and in any letter case."""
+    tests, values = ["1"], dict[str, object]()
+    for word in dict.fromkeys(typed.split()[:_MOST_WORDS]):
+        name = f"word_{len(values)}"
+        if word.isascii():
+            values[name] = "%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"
+            tests.append(f"{column} LIKE :{name} ESCAPE '\\'")
+        else:  # LIKE folds the case of ASCII alone
+            values[name] = "*" + re.sub(r"[\w*?[]", _in_either_case, word) + "*"
+            tests.append(f"{column} GLOB :{name}")
+    return " AND ".join(tests), values
+
+
+def _in_either_case(found: re.Match[str]) -> str:
+    return f"[{found[0]}{found[0].swapcase()[0]}]"
+
+
+def _read(column: str, path: str, test: str = "") -> str:
     """Most values are plain text, which is read in half the time that a walk takes."""
     at = f"own.{column}, {_quoted(path)}"
     walked = f"max({_AS_TEXT} {test}) OR {_JOINED} {test}" if test else _JOINED
@@ -148,39 +191,20 @@ def _read(column: str, path: str, test: str) -> str:
     )
 
 
-def _with_fields(table: str, column: str = "metadata") -> str:
-    index = "" if table == "objects" else f"INDEXED BY {table}_with_fields"
-    return f"{table} AS own {index} WHERE own.{column} NOTNULL"
+def _paths_of(db: Database, table: Table, field: str) -> tuple[str | None, dict[str, str]]:
+    def path_in(holders: str, column: str) -> str | None:
+        sql = f"""SELECT fullkey FROM (SELECT {column} AS fields FROM {holders}), json_tree(fields)
+            WHERE substr(replace(fullkey, '"', ''), 3) = ? COLLATE NOCASE LIMIT 1"""
+        path: str | None = db.value(sql, field)
+        return path
 
-
-def _paths_of(db: Database, table: str, field: str) -> dict[tuple[str, str], str]:
-    """By table and column, where its JSON holds the field. A dot reaches inside an object."""
-    holders = [(table, "metadata")]
-    if table == "reviews":
-        holders = [("objects", "attributes"), ("objects", "metadata"), *holders]
-    name = "substr(replace(fullkey, '\"', ''), 3)"
+    key = field_index.first_with(db, table, field)
+    own = None if key is None else path_in(f"{table} WHERE key = {key}", "metadata")
     # Only JSON that has the name's longest word need be parsed.
-    letters = f"%{max(re.findall('[A-Za-z]+', field), key=len, default='')}%"
-    paths = {}
-    for holder, column in holders:
-        sql = f"""SELECT fullkey FROM (
-                SELECT {column} AS fields FROM {_with_fields(holder, column)} AND {column} LIKE ?
-            ), json_tree(fields) WHERE {name} = ? COLLATE NOCASE LIMIT 1"""
-        if path := db.value(sql, letters, field):
-            paths[holder, column] = str(path)
-    if paths:
-        return paths
-    seen = {
-        found
-        for holder, column in holders
-        for found in db.column(
-            f"""SELECT {name} FROM (SELECT {column} AS fields FROM {_with_fields(holder, column)}),
-            json_tree(fields) WHERE typeof(key) = 'text' LIMIT {_SEARCHED_FOR_HINT}"""
-        )
-    }
-    fixed = ["source"] if table == "articles" else ["item", "stars"]
-    known = [*fixed, *PERIODS, *sorted(seen)[:_NAMED_IN_HINT]]
-    raise UsageError(f"no record has the field {field!r}; try {', '.join(known)}")
+    word = max(re.findall("[A-Za-z]+", field), key=len, default="")
+    columns = ("attributes", "metadata") if table == "reviews" else ()
+    paths = {c: path_in(f"objects WHERE {c} LIKE '%{word}%'", c) for c in columns}
+    return own, {column: path for column, path in paths.items() if path}
 
 
 def _quoted(text: str) -> str:

@@ -1,6 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from topicloom.daemon.commands.filters import filter_of
+from topicloom.daemon.jobs.fields import IndexFields
+from topicloom.daemon.jobs.runner import Runner
+from topicloom.daemon.settings import Settings
 from topicloom.errors import UsageError
 from topicloom.knowledge.filters import Records
 
@@ -62,6 +67,49 @@ def test_each_group_can_be_asked_for(shop, field):
     named = {group: ids for group, ids in groups if group is not None}
     assert named
     assert {group: chosen(shop, filter_of({}).narrowed(field, group)) for group in named} == named
+
+
+SCALARS = st.booleans() | st.integers(-9, 9) | st.sampled_from([0.1, 2.5, "a", "A", "é", "a, 1"])
+
+
+@pytest.fixture(scope="module")
+def shared_store(new_store):
+    with new_store() as store:
+        yield store
+
+
+@given(st.lists(SCALARS | st.lists(SCALARS, min_size=1, max_size=2), min_size=1, max_size=6))
+def test_each_group_of_an_own_field_holds_its_records(shared_store, values):
+    db, day = shared_store.db, {"published": "2025-01-05", "title": "Storm"}
+    db.run("DELETE FROM articles")
+    shared_store.add("news", [day | {"id": str(n), "tag": v} for n, v in enumerate(values)])
+    for id_, group in db.execute(f"SELECT id, {Records.articles().value(db, 'tag')} FROM articles"):
+        assert id_ in chosen(db, filter_of({}).narrowed("tag", group), Records.articles())
+
+
+def test_the_index_of_fields_changes_no_answer_and_forgets_with_its_records(store):
+    db, day = store.db, {"published": "2025-01-05", "title": "Storm"}
+    desks = {7: "Arts", 1500: "arts", 2100: "ARTS", 9: "Secret"}
+    store.add("news", [day | {"id": f"{n},", "desk": desks.get(n, "news")} for n in range(2200)])
+
+    def of(desk):
+        return chosen(db, filter_of({"where": [f"desk={desk}"]}), Records.articles()).split(",")[
+            :-1
+        ]
+
+    def index():
+        Runner(db, Settings(), [IndexFields()]).tick()
+        assert db.column("SELECT run FROM field_runs") == [0, 1]
+        return db.value("SELECT count(*) FROM field_holders")
+
+    assert of("arts") == ["1500", "2100", "7"]
+    n_marks = index()
+    assert (of("arts"), of("secret")) == (["1500", "2100", "7"], ["9"])
+    db.run("DELETE FROM articles WHERE id = '9,'")
+    assert db.column("SELECT DISTINCT run FROM field_holders") == [1]
+    assert (of("arts"), of("secret"), index()) == (["1500", "2100", "7"], [], n_marks - 1)
+    db.run("UPDATE articles SET metadata = NULL WHERE id = '1500,'")  # as pruning does
+    assert of("arts") == ["2100", "7"]
 
 
 def test_news_is_chosen_by_its_source(store):

@@ -5,7 +5,7 @@ from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import Help, Offset, query
 from topicloom.daemon.commands.filters import By, ReviewFilters, filter_of
-from topicloom.daemon.commands.news.reading import InChain, InSubject, NewsReading
+from topicloom.daemon.commands.news.reading import InChain, InEvent, InSubject, NewsReading
 from topicloom.daemon.render.search import search_tables
 from topicloom.errors import UsageError
 from topicloom.knowledge.backlog import Table
@@ -30,6 +30,7 @@ class SearchCommands(NewsReading):
         words: Annotated[str, Help('Words that must all occur; also "a phrase", OR and -word')],
         *,
         domain: Annotated[str | None, Help("Search this domain's reviews, not the news")] = None,
+        event: InEvent = None,
         chain: InChain = None,
         subject: InSubject = None,
         language: Annotated[str | None, Help("Of the words; default: that of the settings")] = None,
@@ -47,13 +48,13 @@ class SearchCommands(NewsReading):
             raise UsageError("--top cannot be negative")
         asked = matches.read_query(db, words, language, news=domain is None)
         if domain is None:
-            scope = self._scope(filters, chain=chain, subject=subject)
+            scope = self._scope(filters, event=event, chain=chain, subject=subject)
             newest, counts = matches.tally_articles(db, asked, scope, by, page.span.stop)
-        elif chain is None and subject is None:
+        elif event is None and chain is None and subject is None:
             name = find_domain(db, domain)
             newest, counts = matches.tally_reviews(db, asked, name, wanted, by, page.span.stop)
         else:
-            raise UsageError("--chain and --subject go with the news, not with --domain")
+            raise UsageError("--event, --chain and --subject go with the news, not with --domain")
         table: Table = "articles" if domain is None else "reviews"
         spelt = {
             term: list(map(unmarked, matches.spellings(db, term)))
@@ -82,7 +83,8 @@ class SearchCommands(NewsReading):
             reviews=[],
         )
         if domain is None:
-            named = [] if chain or subject or wanted.where else self._labelled(asked, spelt, wanted)
+            narrowed = event or chain or subject or wanted.where
+            named = [] if narrowed else self._labelled(asked, spelt, wanted)
             found["chains"] = self._found_chains(chains, named, top, wanted)
             texts = zip(headlines(db, keys), matches.article_texts(db, keys), strict=True)
             found["articles"] = [{**row, "excerpt": excerpt(text, pattern)} for row, text in texts]

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.field_index import Mask
 from topicloom.knowledge.filters import PERIODS, Filter, Records
 from topicloom.knowledge.news.results import Group, SliceCount
 
@@ -19,6 +20,7 @@ class Scope:
     event: int | None = None
     chain: int | None = None
     subject: int | None = None
+    matching: Mask | None = None  # the articles that a search found
 
     def sql(self, db: Database) -> tuple[str, dict[str, object]]:
         """A condition on `filings`, and its named parameters."""
@@ -28,6 +30,9 @@ class Scope:
             "chain": "filings.chain = :chain",
             "subject": "filings.chain IN (SELECT id FROM chain_ids WHERE subject = :subject)",
         }
+        if self.matching:
+            condition += f" AND {self.matching.sql(FILED.key, ':matching')}"
+            values = {**values, "matching": self.matching.chosen}
         within = {name: id_ for name in tests if (id_ := getattr(self, name)) is not None}
         return " AND ".join([*map(tests.__getitem__, within), condition]), {**values, **within}
 
@@ -100,7 +105,7 @@ def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> 
 
 
 def outside(db: Database, scope: Scope, keys: list[int]) -> list[int]:
-    """Those of these articles that are not in the scope's event, chain or subject."""
+    """Those of these articles that are not in the scope's event, chain, subject or matches."""
     condition, values = replace(scope, filter=Filter()).sql(db)
     sql = f"""SELECT article FROM json_each(:keys) CROSS JOIN filings ON article = value
         WHERE ({condition}) IS NOT TRUE"""

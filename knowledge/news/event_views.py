@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.filters import Filter
+from topicloom.knowledge.filters import Filter, holding_words
 from topicloom.knowledge.news.counts import Scope, overlapping
 from topicloom.knowledge.news.headlines import headlines
 from topicloom.knowledge.news.results import Event, Subject
@@ -21,14 +21,18 @@ _ORDERS = {
 
 
 def ranked_events(
-    db: Database, scope: Scope, order: Order, page: Page, least: int = 1
+    db: Database, scope: Scope, order: Order, page: Page, least: int = 1, named: str = ""
 ) -> list[tuple[int, int, str]]:
     """Each event with so many articles in scope or more: its id, their number and first time."""
     condition, values = scope.sql(db)
+    if named:
+        in_title, typed = holding_words("title", named)
+        condition += f" AND event IN (SELECT id FROM event_summaries WHERE {in_title})"
+        values |= typed
     counted = f"""SELECT event AS id, count(*) AS n_articles, min(published) AS first_published
         FROM filings WHERE event NOTNULL AND {condition} GROUP BY event"""
     sql = f"""SELECT id, n_articles, first_published
-        FROM {"event_summaries" if scope == Scope() else f"({counted})"}
+        FROM {"event_summaries" if scope == Scope() and not named else f"({counted})"}
         WHERE n_articles >= :least ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset"""
     return db.execute(sql, values | page._asdict() | {"least": least}).fetchall()
 

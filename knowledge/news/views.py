@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.filters import Filter
+from topicloom.knowledge.filters import Filter, holding_words
 from topicloom.knowledge.news.counts import Scope, overlapping, per_slice
 from topicloom.knowledge.news.results import Chain, ChainTopic, Shift, Slice, SliceTopic, Volume
 from topicloom.knowledge.paging import Page
@@ -44,20 +44,28 @@ def chains(
     db: Database, scope: Scope, kind: str | None, page: Page, *, ranged: bool
 ) -> list[Chain]:
     """The largest first, without trends. If `ranged`, by the articles that pass the filter."""
+    ids = chosen_chains(db, scope, kind, "", page, ranged=ranged)
+    return chains_among(db, ids, scope.filter if ranged else None)
+
+
+def chosen_chains(
+    db: Database, scope: Scope, kind: str | None, named: str, page: Page, *, ranged: bool
+) -> list[int]:
+    """Their ids."""
     condition, values = Scope(scope.filter).sql(db)
+    in_label, typed = holding_words("label", named)
     count = f"(SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})"
     since, until = scope.filter.days
-    ids = db.column(
+    return db.column(
         f"""WITH counted AS {"MATERIALIZED" * ranged} (
             SELECT id, {count if ranged else "n_articles"} AS n FROM chains
             WHERE {overlapping("chains")} AND (:kind ISNULL OR kind = :kind)
-                AND (:subject ISNULL OR subject_id = :subject)
+                AND (:subject ISNULL OR subject_id = :subject) AND {in_label}
         ) SELECT id FROM counted WHERE n ORDER BY n DESC, id LIMIT :limit OFFSET :offset""",
-        **values | page._asdict() | {"since": since, "until": until},
+        **values | typed | page._asdict() | {"since": since, "until": until},
         kind=kind,
         subject=scope.subject,
     )
-    return chains_among(db, ids, scope.filter if ranged else None)
 
 
 def chains_among(

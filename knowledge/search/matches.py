@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.field_index import Mask
 from topicloom.knowledge.filters import Filter, Records
 from topicloom.knowledge.news.counts import FILED, Scope
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
@@ -57,6 +58,11 @@ def matching_articles(db: Database, query: Query, scope: Scope) -> tuple[str, di
         WHERE article_index MATCH :match AND {condition}""",
         values | {"match": _expression(db, query)},
     )
+
+
+def matching_mask(db: Database, query: Query) -> Mask:
+    sql = "SELECT json_group_array(rowid) FROM article_index WHERE article_index MATCH ?"
+    return Mask.of(db, "articles", json.loads(db.value(sql, _expression(db, query))))
 
 
 def matching_reviews(

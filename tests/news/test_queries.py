@@ -92,3 +92,21 @@ def test_mistakes_are_named(store, cli):
     ):
         with pytest.raises(UsageError):
             store.chains(**options)
+
+
+def test_stories_are_found_by_part_of_their_names_and_by_their_articles_words(fitted):
+    store, flood = fitted.store, fitted.chain_of("flood")
+    store.label_chain(flood, "Crue à Évry: 100% *wet*")
+    for typed in ("cRU évr", "100%", "*WET* À"):
+        assert [chain["id"] for chain in store.chains(named=typed)] == [flood]
+    assert store.chains(named="crue chess") == store.chains(named="1_0") == []
+    assert store.chains(named="crue", trend="rising") == []
+    event = store.events(chain=flood)[0]
+    assert event in store.events(named=event["title"].upper()[1:-1])
+    assert store.events(named="nothing") == []
+
+    n_matches = store.search("Venn")["n_matches"]
+    events = store.events(words="Venn")
+    assert store.sources(words="Venn")["n_articles"] == n_matches == 16
+    assert sum(event["n_articles"] for event in events) == n_matches
+    assert store.search("Venn", event=events[0]["id"])["n_matches"] == events[0]["n_articles"]

@@ -10,6 +10,7 @@ from topicloom.daemon.commands.news.reading import (
     ChainId,
     InSubject,
     KeyEvents,
+    Named,
     NewsReading,
     choice,
 )
@@ -76,6 +77,7 @@ class ChainCommands(NewsReading):
         days: Days = None,
         kind: Kind = None,
         subject: InSubject = None,
+        named: Named = None,
         limit: Limit = None,
         offset: Offset = 0,
         **filters: Unpack[Filters],
@@ -84,19 +86,14 @@ class ChainCommands(NewsReading):
         scope, page = self._scope(filters, subject=subject), Page.of(limit, offset)
         kind, trend = choice("kind", kind, KINDS), choice("trend", trend, TRENDS)
         trends, ranged = self._trends(scope.filter, days), scope.filter != Filter()
-        if not trend:
-            return self._with_trends(
-                views.chains(self.db, scope, kind, page, ranged=ranged), trends
-            )
-        ids = [id_ for id_, (its_trend, _) in trends.items() if its_trend == trend]
-        rows = [
-            row
-            for row in views.chains_among(
-                self.db, ids, scope.filter if ranged else None, lately=True
-            )
-            if kind in (None, row["kind"]) and scope.subject in (None, row["subject_id"])
-        ]
-        return self._with_trends(rows[page.span], trends)
+        db, wanted = self.db, scope.filter if ranged else None
+        if trend:  # a fading chain may have no article in the period
+            anywhen = Scope(subject=scope.subject)
+            chosen = set(views.chosen_chains(db, anywhen, kind, named or "", Page(), ranged=False))
+            ids = [id_ for id_ in trends if trends[id_][0] == trend and id_ in chosen][page.span]
+        else:
+            ids = views.chosen_chains(db, scope, kind, named or "", page, ranged=ranged)
+        return self._with_trends(views.chains_among(db, ids, wanted, lately=bool(trend)), trends)
 
     @query("timeline", as_rows=render.timeline_table)
     def timeline(

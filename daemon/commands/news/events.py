@@ -10,7 +10,9 @@ from topicloom.daemon.commands.news.reading import (
     InChain,
     InSubject,
     KeyEvents,
+    Named,
     NewsReading,
+    Words,
     choice,
 )
 from topicloom.daemon.render import news as render
@@ -34,6 +36,8 @@ class EventCommands(NewsReading):
         *,
         chain: InChain = None,
         subject: InSubject = None,
+        words: Words = None,
+        named: Named = None,
         order: Annotated[str, Help("largest, newest or oldest first")] = "largest",
         min_articles: Annotated[int, Help("Only those with at least so many articles")] = 1,
         limit: Annotated[int, Help("This many events")] = 50,
@@ -41,9 +45,10 @@ class EventCommands(NewsReading):
         **filters: Unpack[Filters],
     ) -> list[Event]:
         """List the events. Their titles and figures are of the articles that pass the filter."""
-        scope, page = self._scope(filters, chain=chain, subject=subject), Page.of(limit, offset)
+        scope = self._scope(filters, chain=chain, subject=subject, words=words)
+        page = Page.of(limit, offset)
         chosen = cast(Order, choice("order", order, get_args(Order)) or "largest")
-        ranked = event_views.ranked_events(self.db, scope, chosen, page, min_articles)
+        ranked = event_views.ranked_events(self.db, scope, chosen, page, min_articles, named or "")
         return [event_views.event(self.db, id_, scope) for id_, *_ in ranked]
 
     @query("event", as_rows=render.event_tables)

@@ -13,6 +13,7 @@ from topicloom.knowledge.news.counts import Scope
 from topicloom.knowledge.news.recent import recent_volumes
 from topicloom.knowledge.news.results import Chain, Event, Trend
 from topicloom.knowledge.paging import Page
+from topicloom.knowledge.search import matches
 from topicloom.models.news.focus import key_events
 from topicloom.models.news.trends import find_trends
 
@@ -24,6 +25,9 @@ EventId = Annotated[int, Help("The event's id; one that was merged leads to its 
 ArticleId = Annotated[str, Help("The article's id")]
 InChain = Annotated[int | None, Help("Only within this chain")]
 InSubject = Annotated[int | None, Help("Only within this subject")]
+InEvent = Annotated[int | None, Help("Only within this event")]
+Words = Annotated[str | None, Help("Only the articles that `search` finds for these words")]
+Named = Annotated[str | None, Help("Only those whose title or label holds each of these words")]
 KeyEvents = Annotated[int, Help("This many key events")]
 
 Trends = dict[int, tuple[str, Trend]]
@@ -37,12 +41,14 @@ class NewsReading(Session):
         event: int | None = None,
         chain: int | None = None,
         subject: int | None = None,
+        words: str | None = None,
     ) -> Scope:
         return Scope(
             filter_of(filters),
             None if event is None else ids.find_event(self.db, event),
             None if chain is None else ids.find_chain(self.db, chain),
             None if subject is None else ids.find_subject(self.db, subject),
+            matches.matching_mask(self.db, matches.read_query(self.db, words)) if words else None,
         )
 
     def _trends(self, wanted: Filter, days: int | None = None) -> Trends:

@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import Help, Offset, query
 from topicloom.daemon.commands.filters import Filters
-from topicloom.daemon.commands.news.reading import InChain, InSubject, NewsReading
+from topicloom.daemon.commands.news.reading import InChain, InEvent, InSubject, NewsReading, Words
 from topicloom.daemon.render.news import sources_tables
 from topicloom.knowledge.news import counts, outlets
 from topicloom.knowledge.news.counts import Scope
@@ -25,9 +25,10 @@ class SourceCommands(NewsReading):
     def sources(
         self,
         *,
-        event: Annotated[int | None, Help("Only within this event")] = None,
+        event: InEvent = None,
         chain: InChain = None,
         subject: InSubject = None,
+        words: Words = None,
         by: Annotated[str, Help("The field that names the outlet")] = "source",
         limit: Annotated[int, Help("This many outlets, busiest first")] = 20,
         offset: Offset = 0,
@@ -36,7 +37,8 @@ class SourceCommands(NewsReading):
         """Show who covered a story or all the news, who was first, and what sets each apart."""
         from topicloom.models.news.coverage import attention
 
-        db, scope = self.db, self._scope(filters, event=event, chain=chain, subject=subject)
+        db = self.db
+        scope = self._scope(filters, event=event, chain=chain, subject=subject, words=words)
         covered = outlets.covered(db, scope, by)
         n_articles = sum(row.n_articles for row in covered)
         named = sorted((row for row in covered if row.outlet), key=lambda row: row.first_published)
@@ -46,7 +48,7 @@ class SourceCommands(NewsReading):
         usual = self._usual(days, by, own) if days else {}
         unusual = attention(own, usual)
         firsts = Counter(map(_key, outlets.firsts(db, scope, by)))
-        words = self._words(scope, days, by) if len(covered) > 1 else {}
+        own_words = self._words(scope, days, by) if len(covered) > 1 else {}
         return {
             "n_articles": n_articles,
             "n_sources": len(named),
@@ -61,7 +63,7 @@ class SourceCommands(NewsReading):
                     first_published=row.first_published,
                     hours_behind=_hours(began, row.first_published),
                     n_first=firsts[key],
-                    words=words.get(key, []),
+                    words=own_words.get(key, []),
                 )
                 for row in covered[Page.of(limit, offset).span]
             ],
