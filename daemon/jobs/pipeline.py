@@ -2,6 +2,7 @@
 
 from topicloom.daemon.jobs import lifelong, matching, news, opinions, ranking, signals
 from topicloom.daemon.jobs.erasing import Erase
+from topicloom.daemon.jobs.fields import IndexFields
 from topicloom.daemon.jobs.retention import Compaction, Retention
 from topicloom.daemon.jobs.search import IndexReviews
 from topicloom.daemon.jobs.stage import Stage
@@ -17,6 +18,7 @@ _WORK: tuple[Stage, ...] = (
     *matching.STAGES,
     *ranking.STAGES,
     *signals.STAGES,
+    IndexFields(),
     Retention(),
     Compaction(),
 )
