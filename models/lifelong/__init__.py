@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 TOPIC_LIMIT = 200
 LONGEST_WORD = 100
+LEADING = 15  # a topic's words, when asking whether a domain keeps two apart
 WITHOUT_KNOWLEDGE = "lda"
 TOPIC_MODELS: "Registry[TopicModel]" = Registry(
     __name__,

@@ -8,11 +8,10 @@ from scipy.special import expit
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import Check, Kind, Rules
+from topicloom.models.lifelong import LEADING
 from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, places
 from topicloom.models.lifelong.params import PARAMS
-
-LEADING = 15  # a topic's words, when asking whether a domain keeps two apart
 
 
 @dataclass(frozen=True)

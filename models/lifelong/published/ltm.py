@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.lifelong import LEADING
 from topicloom.models.lifelong.published.gibbs import as_topics, runs_of, sweeps_for
 from topicloom.models.lifelong.published.mining import MIN_SUPPORT, EarlierTopics, Mined
 from topicloom.models.lifelong.published.urn import lda_start, new_urn, sample
 from topicloom.models.lifelong.task import DomainTopics, Task
-from topicloom.models.lifelong.verification import LEADING
 from topicloom.models.topics.result import top_indices
 
 PROMOTION = 0.3

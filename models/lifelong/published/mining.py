@@ -8,9 +8,10 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import Check, Kind
+from topicloom.models.lifelong import LEADING
 from topicloom.models.lifelong.pairs import PairCounts, places
 from topicloom.models.lifelong.task import Task, ruled_words
-from topicloom.models.lifelong.verification import LEADING, overruled, ruled_pairs, topic_sharing
+from topicloom.models.lifelong.verification import overruled, ruled_pairs, topic_sharing
 from topicloom.models.topics.result import top_indices
 
 MIN_SUPPORT, SUPPORT_SHARE, SUPPORT_GAP = 4, 0.35, 0.08
