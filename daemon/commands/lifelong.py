@@ -1,5 +1,7 @@
 """Commands about domains' topics and the knowledge base."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,6 +10,7 @@ from typing_extensions import TypedDict
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, local, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.lifelong import links_table
+from topicloom.daemon.render.output import counted
 from topicloom.errors import NOTHING_FITTED, NotFoundError, UsageError
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.fits import current_fit
@@ -37,6 +40,7 @@ class Ruling(TypedDict):
     words: list[str]
     domain: str | None
     fitted_again_at_the_next_tick: list[str]
+    next: str
 
 
 class Exported(TypedDict):
@@ -96,7 +100,7 @@ class LifelongCommands(Session):
     ) -> list[ListedLink | LinkVerdict]:
         """List links; for a word, with their senses, who gave them and who accepted them."""
         db, page = self.db, Page.of(limit, offset)
-        words = [link_queries.as_stored(db, w) for w in (word, term, other) if w is not None]
+        words = [self._as_linked(w) for w in (word, term, other) if w is not None]
         name = domain and find_domain(db, domain)
         if len(words) > 2:
             raise UsageError("give one word, or the two words of a link")
@@ -220,7 +224,9 @@ class LifelongCommands(Session):
         self, rule: str, kinds: list[str], word: str, other: str, domain: str | None
     ) -> Ruling:
         name = None if domain is None else find_domain(self.db, domain)
-        a, b = sorted(self._as_fitted(given, name) for given in (word, other))
+        a, b = sorted(words := [self._as_fitted(given, name) for given in (word, other)])
+        for each, given in zip(words, (word, other), strict=True) if rule != "cleared" else ():
+            self._refuse_if_unused(each, given, name)
         if a == b:
             raise UsageError(f"a link needs two different words, and both of these are {a!r}")
         with self.db.transaction():
@@ -233,8 +239,40 @@ class LifelongCommands(Session):
                 )
             due = rules.outdate_topics(self.db, a, b, name)
         return Ruling(
-            rule=rule, kinds=kinds, words=[a, b], domain=name, fitted_again_at_the_next_tick=due
+            rule=rule,
+            kinds=kinds,
+            words=[a, b],
+            domain=name,
+            fitted_again_at_the_next_tick=due,
+            next=f"The next tick fits {counted(len(due), 'domain')} again."
+            if due
+            else "No domain is fitted again for this; later fits will follow it.",
         )
+
+    def _as_linked(self, given: str) -> str:
+        """The word as typed, in lower case or in its dictionary form, whichever has links."""
+        for word in (given, lower := given.strip().lower()):
+            if link_queries.has_links(self.db, word):
+                return word
+        from topicloom.models.text.language import language_named
+
+        lemma = language_named(self.configured.reviews.language).lemma(lower[:LONGEST_WORD])
+        if link_queries.has_links(self.db, lemma):
+            return lemma
+        if linked := link_queries.linked_words(self.db):
+            raise NotFoundError(f"No link has the word {given!r}.{_suggestion(lower, linked)}")
+        return given
+
+    def _refuse_if_unused(self, word: str, given: str, domain: str | None) -> None:
+        """A rule on a misspelt word would do nothing. Before any fit, there is no telling."""
+        db = self.db
+        if rules.in_evidence(db, word, domain) or rules.in_reviews(db, [word, given], domain):
+            return
+        if known := rules.known_words(db, domain):
+            raise UsageError(
+                f"hardly any review{f' of {domain!r}' if domain else ''} uses the word {given!r}, "
+                f"so a rule on it would do nothing.{_suggestion(word, known)}"
+            )
 
     def _as_fitted(self, given: str, domain: str | None) -> str:
         """The form that topics hold: as typed if reviews brought it as a token, else its lemma."""
@@ -251,3 +289,9 @@ class LifelongCommands(Session):
         if not language.is_content(word, lemma := language.lemma(word)):
             raise UsageError(f"{given!r} is a stop word or a number, so no topic holds it")
         return lemma
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing."""
+    close = get_close_matches(word[:LONGEST_WORD], known, 2, 0.75)
+    return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""

@@ -1,12 +1,11 @@
 """Commands that rank aspects."""
 
-from dataclasses import replace
 from typing import Annotated, Unpack
 
 from topicloom.daemon.advice import rankings
 from topicloom.daemon.commands.command import DomainName, Help, query
+from topicloom.daemon.commands.cuts import Top, cut_of
 from topicloom.daemon.commands.filters import By, ReviewFilters
-from topicloom.daemon.commands.opinions import cut_of
 from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.opinions import rank_tables
 from topicloom.errors import NotFoundError
@@ -25,11 +24,14 @@ class RankingCommands(Session):
         *,
         phrases: Annotated[bool, Help("Rank the themes, in place of the aspects")] = False,
         by: By = None,
+        top: Top = None,
         **filters: Unpack[ReviewFilters],
     ) -> Ranks:
         """Aspects by their weight in the rating, against satisfaction: what to fix first."""
         cut = cut_of(self.db, domain, filters)
-        weighing = stored_weighing(cut.current, cut.only.item, every_item=by == "item")
+        grouped = cut_of(self.db, domain, filters, by, top)
+        items = grouped.groups if by == "item" else [cut.only.item or ""]
+        weighing = stored_weighing(cut.current, *items)
         if weighing is None:
             name = cut.current.domain
             raise NotFoundError(f"{name} is not fitted yet. Run `topicloom tick --flush`.")
@@ -42,7 +44,7 @@ class RankingCommands(Session):
             **_described(ALL, whole, weighing.basis),  # type: ignore[typeddict-item]
         }
         if by:
-            groups = rankings(replace(cut, by=by), weighing, phrases=phrases)
+            groups = rankings(grouped, weighing, phrases=phrases)
             found["groups"] = [_described(*each, weighing.basis) for each in groups.items()]
         return found
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typing_extensions import TypedDict
 
-from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query, write
+from topicloom.daemon.commands.command import DomainName, Help, query, write
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge import fits
@@ -13,13 +13,12 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.opinions import OPINIONS, results, seeds, teaching
 from topicloom.knowledge.opinions.current import CurrentOpinions
-from topicloom.knowledge.paging import Page
-from topicloom.models.opinions.corrections import OTHER, Correction, Example, corrected_names
+from topicloom.models.opinions.corrections import OTHER, Correction, corrected_names
 
 Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
 AspectName = Annotated[str, Help("The aspect, as `aspects` names it")]
 
-_NEXT = "The next tick that has its reviews will use this."
+NEXT = "The next tick that has its reviews will use this."
 
 
 class ShownCorrection(TypedDict):
@@ -32,21 +31,6 @@ class ShownCorrection(TypedDict):
 
 class Corrected(ShownCorrection):
     domain: str
-    next: str
-
-
-class ShownExample(TypedDict):
-    id: int
-    text: str
-    aspects: list[str] | None
-    polarity: str | None
-
-
-class ExamplesChanged(TypedDict):
-    domain: str
-    changed: int
-    examples: int  # that the domain now has
-    new_aspects: list[str]  # that only examples name
     next: str
 
 
@@ -138,10 +122,11 @@ class TeachingCommands(Session):
         """Add an aspect to those that are found, or words to one. It may have no reviews yet."""
         from topicloom.daemon.intake.seed_files import check_seeds
 
-        name, listed = _new_name(name), [" ".join(word.split()) for word in words or [name]]
+        name, typed = _new_name(name), ",".join(words or ()).split(",")
+        listed = [" ".join(word.split()) for word in typed if word.strip()] or [name]
         with self.db.transaction():
             domain = ensure_domain(self.db, domain)
-            name = _own_name(_called(self.db, domain), name)
+            name = own_name(called_now(self.db, domain), name)
             taught = seeds.taught_aspects(self.db, domain)
             check_seeds(taught | {name: [*taught.get(name, ()), *listed]}, self._speller())
             return self._correct(domain, Correction("add", name, None, tuple(listed)))
@@ -174,79 +159,7 @@ class TeachingCommands(Session):
                     raise UsageError(f"correction {later} uses the name {given!r}; undo it first")
             teaching.remove_correction(self.db, key)
             _outdate(self.db, domain)
-            return {"domain": domain, **_described(key, undone), "next": f"Undone. {_NEXT}"}
-
-    @write("examples add")
-    def examples_add(
-        self,
-        domain: DomainName,
-        file: Annotated[
-            str, Help("CSV or JSON lines: text, and aspect, polarity or both", from_file=True)
-        ],
-    ) -> ExamplesChanged:
-        """Teach by example: remarks with their right aspect (or `other`), polarity, or both."""
-        from topicloom.daemon.intake.example_files import MOST_EXAMPLES, read_examples
-        from topicloom.daemon.intake.seed_files import check_seeds
-
-        examples = read_examples(file)
-        with self.db.transaction():
-            domain = ensure_domain(self.db, domain)
-            _refuse_if_pruned(self.db, domain)
-            called, before = _called(self.db, domain), teaching.load_examples(self.db, domain)
-            known = set(called)
-            for i, (text, aspects, polarity) in enumerate(examples):
-                if aspects:
-                    names = sorted({_own_name(called, name) for name in aspects})
-                    called |= {name: name for name in names if name not in called}
-                    examples[i] = Example(text, names, polarity)
-            new = sorted(called.keys() - known)
-            check_seeds({name: [name] for name in new}, self._speller())
-            teaching.save_examples(self.db, domain, examples)
-            after = teaching.load_examples(self.db, domain)
-            if len(after) > MOST_EXAMPLES:
-                raise UsageError(f"a domain takes at most {MOST_EXAMPLES:,} examples")
-            changed = sum(before.get(key) != example for key, example in after.items())
-            return self._examples_changed(domain, changed, len(after), new)
-
-    @query("examples", "This domain has no examples. `topicloom examples add` gives it some.")
-    def examples(
-        self, domain: DomainName, *, limit: Limit = None, offset: Offset = 0
-    ) -> list[ShownExample]:
-        """The examples that a domain was given."""
-        domain = find_domain(self.db, domain)
-        called = _called(self.db, domain)
-        listed = sorted(teaching.load_examples(self.db, domain).items())
-        return [
-            {
-                "id": key,
-                "text": text,
-                "aspects": None
-                if aspects is None
-                else sorted({called[name] or OTHER for name in aspects} or {OTHER}),
-                "polarity": None if polarity is None else results.SIDES[polarity],
-            }
-            for key, (text, aspects, polarity) in listed[Page.of(limit, offset).span]
-        ]
-
-    @write("examples remove")
-    def examples_remove(
-        self,
-        domain: DomainName,
-        ids: Annotated[list[int] | None, Help("As `examples` lists them")] = None,
-        *,
-        all_: Annotated[bool, Help("Every example of the domain")] = False,
-    ) -> ExamplesChanged:
-        """Take examples back."""
-        if bool(ids) == all_:
-            raise UsageError("give the examples' ids, or --all")
-        with self.db.transaction():
-            domain = find_domain(self.db, domain)
-            had = teaching.load_examples(self.db, domain).keys()
-            going = set(ids or had)
-            if unknown := going - had:
-                raise NotFoundError(f"{domain!r} has no example {min(unknown)}; see `examples`")
-            teaching.remove_examples(self.db, going)
-            return self._examples_changed(domain, len(going), len(had - going), [])
+            return {"domain": domain, **_described(key, undone), "next": f"Undone. {NEXT}"}
 
     def _speller(self) -> Callable[[str], str]:
         from topicloom.models.opinions.seeds import speller
@@ -257,32 +170,18 @@ class TeachingCommands(Session):
     def _replace_seeds(
         self, domain: str, lists: dict[str, list[str]], sentiment: bool
     ) -> results.SeedsSet:
-        _refuse_if_pruned(self.db, domain)
+        refuse_if_pruned(self.db, domain)
         changed = seeds.save_seeds(self.db, domain, "sentiment" if sentiment else "aspect", lists)
         return {
             "domain": domain,
-            "next": _NEXT if changed else "No change.",
+            "next": NEXT if changed else "No change.",
             "seeds": [{"name": name, "words": words} for name, words in lists.items()],
         }
 
     def _correct(self, domain: str, correction: Correction) -> Corrected:
         _outdate(self.db, domain)
         key = teaching.add_correction(self.db, domain, correction)
-        return {"domain": domain, **_described(key, correction), "next": _NEXT}
-
-    def _examples_changed(
-        self, domain: str, changed: int, total: int, new: list[str]
-    ) -> ExamplesChanged:
-        if changed:
-            seeds.mark_taught(self.db, domain)
-        next_ = _NEXT if changed else "No change."
-        return {
-            "domain": domain,
-            "changed": changed,
-            "examples": total,
-            "new_aspects": new,
-            "next": next_,
-        }
+        return {"domain": domain, **_described(key, correction), "next": NEXT}
 
 
 def review_language(session: Session) -> str:
@@ -291,7 +190,7 @@ def review_language(session: Session) -> str:
     return str(stored or session.configured.reviews.language)
 
 
-def _refuse_if_pruned(db: Database, domain: str) -> None:
+def refuse_if_pruned(db: Database, domain: str) -> None:
     if fits.changes(db, "domain", domain) is None:
         raise UsageError(
             f"{domain!r} was pruned, so it has no text to fit with other seeds or aspects"
@@ -299,11 +198,11 @@ def _refuse_if_pruned(db: Database, domain: str) -> None:
 
 
 def _outdate(db: Database, domain: str) -> None:
-    _refuse_if_pruned(db, domain)
+    refuse_if_pruned(db, domain)
     seeds.mark_taught(db, domain)
 
 
-def _called(db: Database, domain: str) -> dict[str, str | None]:
+def called_now(db: Database, domain: str) -> dict[str, str | None]:
     """What each aspect will be called after the next fit, by its own name; None if hidden."""
     found = teaching.found_aspects(db, fits.current_fit(db, OPINIONS, domain))
     named = (
@@ -316,7 +215,7 @@ def _called(db: Database, domain: str) -> dict[str, str | None]:
 
 
 def _shown(db: Database, domain: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, _called(db, domain).values())))
+    return list(dict.fromkeys(filter(None, called_now(db, domain).values())))
 
 
 def _shown_name(db: Database, domain: str, name: str) -> str:
@@ -329,7 +228,7 @@ def _shown_name(db: Database, domain: str, name: str) -> str:
     )
 
 
-def _own_name(called: dict[str, str | None], name: str) -> str:
+def own_name(called: dict[str, str | None], name: str) -> str:
     """The name before any correction of the aspect that is now called so; or else `name`."""
     for own, now in sorted(called.items(), key=lambda pair: pair[0] != pair[1]):
         if now and now.casefold() == name.casefold():

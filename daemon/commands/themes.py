@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Unpack
 
 from topicloom.daemon.advice import rankings
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query
+from topicloom.daemon.commands.cuts import Aspect, ThemeId, Top, cut_of, praise_movements
 from topicloom.daemon.commands.filters import By, ReviewFilters
-from topicloom.daemon.commands.opinions import Aspect, cut_of, praise_movements
 from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.opinions import theme_table
 from topicloom.daemon.render.summaries import Findings, as_prose, statements
@@ -27,23 +27,27 @@ class ThemeCommands(Session):
         domain: DomainName,
         aspect: Aspect = None,
         *,
+        theme: ThemeId = None,
         side: Annotated[Literal["positive", "negative"] | None, Help("Only this side")] = None,
         quotes: Annotated[int, Help("Quotations for each theme")] = 1,
         by: By = None,
+        top: Top = None,
         limit: Limit = None,
         offset: Offset = 0,
         **filters: Unpack[ReviewFilters],
     ) -> list[results.ThemeRow]:
         """The specific things that reviews say, the most said first, with effect and trend."""
-        cut = cut_of(self.db, domain, filters, by)
+        cut = cut_of(self.db, domain, filters, by, top)
+        only = None if theme is None else cut.current.theme_number(theme)
         under = aspect and cut.current.name_of(cut.current.aspect_number(aspect))
         totals = cut.themes()
         listed = [
-            (group, theme)
+            (group, said)
             for group, its in totals.items()
-            for theme in its.themes
-            if under in (None, theme.aspect or "other")
-            and side in (None, results.SIDES[theme.side])
+            for said in its.themes
+            if under in (None, said.aspect or "other")
+            and side in (None, results.SIDES[said.side])
+            and only in (None, said.number)
         ][Page.of(limit, offset).span]
         moves = {group: _movements(cut, group, totals[group].themes) for group in dict(listed)}
         quoted = theme_quotes(

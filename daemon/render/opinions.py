@@ -116,10 +116,9 @@ def rank_tables(result: Row, brief: bool) -> Row:
             {"group": each["group"], **line} for each in groups or () for line in each["aspects"]
         ]
         return result | {"aspects": rows} if groups else result
-    headings = {"mentions": "reviews", "complaints": "complaining", "theme": "costliest_theme"}
     return result | {
         "fix_first": advice(result),
-        "aspects": [{headings.get(k, k): v for k, v in line.items()} for line in result["aspects"]],
+        "aspects": list(map(_ranked, result["aspects"])),
         "groups": [
             {"group": each["group"], "reviews": each["reviews"], "fix_first": advice(each)}
             | {
@@ -129,6 +128,31 @@ def rank_tables(result: Row, brief: bool) -> Row:
             | {"note": too_few(each["reviews"]) and "too few to tell"}
             for each in groups or ()
         ],
+    }
+
+
+def _ranked(line: Row) -> Row:
+    """Narrow enough for a terminal of 80 columns."""
+    low, high, satisfaction = line["low"], line["high"], line["satisfaction"]
+    return {
+        "aspect": line["aspect"],
+        "importance": f"{line['importance']:.0%} ({100 * low:.0f}-{100 * high:.0f})",
+        "praise": None if satisfaction is None else f"{(satisfaction + 1) / 2:.0%}",
+        "against": line["complaints"],
+        "gain": f"{line['gain']:.2f}",
+        "advice": line["advice"],
+        "costliest_theme": line["theme"],
+    }
+
+
+def mention_table(result: Row, brief: bool) -> Row | list[Row]:
+    if not brief:
+        rows: list[Row] = result["mentions"]
+        return rows
+    shown = ("day", "rating", "side", "text", "review_id", "clause")
+    return result | {
+        "theme": result["theme"] and result["theme"]["label"],
+        "mentions": [{name: row[name] for name in shown} for row in result["mentions"]],
     }
 
 

@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from typing_extensions import TypedDict
 
-from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.paging import Page
+from topicloom.models.lifelong import LEADING
 
 _OF_WORD = "(word_a = :word OR word_b = :word)"
 _PAGE = "LIMIT :limit OFFSET :offset"
@@ -41,7 +42,7 @@ class ListedLink(TypedDict, total=False):
 
 
 class LinkVerdict(TypedDict):
-    """A domain's part in one link."""
+    """A domain's part in one link. It has no verdict on one that was not offered, or is vetoed."""
 
     domain: str
     kind: str
@@ -60,17 +61,16 @@ class LinkRule(TypedDict):
     domain: str | None
 
 
-def as_stored(db: Database, given: str) -> str:
-    """The word as typed or in lower case, whichever has links."""
-    for word in (given, given.strip().lower()):
-        for totals in _TOTALS.values():
-            if db.value(f"SELECT 1 FROM {totals} WHERE {_OF_WORD} LIMIT 1", word=word):
-                return word
-    if db.value("SELECT 1 FROM link_totals LIMIT 1"):
-        raise NotFoundError(
-            f"No link has the word {given!r}. Links join dictionary forms, such as 'battery'."
-        )
-    return given
+def has_links(db: Database, word: str) -> bool:
+    return any(
+        db.value(f"SELECT 1 FROM {totals} WHERE {_OF_WORD} LIMIT 1", word=word)
+        for totals in _TOTALS.values()
+    )
+
+
+def linked_words(db: Database) -> list[str]:
+    ends = product(("word_a", "word_b"), _TOTALS.values())
+    return db.column(" UNION ".join(f"SELECT {end} FROM {totals}" for end, totals in ends))
 
 
 def links(
@@ -112,7 +112,7 @@ def link_rules(db: Database, page: Page) -> list[LinkRule]:
 
 
 def givers(db: Database, keys: list[LinkKey]) -> dict[LinkKey, set[Giver]]:
-    """The topics that gave each must-link."""
+    """The topics that gave each must-link, and that each cannot-link's first word leads."""
     found: dict[LinkKey, set[Giver]] = defaultdict(set)
     for a, b, domain, topic in db.execute(
         f"""SELECT word_a, word_b, domain, topic FROM {_PAIRS}
@@ -121,7 +121,26 @@ def givers(db: Database, keys: list[LinkKey]) -> dict[LinkKey, set[Giver]]:
         [json.dumps([key for key in dict.fromkeys(keys) if key[0] == "must"])],
     ):
         found["must", a, b].add((domain, topic))
+    apart = [key for key in keys if key[0] == "cannot"]
+    for domain, led in _leading_words(db, {*apart[0][1:]}.intersection(*apart)) if apart else ():
+        for kind, a, b in apart:
+            if led[a] and led[b] and not led[a] & led[b]:
+                found[kind, a, b] |= {(domain, topic) for topic in led[a]}
     return found
+
+
+def _leading_words(
+    db: Database, words: Iterable[str]
+) -> Iterator[tuple[str, defaultdict[str, set[int]]]]:
+    """Each domain whose topics have these words, and the topics that each of its words leads."""
+    quoted = list(map(json.dumps, words))
+    sql = "SELECT domain, topics FROM evidence WHERE active" + " AND instr(topics, ?)" * len(quoted)
+    for domain, topics in db.execute(sql, quoted):
+        led = defaultdict(set)
+        for number, topic in enumerate(json.loads(topics)):
+            for word, _ in topic[:LEADING]:
+                led[word].add(number)
+        yield domain, led
 
 
 def aspect_givers(db: Database, link: LinkKey) -> list[str]:
@@ -155,6 +174,7 @@ def add_verdicts(db: Database, rows: list[ListedLink]) -> None:
         SELECT asked.key, domain, accepted, score, 'topics' FROM asked
         CROSS JOIN topic_fits CROSS JOIN fit_links AS link
         WHERE active AND (link.fit, link.kind, word_a, word_b) = (topic_fits.fit, asked.kind, a, b)
+            AND reason != 'vetoed'
         UNION ALL
         SELECT asked.key, domain, accepted, score, 'aspects' FROM asked
         CROSS JOIN aspect_links AS link
@@ -172,7 +192,9 @@ def key_of(link: ListedLink) -> LinkKey:
 
 def link_verdicts(db: Database, a: str, b: str) -> list[LinkVerdict]:
     """Each domain that gave the link or was offered it: for aspects, and then for topics."""
-    gave = {(domain, "must") for domain, _ in givers(db, [("must", a, b)])["must", a, b]}
+    sql = "SELECT kind, word_a, word_b FROM link_totals WHERE word_a = ? AND word_b = ?"
+    given_by = givers(db, db.execute(sql, [a, b]).fetchall())
+    gave = {(domain, link[0]) for link, topics in given_by.items() for domain, _ in topics}
     checks = db.execute(
         """SELECT domain, kind, accepted, score, reason FROM topic_fits CROSS JOIN fit_links
         USING (fit) WHERE active AND kind IN ('must', 'cannot') AND word_a = ? AND word_b = ?""",
@@ -191,8 +213,8 @@ def link_verdicts(db: Database, a: str, b: str) -> list[LinkVerdict]:
             kind=kind,
             basis=basis,
             gave=bool(given),
-            accepted=None if yes is None else bool(yes),
-            score=score,
+            accepted=None if yes is None or reason == "vetoed" else bool(yes),
+            score=None if reason == "vetoed" else score,
             reason=reason,
         )
         for domain, kind, basis, given, yes, score, reason in parts

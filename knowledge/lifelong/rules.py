@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from topicloom.knowledge.database import Database
 
+_LEAST_USES = 3  # reviews; what fewer use is likely to be their misspelling too
 _SCOPE = "word_a = :a AND word_b = :b AND domain IS :domain"
 
 
@@ -18,6 +19,20 @@ def in_evidence(db: Database, word: str, domain: str | None) -> bool:
             json.dumps(word),
         )
     )
+
+
+def known_words(db: Database, domain: str | None) -> set[str]:
+    """The commonest words of that domain, or of every one."""
+    sql = "SELECT words FROM evidence WHERE active AND ifnull(domain = ?, 1)"
+    return {word for words in db.column(sql, domain) for word in json.loads(words)}
+
+
+def in_reviews(db: Database, spellings: Sequence[str], domain: str | None) -> bool:
+    """Whether a few of the domain's reviews, or of any, use the word."""
+    sql = """SELECT 1 FROM review_index CROSS JOIN reviews ON key = review_index.rowid
+        WHERE review_index MATCH ? AND ifnull(domain = ?, 1) LIMIT 1 OFFSET ?"""
+    phrases = " OR ".join('"' + each.replace('"', " ") + '"' for each in spellings)
+    return bool(db.value(sql, phrases, domain, _LEAST_USES - 1))
 
 
 def set_rule(

@@ -69,7 +69,9 @@ def topic_fit(db: Database, domain: str) -> TopicFit | None:
     fits = db.rows_of(
         TopicFit,
         f"""SELECT domain, model, n_records AS reviews, knowledge_version,
-            {_N_SOURCES} AS earlier_domains, must_links, cannot_links, rejected_links
+            {_N_SOURCES} AS earlier_domains, must_links, cannot_links, rejected_links - (
+                SELECT count(*) FROM fit_links WHERE fit = id AND reason = 'vetoed'
+            ) AS rejected_links
         FROM topic_fits JOIN fits ON id = fit WHERE domain = ? AND active""",
         domain,
     )

@@ -1,6 +1,8 @@
 """A domain's current opinions, as the queries read them."""
 
 import json
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +17,13 @@ from topicloom.knowledge.opinions.results import (
     SIDES,
     Clause,
     ReadReview,
+    ReviewClause,
     Tally,
     Theme,
     Transition,
 )
 from topicloom.knowledge.paging import Page
+from topicloom.knowledge.review_sections import clause_sections
 from topicloom.models.core.praise import Counts
 
 
@@ -94,14 +98,15 @@ class CurrentOpinions:
         """From a review's `clauses` and `theme_clauses`."""
         said = defaultdict(list)
         for number, place in json.loads(themes or "[]"):
-            said[place].append(self.themes[number].label)
+            said[place].append(self.themes[number])
         return [
             Clause(
                 sentence=sentence,
                 text=plain and plain[start : start + length],
                 aspect=self.names[aspect] if mention else None,
                 aspects=[self.names[k] for k in (aspect, *further) if mention],
-                themes=said[place],
+                themes=[theme.label for theme in said[place]],
+                theme_ids=[theme.id for theme in said[place]],
                 confidence=sure / 1000,
                 side=SIDES[side],
                 polarity=polarity / 1000,
@@ -132,6 +137,13 @@ class CurrentOpinions:
         name: str | None = self.db.value("SELECT name FROM objects WHERE id = ?", item)
         return name
 
+    def item_names(self) -> dict[str, str | None]:
+        """Of all that have reviews."""
+        sql = """SELECT item, name FROM (SELECT item FROM item_tallies WHERE fit = ?1
+            UNION ALL SELECT item FROM untallied WHERE fit = ?1 AND item NOTNULL
+        ) LEFT JOIN objects ON id = item"""
+        return dict(self.db.execute(sql, [self.fit]))
+
     def transitions(self, page: Page) -> list[Transition]:
         rows = self.db.execute(
             """SELECT source, target, count, count / sum(count) OVER (PARTITION BY source)
@@ -146,9 +158,10 @@ class CurrentOpinions:
 
     def review(self, id_: str) -> ReadReview:
         row = self.db.row(
-            """SELECT reviews.id AS review_id, domain, labelled.item, published, reviews.rating,
-                polarity, plain, labelled.clauses, theme_clauses
-            FROM reviews LEFT JOIN review_texts ON review_texts.review = key
+            """SELECT reviews.id AS review_id, domain, labelled.item, NULL AS item_name, published,
+                reviews.rating, polarity, side, metadata AS fields, clauses, theme_clauses, key,
+                (SELECT plain FROM review_texts WHERE review_texts.review = key) AS plain
+            FROM reviews
             LEFT JOIN review_opinions AS labelled ON labelled.review = key AND fit = ?
             WHERE domain = ? AND reviews.id = ?""",
             self.fit,
@@ -161,5 +174,18 @@ class CurrentOpinions:
             raise NotFoundError(
                 f"Review {id_!r} has not been read yet. It will be at the next tick."
             )
-        row["clauses"] = self.clauses(row["clauses"], row.pop("theme_clauses"), row.pop("plain"))
-        return cast(ReadReview, row)
+        plain, starts = row.pop("plain"), [packed[6] for packed in json.loads(row["clauses"])]
+        clauses = self.clauses(row["clauses"], row.pop("theme_clauses"), plain)
+        sections = dict(enumerate(clause_sections(self.db, row.pop("key"))))
+        breaks = [found.start() for found in re.finditer("\n", plain or "")]
+        row["clauses"] = [
+            ReviewClause(
+                clause=k,
+                section=sections.get(k),
+                paragraph=bisect_left(breaks, start) if plain else None,
+                **clause,
+            )
+            for k, (clause, start) in enumerate(zip(clauses, starts, strict=True))
+        ]
+        row["item_name"], row["side"] = self.item_name(row["item"]), SIDES[row["side"]]
+        return cast(ReadReview, row | {"fields": json.loads(row["fields"] or "{}")})

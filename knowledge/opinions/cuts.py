@@ -71,6 +71,7 @@ class Cut:
     current: CurrentOpinions
     only: Filter = field(default_factory=Filter)
     by: str | None = None
+    top: int | None = None  # groups to keep: the largest, or the last of those in order
 
     def __post_init__(self) -> None:
         sql = "SELECT 1 FROM review_opinions WHERE fit = ? AND item = ? LIMIT 1"
@@ -104,6 +105,7 @@ class Cut:
         if not self.by:
             return {ALL: self.whole} if self.whole.reviews else {}
         if self.only == Filter() and self.by == "item":
+            page = Page(self.top) if self.top else page
             items = tallies.item_tallies(self.current.db, self.current.fit, page, among)
             return {
                 item: Totals(count_codes([its.codes]), its.stars / its.rated if its.rated else None)
@@ -169,10 +171,20 @@ class Cut:
         tallied = fields <= _TALLIED and tallies.by_month(db, fit, item)
         for part in self._tallied() if tallied else self._scanned():
             parts[part.group].append(part)
-        sizes = {group: _size(its) for group, its in parts.items() if group or not self.by}
-        ordinal = (self.by or "").lower() in (*PERIODS, *_STARS)
-        order = sorted(sizes, key=lambda group: (0 if ordinal else -sizes[group], group))
-        return {group: parts[group] for group in order if sizes[group]}
+        return self._in_order(parts) if self.by else {ALL: parts[ALL]} if _size(parts[ALL]) else {}
+
+    def _in_order(self, parts: Mapping[str, list[Part]]) -> dict[str, list[Part]]:
+        """As in the filter, values that differ only in letter case are one: the commonest."""
+        spellings, merged = dict[object, str](), defaultdict[str, list[Part]](list)
+        for group in sorted(filter(None, parts), key=lambda group: (-_size(parts[group]), group)):
+            same = group if self.by == "item" else str(group).encode(errors="replace").lower()
+            merged[spellings.setdefault(same, group)] += parts[group]
+        sizes = {group: size for group, its in merged.items() if (size := _size(its))}
+        if (self.by or "").lower() in (*PERIODS, *_STARS):
+            order = sorted(sizes)[-(self.top or 0) :]
+        else:
+            order = sorted(sizes, key=lambda group: (-sizes[group], group))[: self.top]
+        return {group: merged[group] for group in order}
 
     def _tallied(self) -> Iterator[Part]:
         """Whole months come from the tallies, and the days at either end from the reviews."""

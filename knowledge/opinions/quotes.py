@@ -19,7 +19,7 @@ _LENGTH = 80  # characters: the length at which a clause reads best
 _SPECIFIC = 2  # times as telling, if it says a theme
 _NAMING_WORDS, _PUT_OFF = 3, 15
 
-_Candidate = tuple[float, int, int, int, int, int, int]  # rank, age, review, start, length, ...
+_Candidate = tuple[float, int, int, int, int, int, int, int]  # rank, age, review, clause, ...
 
 
 def aspect_quotes(
@@ -61,7 +61,7 @@ def _clearest(
                     if only in (None, aspect):
                         rank = _rank(polarity, length) * (sure * sure if mention else 1)
                         rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
-                        found = rank, age, review, start, length, side, polarity
+                        found = rank, age, review, place, start, length, side, polarity
                         own = best[group, aspect, side]
                         own[review] = min(found, own.get(review, found))
     return best
@@ -78,14 +78,15 @@ def theme_quotes(
     saying = _newest_saying(cut, {key: min(n, count + _THEME_REVIEWS) for key, n in wanted.items()})
     for group, number in wanted:
         clauses = current.db.execute(
-            """SELECT review, json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
+            """SELECT review, json_extract(said.value, '$[1]'),
+                json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
             FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
             JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
             [json.dumps(saying[group, number]), number],
         )
         candidates = [
-            (_rank(polarity, length), age, review, start, length, side, polarity)
-            for age, (review, clause) in enumerate(clauses)
+            (_rank(polarity, length), age, review, place, start, length, side, polarity)
+            for age, (review, place, clause) in enumerate(clauses)
             for _, _, side, _, polarity, _, start, length, *_ in [json.loads(clause)]
         ]
         read = _read(current, candidates)
@@ -123,12 +124,14 @@ def _rank(polarity: int, length: int) -> float:
 def _read(current: CurrentOpinions, candidates: Iterable[_Candidate]) -> Iterator[Quote]:
     """Best first, and no text twice. A pruned review has nothing to quote."""
     sql = """SELECT ? AS side, substr(plain, ? + 1, ?) AS text, reviews.id AS review_id,
-            labelled.item, day, reviews.rating, ? / 1000.0 AS polarity
+            ? AS clause, labelled.item,
+            (SELECT name FROM objects WHERE objects.id = labelled.item) AS item_name,
+            day, reviews.rating, ? / 1000.0 AS polarity
         FROM review_texts JOIN reviews ON key = review_texts.review
         JOIN review_opinions AS labelled ON labelled.review = key AND fit = ? WHERE key = ?"""
     seen = set()
-    for _, _, review, start, length, side, polarity in sorted(candidates):
-        values = SIDES[side], start, length, polarity, current.fit, review
+    for _, _, review, place, start, length, side, polarity in sorted(candidates):
+        values = SIDES[side], start, length, place, polarity, current.fit, review
         for quote in current.db.rows_of(Quote, sql, *values):
             quote["text"] = quotable(quote["text"])
             if quote["text"].casefold() not in seen:

@@ -1,6 +1,6 @@
 """What the queries about opinions return."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -34,7 +34,9 @@ class Quote(Grouped):
     side: Side
     text: str
     review_id: str
+    clause: int
     item: str | None
+    item_name: str | None
     day: str | None
     rating: float | None
     polarity: float
@@ -72,6 +74,7 @@ class Aspects(TypedDict):
     reviews: int
     share_positive: float | None
     note: str | None
+    pending: str | None
     best: str | None
     worst: str | None
     other: Tally
@@ -100,6 +103,35 @@ class ThemeRow(Grouped, Theme):
     quotes: list[Quote]
 
 
+class Mention(TypedDict):
+    """A clause, or with no `clause` a whole review. A pruned one has no text."""
+
+    side: Side
+    text: str | None
+    review_id: str
+    clause: int | None
+    aspects: list[str]
+    item: str | None
+    item_name: str | None
+    day: str | None
+    rating: float | None
+    polarity: float
+
+
+class Mentions(TypedDict):
+    """`n_reviews` hold the mentions, where that is counted, and `of_reviews` pass the filter."""
+
+    domain: str
+    aspect: str | None
+    theme: Theme | None
+    side: Side | None
+    n_mentions: int
+    n_reviews: int | None
+    of_reviews: int
+    all_sides: Tally | None
+    mentions: list[Mention]
+
+
 class Reviewed(TypedDict):
     item: str
     name: str | None
@@ -113,10 +145,21 @@ class ItemRow(Reviewed):
     worst: str | None
 
 
+class SaidTheme(TypedDict):
+    id: int
+    label: str
+    side: Side
+    reviews: int
+
+
+class ComparedSide(QuotedTally):
+    themes: list[SaidTheme]  # the commonest praises of the aspect, and complaints
+
+
 class ComparedAspect(TypedDict):
     aspect: str
-    a: QuotedTally
-    b: QuotedTally
+    a: ComparedSide
+    b: ComparedSide
     better: str | None
 
 
@@ -139,8 +182,11 @@ class Comparison(TypedDict):
 
 
 class TrendRow(Grouped, Tally):
+    """For a theme, `mentions` are the reviews that say it. The period has `of_reviews` in all."""
+
     period: str
     aspect: str | None
+    of_reviews: int
 
 
 class Transition(TypedDict):
@@ -156,6 +202,7 @@ class Clause(TypedDict):
     aspect: str | None  # the likeliest of
     aspects: list[str]
     themes: list[str]
+    theme_ids: list[int]
     confidence: float
     side: Side
     polarity: float
@@ -167,14 +214,23 @@ class ReadText(TypedDict):
     clauses: list[Clause]
 
 
+class ReviewClause(Clause):
+    clause: int
+    section: str | None  # title, pros, cons or text; None once the review is pruned
+    paragraph: int | None
+
+
 class ReadReview(TypedDict):
     review_id: str
     domain: str
     item: str | None
+    item_name: str | None
     published: str | None
     rating: float | None
     polarity: float
-    clauses: list[Clause]
+    side: Side
+    fields: dict[str, Any]  # the user's own
+    clauses: list[ReviewClause]
 
 
 class SeedList(TypedDict):

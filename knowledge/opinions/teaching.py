@@ -35,14 +35,23 @@ def load_examples(db: Database, domain: str) -> dict[int, Example]:
     }
 
 
-def save_examples(db: Database, domain: str, examples: Iterable[Example]) -> None:
-    """An example of a text that has one already replaces the labels that it gives."""
+def example_origins(db: Database, domain: str) -> dict[int, str]:
+    """By id, the review that each copied example came from."""
+    sql = "SELECT id, review_id FROM examples WHERE domain = ? AND review_id NOTNULL"
+    return dict(db.execute(sql, [domain]))
+
+
+def save_examples(
+    db: Database, domain: str, examples: Iterable[Example], review_id: str | None = None
+) -> None:
+    """Of a text that has one already, it replaces the labels that it gives; a review's, both."""
     db.executemany(
-        """INSERT INTO examples VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-        aspects = ifnull(excluded.aspects, aspects),
-        polarity = ifnull(excluded.polarity, polarity)""",
+        """INSERT INTO examples VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET
+        aspects = iif(?3 ISNULL AND ?5 ISNULL, aspects, ?3),
+        polarity = iif(?4 ISNULL AND ?5 ISNULL, polarity, ?4),
+        review_id = iif(?5 ISNULL, NULL, review_id)""",
         (
-            (domain, text, None if aspects is None else json.dumps(aspects), polarity)
+            (domain, text, None if aspects is None else json.dumps(aspects), polarity, review_id)
             for text, aspects, polarity in examples
         ),
     )

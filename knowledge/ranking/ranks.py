@@ -48,10 +48,8 @@ def save_rankings(
     )
 
 
-def stored_weighing(
-    current: CurrentOpinions, item: str | None, *, every_item: bool = False
-) -> Weighing | None:
-    """With the weights of the domain and of the item. None if it has not been ranked."""
+def stored_weighing(current: CurrentOpinions, *items: str | None) -> Weighing | None:
+    """With the weights of the domain and of those items. None if it has not been ranked."""
     db = current.db
     if (fit := current_fit(db, KIND, current.domain)) is None:
         return None
@@ -59,8 +57,8 @@ def stored_weighing(
     weights = defaultdict(list)
     for its, *weight in db.execute(
         f"""SELECT item, {", ".join(AspectWeight._fields)} FROM ranked_aspects
-        WHERE fit = :fit {"" if every_item else "AND item IN ('', :item)"} ORDER BY item, rank""",
-        {"fit": fit, "item": item},
+        WHERE fit = ? AND item IN (SELECT value FROM json_each(?)) ORDER BY item, rank""",
+        [fit, json.dumps(["", *items])],
     ):
         if weight[0] in current.names:  # which a fit may have changed a moment ago
             weights[its].append(AspectWeight(*weight))

@@ -32,6 +32,7 @@ def assert_totals_are_right(store):
             FROM evidence JOIN evidence_links ON evidence = id WHERE active
             UNION ALL
             SELECT domain, word_a, word_b, kind, 0, accepted, NOT accepted FROM link_checks
+            WHERE reason != 'vetoed'
         ) GROUP BY 1, 2, 3"""
     )
     assert sorted(kept) == sorted(recounted)
@@ -110,8 +111,15 @@ def test_a_link_explains_itself(store, learn, cli):
     (verdict,) = store.links("river", "bank", domain="mortgage", kind="must")
     assert verdict["accepted"] is False and verdict["reason"].startswith("together ")
     assert "mortgage 0" in cli("links", "bank").out
-    with pytest.raises(NotFoundError, match="dictionary forms"):
-        store.links("banks")
+    assert store.links("Banks", kind="must") == rows
+    with pytest.raises(NotFoundError, match="Did you mean 'bank'"):
+        store.links("bannk")
+    apart = [row for word in ("bank", "price", "river") for row in store.links(word, kind="cannot")]
+    assert {row["basis"] for row in apart} >= {"topics"}
+    for row in apart:
+        verdicts = store.links(row["word_a"], row["word_b"], kind="cannot")
+        gave = [v["domain"] for v in verdicts if v["gave"] and v["basis"] == row["basis"]]
+        assert gave == row["given_by"] and len(gave) >= row["support"]
 
 
 def test_rules_take_effect_at_the_next_tick_and_outlive_refits(store, learn):
@@ -136,6 +144,12 @@ def test_rules_take_effect_at_the_next_tick_and_outlive_refits(store, learn):
         assert must_links("laptop")["battery", "life"].pinned
         reasons = {row["domain"]: row["reason"] for row in store.links("battery", "life")}
         assert reasons == {"laptop": "pinned", "phone": "vetoed"}
+        (vetoed,) = store.links("battery", "life", domain="phone")[-1:]
+        assert (vetoed["reason"], vetoed["accepted"]) == ("vetoed", None)
+        (listed,) = (row for row in store.links("life", kind="must") if row["word_a"] == "battery")
+        assert "phone" not in listed["rejected_in"] and "veto everywhere" in listed["rules"]
+    with pytest.raises(UsageError, match=r"'batery'.*Did you mean 'battery'"):
+        store.pin_link("batery", "life")
     assert store.tick() == []
 
     store.clear_link("battery", "life")

@@ -166,3 +166,35 @@ def test_a_quotation_names_its_aspect_by_a_whole_word():
     quotes = [{"text": text} for text in ("It works", "A monkey", "Stiff keys", "Weak batteries")]
     ordered = [quote["text"] for quote in _naming_first(iter(quotes), ["key", "battery"])]
     assert ordered == ["Stiff keys", "Weak batteries", "It works", "A monkey"]
+
+
+def test_mentions_lists_exactly_what_each_figure_counts(shop):
+    store = shop.store
+    for options in ({}, {"item": "a", "since": "2025-02-10"}, {"where": ["region=SOUTH"]}):
+        shown = store.aspects("watch", **options)
+        for row in [*shown["aspects"], shown["other"] | {"aspect": "other"}]:
+            for side, key in ((None, "mentions"), ("positive",) * 2, ("negative",) * 2):
+                found = store.mentions("watch", row["aspect"], side=side, **options)
+                listed = found["mentions"]
+                assert found["n_mentions"] == len(listed) == row[key]
+                assert found["n_reviews"] in (None, len({m["review_id"] for m in listed}))
+                assert all(row["aspect"] in (m["aspects"] or ["other"]) for m in listed)
+        assert len(store.mentions("watch", **options)["mentions"]) == shown["reviews"]
+    whole = store.mentions("watch", "battery")["mentions"]
+    pages = [store.mentions("watch", "battery", limit=7, offset=n) for n in range(0, 400, 7)]
+    assert [mention for page in pages for mention in page["mentions"]] == whole
+    assert [m["day"] for m in whole] == sorted((m["day"] for m in whole), reverse=True)
+    for mention in whole[:5]:
+        clause = store.review("watch", mention["review_id"])["clauses"][mention["clause"]]
+        assert clause["text"] == mention["text"]
+
+
+def test_groups_are_found_by_name_and_ignore_letter_case_as_the_filter_does(shop):
+    store = shop.store
+    store.add("objects", [{"id": "b", "name": "Éclair Two", "attributes": {"brand": "AUREL"}}])
+    assert [row["item"] for row in store.items("watch", name="two écl")] == ["b"]
+    assert [row["item"] for row in store.items("watch", by="region", name="SOU")] == ["south"]
+    assert [row["reviews"] for row in store.items("watch", by="brand")] == [len(shop.reviews)]
+    for by, kept in (("region", {"north"}), ("quarter", {"2025-Q4"}), ("item", {"a"})):
+        assert {row["group"] for row in store.aspects("watch", by=by, top=1)["groups"]} == kept
+        assert {row["group"] for row in store.rank("watch", by=by, top=1)["groups"]} == kept

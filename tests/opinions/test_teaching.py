@@ -156,3 +156,26 @@ def test_later_domains_are_offered_what_was_taught_even_in_another_store(
         assert counts(other, "clock") == counts(found, "clock")
         other.forget_domain("watch")
         assert other.db.column("SELECT DISTINCT domain FROM known_aspects") == ["clock"]
+
+
+def test_a_corrected_clause_outlives_a_new_version_of_its_review_and_goes_with_it(
+    watches, watch_reviews
+):
+    first, second = watch_reviews()[:2]
+    was = watches.review("watch", first["id"])["clauses"][0]
+    right = next(name for name in ("battery", "screen") if name not in was["aspects"])
+    for review in (first, second):
+        made = watches.clause_set("watch", review["id"], 0, aspect=[right], side="neutral")
+        assert (made["aspects"], made["review_id"]) == ([right], review["id"])
+    assert watches.aspects("watch")["pending"]
+    watches.add("reviews", [first | {"rating": 2}])
+    watches.forget_review("watch", second["id"])
+    watches.tick(flush=True)
+    now = watches.review("watch", first["id"])["clauses"][0]
+    assert (now["aspects"], now["side"]) == ([right], "neutral")
+    assert [example["text"] for example in watches.examples("watch")] == [was["text"]]
+    assert not watches.aspects("watch")["pending"]
+    with pytest.raises(NotFoundError, match="no clause 9"):
+        watches.clause_set("watch", first["id"], 9, side="positive")
+    watches.prune(domain="watch")
+    assert watches.examples("watch") == []
