@@ -50,12 +50,15 @@ def run(db: Path, config: Path | None, json_logs: bool) -> None:
 @db_option
 @config_option
 @json_logs_option
-def serve(db: Path, config: Path | None, json_logs: bool) -> None:
+@click.option("--create", is_flag=True, help="Start an empty store if there is none")
+def serve(db: Path, config: Path | None, json_logs: bool, create: bool) -> None:
     """Serve the page and the HTTP interface for a store, without the daemon."""
     from topicloom.daemon.service import serve_only
     from topicloom.daemon.settings import load_settings
 
-    if not db.exists():
-        raise NotFoundError(f"there is no store at {db}; name one with --db")
+    if not (create or db.exists()):
+        raise NotFoundError(
+            f"there is no store at {db}; name one with --db, or start an empty one with --create"
+        )
     start_logging("json" if json_logs else "timed")
     serve_only(db, load_settings(config))
