@@ -84,6 +84,7 @@ def _mending(rejected: Rejected) -> Row:
     is_json = content is not None or rejected["reason"].startswith("not JSON")
     return {
         "remedy": Remedy.of(rejected["reason"], rejected["kind"]),
+        "text": payload if content is None else json.dumps(content, ensure_ascii=False),
         "columns": list(content) if isinstance(content, dict) else [],
         "editable": is_json and len(payload) <= _LONGEST_EDITED,
     }

@@ -14,6 +14,7 @@ _OPTIONS = {
     "encoding": r"--encoding|with encoding",
     "replace": r"--replace",
 }
+_AT_FAULT = re.compile(r"(?:no )?(?P<field>\w+)(?::| \(from | or | is empty)")
 _ANY_OPTION = re.compile("|".join(f"(?P<{name}>{spelt})" for name, spelt in _OPTIONS.items()))
 
 
@@ -32,8 +33,8 @@ class Remedy:
         >>> Remedy.of("rating: 9 is off the scale; give another with --rating-scale", "news").cause
         'rating: 9 is off the scale'
         """
-        named = re.findall(r"\w+", message.removeprefix("no "))[:1]
-        field = next((name for name in named if name in FIELDS[kind]), None)
+        named = _AT_FAULT.match(message)
+        field = named["field"] if named and named["field"] in FIELDS[kind] else None
         if not (found := _ANY_OPTION.search(message)):
             return cls(message, field=field)
         end = max(message.rfind(mark, 0, found.start()) for mark in ("; ", ": "))

@@ -105,7 +105,10 @@ function worded(parts) {
     await submit(form, event.submitter).catch((error) => fail(error, form));
     form.ariaBusy = null;
   });
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", (event) => {
+    const { target } = event;
+    // The second half of a double click would land on the button that took the first one's place.
+    if (event.detail > 1 && target.closest("form.change")) event.preventDefault();
     document.getElementById(target.closest("[data-opens]")?.dataset.opens)?.showModal();
     target.closest("[data-closes]")?.closest("dialog").close();
   });
