@@ -1,4 +1,4 @@
-"""From a domain's reviews to its evidence, and to its topics. No kernel loads before it is used."""
+"""From a domain's reviews to its evidence, and to its topics."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -8,6 +8,7 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import Rules
+from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import (
     COUNT,
@@ -39,8 +40,6 @@ def fit_topics(
 
 def mixtures_of(reviews: Corpus, fitted: DomainTopics | None) -> Floats:
     """(reviews, topics) proportions: 0 for a review with none of the topics' words."""
-    from topicloom.models.lda.fold_in import fold_in
-
     if fitted is None:
         return np.zeros((reviews.n_documents, 0))
     known = reviews.onto(fitted.vocabulary)

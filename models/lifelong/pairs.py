@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lifelong.evidence import EarlierDomain
+from topicloom.models.core.jit import kernel
+from topicloom.models.lifelong.evidence import COUNT, EarlierDomain
 from topicloom.models.lifelong.params import PARAMS
 
 
@@ -23,8 +25,13 @@ class PairCounts:
     @classmethod
     def count(cls, sentences: Corpus, chosen: Ints) -> Self:
         """Among the chosen words, which are in order."""
-        present = sentences.counts()[:, chosen].sign()
-        together = (present.T @ present).toarray(order="C")
+        place = np.full(len(sentences.vocabulary), -1, np.int32)
+        place[chosen] = np.arange(len(chosen))
+        together = np.zeros((len(chosen), len(chosen)), np.float32)
+        held, last_seen = np.full((2, len(chosen)), -1, np.int64)
+        _count_pairs(
+            place.take(sentences.tokens), sentences.token_starts, held, last_seen, together
+        )
         frequencies = together.diagonal().copy()
         np.fill_diagonal(together, 0)
         words = tuple(sentences.vocabulary[i] for i in chosen)
@@ -52,7 +59,7 @@ def commonest(sentences: Corpus, n: int) -> Ints:
 
 def places(words: Sequence[str], index: dict[str, int]) -> Ints:
     """Each word's place in another vocabulary, or -1."""
-    return np.array([index.get(word, -1) for word in words], np.int64)
+    return np.fromiter(map(index.get, words, repeat(-1)), np.int64, len(words))
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class Pooled:
     def of(cls, earlier: Sequence[EarlierDomain], index: dict[str, int]) -> Self:
         size = len(index) + 1  # the last row and column take the words that this domain lacks
         counted = [source for source in earlier if len(source.evidence.pairs)]
-        upper, masses = np.zeros(size * size, np.float32), np.zeros((len(counted), size))
+        upper, masses = np.zeros((size, size), np.float32), np.zeros((len(counted), size))
         weights, totals = np.zeros((2, len(counted)))
         for i, source in enumerate(counted):
             evidence = source.evidence
@@ -77,12 +84,10 @@ class Pooled:
             )
             weights[i] *= min(1, PARAMS.full_sentences / evidence.n_sentences)
             here = places(evidence.words, index) % size
-            first, second = here[evidence.pairs[:, 0]], here[evidence.pairs[:, 1]]
-            counts = evidence.pairs[:, 2].astype(np.float32)
-            np.add.at(upper, first * size + second, counts * np.float32(weights[i]))
-            masses[i] = np.bincount(first, counts, size) + np.bincount(second, counts, size)
+            pairs = np.require(evidence.pairs, COUNT, ["C", "W"])  # or numba would compile it anew
+            _add_pairs(pairs, here, np.float32(weights[i]), upper, masses[i])
             totals[i] = masses[i].sum()
-        together, masses = upper.reshape(size, size)[:-1, :-1], masses[:, :-1]
+        together, masses = upper[:-1, :-1], masses[:, :-1]
         by_chance = ((masses.T * (weights / totals)) @ masses).astype(np.float32)
         shares = weights @ masses / (weights @ totals + 1e-9)
         return cls(together + together.T, by_chance, shares, float(1 - 1 / (1 + weights.sum())))
@@ -91,3 +96,27 @@ class Pooled:
     def lift(self) -> Floats:
         """How many times more often than by chance; near 1 where little was seen."""
         return (self.together + 1) / (self.by_chance + 1)
+
+
+@kernel
+def _count_pairs(tokens: Ints, starts: Ints, held: Ints, last_seen: Ints, together: Floats) -> None:
+    """A token of -1 is passed over. `held` is room for the distinct words of one sentence."""
+    for sentence in range(len(starts) - 1):
+        n = 0
+        for token in range(starts[sentence], starts[sentence + 1]):
+            word = tokens[token]
+            if word >= 0 and last_seen[word] != sentence:
+                last_seen[word], held[n] = sentence, word
+                n += 1
+        for i in range(n):
+            for j in range(n):
+                together[held[i], held[j]] += 1
+
+
+@kernel
+def _add_pairs(pairs: Ints, here: Ints, weight: np.float32, upper: Floats, mass: Floats) -> None:
+    for row in range(len(pairs)):
+        first, second, count = here[pairs[row, 0]], here[pairs[row, 1]], np.float32(pairs[row, 2])
+        upper[first, second] += count * weight
+        mass[first] += count
+        mass[second] += count

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import Check, Kind, Rules
+from topicloom.models.core.logistic import expit
 from topicloom.models.lifelong import LEADING
 from topicloom.models.lifelong.evidence import EarlierDomain
 from topicloom.models.lifelong.pairs import PairCounts, Pooled, places

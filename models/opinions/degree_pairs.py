@@ -1,7 +1,5 @@
 """What ratings teach of degree words: whether a longer wait is better or worse, and so on."""
 
-import zlib
-
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, owners
@@ -9,7 +7,7 @@ from topicloom.models.opinions.evidence import FIRST_PAIR, N_FEATURES
 from topicloom.models.opinions.folds import balanced
 from topicloom.models.text.degrees import Degrees
 from topicloom.models.text.lexicon_scores import box_signs
-from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.review_text import ReviewText, clause_of
 from topicloom.models.text.terms import negated
 
 _DOUBT = 2  # uses of each end that are presumed to have told nothing
@@ -20,8 +18,7 @@ _FIRMNESS = 1.5  # ends that are always on opposite sides overrule the lexicon
 
 def pair_features(degrees: Degrees) -> Ints:
     """Per use, its pair's place in the evidence: an even number, and the next for the upper end."""
-    codes = [zlib.crc32(pair.encode(errors="replace")) for pair in degrees.pairs]
-    return FIRST_PAIR + 2 * np.array(codes, np.int64) % (N_FEATURES - FIRST_PAIR)
+    return FIRST_PAIR + 2 * degrees.pairs.astype(np.int64) % (N_FEATURES - FIRST_PAIR)
 
 
 def both_ends(pairs: Ints) -> Ints:
@@ -37,7 +34,7 @@ def tally_pairs(
     """
     pairs, columns = np.unique(pair_features(degrees), return_inverse=True)
     columns = 2 * columns + (degrees.directions > 0)
-    clauses = owners(text.words.sentence_starts)[degrees.tokens]
+    clauses = clause_of(text)[degrees.tokens]
     reviews = owners(text.words.document_starts)[clauses]
     votes = np.zeros(len(signs))
     for fold in range(n_folds):

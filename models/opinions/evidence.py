@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, look_up
+from topicloom.models.core.arrays import Floats, Ints
 
 FEATURE_BITS = 20  # bounds the knowledge, however many domains are learned
 FIRST_PAIR = 1 << FEATURE_BITS  # from here on, a feature is a degree word's scale and its measure
 N_FEATURES = 2 * FIRST_PAIR
 UNIT = 4096  # sums are whole multiples of 1/UNIT, so that their order cannot matter
 ROW = np.dtype([("feature", "<i4"), ("coefficient", "<i4"), ("mass", "<i8")])
+_WHOLE = np.dtype(np.complex128)
 
 
 @dataclass(frozen=True)
@@ -31,21 +32,25 @@ class LearnedPolarity:
             features,
             *np.rint([coefficient * UNIT, mass * UNIT]),
         )
-        return cls(rows[rows["mass"] > 0], n_examples)
+        return cls(rows.compress(rows["mass"] > 0), n_examples)
 
     def plus(self, other: Self, times: int = 1) -> Self:
         """With `times=-1`, exactly undoes an addition."""
         if not len(other.rows):
             return self
-        places = np.searchsorted(self.rows["feature"], other.rows["feature"])
-        blanks = np.zeros(len(other.rows), ROW)
-        blanks["feature"] = other.rows["feature"]
-        new = np.append(self.rows["feature"], -1)[places] != blanks["feature"]
-        rows = np.insert(self.rows, places[new], blanks[new])
+        held, wanted = self.rows["feature"], other.rows["feature"]
+        places = np.searchsorted(held, wanted)
+        new = np.append(held, -1)[places] != wanted
+        blanks = np.zeros(new.sum(), ROW)
+        blanks["feature"] = wanted[new]
+        # NumPy moves plain 16-byte numbers many times faster than records.
+        rows = np.insert(self.rows.view(_WHOLE), places[new], blanks.view(_WHOLE)).view(ROW)
         places += np.cumsum(new) - new
         for column in ("coefficient", "mass"):
             rows[column][places] += times * other.rows[column]
-        return type(self)(rows[rows["mass"] > 0], self.n_examples + times * other.n_examples)
+        if (rows["mass"][places] <= 0).any():
+            rows = rows.compress(rows["mass"] > 0)
+        return type(self)(rows, self.n_examples + times * other.n_examples)
 
     def columns(self) -> tuple[Floats, Floats]:
         """Every feature's coefficient and mass."""
@@ -53,5 +58,7 @@ class LearnedPolarity:
 
     def at(self, features: Ints) -> tuple[Floats, Floats]:
         """The coefficient and mass of these features; 0 for one that was never seen."""
-        held, (coefficients, masses) = self.rows["feature"], self.columns()
-        return look_up(held, coefficients, features), look_up(held, masses, features)
+        places = np.searchsorted(self.rows["feature"], features.astype(np.int32))
+        rows = self.rows.take(places, mode="clip") if len(self.rows) else np.zeros(len(places), ROW)
+        scale = (rows["feature"] == features) / UNIT
+        return rows["coefficient"] * scale, rows["mass"] * scale

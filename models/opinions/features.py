@@ -1,17 +1,16 @@
 """The features that polarity is learned on, hashed so that every domain and store agrees."""
 
-import zlib
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask, runs_of
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions import evidence
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import negated
+from topicloom.models.text.review_text import ReviewText, clause_of
+from topicloom.models.text.terms import checksums, negated
 
 _PAIR_REACH = 2
 _SHORT = 5  # added to each length, so that two words do not weigh as a whole review
@@ -32,7 +31,7 @@ class Features:
 
     @classmethod
     def of(cls, text: ReviewText) -> Self:
-        clause, denied = owners(text.words.sentence_starts), negated(text)
+        clause, denied = clause_of(text), negated(text)
         words = _codes(text.words)
         adjacent = clause[1:] == clause[:-1]
         found = [_mix(words, denied, 1), _mix(words[:-1], words[1:], 2)[adjacent]]
@@ -47,10 +46,10 @@ class Features:
         occurrences = np.concatenate(found)
         column = np.zeros(1 << evidence.FEATURE_BITS, np.int32)
         column[occurrences] = 1
-        hashes = np.flatnonzero(column).astype(np.int32)
+        hashes = np.flatnonzero(column != 0).astype(np.int32)
         column[hashes] = np.arange(len(hashes))
         lengths = np.diff(text.words.sentence_starts)
-        return cls(hashes, column[occurrences], np.concatenate(clauses), lengths, adjacent)
+        return cls(hashes, column.take(occurrences), np.concatenate(clauses), lengths, adjacent)
 
     def touching(self, tokens: Mask) -> Mask:
         """Per occurrence, whether it may hold one of these tokens. Any pair of terms may."""
@@ -64,21 +63,26 @@ class Features:
 
     def matrix(self, row_of_clause: Ints, n_rows: int, *, presence: bool = True) -> csr_array:
         """The features of each group of clauses, over its `norms`. Row -1 leaves a clause out."""
-        rows = np.where(row_of_clause < 0, n_rows, row_of_clause).astype(np.int32)[self.clauses]
-        cells = np.ones(len(rows), np.float32), (rows, self.columns)
-        matrix = csr_array(cells, shape=(n_rows + 1, len(self.hashes)))
-        matrix.resize(n_rows, len(self.hashes))
-        scale = 1 / self.norms(row_of_clause, n_rows).astype(np.float32)
-        matrix.data = np.repeat(scale, np.diff(matrix.indptr)) * (1 if presence else matrix.data)
-        return matrix
+        width = len(self.hashes)
+        cells = (row_of_clause.astype(np.int64) * width).take(self.clauses) + self.columns
+        cells.sort()
+        runs = runs_of(cells)
+        cells = cells[runs[:-1]]
+        starts = np.searchsorted(cells, np.arange(n_rows + 1) * width)
+        left_out, sizes = starts[0], np.diff(starts)
+        values = np.repeat(1 / self.norms(row_of_clause, n_rows).astype(np.float32), sizes)
+        if not presence:
+            values *= np.diff(runs)[left_out:]
+        columns = cells[left_out:] - np.repeat(np.arange(n_rows) * width, sizes)
+        layout = columns.astype(np.int32), (starts - left_out).astype(np.int32)
+        return csr_array((values, *layout), shape=(n_rows, width))
 
     def norms(self, row_of_clause: Ints, n_rows: int) -> Floats:
         return np.sqrt(np.bincount(row_of_clause + 1, self.lengths, n_rows + 1)[1:] + _SHORT)
 
 
 def _codes(corpus: Corpus) -> Ints:
-    spelled = (word.encode(errors="replace") for word in corpus.vocabulary)
-    return np.fromiter(map(zlib.crc32, spelled), np.uint64)[corpus.tokens]
+    return checksums(corpus.vocabulary).take(corpus.tokens)
 
 
 def _mix(first: Ints, second: np.ndarray, kind: int) -> Ints:

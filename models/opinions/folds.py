@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Floats, Ints, owners
-from topicloom.models.core.logistic import fit_logistic
+from topicloom.models.core.logistic import fit_wide
 from topicloom.models.opinions.features import Features
 from topicloom.models.text.lexicon_scores import box_signs
 from topicloom.models.text.review_text import ReviewText
@@ -20,7 +20,7 @@ _FEWEST_FOLDS, _MOST_FOLDS = 4, 8
 _FOLD_SIZE = 1000
 _MOST_EXAMPLES = 3000  # a fold: more would drown the other domains, and teach little
 _L2 = 0.03
-_STEPS = 12
+_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -64,19 +64,18 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
     scale = (spread + 3.0) ** -0.25  # rare features are freer to move, as under idf
     scale /= np.sqrt(spread @ scale**2 / max(spread.sum(), 1))
 
+    examples = examples[:, columns]
+    examples.data *= scale.astype(np.float32).take(examples.indices)
+
     coefficient, mass = np.zeros((2, n_folds, len(columns)), np.float32)
     n_examples = np.zeros(n_folds)
     for fold in range(n_folds):
         rows = np.flatnonzero((fold_of == fold) & (signs != 0))
         rows = rows[:: len(rows) // (_MOST_EXAMPLES + 1) + 1]
-        weights, part = balanced(signs[rows]), examples[rows][:, columns].astype(float)
+        weights, part = balanced(signs[rows]), examples[rows]
         if weights.any() and part.nnz:
-            mass[fold], n_examples[fold] = part.power(2).T @ weights / 4, weights.sum()
-            used = np.flatnonzero(mass[fold])
-            part.data *= scale[part.indices]
-            targets = (signs[rows] > 0).astype(float)
-            fitted = fit_logistic(part[:, used], targets, l2=_L2, weights=weights, max_steps=_STEPS)
-            coefficient[fold, used] = fitted * scale[used]
+            mass[fold], n_examples[fold] = part.power(2).T @ weights / (4 * scale**2), weights.sum()
+            coefficient[fold] = scale * fit_wide(part, signs[rows] > 0, weights, _L2, _STEPS)
     return Folds(columns, coefficient, mass, n_examples)
 
 

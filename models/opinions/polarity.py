@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import diags_array
-from scipy.sparse.linalg import lsqr
 
-from topicloom.models.core.arrays import Floats, Ints, look_up, owners
+from topicloom.models.core.arrays import Floats, Ints, look_up, owners, runs_of
 from topicloom.models.core.ratings import rating_signs
 from topicloom.models.opinions.degree_pairs import both_ends, pair_weights, tally_pairs
 from topicloom.models.opinions.evidence import FIRST_PAIR, LearnedPolarity
@@ -123,6 +122,8 @@ def _corrected(
     domain: PolarityReader, parameters: Parameters, text: ReviewText, wanted: Floats
 ) -> dict[str, np.ndarray]:
     """The least change to the features that reads every example as its person did."""
+    from scipy.sparse.linalg import lsqr  # slow to import, and few domains have examples
+
     given = np.flatnonzero(~np.isnan(wanted))
     reader, weights = _prepared(parameters, text.select(given))
     read, features, wanted = reader.polarity(weights), reader.features, wanted[given]
@@ -167,7 +168,8 @@ def _with_knowledge(
     coefficient, mass = learned.columns()
     held = learned.rows["feature"]
     general = (combined(coefficient, mass, learned.n_examples) - bias) * (held < FIRST_PAIR)
-    there, pairs = _telling(general, mass), np.unique(held[held >= FIRST_PAIR] & ~1)
+    there, pairs = _telling(general, mass), held[held >= FIRST_PAIR] & ~1
+    pairs = pairs[runs_of(pairs)[:-1]]
     of_pairs = pair_weights(np.array(learned.at(both_ends(pairs))))
     features = np.concatenate([features, held[there], pairs[of_pairs != 0]])
     weights = np.concatenate([weights, general[there], of_pairs[of_pairs != 0]])

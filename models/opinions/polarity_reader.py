@@ -86,7 +86,8 @@ class PolarityReader:
         rows = np.arange(len(text.texts)) % len(weights.features)
         review_leans = self.lexicon_leans(grades)
         review_leans += (self.reviews @ weights.features.T)[np.arange(len(rows)), rows]
-        found = weights.features[rows[self.review_of][features.clauses], features.columns]
+        firsts = (rows * len(features.hashes))[self.review_of]
+        found = weights.features.take(firsts.take(features.clauses) + features.columns)
         leans = features.per_clause(found)
 
         norms = features.norms(np.arange(len(leans)), len(leans))

@@ -15,10 +15,9 @@ from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.text.degrees import find_degrees
 from topicloom.models.text.en import grammar
 from topicloom.models.text.en.lexicon import HINT, review_phrases, word_grades
-from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.phrases import PhraseFinder
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import NEGATED, find_phrase, is_one_of, negated
+from topicloom.models.text.review_text import ReviewText, clause_of
+from topicloom.models.text.terms import NEGATED, find_phrase, is_one_of, listed_in, negated, tags_of
 
 _CLASSES = {
     "adjective": ("JJ", "JJR", "JJS", "VBN"),
@@ -66,7 +65,7 @@ class Wording:
         lemma_of = np.zeros(len(words.vocabulary), int)
         lemma_of[words.tokens] = text.lemmas.tokens
         lemmas = [text.lemmas.vocabulary[lemma] for lemma in lemma_of.tolist()]
-        tags = np.array(word_tags(words.vocabulary), "U3")
+        tags = tags_of(text).copy()
         tags[[word.isdigit() for word in words.vocabulary]] = "CD"
         tags[
             [
@@ -98,7 +97,7 @@ class Wording:
 
     def is_a(self, name: str) -> Mask:
         """Per token."""
-        return self.classes[name][self.text.words.tokens]
+        return self.classes[name].take(self.text.words.tokens)
 
     def targets(self) -> Mask:
         """Per token, whether it names a thing or a deed and passes no judgement on it."""
@@ -146,9 +145,13 @@ class _Marks:
     def __init__(self, wording: Wording, grades: Floats) -> None:
         text = self.text = wording.text
         self.at = at = np.flatnonzero((grades != 0) | (wording.roles != 0))
-        self.wording, self.grades, self._roles = wording, grades[at], wording.roles[at]
+        self.wording, self.grades, self._roles = (
+            wording,
+            grades[at],
+            wording.roles[at].astype(np.intp),
+        )
         self.ends = at + wording.lengths[at]
-        self.clause = owners(text.words.sentence_starts)[at]
+        self.clause = clause_of(text)[at]
         self.sentence = owners(text.sentence_starts())[self.clause]
         pauses = starts_of(text.pauses)[at + 1]
         self.statement = self.clause + pauses + self.are("break", "until", "turn").cumsum()
@@ -159,21 +162,29 @@ class _Marks:
         self.denied = np.zeros(len(at), bool)
 
     def are(self, *roles: str) -> Mask:
-        return np.isin(self._roles, [_role_numbers()[role] for role in roles])
+        return np.array([role in roles for role in _role_numbers()]).take(self._roles)
 
     def follow(self, lemmas: set[str], gap: int = 1) -> Mask:
         """Whether the word this far before each is one of these."""
-        return is_one_of(self.text.lemmas, lemmas)[np.maximum(self.at - gap, 0)] & (self.at >= gap)
+        before = self.text.lemmas.tokens.take(self.at - gap, mode="clip")
+        return listed_in(self.text.lemmas, lemmas).take(before) & (self.at >= gap)
 
     def last(self, marked: Mask, scope: Ints, reach: float = np.inf) -> Ints:
         """The nearest marked one before each, in the same scope and within reach; or -1."""
-        found = np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
-        found = np.append(-1, found)[:-1]
-        near = (scope[found] == scope) & (self.at - self.ends[found] < reach)
-        return np.where(near, found, -1)
+        places, followers = self._followers(marked)
+        return np.where(self.after(marked, scope, reach), np.repeat(places, followers), -1)
 
     def after(self, marked: Mask, scope: Ints, reach: float = np.inf) -> Mask:
-        return self.last(marked, scope, reach) >= 0
+        places, followers = self._followers(marked)
+        near: Mask = np.repeat(np.append(-1, scope[places[1:]]), followers) == scope
+        if reach < np.inf:
+            near &= np.repeat(np.append(0, self.ends[places[1:]] + reach), followers) > self.at
+        return near
+
+    def _followers(self, marked: Mask) -> tuple[Ints, Ints]:
+        """-1 and the marked ones; and for each, how many have it as the nearest before them."""
+        places = np.append(-1, np.flatnonzero(marked))
+        return places, np.append(places[1:], len(marked) - 1) - places
 
     def before(self, marked: Mask, scope: Ints, reach: float = np.inf) -> Mask:
         places = np.append(np.flatnonzero(marked), -1)
@@ -193,9 +204,8 @@ class _Marks:
     def totals(self) -> ClauseGrades:
         stated = np.abs(self.grades) > HINT
         weighed = self.grades * np.where(self.grades < 0, PARAMS.complaint_weight, 1)
-        sums = np.zeros((len(self.text.clauses), 2))
-        np.add.at(sums, self.clause, np.column_stack([weighed * stated, self.grades * ~stated]))
-        return ClauseGrades(sums[:, 0], sums[:, 1])
+        parts, n = (weighed * stated, self.grades * ~stated), len(self.text.clauses)
+        return ClauseGrades(*(np.bincount(self.clause, part, n).astype(float) for part in parts))
 
 
 def _modify(marks: _Marks) -> None:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.text.en.grammar import LINKING_WORDS, MERE_MEASURES
 from topicloom.models.text.en.lexicon import degree_scales, review_lexicon, sentiment_words
-from topicloom.models.text.en.tags import is_listed, word_tags
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import distance_from, is_one_of
+from topicloom.models.text.en.tags import are_listed
+from topicloom.models.text.review_text import ReviewText, clause_of
+from topicloom.models.text.terms import checksums, distance_from, is_one_of, listed_in, tags_of
 
 _AHEAD, _BEHIND = 3, 6  # words from a degree word to what it may measure
 
@@ -23,14 +23,14 @@ class Degrees(NamedTuple):
 
     tokens: Ints
     directions: Ints  # 1 for the upper end of its scale, as "long" is; -1 for the lower
-    pairs: np.ndarray  # of str: the scale and the lemma measured, as "length wait"; or the word
+    pairs: Ints  # the checksum of the scale and the lemma measured, as "length wait"; or the word's
     expected: Floats  # 1 if the lexicon holds that more is better, -1 if worse, else 0
     paired: Mask  # it is a word of degree
     teaches: Mask  # it is that, or it is said of something, as in "the lid is wonky"
 
 
 def find_degrees(text: ReviewText) -> Degrees:
-    tags = np.array([tag[:2] for tag in word_tags(text.words.vocabulary)], str)
+    tags = tags_of(text).astype("U2")
     both = zip(_measuring(text, tags), _describing(text, tags), strict=True)
     return Degrees._make(map(np.concatenate, both))
 
@@ -38,14 +38,12 @@ def find_degrees(text: ReviewText) -> Degrees:
 def _describing(text: ReviewText, tags: np.ndarray) -> Degrees:
     words, lexicon = text.words, review_lexicon()
     scaled = {word for scale in degree_scales().values() for word in scale.upper + scale.lower}
-    fitting = [
-        (tag == "JJ" or not is_listed(word)) and word not in lexicon and word not in scaled
-        for word, tag in zip(words.vocabulary, tags.tolist(), strict=True)
-    ]
+    fitting = (tags == "JJ") | ~are_listed(words.vocabulary)
+    fitting &= ~listed_in(words, lexicon) & ~listed_in(words, scaled)
     read = np.repeat(text.english, np.diff(words.token_starts))
-    tokens = np.flatnonzero(np.array(fitting, bool)[words.tokens] & text.content & read)
+    tokens = np.flatnonzero(fitting.take(words.tokens) & text.content & read)
     said_of = distance_from(words, is_one_of(text.lemmas, LINKING_WORDS))[tokens] == 1
-    pairs = np.array(words.vocabulary, object)[words.tokens[tokens]]
+    pairs = checksums(map(words.vocabulary.__getitem__, words.tokens[tokens].tolist()))
     ones = np.ones(len(tokens), int)
     return Degrees(tokens, ones, pairs, np.zeros(len(tokens)), ones == 0, said_of)
 
@@ -70,7 +68,7 @@ def _measuring(text: ReviewText, tags: np.ndarray) -> Degrees:
 
     nouns = (tags == "NN")[text.words.tokens] & text.content
     nouns &= ~sentiment_words(lemmas.vocabulary)[lemmas.tokens]  # a small problem is a problem
-    clause = owners(lemmas.sentence_starts)
+    clause = clause_of(text)
     offsets = np.array([*range(_AHEAD, 0, -1), *range(-1, -_BEHIND - 1, -1)])
     near = (tokens[:, None] + offsets).clip(0, len(clause) - 1)
     usable = (clause[near] == clause[tokens, None]) & (near == tokens[:, None] + offsets)
@@ -86,7 +84,7 @@ def _measuring(text: ReviewText, tags: np.ndarray) -> Degrees:
     return Degrees(
         tokens[kept],
         direction[kept],
-        np.array([f"{names[n]} {lemmas.vocabulary[lemma]}" for n, lemma in pairs], object),
+        checksums(f"{names[n]} {lemmas.vocabulary[lemma]}" for n, lemma in pairs),
         expected[best][kept],
         kept[kept],
         kept[kept],

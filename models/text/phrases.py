@@ -6,7 +6,7 @@ there, and are left for other phrases. `^` and `$` are a clause's ends, or punct
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import product, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +70,7 @@ class PhraseFinder:
     def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> Matches:
         """`classes` are masks of the text's words. Of overlapping phrases, the longest is kept."""
         words, lemmas = (
-            np.array([self._words.get(word, 0) for word in view.vocabulary], int)[view.tokens]
+            np.fromiter(map(self._words.get, view.vocabulary, repeat(0)), int).take(view.tokens)
             for view in (text.words, text.lemmas)
         )
         bits = 1 + sum(mask * (2 << bit) for bit, mask in enumerate(classes.values()))
@@ -79,7 +79,8 @@ class PhraseFinder:
         breaks[text.words.sentence_starts] = True
 
         def fit(takes: Mask, taken_classes: Ints, nodes: Ints, at: Ints) -> Mask:
-            by_word = takes[words[at], nodes] | takes[lemmas[at], nodes]
+            width = takes.shape[1]
+            by_word = takes.take(words[at] * width + nodes) | takes.take(lemmas[at] * width + nodes)
             return np.asarray(by_word | (taken_classes[nodes] & kinds[at] > 0))
 
         starts = np.concatenate([np.flatnonzero(words), np.flatnonzero(lemmas != words)])
@@ -88,18 +89,18 @@ class PhraseFinder:
         nodes, length, found = self._openings[places], 1, [np.zeros((4, 0), int)]
         while len(nodes):
             places, first = _each(self._ending_starts, nodes, starts)
-            _, phrase, begins, ends, opens, closes = self._endings[places].T
+            _, phrase, begins, ends, opens, closes = self._endings.take(places, axis=0).T
             fits = (breaks[first] >= opens) & (breaks[first + length] >= closes)
             rank = 8 * (ends - begins) + length + opens + closes
-            found.append(np.stack([phrase, first + begins, first + ends, rank])[:, fits])
+            found.append(np.stack([phrase, first + begins, first + ends, rank]).compress(fits, 1))
 
             at = (starts + length).clip(max=len(words) - 1)
-            goes_on = (
+            goes_on = np.flatnonzero(
                 fit(self._next_takes, self._next_classes, nodes, at) & ~breaks[starts + length]
             )
             places, starts = _each(self._child_starts, nodes[goes_on], starts[goes_on])
             nodes = self._children[places]
-            taken = fit(self._takes, self._classes, nodes, starts + length)
+            taken = np.flatnonzero(fit(self._takes, self._classes, nodes, starts + length))
             nodes, starts, length = nodes[taken], starts[taken], length + 1
         return _without_overlaps(np.concatenate(found, axis=1), len(words))
 

@@ -1,8 +1,9 @@
 """Tokenised reviews, and the views of them that the models read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import wraps
 from itertools import compress
 from typing import NamedTuple, Self
 
@@ -66,6 +67,26 @@ class ReviewText:
             self.pauses[tokens],
             self.english[reviews],
         )
+
+
+def remembered(view: Callable[[ReviewText], np.ndarray]) -> Callable[[ReviewText], np.ndarray]:
+    """For an array that many steps ask of one text: it is made once, and cannot be changed."""
+
+    @wraps(view)
+    def recall(text: ReviewText) -> np.ndarray:
+        views = vars(text).setdefault("_views", {})
+        if recall not in views:
+            views[recall] = view(text)
+            views[recall].flags.writeable = False
+        return np.asarray(views[recall])
+
+    return recall
+
+
+@remembered
+def clause_of(text: ReviewText) -> Ints:
+    """Per token."""
+    return owners(text.words.sentence_starts)
 
 
 class WordForms(NamedTuple):

@@ -1,24 +1,53 @@
 """The view of reviews that opinion models read: lemmas, with negations and phrases joined."""
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, Mask
+from topicloom.models.core.arrays import Ints, Mask, starts_of
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.en.grammar import NEGATORS, NOT_DENIED
-from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.en.tags import word_tags
+from topicloom.models.text.review_text import ReviewText, clause_of, remembered
 
 NEGATED = "not_"
 _LONGEST = 100  # characters
 _REACH = 4  # words from a negator to the term that it denies
+_SEARCH = 15  # words that can be looked up in a set, for one that is sought in a sorted list
 
 
 def is_one_of(corpus: Corpus, words: Collection[str]) -> Mask:
     """Per token."""
-    return np.fromiter(map(words.__contains__, corpus.vocabulary), bool)[corpus.tokens]
+    return listed_in(corpus, words).take(corpus.tokens)
+
+
+def listed_in(corpus: Corpus, words: Collection[str]) -> Mask:
+    """Per word of the vocabulary."""
+    vocabulary = corpus.vocabulary
+    if len(words) * _SEARCH > len(vocabulary):
+        return np.fromiter(map(words.__contains__, vocabulary), bool, len(vocabulary))
+    listed = np.zeros(len(vocabulary), bool)
+    for word in words:
+        place = bisect_left(vocabulary, word)
+        if vocabulary[place : place + 1] == (word,):
+            listed[place] = True
+    return listed
+
+
+@remembered
+def tags_of(text: ReviewText) -> np.ndarray:
+    """Per word of the vocabulary, its Penn Treebank tag."""
+    return np.array(word_tags(text.words.vocabulary), "U3")
+
+
+def checksums(words: Iterable[str]) -> Ints:
+    """CRC-32s, by which evidence knows words without holding them."""
+    encoded = map(str.encode, words, repeat("utf-8"), repeat("replace"))
+    return np.fromiter(map(zlib.crc32, encoded), np.uint64)
 
 
 def is_wordlike(corpus: Corpus) -> Mask:
@@ -28,21 +57,25 @@ def is_wordlike(corpus: Corpus) -> Mask:
 
 def distance_from(corpus: Corpus, marked: Mask) -> Ints:
     """Per token, how far back in its sentence the nearest marked token is; 0 if none is."""
-    positions = np.arange(len(marked), dtype=np.int32)
-    nearest = np.full(len(marked), -1, np.int32)
-    nearest[1:] = np.maximum.accumulate(np.where(marked, positions, -1))[:-1]
-    starts = np.repeat(corpus.sentence_starts[:-1], np.diff(corpus.sentence_starts))
-    return np.where(nearest >= starts, positions - nearest, 0)
+    marks, starts = np.flatnonzero(marked), corpus.sentence_starts
+    ends = starts[np.searchsorted(starts, marks, "right")]
+    np.minimum(ends[:-1], marks[1:] + 1, out=ends[:-1])
+    offsets = starts_of(reach := ends - marks - 1)
+    steps = np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], reach)
+    distances = np.zeros(len(marked), np.int32)
+    distances[np.repeat(marks, reach) + steps] = steps
+    return distances
 
 
+@remembered
 def negators(text: ReviewText) -> Mask:
     """Per token, whether it denies what follows."""
-    denies = is_one_of(text.words, NEGATORS)
-    idioms = is_one_of(text.words, NOT_DENIED) & (distance_from(text.words, denies) == 1)
-    denies[np.flatnonzero(idioms) - 1] = False
+    denies, clause = is_one_of(text.words, NEGATORS), clause_of(text)
+    denies[:-1] &= ~(is_one_of(text.words, NOT_DENIED)[1:] & (clause[1:] == clause[:-1]))
     return denies
 
 
+@remembered
 def negated(text: ReviewText) -> Mask:
     """Per token, whether a negator stands shortly before it. Stored evidence depends on this."""
     distance = distance_from(text.words, negators(text))

@@ -16,7 +16,6 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.links import Rules
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import Evidence
-from topicloom.models.lifelong.fitting import find_evidence, fit_topics, mixtures_of
 from topicloom.models.lifelong.task import DomainTopics
 
 
@@ -30,7 +29,7 @@ class FindEvidence(Stage):
     def gather(self, tick: Tick, job: Job) -> Fitting[Evidence]:
         reviews = review_terms(tick.db, job.target)
         return Fitting(
-            partial(find_evidence, reviews, tick.settings.reviews.topics, tick.seed(job.target)),
+            partial(_find_evidence, reviews, tick.settings.reviews.topics, tick.seed(job.target)),
             partial(evidence.save_evidence, tick.db, job.target),
             WITHOUT_KNOWLEDGE,
             reviews.n_documents,
@@ -75,6 +74,12 @@ class FitTopics(Stage):
         topics.activate_topics(db, target, new)
 
 
+def _find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
+    from topicloom.models.lifelong.fitting import find_evidence  # the runner needs no numba
+
+    return find_evidence(reviews, n_topics, seed)
+
+
 def _fit(
     model: str,
     reviews: Corpus,
@@ -83,6 +88,8 @@ def _fit(
     sources: list[evidence.Source],
     rules: Rules,
 ) -> tuple[DomainTopics | None, Floats]:
+    from topicloom.models.lifelong.fitting import fit_topics, mixtures_of
+
     earlier = [source.unpacked() for source in sources]
     fitted = fit_topics(model, reviews, n_topics, seed, earlier, rules)
     return fitted, mixtures_of(reviews, fitted)

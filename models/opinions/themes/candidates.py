@@ -25,7 +25,7 @@ from topicloom.models.text.en.verdicts import (
     SEQUELS,
 )
 from topicloom.models.text.nouns import noun_scores, subject_words
-from topicloom.models.text.terms import is_one_of
+from topicloom.models.text.terms import is_one_of, listed_in
 
 
 class Form(Enum):
@@ -135,12 +135,12 @@ class _Kinds:
             return np.asarray(counts / times)[lemmas]
 
         def among(words: Collection[str]) -> Mask:
-            return np.fromiter(map(words.__contains__, uses.lemmas), bool, len(times))[lemmas]
+            return listed_in(text.lemmas, words)[lemmas]
 
         listed = share(uses.nouns) > 0.5
         least = np.where(listed, PARAMS.gradable_noun, PARAMS.gradable)
         graded = share(np.roll(is_one_of(text.lemmas, DEGREES), 1)) >= least
-        self.fault = fault_words(uses.lemmas)[lemmas] & ~denied
+        self.fault = fault_words(text)[lemmas] & ~denied
         adjective, adverb = share(uses.adjectives) > 0.5, share(uses.adverbs) > 0.5
         subject, bland = subject_words(text)[lemmas], among(BLAND)
         self.noun = listed & (noun_scores(text)[lemmas] > 0.5) & ~graded & ~self.fault

@@ -67,6 +67,8 @@ def _new_themes(
     sized = [(len(set(read.reviews[list(group.clauses)].tolist())), group) for group in groups]
     themes, taken = [], Counter[int]()
     for size, group in sorted(sized, key=lambda pair: -pair[0]):
+        if size < least:
+            break
         first, clauses = group.spokesman, np.array(sorted(group.clauses))
         aspect = usual_aspect(read, clauses)
         own = tuple(member.wording for member in group.members)
@@ -76,7 +78,7 @@ def _new_themes(
         placed = np.sort(aspect_counts(read, clauses))[-2:].sum() >= PARAMS.placed * len(clauses)
         clear = first.plain or (placed and aspect != NO_ASPECT)
         clear = clear and (aspect == NO_ASPECT or not _restates(first, names[aspect]))
-        if size >= least and new and clear and taken[first.side] < PARAMS.most_themes:
+        if new and clear and taken[first.side] < PARAMS.most_themes:
             themes.append(Theme(first.phrase, first.side, aspect, own))
             labels.add(first.phrase)
             taken_clauses.append(group.clauses)
@@ -92,6 +94,8 @@ def _restates(said: Candidate, aspect: str) -> bool:
 
 
 def _joined(read: ReadReviews, uses: Uses, themes: Sequence[Theme]) -> Ints:
+    if not themes:
+        return np.zeros((0, 3), np.int64)
     keys = uses.keys_of(wording for theme in themes for wording in theme.wordings)
     numbers = np.repeat(np.arange(len(themes)), [len(theme.wordings) for theme in themes])
     order, said = np.argsort(keys, kind="stable"), np.flatnonzero(np.isin(uses.keys, keys))
@@ -109,6 +113,8 @@ def _with_earlier_ids(
     read: ReadReviews, uses: Uses, themes: Sequence[Theme], earlier: Sequence[Theme]
 ) -> list[Theme]:
     """A theme takes the id of the earlier one that would have gathered most of the same reviews."""
+    if not earlier:
+        return list(themes)
     now, before = (_reviews_of(read, uses, some) for some in (themes, earlier))
     pairs = [
         (len(a & b) / max(min(len(a), len(b)), 1), len(a & b), i, j)

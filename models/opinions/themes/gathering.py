@@ -1,5 +1,6 @@
 """Wordings that mean the same are gathered into groups."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,7 @@ from topicloom.models.text.terms import NEGATED
 
 @dataclass
 class Group:
+    number: int
     members: list[Candidate]  # the first leads it
     clauses: set[int]
 
@@ -40,16 +42,24 @@ def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
     """
     found = [each for each in found if each.form != Form.THING or _at_fault(each, found)]
     meaning, groups = _Meaning(found, encode), list[Group]()
+    sides: dict[int, list[Group]] = {-1: [], 1: []}
+    holders = defaultdict[tuple[int, str], set[int]](set)  # of a side's term: groups' numbers
     for candidate in sorted(found, key=lambda c: (c.form != Form.THING, len(c.gist) == 1)):
-        own = [group for group in groups if group.members[0].side == candidate.side]
-        home = next((group for group in own if _same_words(candidate, group)), None)
-        said_of = [] if len(candidate.gist) > 1 else _pairs_with(candidate, own)
-        home = home or _usual_pair(candidate, own, said_of) or meaning.nearest(candidate, own)
-        if home:
-            home.members.append(candidate)
-            home.clauses |= candidate.clauses
-        elif sum(said_of) < 2 * len(candidate.clauses):  # else the pairs have told it better
-            groups.append(Group([candidate], set(candidate.clauses)))
+        keys = [(candidate.side, term) for term in candidate.gist]
+        sharing = [groups[i] for i in sorted({i for key in keys for i in holders[key]})]
+        own = sides[candidate.side]
+        home = next((group for group in sharing if _same_words(candidate, group)), None)
+        said_of = [] if len(candidate.gist) > 1 else _pairs_with(candidate, sharing)
+        home = home or _usual_pair(candidate, sharing, said_of) or meaning.nearest(candidate, own)
+        if home is None:
+            if sum(said_of) >= 2 * len(candidate.clauses):  # the pairs have told it better
+                continue
+            groups.append(home := Group(len(groups), [], set()))
+            own.append(home)
+        home.members.append(candidate)
+        home.clauses |= candidate.clauses
+        for key in keys:
+            holders[key].add(home.number)
     return groups
 
 

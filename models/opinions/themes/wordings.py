@@ -3,14 +3,14 @@
 Order and inflection do not count, so "thin walls" and "the wall is very thin" are one wording.
 """
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, Mask, owners
+from topicloom.models.core.arrays import Ints, Mask
 from topicloom.models.text.en.lexicon import word_grades
-from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.en.verdicts import (
     ASIDES,
     BLAND,
@@ -22,8 +22,15 @@ from topicloom.models.text.en.verdicts import (
     VERDICTS,
 )
 from topicloom.models.text.nouns import after
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import NEGATED, distance_from, is_one_of, is_wordlike, negators
+from topicloom.models.text.review_text import ReviewText, clause_of, remembered
+from topicloom.models.text.terms import (
+    NEGATED,
+    distance_from,
+    is_one_of,
+    is_wordlike,
+    negators,
+    tags_of,
+)
 
 _NEAR = 4  # words between the two terms of a wording, or from a negator to its term
 _PREDICATE = 8  # words from a noun to an adjective that is said of it
@@ -59,13 +66,14 @@ class Uses:
 
     def keys_of(self, wordings: Iterable[str]) -> Ints:
         """-1 for a wording with a word that the text lacks."""
-        numbers = {lemma: 2 * i for i, lemma in enumerate(self.lemmas)}
+
+        def number(term: str) -> int:
+            lemma = term.removeprefix(NEGATED)
+            place = bisect_left(self.lemmas, lemma)
+            return 2 * place + (lemma != term) if self.lemmas[place : place + 1] == (lemma,) else -1
 
         def key(wording: str) -> int:
-            terms = [
-                numbers.get(term.removeprefix(NEGATED), -2) + term.startswith(NEGATED)
-                for term in wording.split(" ")
-            ]
+            terms = list(map(number, wording.split(" ")))
             return -1 if min(terms) < 0 else min(terms) << _HALF | max(terms)
 
         return np.array([key(wording) for wording in wordings], np.int64)
@@ -76,22 +84,23 @@ def terms_of(keys: Ints) -> Ints:
     return np.column_stack(np.divmod(keys, 1 << _HALF))
 
 
-def fault_words(lemmas: Sequence[str]) -> Mask:
+@remembered
+def fault_words(text: ReviewText) -> Mask:
     """Per lemma, whether the lexicon has it for a complaint, as "leak" and "flimsy"."""
-    return word_grades(lemmas, lemmas) <= -1
+    return word_grades(text.lemmas.vocabulary, text.lemmas.vocabulary) <= -1
 
 
 def find_uses(text: ReviewText) -> Uses:
     """Terms pair with the next term, and an adjective after "is" with the noun before it."""
     words, lemmas = text.words, text.lemmas
-    tags = np.array(word_tags(words.vocabulary), "U3")
+    tags = tags_of(text)
     nouns, adjectives, adverbs = (
         (tags.astype("U2") == tag)[words.tokens] for tag in ("NN", "JJ", "RB")
     )
     opened = after(text, DETERMINERS)
     opened |= distance_from(words, opened & (adjectives | (tags == "VBN")[words.tokens])) == 1
     nouns |= opened & np.isin(tags, ("VB", "VBP", "VBZ"))[words.tokens]  # "the hinge"
-    nouns &= ~fault_words(lemmas.vocabulary)[lemmas.tokens]  # a crash is said of something
+    nouns &= ~fault_words(text)[lemmas.tokens]  # a crash is said of something
     denials = negators(text) | is_one_of(lemmas, LACKS)
     verdicts = is_one_of(lemmas, VERDICTS) | is_one_of(words, VERDICTS)
     telling = text.content & is_wordlike(lemmas) & ~denials & ~is_one_of(lemmas, ASIDES)
@@ -103,7 +112,7 @@ def find_uses(text: ReviewText) -> Uses:
     kept = ~verdicts[at]  # only now, since in "no problem charging" the verdict takes the "no"
     at, denied, since = at[kept], denied[kept], since[kept]
     terms, first = 2 * lemmas.tokens[at].astype(np.int64) + denied, at - since * denied
-    clause = owners(words.sentence_starts)[at]
+    clause = clause_of(text)[at]
 
     links = np.cumsum(is_one_of(lemmas, LINKS) | text.pauses)[at]
     copulas = np.cumsum(is_one_of(lemmas, COPULAS))[at]
@@ -127,6 +136,6 @@ def find_uses(text: ReviewText) -> Uses:
     a, b = terms[left], terms[right]
     keys = np.minimum(a, b) << _HALF | np.maximum(a, b)
     things = (a == b) & noun[left] & ~denied[left]
-    judged = np.bincount(owners(words.sentence_starts)[verdicts], minlength=words.n_sentences) > 0
+    judged = np.bincount(clause_of(text)[verdicts], minlength=words.n_sentences) > 0
     spans = first[left], at[right], clause[right]
     return Uses(lemmas.vocabulary, keys, *spans, things, nouns, adjectives, adverbs, judged)

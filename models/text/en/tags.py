@@ -2,11 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
+from itertools import repeat
 from pathlib import Path
+
+import numpy as np
+
+from topicloom.models.core.arrays import Mask
 
 
 @cache
@@ -27,9 +32,12 @@ def _lexicon() -> dict[str, str]:
 
 def word_tags(words: Iterable[str]) -> list[str]:
     """Penn Treebank tags. An unknown word is a noun."""
+    return list(map(_lexicon().get, words, repeat("NN")))
+
+
+def are_listed(words: Sequence[str]) -> Mask:
+    """Per word, whether it is no unknown word: the lexicon has it, or it is not all letters."""
     lexicon = _lexicon()
-    return [lexicon.get(word, "NN") for word in words]
-
-
-def is_listed(word: str) -> bool:
-    return word in _lexicon() or word.title() in _lexicon() or not word.isalpha()
+    return np.array(
+        [word in lexicon or word.title() in lexicon or not word.isalpha() for word in words], bool
+    )
