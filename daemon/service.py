@@ -1,4 +1,4 @@
-"""The daemon: intake, the scheduler and HTTP in threads of one process, and fits in others."""
+"""The daemon: intake, the scheduler, HTTP and senders in threads of one process; fits in others."""
 
 import logging
 import os
@@ -22,6 +22,7 @@ from topicloom.daemon.jobs.locks import lock_for, try_lock
 from topicloom.daemon.jobs.one_off import tick_once
 from topicloom.daemon.jobs.pipeline import STAGES
 from topicloom.daemon.jobs.runner import Runner
+from topicloom.daemon.outputs.destinations import adopt_destinations
 from topicloom.daemon.settings import Settings
 from topicloom.daemon.settings.http import HttpSettings
 from topicloom.daemon.web.app import create_app
@@ -31,7 +32,7 @@ from topicloom.knowledge.database import Database, connect, store_is_unavailable
 
 log = logging.getLogger(__name__)
 
-STOP_SECONDS = 8
+STOP_SECONDS, SENDERS_WAIT_SECONDS = 8, 2
 WATCH_SECONDS = 0.1
 
 
@@ -49,16 +50,23 @@ def run_daemon(store: Path, settings: Settings) -> None:
                 return
         adopt_layout(db, settings)
         reader = threading.Thread(target=KafkaReader(store, settings, stopping).run, daemon=True)
+        senders = [
+            threading.Thread(target=sender.run, args=[store, stopping], daemon=True)
+            for sender in adopt_destinations(db, store, settings)
+        ]
         ticker = _Ticker(Runner(connect(store), settings, STAGES, live=True))
         app = create_app(store, settings, ticker.wake, ticker.faults)
         with ticker.running(), _serving(app, listener):
-            reader.start()
+            for thread in (reader, *senders):
+                thread.start()
             while not stopping.wait(WATCH_SECONDS):
                 with suppress(sqlite3.OperationalError):  # the next tick will report it
                     if ticker.is_wanted(db):
                         ticker.wake()
             _exit_within(STOP_SECONDS)
         reader.join()
+        for thread in senders:  # what one has not settled by then is sent again at the next start
+            thread.join(SENDERS_WAIT_SECONDS / len(senders))
     log.info("stopped")
 
 

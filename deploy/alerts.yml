@@ -17,6 +17,15 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations: { summary: "Kafka lag is high and not falling." }
+      - alert: TopicloomNotSending
+        expr: topicloom_outbox_oldest_seconds > 900
+        for: 5m
+        labels: { severity: critical }
+        annotations: { summary: "Messages wait for {{ $labels.destination }}; `topicloom status` says why." }
+      - alert: TopicloomAlertsDropped
+        expr: increase(topicloom_outbox_dropped_total[1h]) > 0
+        labels: { severity: warning }
+        annotations: { summary: "Alerts waited too long for {{ $labels.destination }}, and were given up." }
       - alert: TopicloomNotTicking
         expr: topicloom_last_tick_age_seconds > 1800
         labels: { severity: critical }

@@ -48,8 +48,10 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return sources["env_settings"], sources["init_settings"]
 
-    def without_kafka(self) -> "Settings":
-        return self.model_copy(update={"kafka": KafkaSettings.model_validate({})})
+    def self_contained(self) -> "Settings":
+        """For the demo: nothing is read from Kafka, and nothing is sent on."""
+        alerts = self.alerts.model_copy(update={"webhooks": ()})
+        return self.model_copy(update={"kafka": KafkaSettings.model_validate({}), "alerts": alerts})
 
     def flat(self) -> dict[str, Any]:
         """Values by dotted name, as JSON would hold them, with secrets masked."""

@@ -1,4 +1,4 @@
-"""Where records come from."""
+"""Where records come from, and where results go."""
 
 import re
 from pathlib import Path
@@ -57,6 +57,9 @@ class KafkaSettings(SettingsSection):
     news_topic: Names = Field("news", description="The topics of articles, separated by commas")
     reviews_topic: Names = Field("reviews", description="The topics of reviews")
     objects_topic: Names = Field("", description="The topics of objects")
+    results_topic: str = Field(
+        "", description="The topic to which events, chains, mentions, fits and alerts are sent"
+    )
     fields: dict[str, dict[str, str]] = Field(
         {}, description="Per topic, the key of a message that gives each field; dots reach inside"
     )
@@ -165,13 +168,17 @@ class KafkaSettings(SettingsSection):
     @model_validator(mode="after")
     def _check_topics(self) -> Self:
         topics = self.topics
-        if self.servers and not topics:
+        if self.servers and not (topics or self.results_topic):
             raise ValueError("servers are named, but no topic")
         for topic, kind in self._named_topics():
             if not _TOPIC.fullmatch(topic):
                 raise ValueError(f"{topic!r} cannot be the name of a Kafka topic")
             if topics[topic] != kind:
                 raise ValueError(f"the topic {topic} cannot hold both {kind} and {topics[topic]}")
+        if self.results_topic and not (self.servers and _TOPIC.fullmatch(self.results_topic)):
+            raise ValueError("results_topic takes the name of one topic, and needs servers")
+        if self.results_topic in topics:
+            raise ValueError(f"{self.results_topic} is read, so it cannot be the results_topic")
         for setting in ("fields", "domains", "date_orders", "rating_scales", "shared_ids"):
             named = self.sharing_ids if setting == "shared_ids" else getattr(self, setting)
             for topic in {*named} - topics.keys():

@@ -1,7 +1,7 @@
 """Liveness, readiness and Prometheus metrics."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final, NotRequired
 
 from fastapi import APIRouter, Request, Response
@@ -20,6 +20,9 @@ from topicloom.daemon.web.access import Access
 from topicloom.daemon.web.stores import Stores
 from topicloom.knowledge import offsets, status
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.outputs import outbox
+
+_Family = type[GaugeMetricFamily] | type[CounterMetricFamily]
 
 _RECORDS: Final = ("articles", "reviews", "objects")
 _BY_STATE: Final = ("slices", "domains", "jobs")
@@ -104,3 +107,20 @@ def _metrics(db: Database) -> Iterator[Metric]:
     yield CounterMetricFamily("topicloom_kafka_gaps", "Saved offsets lost", len(offsets.gaps(db)))
     problems = len(offsets.problems(db))
     yield GaugeMetricFamily("topicloom_intake_problems", "Problems that status lists", problems)
+    yield from _outbox_metrics(outbox.backlogs(db, time.time()))
+
+
+def _outbox_metrics(backlogs: list[outbox.Backlog]) -> Iterator[Metric]:
+    def family(kind: _Family, name: str, meaning: str, values: Iterable[float]) -> Metric:
+        made = kind(f"topicloom_outbox_{name}", meaning, labels=["destination"])
+        for backlog, value in zip(backlogs, values, strict=True):
+            made.add_metric([backlog["destination"]], value)
+        return made
+
+    gauge, counter = GaugeMetricFamily, CounterMetricFamily
+    yield family(gauge, "waiting", "Messages to send", (b["waiting"] for b in backlogs))
+    ages = (b["oldest_seconds"] or 0 for b in backlogs)
+    yield family(gauge, "oldest_seconds", "How long the first has waited", ages)
+    yield family(gauge, "failing", "1 if the last try failed", (bool(b["error"]) for b in backlogs))
+    yield family(counter, "sent", "Messages delivered", (b["sent"] for b in backlogs))
+    yield family(counter, "dropped", "Alerts given up", (b["dropped"] for b in backlogs))

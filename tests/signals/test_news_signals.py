@@ -1,69 +1,11 @@
-"""A steady invented feed, to which each test adds one change."""
+"""Each test adds one change to a steady feed."""
 
-import random
-import shutil
-from datetime import date, timedelta
-from itertools import count, product
+from datetime import timedelta
 
 import pytest
+from steady_news import SUNDAY, WORDS, articles, learn
 
-import topicloom
-from topicloom.daemon.jobs import signals
-from topicloom.daemon.jobs.layout import adopt_layout
-from topicloom.daemon.jobs.news.events import GroupArticles, JoinEpisodes, NameEvents
-from topicloom.daemon.jobs.news.tokenising import TokeniseArticles
-from topicloom.daemon.jobs.runner import Runner
-from topicloom.daemon.settings import Settings
 from topicloom.errors import NotFoundError, UsageError
-
-SUNDAY = date(2025, 5, 25)
-WORDS = ["".join(parts) for parts in product("bdgklmtv", "aeio", "lmnrz", "aeiou", "bdlv")]
-STAGES = [TokeniseArticles(), GroupArticles(), JoinEpisodes(), NameEvents(), *signals.STAGES]
-NUMBERS = count()
-
-
-def articles(n, day, about="", source="Gazette", **fields):
-    """`day` counts from the feed's last, a Sunday."""
-    rng = random.Random(f"{n} {day} {about} {source}")
-
-    def words(size):
-        return " ".join(rng.sample(WORDS, size))
-
-    return [
-        {
-            "id": f"{about.partition(' ')[0] or 'usual'}-{next(NUMBERS)}",
-            "published": f"{SUNDAY + timedelta(day)}T{6 + i % 16:02}:00:00Z",
-            "title": f"{about} {words(2 if about else 5)}".strip(),
-            "text": f"{words(12).capitalize()} {about}.",
-            "source": source,
-            "language": "en",
-        }
-        | fields
-        for i in range(n)
-    ]
-
-
-def learn(store, *batches):
-    assert store.add("news", [article for batch in batches for article in batch])["rejected"] == 0
-    store.db.run("UPDATE signal_looks SET looked_at = 0")
-    adopt_layout(store.db, Settings())
-    Runner(store.db, Settings(), STAGES).tick()
-    assert store.db.column("SELECT error FROM jobs WHERE error NOTNULL") == []
-
-
-@pytest.fixture(scope="module")
-def steady(tmp_path_factory):
-    path = tmp_path_factory.mktemp("steady") / "store.db"
-    matches = [articles(8, day, "football derby") for day in range(-56, 1) if day % 7 in (0, 6)]
-    with topicloom.open(path) as store:
-        learn(store, *(articles(12, day) for day in range(-56, 1)), *matches)
-    return path
-
-
-@pytest.fixture
-def feed(steady, store_path):
-    with topicloom.open(shutil.copy(steady, store_path)) as store:
-        yield store
 
 
 def test_a_weekend_raises_nothing(feed):

@@ -1,0 +1,1 @@
+"""Sending the outbox on, to the results topic and to webhooks."""

@@ -1,0 +1,1 @@
+"""What leaves the store for Kafka and webhooks: the outbox, and its messages."""
