@@ -30,7 +30,7 @@ def demo(context: click.Context, no_serve: bool, folder: Path | None) -> None:
             from topicloom.daemon.service import run_daemon
 
             print("\nOpen the address below in a browser. Ctrl-C stops the demo.", flush=True)
-            run_daemon(store, load_settings().without_kafka())
+            run_daemon(store, load_settings().self_contained())
 
 
 @click.command()

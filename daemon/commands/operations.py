@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from time import gmtime, strftime
+from time import gmtime, strftime, time
 from typing import Annotated, Any, Literal
 
 from typing_extensions import TypedDict
@@ -15,6 +15,7 @@ from topicloom.knowledge.database import Row
 from topicloom.knowledge.fits import Undone
 from topicloom.knowledge.jobs import JobRow, State
 from topicloom.knowledge.languages import LanguageCount, languages_read
+from topicloom.knowledge.outputs import outbox
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.status import Counts, OtherSettings
 
@@ -29,6 +30,7 @@ class Status(Counts):
     languages: list[LanguageCount]
     kafka_partitions: list[offsets.PartitionLag]
     kafka_gaps: list[offsets.FoundGap]
+    outbox: list[outbox.Backlog]
     fits_under_other_settings: list[OtherSettings]
 
 
@@ -52,12 +54,14 @@ class OperationsCommands(Session):
             "problems": [
                 *dict.fromkeys([*self._faults(), *queue.tick_failures(self.db)]),
                 *offsets.problems(self.db),
+                *outbox.problems(self.db),
                 *status.parked_jobs(self.db),
                 *backlog.failures(self.db),
             ],
             "languages": languages_read(self.db),
             "kafka_partitions": offsets.lag(self.db),
             "kafka_gaps": offsets.gaps(self.db),
+            "outbox": outbox.backlogs(self.db, time()),
             "fits_under_other_settings": status.fits_under_other_settings(self.db),
         }
 

@@ -3,8 +3,6 @@
 import base64
 import hmac
 import ipaddress
-import logging
-import os
 import secrets
 import socket
 from dataclasses import dataclass, field
@@ -15,9 +13,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from topicloom.daemon.secret_files import kept_secret
 from topicloom.daemon.settings.http import HttpSettings
-
-log = logging.getLogger(__name__)
 
 PROBES = ("/healthz", "/readyz")  # orchestrators send no token, so these tell strangers no details
 _HEADERS = [
@@ -149,11 +146,4 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _stored_token(path: Path, mode: int, purpose: str) -> str:
-    with open(path, "a+", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        path.chmod(mode)
-        file.seek(0)
-        if not (token := file.read().strip()):
-            token = secrets.token_urlsafe(32)
-            file.write(f"{token}\n")
-    log.info("the token for %s is in %s", purpose, path)
-    return token
+    return kept_secret(path, mode, f"the token for {purpose}", secrets.token_urlsafe(32))

@@ -12,6 +12,7 @@ from topicloom.daemon.settings import Settings
 from topicloom.daemon.store import Store
 from topicloom.daemon.web.access import Access, Guard
 from topicloom.daemon.web.api import command_routes, route_of
+from topicloom.daemon.web.feed import feed_routes
 from topicloom.daemon.web.health import health_routes
 from topicloom.daemon.web.page_routes import FORM_PATH, page_routes
 from topicloom.daemon.web.stores import STATUS, Faults, Stores, Wake, status_of
@@ -29,6 +30,7 @@ def create_app(
     stores, access = Stores(path, settings, wake, faults), Access.of(path, settings.http)
     app.include_router(command_routes(stores))
     app.include_router(health_routes(stores, access, faults))
+    app.include_router(feed_routes(stores, settings.alerts.page_url))
     app.include_router(page_routes(stores), include_in_schema=False)
     for kind in STATUS:
         app.add_exception_handler(kind, _explain)
