@@ -21,7 +21,8 @@ lint: .venv/installed-lint
 
 # These two run Apache Kafka, and so also need a JDK of version 17 or later, Maven and OpenSSL.
 test-kafka: .venv/installed-test build/kafka-$(KAFKA)/fetched
-	$(ON_KAFKA) $(BIN)/pytest tests/apache_kafka tests/intake/test_kafka.py tests/operations/test_faults.py
+	$(ON_KAFKA) $(BIN)/pytest tests/apache_kafka tests/intake/test_kafka.py tests/signals/test_sending.py \
+		tests/operations/test_faults.py
 
 faults: .venv/installed-test build/kafka-$(KAFKA)/fetched
 	$(ON_KAFKA) TOPICLOOM_TEST_KILLS=$(KILLS) $(BIN)/pytest -s tests/operations/test_faults.py
