@@ -1,5 +1,7 @@
 """The `topicloom` command."""
 
+import atexit
+import gc
 import logging
 import sqlite3
 import sys
@@ -50,6 +52,8 @@ def build() -> click.Group:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # imports and jobs make millions of objects and few cycles
+    atexit.register(gc.freeze)  # else exiting looks for cycles among all that was loaded
     start_logging()
     try:
         build()(arguments, prog_name="topicloom")

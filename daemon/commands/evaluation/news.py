@@ -29,7 +29,7 @@ class NewsStudies(Session):
             pairs = list(zip(span.starts, pairwise(span.fits), strict=False))
             with progress_bar("slices", len(pairs)) as advance:
                 for starts, fits in pairs:
-                    sample = list(stored.sample(db, starts).values())
+                    _, sample = stored.sample(db, starts)
                     prose = Prose.read(sample, news_language(db).code)
                     earlier, later = (stored.load_model(db, fit) for fit in fits)
                     if earlier and later and len(prose.words):
