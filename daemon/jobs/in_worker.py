@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 Result = TypeVar("Result")
+Converted = TypeVar("Converted")
 
 
 def prepare(parent: int) -> None:
@@ -24,6 +25,11 @@ def prepare(parent: int) -> None:
     atexit.register(gc.freeze)  # else exiting looks for cycles among all that was loaded
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+def then(compute: Callable[[], Result], convert: Callable[[Result], Converted]) -> Converted:
+    """For a result that is cheaper to send, or to store, in another form."""
+    return convert(compute())
 
 
 def timed(compute: Callable[[], Result]) -> tuple[Result, float]:

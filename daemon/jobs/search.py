@@ -28,11 +28,11 @@ class IndexArticles(_Index):
     kind, table = "index articles", "articles"
 
     def gather(self, tick: Tick, job: Job) -> Work[Entries]:
-        keys = index.unindexed_keys(tick.db, self.table, int(job.target))
-        articles = texts.read(tick.db, keys)
+        waiting = index.unindexed_keys(tick.db, self.table, int(job.target))
+        keys, articles = texts.read(tick.db, waiting)
         return Work(
-            partial(article_entries, list(articles.values()), tick.settings.news.language),
-            partial(index.add, tick.db, self.table, list(articles)),
+            partial(article_entries, articles, tick.settings.news.language),
+            partial(index.add, tick.db, self.table, keys),
         )
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import texts
 from topicloom.knowledge.slicing import EPOCH
-from topicloom.models.news.types import BINS, Arrival, Episode, Grouping, Sketches
+from topicloom.models.news.types import BINS, Episode, Grouping, Sketches
+from topicloom.models.text.article_text import EncodedArticles
 
 # These bound a job's memory, whatever the size of its slice.
 BATCH = 4000
@@ -30,7 +31,8 @@ _BEING_SETTLED = f"""(EXISTS ({_WAITING} AND key <= settled_key) OR EXISTS ({_WA
 class Batch:
     starts: str
     keys: list[int]
-    arrivals: list[Arrival]
+    articles: EncodedArticles
+    times: list[float]  # of publication, in days
     episodes: dict[int, Episode]  # by id
     known: list[int]  # the articles that `sketches` stand for
     sketches: Sketches
@@ -72,15 +74,14 @@ def next_keys(db: Database, starts: str) -> list[int]:
 
 
 def next_batch(db: Database, starts: str) -> Batch | None:
-    articles = texts.read(db, next_keys(db, starts), LETTERS_READ)
-    if not (keys := list(articles)):
+    keys, articles = texts.read(db, next_keys(db, starts), LETTERS_READ)
+    if not keys:
         return None
     times = db.column(
         """SELECT julianday(published) - julianday(?)
         FROM json_each(?) CROSS JOIN articles ON articles.key = value""",
         *(str(EPOCH), json.dumps(keys)),
     )
-    arrivals = list(map(Arrival, times, articles.values()))
     known = db.execute(
         """SELECT article, sketch FROM slices
         CROSS JOIN filings ON published >= starts AND published < ends
@@ -95,8 +96,9 @@ def next_batch(db: Database, starts: str) -> Batch | None:
     return Batch(
         starts,
         keys,
-        arrivals,
-        near(db, starts, arrivals[0].time, arrivals[-1].time),
+        articles,
+        times,
+        near(db, starts, times[0], times[-1]),
         [key for key, _ in known],
         sketches,
         settled if max(keys) <= (settled or 0) else None,

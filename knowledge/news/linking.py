@@ -7,8 +7,8 @@ from datetime import date
 import numpy as np
 
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.news.fit_rows import unpacked
 from topicloom.knowledge.news.ids import resolve_chains
-from topicloom.knowledge.news.slices import unpacked
 from topicloom.knowledge.slicing import EPOCH, slice_days
 from topicloom.models.news.identity import inherit_ids, roots
 from topicloom.models.news.types import Linking, SliceTopics

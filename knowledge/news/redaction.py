@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.news.slices import load_model, packed
+from topicloom.knowledge.news.fit_rows import packed
+from topicloom.knowledge.news.slices import load_model
 from topicloom.knowledge.vocabulary import FLOAT32, to_blob
 from topicloom.models.core.rows import TermRows
 

@@ -1,19 +1,17 @@
 """Slices' states, their fits, and where each article was placed."""
 
-import io
 import json
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.news import texts
-from topicloom.knowledge.vocabulary import FLOAT32, from_blobs, to_blob
+from topicloom.knowledge.news.fit_rows import Columns, FitRows, unpacked
+from topicloom.knowledge.vocabulary import FLOAT32, from_blobs
 from topicloom.models.core.arrays import Ints
-from topicloom.models.core.rows import TermRows
-from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
-from topicloom.models.text.article_text import LETTERS_PER_TOKEN, WHOLE, RawArticle
+from topicloom.models.news.types import SliceModel
+from topicloom.models.text.article_text import LETTERS_PER_TOKEN, WHOLE, EncodedArticles
 
 MOST_ARTICLES = 5000  # that one fit reads, which bounds its memory; others are placed afterwards
 BATCH = 2000  # keys per job that places articles
@@ -38,10 +36,10 @@ def slice_row(db: Database, starts: str) -> Row:
     return row
 
 
-def sample(db: Database, starts: str, longest: int = WHOLE) -> dict[int, RawArticle]:
+def sample(db: Database, starts: str, longest: int = WHOLE) -> tuple[list[int], EncodedArticles]:
     """The slice's articles less copies or, of too many, a sample chosen by their content.
 
-    By key, in order of id, each with the text for so many tokens.
+    In order of id, each with the text for so many tokens.
     """
     ids = dict(
         db.execute(
@@ -51,8 +49,7 @@ def sample(db: Database, starts: str, longest: int = WHOLE) -> dict[int, RawArti
             [starts, MOST_ARTICLES],
         )
     )
-    articles = texts.read(db, list(ids), longest * LETTERS_PER_TOKEN)
-    return {key: articles[key] for key in sorted(articles, key=ids.__getitem__)}
+    return texts.read(db, list(ids), longest * LETTERS_PER_TOKEN, ids.__getitem__)
 
 
 def episodes_of(db: Database, keys: Sequence[int]) -> Ints:
@@ -62,35 +59,24 @@ def episodes_of(db: Database, keys: Sequence[int]) -> Ints:
     return np.array(db.column(sql, json.dumps(keys)), np.int64)
 
 
-def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], result: SliceFit) -> None:
-    model, sql = result.model, "INSERT INTO slice_fits (fit, n_topics, n_shared) VALUES (?, ?, ?)"
-    db.run(sql, fit, len(result.topics), model and model.n_shared)
-    if model:
-        db.run(
-            "INSERT INTO slice_models VALUES (?, ?, ?, ?, ?, ?)",
-            fit,
-            model.n_shared is not None,
-            packed(model.signatures),
-            to_blob(model.weights, FLOAT32),
-            json.dumps(model.phrases),
-            packed(model.word_counts),
-        )
-    numbered = list(enumerate(result.topics))
+def save_fit(db: Database, fit: int, starts: str, keys: Sequence[int], rows: FitRows) -> None:
+    sql = "INSERT INTO slice_fits (fit, n_topics, n_shared) VALUES (?, ?, ?)"
+    db.run(sql, fit, len(rows.topics), rows.n_shared)
+    if rows.model:
+        db.run("INSERT INTO slice_models VALUES (?, ?, ?, ?, ?, ?)", fit, *rows.model)
     db.executemany(
         """INSERT INTO slice_topics (fit, topic, starts, n_distinct, coherence, incoherent)
         VALUES (?, ?, ?, ?, ?, ?)""",
-        ((fit, k, starts, t.n_distinct, t.coherence, t.incoherent) for k, t in numbered),
+        ((fit, k, starts, *topic) for k, topic in enumerate(rows.topics)),
     )
     db.executemany(
         "INSERT INTO topic_texts VALUES (?, ?, ?, ?)",
-        ((fit, k, _json(topic.keywords), _json(topic.words)) for k, topic in numbered),
+        ((fit, k, *listed) for k, listed in enumerate(rows.texts)),
     )
-    save_placements(db, fit, keys, result.placements)
+    save_placements(db, fit, keys, rows.placements)
 
 
-def save_placements(
-    db: Database, fit: int, keys: Sequence[int], placements: Iterable[Placement]
-) -> None:
+def save_placements(db: Database, fit: int, keys: Sequence[int], rows: Iterable[Columns]) -> None:
     """A copy takes its original's place, if that has one."""
     copies = """INSERT OR IGNORE INTO placements
         SELECT filings.article, fit, topic, centrality, empty, mixture
@@ -98,12 +84,8 @@ def save_placements(
         CROSS JOIN placements ON placements.article = filings.original AND fit = ?"""
     db.run(copies.format("article"), json.dumps(keys), fit)
     db.executemany(
-        """INSERT OR IGNORE INTO placements
-        SELECT key, ?, nullif(?, ?), ?, ?, ? FROM articles WHERE key = ?""",
-        (
-            (fit, topic, NO_TOPIC, round(centrality, 4), empty, _json(mixture), key)
-            for key, (topic, centrality, mixture, empty) in zip(keys, placements, strict=True)
-        ),
+        "INSERT OR IGNORE INTO placements SELECT key, ?, ?, ?, ?, ? FROM articles WHERE key = ?",
+        ((fit, *row, key) for key, row in zip(keys, rows, strict=True)),
     )
     db.run(copies.format("original"), json.dumps(keys), fit)
 
@@ -167,22 +149,3 @@ def load_model(db: Database, fit: int) -> SliceModel | None:
         json.loads(row["phrases"]),
         row["n_shared"],
     )
-
-
-def unpacked(blob: bytes) -> TermRows:
-    arrays = np.load(io.BytesIO(blob))
-    terms, starts = tuple(json.loads(arrays["terms"].tobytes())), arrays["starts"]
-    entries = arrays["values"].astype(np.float32), arrays["columns"].astype(np.int32), starts
-    return TermRows(terms, csr_array(entries, (len(starts) - 1, len(terms))))
-
-
-def packed(table: TermRows) -> bytes:
-    archive, rows = io.BytesIO(), table.rows
-    terms = np.frombuffer(_json(table.terms).encode(), np.uint8)
-    columns = rows.indices.astype(np.min_scalar_type(len(table.terms)))
-    values = rows.data.clip(max=np.finfo(np.float16).max).astype(np.float16)
-    np.savez(archive, terms=terms, values=values, columns=columns, starts=rows.indptr)
-    return archive.getvalue()
-
-
-_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

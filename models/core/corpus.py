@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, compress, count, repeat
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, Mask, starts_of, take_runs
+from topicloom.models.core.arrays import Ints, Mask, runs_of, starts_of, take_runs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -64,10 +64,15 @@ class Corpus:
         """The (documents, words) matrix of counts, as float32, with sorted indices."""
         from scipy.sparse import csr_array  # slow to import, and not every reader needs it
 
-        entries = np.ones(len(self.tokens), np.float32), self.tokens.copy(), self.token_starts
-        matrix = csr_array(entries, shape=(self.n_documents, len(self.vocabulary)))
-        matrix.sum_duplicates()
-        return matrix
+        # One sort of all tokens, in vector instructions, is far quicker than SciPy's of each row.
+        size = max(len(self.vocabulary), 1)
+        firsts = np.arange(self.n_documents + 1, dtype=np.int64) * size
+        cells = np.repeat(firsts[:-1], np.diff(self.token_starts)) + self.tokens
+        cells.sort()
+        runs = runs_of(cells)
+        cells = cells[runs[:-1]]
+        entries = np.diff(runs).astype(np.float32), cells % size, np.searchsorted(cells, firsts)
+        return csr_array(entries, shape=(self.n_documents, len(self.vocabulary)))
 
     def by_sentence(self) -> Self:
         """The same text, with each sentence as a document."""
@@ -86,7 +91,9 @@ class Corpus:
 
     def keep_words(self, kept: Mask) -> Self:
         """Drop the words outside the mask, from the vocabulary and from the text."""
-        return self.onto([word for word, keep in zip(self.vocabulary, kept, strict=True) if keep])
+        ids = (np.cumsum(kept, dtype=np.int32) - 1)[self.tokens]
+        vocabulary = tuple(compress(self.vocabulary, kept.tolist()))
+        return replace(self, vocabulary=vocabulary, tokens=ids).keep_tokens(kept[self.tokens])
 
     def compact(self) -> Self:
         """Drop the words that never occur."""
@@ -94,8 +101,8 @@ class Corpus:
 
     def onto(self, vocabulary: Sequence[str]) -> Self:
         """The text in another vocabulary, such as a fitted model's, less the words it lacks."""
-        index = {word: i for i, word in enumerate(vocabulary)}
-        ids = np.array([index.get(word, -1) for word in self.vocabulary], np.int32)[self.tokens]
+        index = dict(zip(vocabulary, count()))
+        ids = np.fromiter(map(index.get, self.vocabulary, repeat(-1)), np.int32)[self.tokens]
         return replace(self, vocabulary=tuple(vocabulary), tokens=ids).keep_tokens(ids >= 0)
 
     def respell(self, spellings: Sequence[str]) -> Self:

@@ -1,7 +1,9 @@
 """Sparse rows over named terms, so that rows from different slices can be compared."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Self, TypeVar, cast
 
 import numpy as np
@@ -27,10 +29,10 @@ class TermRows:
 
 def aligned(tables: Iterable[TermRows], letters: int | None = None) -> list[csr_array]:
     """The same rows over one set of columns: one for each term, or for its first letters."""
-    numbers: dict[str, int] = {}
+    numbers: dict[str, int] = defaultdict(count().__next__)
     found = []
     for table in tables:
-        columns = [numbers.setdefault(term[:letters], len(numbers)) for term in table.terms]
+        columns = [numbers[term[:letters]] for term in table.terms]
         found.append((table.rows, np.array(columns, np.int32)))
     wide = [
         csr_array((r.data.copy(), columns[r.indices], r.indptr.copy()), (r.shape[0], len(numbers)))
@@ -62,7 +64,9 @@ def reweighted(rows: csr_array, weights: Floats) -> csr_array:
 
 
 def lengths(rows: csr_array) -> Floats:
-    return np.sqrt(np.bincount(owners(rows.indptr), rows.data**2, rows.shape[0]))
+    squares, filled = np.zeros(rows.shape[0]), np.diff(rows.indptr) > 0
+    squares[filled] = np.add.reduceat(rows.data**2, rows.indptr[:-1][filled], dtype=float)
+    return np.sqrt(squares)
 
 
 def scaled(rows: csr_array, divisors: Floats | Ints) -> csr_array:

@@ -5,7 +5,7 @@ between them and by signs that they tell of different happenings. Groups that ar
 likest join, round after round, so within a batch the order of articles does not matter.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -22,7 +22,6 @@ from topicloom.models.news.params import EVENTS
 from topicloom.models.news.products import Sparse, arrays_of, products
 from topicloom.models.news.types import (
     TERM,
-    Arrival,
     Episode,
     Grouping,
     Member,
@@ -36,15 +35,22 @@ MOST_ROUNDS = 50  # real news needs about ten
 
 
 def group_articles(
-    arrivals: Sequence[Arrival], episodes: Sequence[Episode], known: Sketches, language: str
+    arrivals: Iterable[RawArticle],
+    times: Sequence[float],
+    episodes: Sequence[Episode],
+    known: Sketches,
+    language: str,
 ) -> Grouping:
-    """Add articles to the episodes so far. `known` sketches the earlier ones that they may copy."""
-    articles = [_plain(arrival.article) for arrival in arrivals]
+    """Add articles, published at these times in days, to the episodes so far.
+
+    `known` sketches the earlier articles that they may copy.
+    """
+    articles = list(map(_plain, arrivals))
     sketches = sketch([_whole_text(article) for article in articles])
     originals = find_originals(np.concatenate([known, sketches]), len(known))[len(known) :]
     distinct = np.flatnonzero(originals == np.arange(len(articles)) + len(known)).tolist()
     terms, names = read_openings([articles[i] for i in distinct], language)
-    alone = [Episode(own, 1, arrivals[i].time) for i, own in zip(distinct, terms, strict=True)]
+    alone = [Episode(own, 1, times[i]) for i, own in zip(distinct, terms, strict=True)]
     if not alone:
         return Grouping(sketches, originals.tolist(), {}, list(range(len(episodes))), {})
     space = _Space([*episodes, *alone])

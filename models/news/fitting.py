@@ -1,6 +1,6 @@
 """Fits one slice: cleans its articles, finds its topics, and describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -21,7 +21,7 @@ THIN = 10  # a slice with no more distinct articles than this gets no topics
 
 
 def fit_slice(
-    articles: Sequence[RawArticle],
+    articles: Iterable[RawArticle],
     model: str = SLICE_MODELS.default,
     n_topics: int | None = None,
     seed: int = 0,

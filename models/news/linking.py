@@ -119,7 +119,7 @@ class _Linker:
         only slices with topics: a pause in the feed says nothing about a story.
         """
         rows = _telling(vstack(self.rows[self._first : self._now + 1], format="csr"))
-        alike = products(rows, rows[self._n_old :]).T
+        alike = products(rows[self._n_old :], rows)
         among = alike[:, self._n_old :][np.triu_indices(len(alike), 1)]
         usual = min(float(np.median(among)), CHAINS.joining) if len(among) > 1 else 0
         joining = usual + (1 - usual) * CHAINS.joining
@@ -155,7 +155,7 @@ class _Linker:
         needed = self._needed(self._n_old + topics, threshold)
         for topic, least in zip(topics.tolist(), needed.tolist(), strict=True):
             earlier = np.flatnonzero(alike[topic, : self._n_old] >= least)
-            places = np.append(earlier[self._chain_of[earlier] == 0], self._n_old + topic)
+            places = [*earlier[self._chain_of[earlier] == 0].tolist(), self._n_old + topic]
             if volumes[places].sum() >= CHAINS.fewest_articles:
                 self._chain_of[places] = next(self._new)
 

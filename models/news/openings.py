@@ -20,7 +20,7 @@ from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.article_words import LONGEST_WORD
 from topicloom.models.text.en.words import NEWS_STOP_WORDS
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(r"\d\d*(?:[.,]\d+)*")  # a lone class first, so that the scan can skip
 LETTERS_IN_WORD = 8
 LONGEST_NAME = 80
 FEWEST_FOR_FURNITURE = 10

@@ -1,8 +1,10 @@
 """Words that keep each other's company in a slice become one term: "Michael Jackson"."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
+from operator import add
 
 import numpy as np
 
@@ -80,9 +82,16 @@ def _firm_pairs(prose: Prose, *, names_only: bool) -> list[Pair]:
     return _spelled(codes[firm][order], terms.vocabulary, prose.joints)
 
 
+def _known(vocabulary: Sequence[str], terms: Iterable[str]) -> dict[str, int]:
+    """The places of those of a few terms that a large vocabulary has."""
+    places = ((term, bisect_left(vocabulary, term)) for term in terms)
+    return {term: i for term, i in places if i < len(vocabulary) and vocabulary[i] == term}
+
+
 def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
     """Where these pairs start. Of two that overlap, the firmer is taken."""
-    terms = dict(zip(prose.terms.vocabulary, count()))
+    vocabulary = prose.terms.vocabulary
+    terms = _known(vocabulary, {term for a, _, b in pairs for term in (a, b)})
     joints = {joint: i for i, joint in enumerate(prose.joints)}
     known = [
         (terms[a], joints[joint], terms[b])
@@ -95,7 +104,7 @@ def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
     codes = _code(first, joint, second)
     order = np.argsort(codes)
     tokens = prose.terms.tokens
-    leads = np.bincount(first, minlength=len(terms)) > 0
+    leads = np.bincount(first, minlength=len(vocabulary)) > 0
     at = np.flatnonzero(leads[tokens] & (prose.words["joint"] != APART))
     found = _codes(tokens, prose.words["joint"], at)
     rule = order[np.searchsorted(codes[order], found).clip(max=len(codes) - 1)]
@@ -104,21 +113,39 @@ def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
     return at[(firmness[at + 1] > firmness[at]) & (firmness[at + 1] >= firmness[at + 2])]
 
 
+def _extended(vocabulary: tuple[str, ...], more: list[str]) -> tuple[tuple[str, ...], Ints]:
+    """The vocabulary with a few more terms, still in order; and where each of both now is."""
+    old = _known(vocabulary, more)
+    new = sorted(set(more) - old.keys())
+    before = [bisect_left(vocabulary, term) for term in new]
+    moved = np.arange(len(vocabulary))
+    moved += np.searchsorted(before, moved, "right")
+    places = dict(zip(new, map(add, before, count()), strict=True))
+    places |= {term: int(moved[i]) for term, i in old.items()}
+    whole = np.insert(np.array(vocabulary, object), np.array(before, int), new)
+    return tuple(whole.tolist()), np.append(moved, [places[t] for t in more]).astype(np.int32)
+
+
 def _join(prose: Prose, at: Ints) -> Prose:
     joints, words = prose.words["joint"], prose.words.copy()
 
-    def joined(ids: Ints, known: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    def joined(ids: Ints, known: Sequence[str]) -> tuple[Ints, list[str]]:
         codes, which = np.unique(_codes(ids, joints, at), return_inverse=True)
-        ids = ids.copy()
-        ids[at] = len(known) + which
-        return ids, (*known, *map(_phrase, _spelled(codes, known, prose.joints)))
+        return which, list(map(_phrase, _spelled(codes, known, prose.joints)))
 
-    tokens, vocabulary = joined(prose.terms.tokens, prose.terms.vocabulary)
-    words["spelling"], spellings = joined(words["spelling"], prose.spellings)
+    which, phrases = joined(prose.terms.tokens, prose.terms.vocabulary)
+    vocabulary, moved = _extended(prose.terms.vocabulary, phrases)
+    tokens = moved[prose.terms.tokens]
+    tokens[at] = moved[len(prose.terms.vocabulary) + which]
+    which, phrases = joined(words["spelling"], prose.spellings)
+    words["spelling"][at], spellings = (
+        len(prose.spellings) + which,
+        prose.spellings + tuple(phrases),
+    )
     words["joint"][at] = joints[at + 1]
     both = np.minimum(words["capital"][at], words["capital"][at + 1])
     words["capital"][at] = np.where(both < 0, both, words["capital"][at + 1])
     kept = np.ones(len(tokens), bool)
     kept[at + 1] = False
-    terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens).respell(vocabulary)
+    terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens)
     return Prose(terms.keep_tokens(kept), words.compress(kept), spellings, prose.joints)

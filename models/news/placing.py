@@ -1,6 +1,6 @@
 """Articles that a fit did not see are placed in its topics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,7 +21,7 @@ MIXTURE_TOPICS, LEAST_SHARE = 5, 0.05  # what is kept of a mixture, beside its l
 
 
 def place_articles(
-    articles: Sequence[RawArticle], model: SliceModel | None, language: str = "en"
+    articles: Iterable[RawArticle], model: SliceModel | None, language: str = "en"
 ) -> list[Placement]:
     """Each article's place depends on that article and the model alone."""
     by_stories = model is not None and model.n_shared is not None

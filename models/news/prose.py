@@ -1,16 +1,15 @@
 """Articles as the models read them: each word's term, its spelling, and how it meets the next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, runs_of, starts_of, take_runs
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.text.article_lexicon import borrowed_lexicon
+from topicloom.models.text.article_lexicon import FULL_STOP_NUMBER, GAP_NUMBER, borrowed_lexicon
 from topicloom.models.text.article_text import WHOLE, RawArticle
-from topicloom.models.text.article_words import FULL_STOP, GAP
 from topicloom.models.text.articles import tokenised_with
 
 APART, SPACE = 0, 1  # the first two joints
@@ -36,35 +35,33 @@ class Prose:
     joints: tuple[str, ...]
 
     @classmethod
-    def read(cls, raw: Sequence[RawArticle], language: str = "en", longest: int = WHOLE) -> Self:
+    def read(cls, raw: Iterable[RawArticle], language: str = "en", longest: int = WHOLE) -> Self:
         """The first so many tokens of each article, marks included."""
         with borrowed_lexicon() as lexicon:
-            articles, numbers = tokenised_with(lexicon, raw, language, longest)
-            terms = list(map(lexicon.terms.__getitem__, numbers))
-            spellings = tuple(map(lexicon.spellings.__getitem__, numbers))
-            order = np.array(numbers, int)
-            is_word, like_name = ~lexicon.marks()[order], lexicon.like_names()[order]
-        known = articles.vocabulary
-        marks = {known[i]: i for i in np.flatnonzero(~is_word).tolist()}
-        spans = [i for mark, i in marks.items() if mark not in (GAP, FULL_STOP)]
+            numbers, tokens, parts = tokenised_with(lexicon, raw, language, longest)
+            traits = lexicon.traits[numbers]
+            of_one_term = runs_of(traits["term"])  # a token begins with its term
+            terms = tuple(map(lexicon.terms.__getitem__, numbers[of_one_term[:-1]].tolist()))
+            spellings = tuple(map(lexicon.spellings.__getitem__, numbers.tolist()))
+        is_word, stops = ~traits["is_mark"], numbers == FULL_STOP_NUMBER
+        spans = np.flatnonzero(~is_word & ~stops & (numbers != GAP_NUMBER))
         joint_of = is_word.astype(np.int8) * SPACE
         joint_of[spans] = np.arange(len(spans)) + SPACE + 1
 
-        tokens, parts = articles.tokens, articles.sentence_starts
         at = np.flatnonzero(is_word[tokens])
         starts = np.searchsorted(at, parts)
         words = np.zeros(len(at), WORD)
         words["spelling"] = spelled = tokens[at]
-        words["opens"] = tokens[at - 1] == marks.get(FULL_STOP, -1)
+        words["opens"] = stops[tokens[at - 1]]
         words["opens"][starts[starts < len(at)]] = True
         words["joint"][:-1] = joint_of[tokens[at[:-1] + 1]] * ~words["opens"][1:]
         words["in_title"] = owners(starts) % 2 == 0
-        capitals = like_name[spelled]
+        capitals = traits["like_name"][spelled]
         words["capital"] = (2 * capitals.astype(np.int8) - 1) * _telling(capitals, words["opens"])
 
-        forms = Corpus(known, spelled, starts[::2], np.arange(len(parts[::2])))
+        text = Corpus(terms, owners(of_one_term)[spelled], starts[::2], np.arange(len(parts[::2])))
         joints = ("", " ", *(spellings[i] for i in spans))
-        return cls(forms.respell(terms), words, spellings, joints)
+        return cls(text, words, spellings, joints)
 
     def select(self, documents: Ints) -> Self:
         taken, _ = take_runs(self.terms.token_starts, documents)
@@ -78,9 +75,11 @@ class Prose:
 
     def stemmed(self, letters: int) -> Self:
         """Terms that begin with the same letters become the first of them."""
-        first: dict[str, str] = {}
-        terms = [first.setdefault(term[:letters], term) for term in self.terms.vocabulary]
-        return replace(self, terms=self.terms.respell(terms))
+        terms = self.terms
+        alike = runs_of(np.array(terms.vocabulary, f"U{letters}"))
+        firsts = tuple(map(terms.vocabulary.__getitem__, alike[:-1].tolist()))
+        stems = replace(terms, vocabulary=firsts, tokens=owners(alike)[terms.tokens])
+        return replace(self, terms=stems)
 
     def sentence_starts(self) -> Ints:
         return np.append(np.flatnonzero(self.words["opens"]), len(self.words))
@@ -94,22 +93,22 @@ class Prose:
         )
         return named > NAME_SHARE * (named + plain)
 
-    def shown(self) -> list[str]:
-        """Each term as people write it: its own spelling if that is in fair use, else the usual."""
+    def shown(self, wanted: Mask) -> list[str]:
+        """These terms in use, each in its own spelling if that is fairly common, else the usual."""
         term_of = np.zeros(len(self.spellings), np.int32)
         term_of[self.words["spelling"]] = self.terms.tokens
         votes = np.where(self.words["capital"] == 0, 0.01, 1)
         uses = np.bincount(self.words["spelling"], votes, len(self.spellings))
-        used = np.flatnonzero(uses)
+        used = np.flatnonzero(uses * wanted[term_of])
         # Most terms are written one way, and only the others' spellings need be read.
         rivals = used[np.bincount(term_of[used])[term_of[used]] > 1]
         terms, spellings = self.terms.vocabulary, self.spellings
         pairs = zip(rivals.tolist(), term_of[rivals].tolist(), strict=True)
         uses[rivals[[spellings[i].lower() == terms[term] for i, term in pairs]]] *= OWN_SPELLING
         rising = used[np.lexsort((-used, uses[used]))]
-        shown = np.array(terms, object)
-        shown[term_of[rising]] = np.array(spellings, object)[rising]
-        return list(shown.tolist())
+        best = np.full(len(terms), -1)
+        best[term_of[rising]] = rising
+        return [spellings[i] for i in best[wanted].tolist()]
 
 
 def _telling(capitals: Mask, opens: Mask) -> Mask:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.core.rows import TermRows
-from topicloom.models.text.article_text import RawArticle
 
 NO_TOPIC = -1
 BINS = 64
@@ -19,11 +18,6 @@ TERM = np.dtype([("hash", "<u4"), ("weight", "<f2"), ("name", "i1")])
 Pair = tuple[str, str, str]  # a term, the joint, the next term
 Rules = Sequence[Sequence[Pair]]  # for each round of joining, its pairs, the firmest first
 Sketches = NDArray[np.uint8]  # (articles, BINS); all 0 for a text with no letters
-
-
-class Arrival(NamedTuple):
-    time: float  # of publication, in days
-    article: RawArticle
 
 
 class Episode(NamedTuple):

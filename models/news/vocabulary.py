@@ -1,7 +1,6 @@
 """The words and phrases that a slice's topics are made of, and each topic told in them."""
 
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -39,7 +38,7 @@ def choose_vocabulary(prose: Prose) -> SliceVocabulary:
     return SliceVocabulary(
         phrased.terms.keep_words(telling),
         rules,
-        list(compress(phrased.shown(), telling)),
+        phrased.shown(telling),
         uses[:, telling],
     )
 

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
+from topicloom.models.core.arrays import Ints, Mask, starts_of
 from topicloom.models.search.types import MARK, Entries, domain_mark
-from topicloom.models.text.article_lexicon import borrowed_lexicon
+from topicloom.models.text.article_lexicon import Lexicon, borrowed_lexicon
 from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.articles import token_numbers
 from topicloom.models.text.language import Segmented, language_of
@@ -21,33 +22,17 @@ Record = Mapping[str, Any]  # a record's columns
 _ACRONYM = re.compile(r"[A-Z]{2,4}|(?:[A-Z]\.){2,}")
 
 
-def article_entries(articles: Sequence[RawArticle], language: str) -> Entries:
+def article_entries(articles: Iterable[RawArticle], language: str) -> Entries:
     """An article is marked with its acronyms."""
+    listed = list(articles)
     with borrowed_lexicon() as lexicon:
-        parts = token_numbers(lexicon, articles, language)
-        used, acronyms = np.zeros(len(lexicon.tokens), bool), np.zeros(len(lexicon.tokens), bool)
-        for part in parts:
-            used[part] = True
-        terms, spellings = lexicon.terms, lexicon.spellings
-        names = np.flatnonzero(used & lexicon.like_names()).tolist()
-        acronyms[
-            [i for i in names if spellings[i].isupper() and _ACRONYM.fullmatch(spellings[i])]
-        ] = True
-        found = (part[acronyms.take(part)].tolist() for part in parts)
-        marks = [
-            " ".join(sorted({MARK + terms[i].lower() for i in {*in_title, *in_body}}))
-            for in_title, in_body in zip(found, found, strict=True)
-        ]
-        words = np.flatnonzero(used & ~lexicon.marks()).tolist()
-        forms = {
-            (terms[i], form)
-            for i in words
-            if spellings[i] != terms[i] != (form := spellings[i].lower())
-        }
-    texts = [
-        _texts(article[:2], article.tokens, article.language, language) for article in articles
-    ]
-    return Entries(marks, texts, sorted(forms))
+        parts = token_numbers(lexicon, listed, language)
+        used = np.zeros(len(lexicon.tokens), bool)
+        used[tokens := np.concatenate([np.empty(0, np.uint32), *parts])] = True
+        starts = starts_of(list(map(len, parts)))[::2]
+        marks, forms = _acronyms(lexicon, used, tokens, starts), _inflections(lexicon, used)
+    texts = [_texts(article[:2], article.tokens, article.language, language) for article in listed]
+    return Entries(marks, texts, forms)
 
 
 def review_entries(reviews: Sequence[Record], language: str) -> Entries:
@@ -57,6 +42,25 @@ def review_entries(reviews: Sequence[Record], language: str) -> Entries:
         [_review_texts(review, language) for review in reviews],
         (),
     )
+
+
+def _acronyms(lexicon: Lexicon, used: Mask, tokens: Ints, starts: Ints) -> list[str]:
+    spellings, is_acronym = lexicon.spellings, np.zeros_like(used)
+    names = np.flatnonzero(used & lexicon.traits["like_name"]).tolist()
+    found = [i for i in names if spellings[i].isupper() and _ACRONYM.fullmatch(spellings[i])]
+    is_acronym[found] = True
+    mark_of = {i: MARK + lexicon.terms[i].lower() for i in found}
+    at = np.flatnonzero(is_acronym.take(tokens))
+    marks = list(map(mark_of.__getitem__, tokens[at].tolist()))
+    runs = pairwise(np.searchsorted(at, starts).tolist())
+    return [" ".join(sorted(set(marks[a:b]))) for a, b in runs]
+
+
+def _inflections(lexicon: Lexicon, used: Mask) -> list[tuple[str, str]]:
+    terms, spellings = lexicon.terms, lexicon.spellings
+    words = np.flatnonzero(used & ~lexicon.traits["is_mark"]).tolist()
+    written = (i for i in words if spellings[i] != terms[i])
+    return sorted({(terms[i], form) for i in written if (form := spellings[i].lower()) != terms[i]})
 
 
 def _review_texts(review: Record, language: str) -> list[str | None]:

@@ -7,12 +7,12 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, chain, filterfalse, islice, pairwise
+from itertools import accumulate, chain, count, islice, pairwise
 from operator import not_
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, Mask, starts_of
+from topicloom.models.core.arrays import Ints, runs_of, starts_of
 from topicloom.models.core.jit import kernel
 from topicloom.models.text.article_words import (
     FULL_STOP,
@@ -27,7 +27,16 @@ from topicloom.models.text.language import Language
 
 GAP_NUMBER, FULL_STOP_NUMBER = 0, 1
 MOST_KEPT = 600_000  # tokens and chunks, about 80 MB; a year of one newspaper has 450,000
+MOST_TOKENS_A_LETTER = 3  # the normal form of one character has at most three
 LETTERS_AT_ONCE = 2**17  # so that the scanner's arrays stay in the processor's cache
+TRAITS = np.dtype(
+    [
+        ("head", "S16"),  # its first bytes
+        ("term", np.int64),  # a hash
+        ("is_mark", np.bool_),
+        ("like_name", np.bool_),
+    ]
+)
 
 
 class _Meanings:
@@ -36,37 +45,49 @@ class _Meanings:
     def __init__(self) -> None:
         self.chunks, self.tokens, self.starts = Chunks(), array("I"), array("I", [0])
 
+    def arrays(self) -> tuple[Ints, Ints]:
+        return np.frombuffer(self.starts, np.uint32), np.frombuffer(self.tokens, np.uint32)
+
 
 class Lexicon:
     def __init__(self) -> None:
         self.tokens: list[str] = []
         self.terms: list[str] = []
         self.spellings: list[str] = []
-        self._like_names, self._marks = bytearray(), bytearray()
-        self._numbers: dict[str, int] = {}
+        self.traits = np.empty(0, TRAITS)
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
         self._meanings: dict[Language, _Meanings] = defaultdict(_Meanings)
         self.numbered([GAP, FULL_STOP])
+        self.describe_new()
 
     def size(self) -> int:
-        return len(self.tokens) + sum(len(known.starts) for known in self._meanings.values())
-
-    def like_names(self) -> Mask:
-        return np.array(self._like_names, np.uint8).view(bool)
-
-    def marks(self) -> Mask:
-        return np.array(self._marks, np.uint8).view(bool)
+        return len(self._numbers) + sum(len(known.starts) for known in self._meanings.values())
 
     def numbered(self, tokens: Iterable[str]) -> list[int]:
-        listed = list(tokens)
-        if new := list(dict.fromkeys(filterfalse(self._numbers.__contains__, listed))):
-            terms = terms_of(new)
-            self._numbers.update(zip(new, range(len(self.tokens), 2**32), strict=False))
-            self.tokens += new
-            self.terms += terms
-            self.spellings += spellings_of(new)
-            self._like_names.extend(like_names(new))
-            self._marks.extend(map(not_, terms))
-        return list(map(self._numbers.__getitem__, listed))
+        return list(map(self._numbers.__getitem__, tokens))
+
+    def describe_new(self) -> None:
+        """Extend the lists and `traits` to the tokens that have been numbered since."""
+        new = list(islice(reversed(self._numbers), len(self._numbers) - len(self.tokens)))[::-1]
+        if not new:
+            return
+        terms, traits = terms_of(new), np.empty(len(new), TRAITS)
+        traits["head"] = [token.encode(errors="surrogatepass") for token in new]
+        traits["term"] = list(map(hash, terms))
+        traits["is_mark"], traits["like_name"] = list(map(not_, terms)), like_names(new)
+        self.traits = np.concatenate([self.traits, traits])
+        self.tokens += new
+        self.terms += terms
+        self.spellings += spellings_of(new)
+
+    def by_spelling(self, numbers: Ints) -> Ints:
+        """In the order of their tokens. Only those that begin alike need be compared as strings."""
+        heads = self.traits["head"][numbers]
+        order = np.argsort(heads)
+        numbers, alike = numbers[order], np.diff(runs_of(heads[order]))
+        tied = np.repeat(alike > 1, alike)
+        numbers[tied] = sorted(numbers[tied].tolist(), key=self.tokens.__getitem__)
+        return numbers
 
     def read(self, language: Language, texts: Sequence[str]) -> Iterator[Ints]:
         """The numbers of each text's tokens, in a language that has spaces."""
@@ -78,9 +99,9 @@ class Lexicon:
             ends = accumulate(map(len, meant), initial=len(known.tokens))
             known.starts.extend(islice(ends, 1, None))
             known.tokens.extend(self.numbered(chain.from_iterable(meant)))
-            tokens = _expanded(
-                chunks, starts, *(np.frombuffer(a, np.uint32) for a in (known.starts, known.tokens))
-            )
+            tokens = np.empty(MOST_TOKENS_A_LETTER * sum(map(len, texts[first:last])), np.uint32)
+            _expand(chunks, starts, *known.arrays(), tokens)
+            tokens = tokens[: starts[-1]].copy()
             yield from (tokens[a:b] for a, b in pairwise(starts.tolist()))
 
 
@@ -100,16 +121,12 @@ def borrowed_lexicon() -> Iterator[Lexicon]:
 
 
 @kernel
-def _expanded(chunks: Ints, starts: Ints, meaning_starts: Ints, meanings: Ints) -> Ints:
-    """The chunks' tokens. `starts` is changed from offsets among chunks to those among tokens."""
-    n, one = np.uint64(0), np.uint64(1)
-    for chunk in chunks:
-        n += np.uint64(meaning_starts[chunk + one] - meaning_starts[chunk])
-    tokens, n, first = np.empty(np.int64(n), np.uint32), np.uint64(0), 0
+def _expand(chunks: Ints, starts: Ints, meaning_starts: Ints, meanings: Ints, tokens: Ints) -> None:
+    """Write the chunks' tokens, and change `starts` from offsets among chunks to among those."""
+    n, one, first = np.uint64(0), np.uint64(1), 0
     for text in range(1, len(starts)):
         for chunk in chunks[first : starts[text]]:
             for place in range(meaning_starts[chunk], meaning_starts[chunk + one]):
                 tokens[n] = meanings[place]
                 n += one
         first, starts[text] = starts[text], n
-    return tokens

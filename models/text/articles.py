@@ -6,7 +6,7 @@ to judge, so each token keeps the evidence: its term, how it was written, and wh
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -30,35 +30,36 @@ _NONE = np.empty(0, np.uint32)
 
 
 def tokenise_articles(
-    articles: Sequence[RawArticle], default_language: str = "en", longest: int = WHOLE
+    articles: Iterable[RawArticle], default_language: str = "en", longest: int = WHOLE
 ) -> Corpus:
     """Each document has two sentences, its title and its body, and at most `longest` tokens."""
     with borrowed_lexicon() as lexicon:
-        return tokenised_with(lexicon, articles, default_language, longest)[0]
+        numbers, tokens, starts = tokenised_with(lexicon, articles, default_language, longest)
+        vocabulary = tuple(map(lexicon.tokens.__getitem__, numbers.tolist()))
+    return Corpus(vocabulary, tokens, starts, np.arange(0, len(starts), 2))
 
 
 def tokenised_with(
-    lexicon: Lexicon, articles: Sequence[RawArticle], default_language: str, longest: int
-) -> tuple[Corpus, list[int]]:
-    """The same, and the number in the lexicon of each token of its vocabulary."""
+    lexicon: Lexicon, articles: Iterable[RawArticle], default_language: str, longest: int
+) -> tuple[Ints, Ints, Ints]:
+    """The vocabulary as numbers of the lexicon, the tokens as places in it, and their offsets."""
     parts = token_numbers(lexicon, articles, default_language, longest)
     tokens, starts = np.concatenate([_NONE, *parts]), starts_of(list(map(len, parts)))
-    used = _shorten(tokens, starts, lexicon.marks(), longest)
-    numbers = sorted(np.flatnonzero(used).tolist(), key=lexicon.tokens.__getitem__)
+    used = _shorten(tokens, starts, lexicon.traits["is_mark"].copy(), longest)
+    numbers = lexicon.by_spelling(np.flatnonzero(used))
     places = np.empty(len(used), np.int32)
     places[numbers] = np.arange(len(numbers))
-    vocabulary = tuple(map(lexicon.tokens.__getitem__, numbers))
-    documents = np.arange(len(articles) + 1) * 2
-    return Corpus(vocabulary, places.take(tokens[: starts[-1]]), starts, documents), numbers
+    return numbers, places.take(tokens[: starts[-1]]), starts
 
 
 def token_numbers(
-    lexicon: Lexicon, articles: Sequence[RawArticle], default_language: str, enough: int = WHOLE
+    lexicon: Lexicon, articles: Iterable[RawArticle], default_language: str, enough: int = WHOLE
 ) -> list[Ints]:
     """Of each article's title and then its body, with every mark."""
-    numbers: list[Ints] = [_NONE] * (2 * len(articles))
+    numbers: list[Ints] = []
     spaced: dict[Language, dict[int, str]] = defaultdict(dict)
     for i, (title, text, declared, tokens) in enumerate(articles):
+        numbers += _NONE, _NONE
         if tokens is not None:
             given = islice(chain.from_iterable(map(_as_given, tokens)), 2 * enough)
             numbers[2 * i + 1] = np.array(lexicon.numbered(given), np.uint32)
@@ -78,13 +79,14 @@ def token_numbers(
     for language, texts in spaced.items():
         for place, own in zip(texts, lexicon.read(language, list(texts.values())), strict=True):
             numbers[place] = own
+    lexicon.describe_new()
     return numbers
 
 
 def _as_given(sentence: Sequence[str]) -> Iterator[str]:
     """Gaps keep a user's own tokens from being joined into phrases."""
     for word in filter(None, sentence):
-        yield re.sub("[\0\x1e\x1f]", " ", word)
+        yield re.sub("[\0-\x1f]", " ", word)
         yield GAP
     yield FULL_STOP
 

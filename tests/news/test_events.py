@@ -12,7 +12,7 @@ from topicloom.knowledge.news import episodes
 from topicloom.knowledge.news.ids import find_event
 from topicloom.models.news.copies import find_originals, sketch
 from topicloom.models.news.events import group_articles
-from topicloom.models.news.types import BINS, Arrival
+from topicloom.models.news.types import BINS
 from topicloom.models.text.article_text import RawArticle
 
 HAPPENINGS = {
@@ -130,8 +130,10 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join)
 def test_any_texts_are_grouped_batch_by_batch(batches):
     found, n_distinct = {}, 0
     for texts in batches:
-        arrivals = [Arrival(0, RawArticle(text=text)) for text in texts]
-        grouping = group_articles(arrivals, [*found.values()], np.zeros((0, BINS), np.uint8), "en")
+        arrivals = [RawArticle(text=text) for text in texts]
+        grouping = group_articles(
+            arrivals, [0] * len(texts), [*found.values()], np.zeros((0, BINS), np.uint8), "en"
+        )
         found = dict(zip(grouping.homes, found.values(), strict=True)) | grouping.changed
         n_distinct += len(grouping.members)
         assert set(grouping.originals) == set(grouping.members)

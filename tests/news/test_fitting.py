@@ -101,7 +101,8 @@ def test_names_and_phrases_are_single_terms_shown_as_written():
         for a, b in [("cat", "Pears"), ("dog", "Plums"), ("hen", "Figs"), ("fox", "Limes")]
     ]
     prose, rules = find_phrases(Prose.read([*map(RawArticle, texts)]))
-    shown = dict(zip(prose.shown(), prose.names(), strict=True))
+    used = prose.terms.word_counts() > 0
+    shown = dict(zip(prose.shown(used), prose.names()[used], strict=True))
     assert shown["Michael Jackson"] and shown["Bank of England"]
     assert not shown["interest rates"] and not shown["Pears"]
     later = Prose.read([RawArticle("MICHAEL JACKSON, ENGLAND")])
@@ -112,7 +113,9 @@ def test_own_tokens_are_used_exactly_as_given():
     given_ = [["The", "New York", "Running"], ["the", "Running", "x1"]]
     articles = [RawArticle(tokens=[given_[i % 2], [f"a{i}", f"b{i}", f"c{i}"]]) for i in range(12)]
     prose, _ = find_phrases(Prose.read(articles))
-    assert {"The", "the", "New York", "Running", "x1"} < set(prose.shown())
+    assert {"The", "the", "New York", "Running", "x1"} < set(
+        prose.shown(prose.terms.word_counts() > 0)
+    )
     assert len(prose.terms.tokens) == 72
 
 

@@ -51,7 +51,7 @@ class GroupArticles(Stage):
     def gather(self, tick: Tick, job: Job) -> Work[Grouping] | None:
         if (batch := episodes.next_batch(tick.db, job.target)) is None:
             return None
-        given = batch.arrivals, list(batch.episodes.values()), batch.sketches
+        given = batch.articles, batch.times, list(batch.episodes.values()), batch.sketches
         return Work(
             partial(group_articles, *given, tick.settings.news.language),
             partial(episodes.save_grouping, tick.db, batch),

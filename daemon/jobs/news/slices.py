@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from datetime import date
 from functools import partial
 
+from topicloom.daemon.jobs.in_worker import then
 from topicloom.daemon.jobs.stage import Fitting, Records, Stage, Tick, Work
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.news import episodes, slices, texts
+from topicloom.knowledge.news.fit_rows import Columns, FitRows, fit_rows, placement_rows
 from topicloom.knowledge.offsets import read_through
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.slicing import EPOCH
@@ -16,7 +18,6 @@ from topicloom.models.news.fitting import fit_slice
 from topicloom.models.news.params import tokens_read
 from topicloom.models.news.placing import place_articles
 from topicloom.models.news.registry import SLICE_MODELS
-from topicloom.models.news.types import Placement, SliceFit
 from topicloom.models.text.article_text import LETTERS_PER_TOKEN
 
 
@@ -29,23 +30,24 @@ class FitSlice(Stage):
         due = [row["starts"] for row in slices.changed(tick.db) if _due(tick, row)]
         return [starts for starts in due if not episodes.being_settled(tick.db, starts)]
 
-    def gather(self, tick: Tick, job: Job) -> Fitting[SliceFit] | None:
+    def gather(self, tick: Tick, job: Job) -> Fitting[FitRows] | None:
         db, news, starts = tick.db, tick.settings.news, job.target
         row = slices.slice_row(db, starts)
         if not _begun(tick, row):
             return None
         model, closing = job.model or news.topic_model, _over(tick, row)
-        articles = slices.sample(db, starts, tokens_read(by_stories=model == SLICE_MODELS.default))
-        keys = list(articles)
+        keys, articles = slices.sample(
+            db, starts, tokens_read(by_stories=model == SLICE_MODELS.default)
+        )
 
-        def publish(fit: int, result: SliceFit) -> None:
-            slices.save_fit(db, fit, starts, keys, result)
+        def publish(fit: int, rows: FitRows) -> None:
+            slices.save_fit(db, fit, starts, keys, rows)
             if closing:
                 slices.close(db, starts)
 
         options = news.topics, tick.seed(starts), tick.threads, slices.episodes_of(db, keys)
-        compute = partial(fit_slice, list(articles.values()), model, *options, news.language)
-        return Fitting(compute, publish, model, row["n_articles"])
+        compute = partial(fit_slice, articles, model, *options, news.language)
+        return Fitting(partial(then, compute, fit_rows), publish, model, row["n_articles"])
 
     def settings_used(self, settings: Settings) -> Mapping[str, object]:
         return {"news.topic_model": settings.news.topic_model, "news.topics": settings.news.topics}
@@ -65,7 +67,7 @@ class PlaceArticles(Stage):
         starts, batch = target.split()
         return Records("articles", slices.unplaced(db, starts, int(batch)))
 
-    def gather(self, tick: Tick, job: Job) -> Work[list[Placement]] | None:
+    def gather(self, tick: Tick, job: Job) -> Work[list[Columns]] | None:
         db, (starts, batch) = tick.db, job.target.split()
         fit = fits.current_fit(db, FitSlice.kind, starts)
         waiting = slices.unplaced(db, starts, int(batch))
@@ -73,16 +75,18 @@ class PlaceArticles(Stage):
             return None
         model = slices.load_model(db, fit)
         by_stories = model is not None and model.n_shared is not None
-        articles = texts.read(db, waiting, tokens_read(by_stories=by_stories) * LETTERS_PER_TOKEN)
-        keys = list(articles)
+        keys, articles = texts.read(
+            db, waiting, tokens_read(by_stories=by_stories) * LETTERS_PER_TOKEN
+        )
 
-        def publish(placements: list[Placement]) -> None:
+        def publish(placements: list[Columns]) -> None:
             if fits.current_fit(db, FitSlice.kind, starts) == fit:
                 slices.save_placements(db, fit, keys, placements)
                 slices.mark_placed(db, keys)
 
         language = tick.settings.news.language
-        return Work(partial(place_articles, list(articles.values()), model, language), publish)
+        compute = partial(place_articles, articles, model, language)
+        return Work(partial(then, compute, placement_rows), publish)
 
 
 def _due(tick: Tick, row: Row) -> bool:

@@ -24,11 +24,11 @@ class TokeniseArticles(Stage):
 
     def gather(self, tick: Tick, job: Job) -> Work[Corpus]:
         db, most, language = tick.db, texts.KEPT_TOKENS, tick.settings.news.language
-        articles = texts.read(db, texts.untokenised(db, int(job.target)), most * LETTERS_PER_TOKEN)
-        keys = list(articles)
+        waiting = texts.untokenised(db, int(job.target))
+        keys, articles = texts.read(db, waiting, most * LETTERS_PER_TOKEN)
 
         def publish(corpus: Corpus) -> None:
             backlog.drop_tokens(db, Records("articles", keys))  # those of an earlier tokeniser
             texts.save_tokens(db, keys, corpus)
 
-        return Work(partial(tokenise_articles, list(articles.values()), language, most), publish)
+        return Work(partial(tokenise_articles, articles, language, most), publish)
