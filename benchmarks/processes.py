@@ -83,12 +83,14 @@ def learn(store: Path, kind: str, records: Iterable[dict], **settings: object) -
 
 
 @contextmanager
-def daemon(store: Path, **settings: object) -> Iterator[tuple[subprocess.Popen, str]]:
+def daemon(
+    store: Path, command: str = "run", **settings: object
+) -> Iterator[tuple[subprocess.Popen, str]]:
     """A running daemon and its address."""
     log = Path(f"{store}.daemon.log")
     with log.open("w") as output:
         env = environment(store, **settings)
-        process = subprocess.Popen([*COMMAND, "run"], env=env, stderr=output)
+        process = subprocess.Popen([*COMMAND, command], env=env, stderr=output)
     try:
         while not (serving := re.search(r"serving (\S+)\n", log.read_text())):
             if process.poll() is not None:
