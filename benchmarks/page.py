@@ -1,24 +1,29 @@
-"""How long Chromium takes to draw each view: on a year of news and 24 domains, and on a made-up
+"""How long Chromium takes to draw each view: on a year of news and 26 domains, and on a made-up
 store of 300 slices and over 5,000 chains."""
 
 import shutil
 import statistics
 import tempfile
+from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 from random import Random
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlsplit
 
+import httpx2
 import psutil
 from datasets import arguments, print_table, read
 from pipeline import FIRST_DAY, articles, reviews
 from playwright.sync_api import sync_playwright
 from processes import daemon, learn
+from selectolax.lexbor import LexborHTMLParser
 
 import topicloom
+from topicloom.daemon.pages.links import address
+from topicloom.daemon.pages.views import SECTIONS, views
 
 REPEATS = 3
-EXPERT = "# Battery\nIt lasts all day and charges quickly.\n# Screen\nBright and sharp, but glossy."
+ADDRESSES = 6  # of each view, each with other parameters
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aiou"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 # From the start of navigation to the frame after the page's scripts have drawn their charts.
@@ -31,6 +36,7 @@ def real(data, path):
     learn(path, "news", articles(data))
     learn(path, "objects", read("reviews-amazon-tablets/objects", data))
     learn(path, "reviews", reviews(data) + read("reviews-amazon-tablets/reviews", data))
+    learn(path, "reviews", read("reviews-tripadvisor-lara/reviews", data))
 
 
 def large(data, path):
@@ -56,30 +62,44 @@ def invented_articles(n_slices=300):
                 }
 
 
-def views(store):
-    """Each view, on the largest thing that it can show."""
+def starts(store):
+    """The largest things that the store can show."""
     first, chains = store.slices()[-1]["starts"], store.chains()
     print(f"{len(store.slices())} slices, {len(chains):,} chains, {len(store.domains())} domains")
-    yield "", {}
-    yield "", {"since": first}
-    yield "", {"since": first, "group": "long"}
-    yield "", {"q": chains[0]["label"].split(",")[0]}
-    yield "chain", {"id": chains[0]["id"]}
-    yield "slice", {"day": first}
-    for view in ("operations", "jobs", "slices", "domains", "rejections"):
-        yield view, {}
-    if domains := store.domains():
-        domain = {"domain": max(domains, key=lambda row: row["n_reviews"])["name"]}
-        aspect, link = store.aspects(**domain)["aspects"][0], store.links(limit=1)[0]
-        yield from (("reviews", {}), ("knowledge", {}))
-        for view in ("domain", "items", "compare", "transitions", "topics"):
-            yield view, domain
-        yield "aspect", domain | {"aspect": aspect["aspect"]}
-        yield "review", domain | {"id": aspect["quotes"][0]["review_id"]}
-        yield "word", {"word": link["word_a"]}
-        yield "link", {"a": link["word_a"], "b": link["word_b"]}
-        yield "integrate", domain | {"item": store.items(**domain)[0]["item"], "expert": EXPERT}
-        yield "integrate", domain | {"expert": EXPERT}
+    largest = max(chains, key=lambda chain: chain["n_articles"])
+    yield address("chain", id=largest["id"])
+    yield address("stories", since=first)
+    yield address("stories", q=largest["words"][0])
+    for domain in sorted(store.domains(), key=lambda row: -row["n_reviews"])[:2]:
+        yield address("domain", domain=domain["name"])
+        yield address("domain", domain=domain["name"], stars="1-2", by="year")
+    yield from map(address, SECTIONS.values())
+
+
+def slowest_addresses(root, waiting):
+    """Follows links to every view, and finds the address of each that the server takes longest on.
+
+    Returns it with the milliseconds of that first answer.
+    """
+    seen, tried, slowest = set(), Counter(), {}
+    with httpx2.Client(base_url=root, timeout=60) as client:
+        for url in waiting:  # which grows
+            view, query = urlsplit(url).path.removeprefix("./"), parse_qs(urlsplit(url).query)
+            shape = (view, *sorted(query), *query.get("domain", ()))
+            if view not in (*views(), "") or "download" in query:
+                continue
+            if shape in seen or tried[view] == ADDRESSES:
+                continue
+            seen.add(shape)
+            tried[view] += 1
+            answer = client.get(url[1:])
+            assert answer.is_success, url
+            took = answer.elapsed.total_seconds() * 1000
+            slowest[view] = max(slowest.get(view, (0, "")), (took, url[1:]))
+            links = LexborHTMLParser(answer.text).css("a[href^='./']")
+            waiting += [link.attributes["href"].partition("#")[0] for link in links]
+    print("Not reached:", ", ".join(sorted(views().keys() - slowest.keys())) or "none")
+    return sorted(slowest.values(), key=lambda found: found[1])
 
 
 def cpu_seconds():
@@ -89,24 +109,22 @@ def cpu_seconds():
 
 def measure(path):
     with topicloom.open(path) as store:
-        wanted = list(views(store))
-    with daemon(path) as (_, address), sync_playwright() as playwright:
+        wanted = list(starts(store))
+    with daemon(path, "serve") as (_, root), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page()
-        for view, parameters in wanted:
-            times, cpu = [], []
-            for _ in range(1 + REPEATS):
-                before = cpu_seconds()
-                response = page.goto(f"{address}/{view}?{urlencode(parameters)}")
-                assert response.ok, response.url
+        page.goto(f"{root}/load")  # the first request of a server, and of a browser, loads code
+        for first, url in slowest_addresses(root, wanted):
+            times, before = [], cpu_seconds()
+            for _ in range(REPEATS):
+                response = page.goto(root + url)
                 times.append(page.evaluate(DRAWN))
-                cpu.append(1000 * (cpu_seconds() - before))
             yield {
-                "view": f"/{view}",
-                "given": ", ".join(parameters),
-                "first ms": times[0],
-                "again ms": statistics.median(times[1:]),
-                "CPU ms": statistics.median(cpu[1:]),
+                "view": f"`{urlsplit(url).path}`",
+                "given": ", ".join(parse_qs(urlsplit(url).query)),
+                "first answer, ms": first,
+                "drawn, ms": statistics.median(times),
+                "CPU ms": 1000 * (cpu_seconds() - before) / REPEATS,
                 "KB": len(response.body()) / 1000,
             }
 

@@ -140,6 +140,12 @@ def tick_requests(db: Database) -> dict[int, bool]:
     return dict(db.execute("SELECT id, flush FROM tick_requests"))
 
 
+def last_start(db: Database) -> float:
+    """When a tick or a job last began, or a job was queued; 0 if never."""
+    job = db.value("SELECT ifnull(max(max(queued_at, ifnull(started_at, 0))), 0) FROM jobs")
+    return float(max(job, db.fact("last_tick", {}).get("at", 0)))
+
+
 def someone_waits(db: Database) -> bool:
     """Whether a person has asked for work that has not been tried yet."""
     untried = "SELECT 1 FROM jobs WHERE state = 'queued' AND requested AND NOT attempts"

@@ -1,19 +1,21 @@
 """Views of the daemon at work."""
 
 import json
+import time
 from contextlib import suppress
 from functools import partial
 
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.remedies import Remedy
+from topicloom.knowledge import queue
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.jobs import State
-from topicloom.knowledge.queue import tick_requests
 from topicloom.knowledge.refits import chosen_models
 from topicloom.knowledge.rejections import Rejected
 
 LATEST_REFITS, LATEST_JOBS, REJECTIONS = 5, 8, 25
+_STALLED_SECONDS = 60
 _LONGEST_EDITED = 20_000  # characters of a rejected record
 
 
@@ -54,13 +56,16 @@ def rejections(
 
 def under_way(store: Viewed) -> Row:
     status = store.status()
-    asked = bool(tick_requests(store.db))
+    asked = bool(queue.tick_requests(store.db))
+    busy = asked or not status["jobs"].keys().isdisjoint(("queued", "running"))
+    still = time.time() - queue.last_start(store.db) > _STALLED_SECONDS
     return {
         "status": status,
         "running": store.jobs(state="running"),
         "failing": [job for job in store.jobs(state="queued") if job["error"]],
         "asked": asked,
-        "busy": asked or not status["jobs"].keys().isdisjoint(("queued", "running")),
+        "busy": busy,
+        "stalled": busy and still and status["daemon"] != "running",
     }
 
 

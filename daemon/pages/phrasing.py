@@ -47,6 +47,18 @@ def minute(moment: str | None) -> str:
     return f"{day(moment)}, {moment[11:16]}" if moment else NOTHING
 
 
+def duration(seconds: float | None) -> str:
+    """
+    >>> duration(45), duration(9000)
+    ('45 seconds', '2 hours')
+    """
+    if seconds is None:
+        return NOTHING
+    units = (("day", 86400), ("hour", 3600), ("minute", 60))
+    unit, size = next((each for each in units if seconds >= each[1]), ("second", 1))
+    return counted(int(seconds // size), unit)
+
+
 def last_day(ends: str) -> str:
     """A slice ends before its `ends`."""
     return (date.fromisoformat(ends) - timedelta(1)).isoformat()
@@ -108,7 +120,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     each.__name__: each
     for each in (
         *(number, decimal, percent, counted),
-        *(day, minute, last_day, days),
+        *(day, minute, duration, last_day, days),
         *(clipped, message, sentence, marked, web_link),
     )
 }

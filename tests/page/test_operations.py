@@ -106,3 +106,11 @@ def test_rejections_are_mended_or_dismissed_in_place(anyone):
     anyone.press("Dismiss")
     anyone.change("Dismiss", "1 dismissed")
     assert (store.rejections(), store.status()["articles"]) == ([], before + 3)
+
+
+def test_messages_that_wait_for_a_receiver_are_counted(store, visit):
+    store.db.run(
+        "INSERT INTO destinations (identity, name, error) VALUES ('a', 'webhook 1', '503')"
+    )
+    row = visit("/operations").css_first("[data-key=outbox] tbody tr")
+    assert row.text(separator=" ").split()[:4] == ["webhook", "1", "503", "0"]
