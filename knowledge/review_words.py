@@ -1,7 +1,8 @@
 """The words of reviews, each with its lemma, and the ids that stand for them in tokens."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from itertools import count
 
 import numpy as np
 
@@ -10,33 +11,28 @@ from topicloom.knowledge.packing import from_varints
 from topicloom.models.core.arrays import Ints
 from topicloom.models.text.review_text import WordForms
 
+_WORD = "iif(inflection = '', lemma, inflection)"
+
 
 def form_ids(db: Database, forms: WordForms, counts: Ints) -> Ints:
     """Each form's id. Of those that are new, the commonest get the lowest."""
-    rows = [
-        (lemma, word * (word != lemma), content)
-        for word, lemma, content in zip(
-            forms.words, forms.lemmas, forms.content.tolist(), strict=True
-        )
-    ]
-    ids = _known_ids(db, rows)
-    new = np.flatnonzero(ids == 0)
-    new = new[np.argsort(-counts[new], kind="stable")]
-    added = [rows[i] for i in new.tolist()]
-    db.executemany("INSERT OR IGNORE INTO review_words VALUES (NULL, ?, ?, ?)", added)
-    ids[new] = _known_ids(db, added)
-    return ids
-
-
-def _known_ids(db: Database, rows: Sequence[tuple[str, str, bool]]) -> Ints:
-    found = db.value(
-        """SELECT json_group_array(ifnull((
-            SELECT id FROM review_words WHERE lemma = json_extract(value, '$[0]')
-            AND inflection = json_extract(value, '$[1]') AND content = json_extract(value, '$[2]')
-        ), 0)) FROM json_each(?)""",
-        json.dumps(rows),
+    stored = db.execute(
+        f"""SELECT json_group_array(review_words.id), json_group_array({_WORD}),
+            json_group_array(lemma), json_group_array(content)
+        FROM json_each(?) CROSS JOIN review_words ON lemma = value""",
+        [json.dumps(sorted(set(forms.lemmas)))],
     )
-    return np.array(json.loads(found), np.int32)
+    known, *columns = map(json.loads, stored.fetchone())
+    ids = dict(zip(zip(*columns, strict=True), known, strict=True))
+    rows = list(zip(forms.words, forms.lemmas, forms.content.tolist(), strict=True))
+    commonest = map(rows.__getitem__, np.argsort(-counts, kind="stable").tolist())
+    first = db.value("SELECT ifnull(max(id), 0) + 1 FROM review_words")
+    new = dict(zip(dict.fromkeys(row for row in commonest if row not in ids), count(first)))
+    db.executemany(
+        "INSERT INTO review_words VALUES (?1, ?3, iif(?2 = ?3, '', ?2), ?4)",
+        ((id_, *row) for row, id_ in new.items()),
+    )
+    return np.fromiter(map((ids | new).__getitem__, rows), np.int32, len(rows))
 
 
 def load_forms(db: Database, ids: Ints) -> tuple[WordForms, Ints]:
@@ -45,13 +41,12 @@ def load_forms(db: Database, ids: Ints) -> tuple[WordForms, Ints]:
     places[ids] = 1
     used = np.flatnonzero(places)
     places[used] = np.arange(len(used))
-    columns = db.execute(
-        """SELECT json_group_array(iif(inflection = '', lemma, inflection)),
-            json_group_array(lemma), json_group_array(content)
+    stored = db.execute(
+        f"""SELECT json_group_array({_WORD}), json_group_array(lemma), json_group_array(content)
         FROM json_each(?) CROSS JOIN review_words ON review_words.id = value""",
         [json.dumps(used.tolist())],
     )
-    words, lemmas, content = map(json.loads, columns.fetchone())
+    words, lemmas, content = map(json.loads, stored.fetchone())
     return WordForms(words, lemmas, np.array(content, bool)), places.take(ids)
 
 
