@@ -20,11 +20,13 @@ EVENTS, EVENTS_APART = 10, 10_000_000
 OWN_FIELDS = "json_object('author', 'author ' || ({0} % 4999), 'desk', 'desk ' || ({0} % 5))"
 NAMED_ANEW = {"id": "id || '-' || copy", "metadata": OWN_FIELDS.format("new_key")}
 OUTLET = "'outlet ' || copy"
+LATER = "substr(published, 1, 17) || printf('%02dZ', copy % 60)"  # within the same minute
 CHANGED = {  # in a copy
-    "articles": NAMED_ANEW | {"source": OUTLET, "text": "NULL"},
+    "articles": NAMED_ANEW | {"source": OUTLET, "published": LATER, "text": "NULL"},
     "reviews": NAMED_ANEW,
     "filings": {
         "source": OUTLET,
+        "published": LATER,
         "event": f"event + copy % {EVENTS} * {EVENTS_APART}",
         "original": "NULL",
     },
@@ -46,6 +48,7 @@ INSERT OR REPLACE INTO event_summaries (id, chain, first_published, last_publish
 SELECT event, own.chain, min(published), max(published), count(*), count(*), count(DISTINCT source),
     min(article), title, names
 FROM filings JOIN event_summaries AS own ON own.id = event % {EVENTS_APART} GROUP BY event;
+INSERT OR REPLACE INTO event_leads SELECT * FROM leading_articles;
 """
 TOTALS = {  # tables that count the records
     "articles": ("slices", "chain_summaries", "chain_periods"),

@@ -10,6 +10,8 @@ from topicloom.knowledge.news.results import Group, SliceCount
 
 FILED = Records("articles", "filings.article", "filings.published", source="filings.source")
 MOST_GROUPS = 1000  # of a field that is not a period
+_DRAWS = 10  # for each article of a sample
+_PRIME = 2_654_435_761  # so that its multiples meet no key twice
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,21 @@ class Scope:
             values = {**values, "matching": self.matching.chosen}
         within = {name: id_ for name in tests if (id_ := getattr(self, name)) is not None}
         return " AND ".join([*map(tests.__getitem__, within), condition]), {**values, **within}
+
+    def grouped(self, db: Database, index: str) -> str:
+        """`filings`, for a query that groups them in the order of this index.
+
+        Over a long period, reading all of that index is quicker than sorting the period's rows.
+        """
+        by_source = any(name.lower() == "source" for name, _ in self.filter.where)
+        if self.event or self.chain or self.subject or by_source:
+            return "filings"
+        is_long = db.value(
+            """SELECT 4 * total(n_articles) FILTER (WHERE ends > ? AND starts <= ?)
+                > total(n_articles) FROM slices""",
+            *self.filter.days,
+        )
+        return f"filings INDEXED BY {index}" if is_long else "filings"
 
     def sql_in_slice(self, db: Database) -> tuple[str, dict[str, object]]:
         """Likewise within a row of `slices`, as one range, since an index can seek only one."""
@@ -92,6 +109,8 @@ def groups(db: Database, scope: Scope, by: str | None) -> list[Group]:
 
 def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> list[int]:
     """The keys of so many articles that are not copies, spread over the time or over one slice."""
+    if not (starts or scope.event or scope.chain) and (drawn := _drawn(db, scope, most)):
+        return drawn
     condition, values = scope.sql_in_slice(db) if starts else scope.sql(db)
     tables = "slices CROSS JOIN filings ON starts = :starts" if starts else "filings"
     listed = db.value(
@@ -102,6 +121,20 @@ def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> 
     )
     keys: list[int] = json.loads(listed)
     return keys if len(keys) <= most else [keys[i * len(keys) // most] for i in range(most)]
+
+
+def _drawn(db: Database, scope: Scope, most: int) -> list[int] | None:
+    """Scattered keys are tried. None if too few pass: the scope is then small enough to list."""
+    first, last = (db.value(f"SELECT {end}(article) FROM filings") or 0 for end in ("min", "max"))
+    if last - first < 2 * _DRAWS * most:
+        return None
+    condition, values = scope.sql(db)
+    keys = [first + n * _PRIME % (last - first + 1) for n in range(_DRAWS * most)]
+    sql = f"""SELECT json_group_array(article) FROM (
+        SELECT article FROM json_each(:keys) CROSS JOIN filings ON article = value
+        WHERE {condition} AND original ISNULL LIMIT :most)"""
+    passed: list[int] = json.loads(db.value(sql, **values, keys=json.dumps(keys), most=most))
+    return passed if len(passed) == most else None
 
 
 def outside(db: Database, scope: Scope, keys: list[int]) -> list[int]:

@@ -25,16 +25,26 @@ def ranked_events(
 ) -> list[tuple[int, int, str]]:
     """Each event with so many articles in scope or more: its id, their number and first time."""
     condition, values = scope.sql(db)
-    if named:
-        in_title, typed = holding_words("title", named)
-        condition += f" AND event IN (SELECT id FROM event_summaries WHERE {in_title})"
-        values |= typed
     counted = f"""SELECT event AS id, count(*) AS n_articles, min(published) AS first_published
-        FROM filings WHERE event NOTNULL AND {condition} GROUP BY event"""
-    sql = f"""SELECT id, n_articles, first_published
-        FROM {"event_summaries" if scope == Scope() and not named else f"({counted})"}
-        WHERE n_articles >= :least ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset"""
-    return db.execute(sql, values | page._asdict() | {"least": least}).fetchall()
+        FROM {scope.grouped(db, "filings_by_event")}
+        WHERE event NOTNULL AND {condition} GROUP BY event"""
+    if scope == Scope():
+        counted = "SELECT id, n_articles, first_published FROM event_summaries"
+    elif scope == Scope(Filter(scope.filter.since, scope.filter.until)):
+        # Only the events that cross an end of the period have to be counted.
+        values["since"], values["until"] = scope.filter.days
+        own = f"FROM filings INDEXED BY filings_by_event WHERE event = id AND {condition}"
+        whole = "first_published >= :since AND last_published < :until || '~'"
+        counted = f"""SELECT id, iif({whole}, n_articles, (SELECT count(*) {own})) AS n_articles,
+                iif({whole}, first_published, (SELECT min(published) {own})) AS first_published
+            FROM event_summaries
+            WHERE last_published >= :since AND first_published < :until || '~'"""
+    in_title, typed = holding_words("title", named)
+    titled = f"AND id IN (SELECT id FROM event_summaries WHERE {in_title})" if typed else ""
+    sql = f"""SELECT id, n_articles, first_published FROM ({counted})
+        WHERE n_articles >= max(:least, 1) {titled}
+        ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset"""
+    return db.execute(sql, values | typed | page._asdict() | {"least": least}).fetchall()
 
 
 def event(db: Database, id_: int, scope: Scope) -> Event:

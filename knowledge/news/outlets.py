@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ def covered(db: Database, scope: Scope, by: str) -> list[Covered]:
     condition, values = scope.sql(db)
     rows = db.execute(
         f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*), count(original), min(published),
-            article FROM filings WHERE {condition} GROUP BY 1 ORDER BY 2 DESC, 4, 1""",
+            article FROM {_by_outlet(db, scope, by)} WHERE {condition}
+        GROUP BY 1 ORDER BY 2 DESC, 4, 1""",
         values,
     )
     return list(map(Covered._make, rows))
@@ -32,7 +34,7 @@ def covered(db: Database, scope: Scope, by: str) -> list[Covered]:
 
 def volumes(db: Database, scope: Scope, by: str) -> list[tuple[str | None, int]]:
     condition, values = scope.sql(db)
-    sql = f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*) FROM filings
+    sql = f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*) FROM {_by_outlet(db, scope, by)}
         WHERE {condition} GROUP BY 1"""
     return db.execute(sql, values).fetchall()
 
@@ -42,26 +44,15 @@ def last(db: Database, scope: Scope) -> str:
     return str(db.value(f"SELECT max(published) FROM filings WHERE {condition}", **values))
 
 
-def firsts(db: Database, scope: Scope, by: str) -> list[str | None]:
-    """The outlet of each article in scope that every other source of its event came after."""
+def firsts(db: Database, scope: Scope, by: str) -> Counter[str | None]:
+    """By outlet, the articles in scope that every other source of their event came after."""
     condition, values = scope.sql(db)
-    since, until = scope.filter.days
-    within = "AND events.id = :event" * bool(scope.event) + " AND events.chain = :chain" * bool(
-        scope.chain
-    )
-    return db.column(
-        f"""SELECT {FILED.value(db, by)} FROM event_summaries AS events
-        CROSS JOIN filings ON filings.article = (
-            SELECT article FROM filings WHERE event = events.id ORDER BY published LIMIT 1)
-        WHERE n_sources > 1 AND last_published >= :since AND first_published < :until || '~'
-            {within} AND {condition} AND NOT EXISTS (
-                SELECT 1 FROM filings AS other INDEXED BY filings_by_event
-                WHERE other.event = events.id AND other.published = filings.published
-                    AND other.source IS NOT filings.source COLLATE NOCASE)""",
-        **values,
-        since=since,
-        until=until,
-    )
+    # It has the columns that a filter reads. Only a story's scope needs the others.
+    tables = "event_leads AS filings"
+    if scope.event or scope.chain or scope.subject:
+        tables = "filings CROSS JOIN (SELECT article FROM event_leads) USING (article)"
+    sql = f"SELECT json_group_array({FILED.value(db, by)}) FROM {tables} WHERE {condition}"
+    return Counter(json.loads(db.value(sql, **values)))
 
 
 def openings(db: Database, keys: Sequence[int], by: str) -> list[tuple[str | None, list[str]]]:
@@ -77,3 +68,7 @@ def openings(db: Database, keys: Sequence[int], by: str) -> list[tuple[str | Non
     sql = "SELECT id, spelling FROM words WHERE id IN (SELECT value FROM json_each(?))"
     spellings = dict(db.execute(sql, [used]))
     return [(outlet, list(map(spellings.__getitem__, words))) for outlet, words in ids]
+
+
+def _by_outlet(db: Database, scope: Scope, by: str) -> str:
+    return scope.grouped(db, "filings_by_source") if by.lower() == "source" else "filings"

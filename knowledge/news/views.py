@@ -84,12 +84,14 @@ def chains_among(
         columns += f""",
             (SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})
                 AS n_in_range,
-            (SELECT {_about(condition)}
-                FROM chain_periods AS period CROSS JOIN slices USING (starts)
-                WHERE period.chain = chains.id AND ends > :since AND starts <= :until
-                ORDER BY iif(:lately, starts, '') DESC,
-                    period.n_articles * (julianday(min(date(ends, '-1 day'), :until))
-                    - julianday(max(starts, :since)) + 1) DESC, starts DESC LIMIT 1) AS about"""
+            (SELECT {_about(condition)} FROM chain_periods AS period
+                WHERE period.chain = chains.id AND period.starts = (
+                    SELECT starts FROM chain_periods AS each CROSS JOIN slices USING (starts)
+                    WHERE each.chain = chains.id AND ends > :since AND starts <= :until
+                    ORDER BY iif(:lately, starts, '') DESC,
+                        each.n_articles * (julianday(min(date(ends, '-1 day'), :until))
+                        - julianday(max(starts, :since)) + 1) DESC, starts DESC LIMIT 1)
+            ) AS about"""
     sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS wanted FROM json_each(:ids))
         CROSS JOIN chains ON chains.id = wanted ORDER BY place"""
     return _with_flags(db.rows(sql, **values, ids=json.dumps(ids)), "provisional")
@@ -98,11 +100,11 @@ def chains_among(
 def _about(condition: str) -> str:
     """SQL for the label of `period`, unless it is a headline that the filter leaves out."""
     return f"""iif(EXISTS (
-        SELECT 1 FROM slices AS own CROSS JOIN filings
-            ON filings.published >= own.starts AND filings.published < own.ends
-        WHERE own.starts = period.starts AND filings.chain = period.chain AND ({condition}) IS NOT 1
-            AND period.label = (SELECT title FROM event_summaries
-                WHERE id = filings.event AND headline = filings.article)
+        SELECT 1 FROM event_summaries AS events CROSS JOIN filings ON article = headline
+        WHERE length(title) = length(period.label) AND substr(title, -6) = substr(period.label, -6)
+            AND title = period.label AND filings.chain = period.chain AND ({condition}) IS NOT 1
+            AND filings.published >= period.starts
+            AND filings.published < (SELECT ends FROM slices WHERE starts = period.starts)
     ), NULL, period.label)"""
 
 

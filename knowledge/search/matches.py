@@ -15,10 +15,9 @@ from topicloom.knowledge.search.results import FoundEvent, FoundReview
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
 
 _REVIEWS = Records.reviews()
-_AT_ONCE = 20_000  # rows, so that memory does not grow with the matches
 
 
-class Tally(NamedTuple):
+class Counted(NamedTuple):
     newest: list[int]  # keys
     counts: dict[str, Counter[Any]]  # "day", "by" if asked, and "chain" and "event", or "item"
 
@@ -78,14 +77,14 @@ def matching_reviews(
     )
 
 
-def tally_articles(db: Database, query: Query, scope: Scope, by: str | None, most: int) -> Tally:
+def tally_articles(db: Database, query: Query, scope: Scope, by: str | None, most: int) -> Counted:
     columns = {"chain": "filings.chain", "event": "filings.event"}
     return _tally(db, FILED, matching_articles(db, query, scope), columns, by, most)
 
 
 def tally_reviews(
     db: Database, query: Query, domain: str, wanted: Filter, by: str | None, most: int
-) -> Tally:
+) -> Counted:
     columns = {"item": _REVIEWS.value(db, "item")}
     return _tally(db, _REVIEWS, matching_reviews(db, query, domain, wanted), columns, by, most)
 
@@ -126,23 +125,18 @@ def _tally(
     columns: Mapping[str, str],
     by: str | None,
     most: int,
-) -> Tally:
+) -> Counted:
     """One pass over the matches. SQL would sort them all, once for each count."""
-    counted = {"day": records.value(db, "day"), **columns}
-    counted |= {"by": records.value(db, by)} if by else {}
-    cursor = db.execute(
-        f"""SELECT ifnull({records.published}, ''), {records.key}, {", ".join(counted.values())}
-        {matching[0]}""",
-        matching[1],
-    )
-    newest: list[tuple[str, int]] = []
-    counts = {name: Counter[Any]() for name in counted}
-    while rows := cursor.fetchmany(_AT_ONCE):
-        times, keys, *fields = zip(*rows, strict=True)
-        newest = heapq.nlargest(most, [*zip(times[::-1], keys[::-1], strict=True), *newest])
-        for counter, values in zip(counts.values(), fields, strict=True):
-            counter.update(values)
-    return Tally([key for _, key in newest], counts)
+    counted = {**columns, **({"by": records.value(db, by)} if by else {})}
+    read = (f"ifnull({records.published}, '')", records.key, *counted.values())
+    # A column to a value, which takes half the time of a row to a match.
+    sql = f"SELECT {', '.join(f'json_group_array({each})' for each in read)} {matching[0]}"
+    listed = map(json.loads, db.execute(sql, matching[1]).fetchone())
+    times, keys = next(listed), next(listed)
+    newest = heapq.nlargest(most, zip(reversed(times), reversed(keys), strict=True))
+    counts = dict(zip(counted, map(Counter[Any], listed), strict=True))
+    counts["day"] = Counter(time[:10] or None for time in times)
+    return Counted([key for _, key in newest], counts)
 
 
 def _expression(db: Database, query: Query) -> str:

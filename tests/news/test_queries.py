@@ -3,6 +3,8 @@ import json
 import pytest
 
 from topicloom.errors import NotFoundError, TopicloomError, UsageError
+from topicloom.knowledge.filters import Filter
+from topicloom.knowledge.news import counts
 
 
 @pytest.fixture
@@ -110,3 +112,12 @@ def test_stories_are_found_by_part_of_their_names_and_by_their_articles_words(fi
     assert store.sources(words="Venn")["n_articles"] == n_matches == 16
     assert sum(event["n_articles"] for event in events) == n_matches
     assert store.search("Venn", event=events[0]["id"])["n_matches"] == events[0]["n_articles"]
+
+
+def test_a_large_scope_is_sampled_without_being_listed(fitted):
+    db, everything = fitted.db, counts.Scope()
+    drawn = counts.sample(db, everything, 5)
+    assert len(set(drawn)) == 5
+    assert drawn == counts._drawn(db, everything, 5)
+    rare = counts.Scope(Filter(where=(("source", "none such"),)))
+    assert counts.sample(db, rare, 5) == []

@@ -92,8 +92,7 @@ def test_any_text_is_searched_for_or_refused_in_plain_words(room, wire):
     assert room.store.search("(-a b " * 10 + "rain" + ")" * 10)["n_matches"] == 0
 
 
-def test_counts_cover_every_match(room, wire, monkeypatch):
-    monkeypatch.setattr("topicloom.knowledge.search.matches._AT_ONCE", 7)
+def test_counts_cover_every_match(room, wire):
     articles = wire.story("flood", 0, 30, "Ada Quill") + wire.story("vote", 0, 10, "Ada Quill")
     articles += wire.story("chess", 0, 10)
     room.learn([a | {"source": "AB"[i % 2], "desk": "xy"[i < 8]} for i, a in enumerate(articles)])

@@ -47,7 +47,9 @@ class SourceCommands(NewsReading):
         days = self._days_of(scope, began) if covered and scope != Scope(scope.filter) else None
         usual = self._usual(days, by, own) if days else {}
         unusual = attention(own, usual)
-        firsts = Counter(map(_key, outlets.firsts(db, scope, by)))
+        firsts = Counter[str]()
+        for outlet, n in outlets.firsts(db, scope, by).items():
+            firsts[_key(outlet)] += n
         own_words = self._words(scope, days, by) if len(covered) > 1 else {}
         return {
             "n_articles": n_articles,
