@@ -1,35 +1,72 @@
-"""The timeline's geometry: a column for each slice, and a band for each chain."""
+"""The timeline's geometry: a column for each slice or run of days, and a band for each chain."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import groupby, pairwise
 
+from typing_extensions import TypedDict
+
 from topicloom.daemon.pages import phrasing
 from topicloom.daemon.render.output import counted
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.news.results import Slice, Volume
+from topicloom.knowledge.news.results import Volume
 
 COLUMN, HEIGHT = 10, 400  # of a band's drawing, which is stretched to fit its row
 _THINNEST, _THICKEST, _PARTING = 30, 330, 50
 _MOST_TICKS = 9
 _TICK_MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 12000)
+_MOST_BARS = 140
+_RUNS_OF_DAYS = {1: "a day", 7: "a week", 28: "in four weeks", 364: "in 52 weeks"}
+
+
+class Column(TypedDict):
+    starts: str
+    ends: str  # the day after its last
+    n_articles: int
 
 
 @dataclass(frozen=True)
 class Axis:
     """Time with no slices takes one empty column, so that a stray date cannot squeeze the rest."""
 
-    columns: list[Slice | None]
+    columns: list[Column | None]
+    per: str = "in a slice"  # what a column is, to follow "5 articles"
 
     @classmethod
-    def of(cls, slices: Sequence[Slice]) -> "Axis":
-        columns: list[Slice | None] = []
+    def of(cls, slices: Sequence[Column]) -> "Axis":
+        columns: list[Column | None] = []
         for i, row in enumerate(slices):
             columns += [None, row] if i and slices[i - 1]["ends"] != row["starts"] else [row]
         return cls(columns)
+
+    @classmethod
+    def of_days(cls, counts: Mapping[str, int], since: str, until: str) -> "Axis":
+        """A column for each day of the period, or for each week or more if the days are many.
+
+        >>> Axis.of_days({"2025-06-02": 3}, "2025-06-01", "2025-06-02").readings()
+        {0: '0 articles', 1: '3 articles'}
+        """
+        first, last = (date.fromisoformat(day).toordinal() for day in (since, until))
+        end = min(last + 1, date.max.toordinal())
+        fitting = (step for step in _RUNS_OF_DAYS if end - first <= step * _MOST_BARS)
+        step, totals = next(fitting, max(_RUNS_OF_DAYS)), Counter[int]()
+        for day, n in counts.items():
+            if since <= day <= until:
+                totals[(date.fromisoformat(day).toordinal() - first) // step] += n
+        edges = (date.fromordinal(day).isoformat() for day in (*range(first, end, step), end))
+        columns: list[Column | None] = [
+            Column(starts=starts, ends=ends, n_articles=totals[i])
+            for i, (starts, ends) in enumerate(pairwise(edges))
+        ]
+        return cls(columns, _RUNS_OF_DAYS[step])
+
+    @cached_property
+    def most(self) -> int:
+        return max([1, *(row["n_articles"] for _, row in self._held())])
 
     @property
     def width(self) -> int:
@@ -87,18 +124,18 @@ class Axis:
         return f"M{COLUMN * held[0]} 0H{COLUMN * (held[-1] + 1)}v{HEIGHT}H{COLUMN * held[0]}z"
 
     def bars(self) -> str:
-        """A path with a bar for each slice's articles."""
-        most = max([1, *(row["n_articles"] for _, row in self._held())])
+        """A path with a bar for each column's articles."""
+        heights = {x: 0.9 * HEIGHT * row["n_articles"] / self.most for x, row in self._held()}
         return "".join(
-            f"M{COLUMN * x + 1} {HEIGHT}v-{max(8, 0.9 * HEIGHT * row['n_articles'] // most):.0f}"
-            f"h{COLUMN - 2}V{HEIGHT}z"
-            for x, row in self._held()
+            f"M{COLUMN * x + 1} {HEIGHT}v-{max(8, height):.0f}h{COLUMN - 2}V{HEIGHT}z"
+            for x, height in heights.items()
+            if height
         )
 
-    def readings(self) -> dict[int, str]:
-        return {x: counted(row["n_articles"], "article") for x, row in self._held()}
+    def readings(self, noun: str = "article") -> dict[int, str]:
+        return {x: counted(row["n_articles"], noun) for x, row in self._held()}
 
-    def _held(self) -> list[tuple[int, Slice]]:
+    def _held(self) -> list[tuple[int, Column]]:
         return [(x, row) for x, row in enumerate(self.columns) if row]
 
 

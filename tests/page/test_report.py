@@ -13,7 +13,7 @@ def test_a_report_refers_to_nothing_outside_itself(demo_store, cli, file, option
     tree = LexborHTMLParser(file.read_text())
     places = {f"#{node.id}" for node in tree.css("[id]")}
     assert {link.attributes["href"] for link in tree.css("a[href]")} <= places
-    assert not tree.css("[src], form, button, link:not([href^='data:'])")
+    assert not tree.css("[src], form, button:not(.explain), link:not([href^='data:'])")
 
 
 def test_the_stories_come_with_their_words_and_headlines(demo_store, cli, file):

@@ -34,8 +34,9 @@ function followPointer(figure, read) {
     });
   }
 
+  // A drag leads to the address in data-brush, with the days that it covered.
   for (const figure of document.querySelectorAll("[data-brush]")) {
-    const [form, spans, marked] = [figure.closest("form"), spansOf(figure), figure.firstElementChild];
+    const [spans, marked] = [spansOf(figure), figure.firstElementChild];
     const [step, before] = [figure.viewBox.baseVal.width / spans.length, marked.getAttribute("d")];
     let start;
     const dragged = (event) => [start, columnAt(figure, event, spans.length)].sort((a, b) => a - b);
@@ -53,10 +54,12 @@ function followPointer(figure, read) {
       if (!figure.hasPointerCapture(event.pointerId)) return;
       const [first, last] = dragged(event);
       const chosen = spans.slice(first, last + 1).filter(Boolean);
+      marked.setAttribute("d", before); // as Back must find it
       if (!chosen.length) return;
-      form.elements.since.value = chosen[0].first;
-      form.elements.until.value = chosen.at(-1).last;
-      form.requestSubmit();
+      const address = new URL(figure.dataset.brush, location.href);
+      address.searchParams.set("since", chosen[0].first);
+      address.searchParams.set("until", chosen.at(-1).last);
+      location.assign(address);
     });
   }
 

@@ -1,0 +1,89 @@
+"""The front page: what happened in a period, what is unusual and what needs attention."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from topicloom.daemon.commands.viewed import Viewed
+from topicloom.daemon.pages.news.reading import labels_of
+from topicloom.errors import NotFoundError
+from topicloom.knowledge.database import Row
+from topicloom.knowledge.signals.periods import Period, latest_day
+
+SECTION = "Brief"
+LISTED = 5  # of the watches' alerts, and of the signals elsewhere
+LISTED_DOMAINS = 40
+_SEARCHED_ALERTS = 100  # for those that a watch raised
+_LENGTHS = {1: "A day", 3: "3 days", 7: "A week", 30: "30 days", 90: "90 days", 365: "A year"}
+_NEWS_LENGTHS, _REVIEW_LENGTHS = (1, 3, 7, 30), (7, 30, 90, 365)
+
+
+def brief(
+    store: Viewed, domain: str | None = None, since: str | None = None, until: str | None = None
+) -> Row:
+    """Of the news or of a domain. A store with no news leads with its largest domain."""
+    status = store.status()
+    domains = sorted(store.domains(), key=lambda row: -row["n_reviews"])[:LISTED_DOMAINS]
+    shown: Row | None
+    if domain or status["articles"]:
+        shown = period_of(store, domain, since, until)
+    else:
+        shown = _of_first_fitted(store, [row["name"] for row in domains], since, until)
+    if not shown:
+        return {"brief": None, "status": status}
+    name = shown["domain"]
+    elsewhere = [] if domain else store.signals(everywhere=True, since=since, until=until)
+    alerts = store.alerts(domain=domain, limit=_SEARCHED_ALERTS, since=since, until=until)
+    return shown | {
+        "status": status,
+        "domains": sorted((row["name"] for row in domains), key=str.casefold),
+        "elsewhere": [row for row in elsewhere if row["domain"] not in (None, name)][:LISTED],
+        "alerts": [row for row in alerts if row["watch"]][:LISTED],
+        **_other_periods(store, name, shown["period"]),
+    }
+
+
+def period_of(
+    store: Viewed, domain: str | None, since: str | None, until: str | None, days: int | None = None
+) -> Row:
+    """What a brief's view and its report both show."""
+    told: Any = store.brief(domain=domain, since=since, until=until, days=days)
+    first, last = (date.fromisoformat(told[end]) for end in ("since", "until"))
+    shown = {
+        "brief": told,
+        "domain": told.get("domain"),
+        "period": Period(last, (last - first).days + 1),
+        "signals": told["signals"],
+    }
+    if domain:
+        return shown | {name: told[name] for name in ("moved", "themes", "to_fix")}
+    trends = [{"trend": way, **row} for way in ("new", "rising", "fading") for row in told[way]]
+    labels = labels_of(store, told["events"])
+    return shown | {"events": told["events"], "trends": trends, "labels": labels}
+
+
+def _of_first_fitted(
+    store: Viewed, domains: list[str], since: str | None, until: str | None
+) -> Row | None:
+    for domain in domains:
+        try:
+            return period_of(store, domain, since, until)
+        except NotFoundError:
+            continue
+    return None
+
+
+def _other_periods(store: Viewed, domain: str | None, period: Period) -> Row:
+    """Those before and after it, and those of other lengths that end with it."""
+    latest = latest_day(store.db, domain, datetime.now(UTC).date()) or period.until
+    ends = min(period.until.toordinal() + period.days, latest.toordinal())
+    return {
+        "earlier": period.before(period.days),
+        "later": Period(date.fromordinal(ends), period.days) if period.until < latest else None,
+        "lengths": {
+            _LENGTHS[days]: Period(period.until, days)
+            for days in (_REVIEW_LENGTHS if domain else _NEWS_LENGTHS)
+        },
+    }
+
+
+VIEWS = (brief,)

@@ -1,0 +1,1 @@
+"""Views of the news, from a subject down to an article."""
