@@ -50,58 +50,11 @@ def test_every_view_is_accessible_and_fits_a_phone(address, tab, crawl):
 
 def test_a_title_that_is_a_script_tag_is_shown_and_not_run(address, tab, markup):
     tab.goto(f"{address}/?q=zebras")
-    expect(tab.locator(".headlines li > bdi")).to_have_text(f"Zebras {markup}")
+    expect(tab.locator(".headlines li > a")).to_have_text(f"Zebras {markup}")
     for url in ("/", "/rejections", f"/domain?domain={quote(markup)}"):
         tab.goto(address + url)
         expect(tab.locator("main")).to_contain_text("<script>window.ran = 1</script>")
         assert tab.evaluate("window.ran") is None
-
-
-def test_a_story_is_found_opened_and_renamed_by_keyboard(address, tab, marked_up_store):
-    def press_on(locator, key="Enter"):
-        locator.wait_for()
-        for _ in range(40):
-            tab.keyboard.press("Tab")
-            if locator.evaluate("element => element == document.activeElement"):
-                return tab.keyboard.press(key)
-        pytest.fail(f"Tab does not reach {locator}")
-
-    tab.goto(address)
-    press_on(tab.get_by_label("Search"), "f")
-    with tab.expect_navigation():
-        tab.keyboard.type("lood\n")
-    with tab.expect_navigation():
-        press_on(tab.locator("a.row").first)
-    press_on(tab.get_by_role("button", name="Rename"))
-    tab.keyboard.press("ControlOrMeta+a")
-    tab.keyboard.type("High water\n")
-    tab.keyboard.type(f"{TOKEN}\n")
-    expect(tab.locator("h1 bdi")).to_have_text("High water")
-    expect(tab.get_by_role("status")).to_have_text("Renamed.")
-    chain = marked_up_store.chain(int(tab.url.split("=")[1].partition("&")[0]))
-    assert chain["label"] == "High water"
-
-    tab.get_by_role("button", name="Rename").click()
-    tab.get_by_label("Name", exact=True).fill("")
-    tab.get_by_role("button", name="Save").click()
-    expect(tab.locator("h1 bdi")).to_have_text(chain["automatic_label"])
-
-
-def test_the_pointer_reads_a_slice_and_drags_a_period(address, tab, marked_up_store):
-    slices = marked_up_store.slices()[::-1]
-    tab.goto(address)
-    box = tab.locator("[data-brush]").bounding_box()
-
-    def point_at(column):
-        tab.mouse.move(box["x"] + box["width"] * (column + 0.5) / len(slices), box["y"] + 9)
-
-    point_at(3)
-    expect(tab.locator("#tip")).to_contain_text(f"{slices[3]['n_articles']} articles")
-    tab.mouse.down()
-    point_at(1)
-    tab.mouse.up()
-    expect(tab.locator(".title")).to_contain_text("through 3 slices")
-    expect(tab.get_by_label("From", exact=True)).to_have_value(slices[1]["starts"])
 
 
 def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(

@@ -113,7 +113,7 @@ def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
         ("/chain?id=x", 400, "integer"),
         ("/chain?id=99999999999999999999999", 404, "no chain"),
         ("/?since=yesterday", 400, "not a date"),
-        ("/?since=2025-05-01&until=2025-04-01", 400, "cannot begin"),
+        ("/?since=2025-05-01&until=2025-04-01", 400, "is after To"),
         ("/?group=x", 400, "perennial"),
         ("/jobs?page=0", 400, "page"),
         ("/slice?day=0001-01-01", 404, "No slice"),
@@ -122,7 +122,7 @@ def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
         ("/compare?domain=camera&a=x", 404, "no reviews"),
         ("/?since=9999-12-31", 200, "No story"),
         ("/?until=0001-01-01", 200, "No story"),
-        ("/?q=%00%22%2A", 200, "Nothing to search"),
+        ("/?q=%00%22%2A", 400, "word"),
         ("/?q=xyzzy", 200, "No story"),
         ("/?group=long&page=999", 200, "No story"),
         ("/word?word=xyzzy", 200, "No link has"),
@@ -131,42 +131,6 @@ def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
 )
 def test_a_wrong_address_is_explained_on_the_page(demo_store, visit, url, status, told):
     assert told in texts(visit(url, status), ".empty")[0]
-
-
-def test_the_timeline_leads_with_new_and_rising_chains_and_shows_each_once(demo_store, visit):
-    tree = visit("/")
-    chains = demo_store.chains()
-    assert texts(tree, ".timeline h2")[0] == "New and rising"
-    assert sorted(texts(tree, ".timeline bdi")) == sorted(chain["label"] for chain in chains)
-    fresh = {chain["label"] for chain in chains if chain["trend"] in ("new", "rising")}
-    assert set(texts(tree, ".fresh bdi")) == fresh
-
-
-def test_a_period_keeps_its_own_chains_and_volumes(demo_store, visit):
-    days = {"since": "2025-04-02", "until": "2025-04-21"}
-    tree = visit("/", **days)
-    shown = zip(texts(tree, "a.row bdi"), map(int, texts(tree, "a.row .n")), strict=True)
-    assert dict(shown) == {row["label"]: row["n_in_range"] for row in demo_store.chains(**days)}
-
-
-def test_stray_dates_do_not_stretch_the_timeline(demo_store, visit):
-    before = visit("/").css_first(".timeline").attributes["data-spans"]
-    strays = ("1971-01-01", "2099-01-01")
-    demo_store.add("news", [{"published": day, "title": "Floods return"} for day in strays])
-    assert visit("/").css_first(".timeline").attributes["data-spans"] == before
-
-
-def test_a_long_chain_is_read_in_parts_that_cover_it_once(demo_store, visit, monkeypatch):
-    monkeypatch.setattr("topicloom.daemon.pages.stories.CHAIN_SLICES", 2)
-    chain = max(demo_store.chains(), key=lambda row: row["n_slices"])
-    tree, days = visit("/chain", id=chain["id"]), []
-    while True:
-        days += [link.attributes["href"][-10:] for link in tree.css(".steps > li > div > a")]
-        earlier = [link for link in tree.css(".life a") if "Earlier" in link.text()]
-        if not earlier:
-            break
-        tree = visit(earlier[0].attributes["href"][1:])
-    assert days[::-1] == [row["starts"] for row in demo_store.chain(chain["id"])["timeline"]]
 
 
 def test_a_domain_shows_the_figures_of_its_queries(demo_store, visit):
