@@ -17,14 +17,16 @@ def sample_reviews(db: Database, domain: str) -> Reviews:
 
 def sample_teachers(db: Database, domain: str) -> Reviews:
     """Of the reviews that have a rating, pros or cons."""
-    return _sample(db, domain, "coalesce(rating, pros, cons) NOTNULL")
+    return _sample(db, domain, "coalesce(rating, pros, cons) NOTNULL", texts=False)
 
 
-def _sample(db: Database, domain: str, condition: str) -> Reviews:
+def _sample(db: Database, domain: str, condition: str, *, texts: bool = True) -> Reviews:
+    if n_reviews(db, domain) <= MOST_REVIEWS:
+        return load_reviews(db, f"domain = ? AND {condition}", domain, texts=texts)
     spaced = f"""SELECT key FROM (
         SELECT key, row_number() OVER (ORDER BY id) AS place, count(*) OVER () AS n
         FROM reviews WHERE domain = ?1 AND {condition}) WHERE place * ?2 % n < ?2"""
-    return load_reviews(db, f"key IN ({spaced})", domain, MOST_REVIEWS)
+    return load_reviews(db, f"key IN ({spaced})", domain, MOST_REVIEWS, texts=texts)
 
 
 def item_names(db: Database, domain: str) -> list[str]:

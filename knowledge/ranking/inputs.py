@@ -40,7 +40,7 @@ def load_labelled(db: Database, domain: str) -> Labelled | None:
         Remarks(said.reviews[at], said.aspects[at, place], said.polarity[at], said.confidence[at]),
         OverallScores.of(np.array(ratings, float), np.array(overall, float)),
         items,
-        load_reviews(db, "key IN (SELECT value FROM json_each(?))", sample).text,
+        load_reviews(db, "key IN (SELECT value FROM json_each(?))", sample, texts=False).text,
     )
 
 
