@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.packing import from_varints
 from topicloom.models.core.arrays import Ints
@@ -25,11 +26,18 @@ def form_ids(db: Database, forms: WordForms, counts: Ints) -> Ints:
     known, *columns = map(json.loads, stored.fetchone())
     ids = dict(zip(zip(*columns, strict=True), known, strict=True))
     rows = list(zip(forms.words, forms.lemmas, forms.content.tolist(), strict=True))
-    commonest = map(rows.__getitem__, np.argsort(-counts, kind="stable").tolist())
+    # Words that are about as common go in order of spelling, so that loading sorts them sooner.
+    unknown = [
+        (-n.bit_length(), row)
+        for n, row in zip(counts.tolist(), rows, strict=True)
+        if row not in ids
+    ]
     first = db.value("SELECT ifnull(max(id), 0) + 1 FROM review_words")
-    new = dict(zip(dict.fromkeys(row for row in commonest if row not in ids), count(first)))
-    db.executemany(
-        "INSERT INTO review_words VALUES (?1, ?3, iif(?2 = ?3, '', ?2), ?4)",
+    new = dict(zip(dict.fromkeys(row for _, row in sorted(unknown)), count(first)))
+    run_over(
+        db,
+        """INSERT INTO review_words
+        SELECT column1, column3, iif(column2 = column3, '', column2), column4 FROM {rows}""",
         ((id_, *row) for row, id_ in new.items()),
     )
     return np.fromiter(map((ids | new).__getitem__, rows), np.int32, len(rows))

@@ -1,13 +1,14 @@
 """Records on their way to the tokeniser, and their tokens on the way to the models."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.packing import from_varints, to_varints
 from topicloom.knowledge.review_words import form_ids, load_forms
@@ -33,6 +34,18 @@ class Reviews:
     text: ReviewText
 
 
+class Tokenised(NamedTuple):
+    tokens: ReviewTokens  # without their texts
+    plain: list[str | None]  # None where the view `review_texts` can make it of the review's fields
+
+    @classmethod
+    def of(cls, tokens: ReviewTokens, fields: Iterable[Iterable[str | None]]) -> Self:
+        """`fields` are each review's title, pros, cons and text."""
+        joined = ("\n".join(field for field in its if field is not None) for its in fields)
+        plain = [None if a == b else a for a, b in zip(tokens.texts, joined, strict=True)]
+        return cls(replace(tokens, texts=()), plain)
+
+
 def untokenised_batches(db: Database, table: Table) -> list[int]:
     return db.column(f"SELECT DISTINCT key / ? FROM untokenised_{table}", BATCH[table])
 
@@ -51,8 +64,9 @@ def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
     return rows
 
 
-def save_review_tokens(db: Database, keys: list[int], read: ReviewTokens) -> None:
+def save_review_tokens(db: Database, keys: list[int], tokenised: Tokenised) -> None:
     """The schema describes the blobs."""
+    read, plain = tokenised
     counts = np.bincount(read.tokens, minlength=len(read.forms.words))
     ids = form_ids(db, read.forms, counts).take(read.tokens)
     pauses, starts = np.flatnonzero(read.pauses), read.clause_starts[read.review_starts]
@@ -63,24 +77,24 @@ def save_review_tokens(db: Database, keys: list[int], read: ReviewTokens) -> Non
     gap, step = start - np.roll(end, 1) * later, sentence - np.roll(sentence, 1) * later
     rows = np.diff(read.clause_starts), gap, end - start, section + len(ReviewPart) * step
     clauses = to_varints(np.column_stack(rows).ravel(), _OF_A_CLAUSE * read.review_starts)
-    db.executemany(
-        """INSERT INTO review_tokens (review, english, clauses, words)
-        SELECT key, ?, ?, ? FROM untokenised_reviews WHERE key = ?""",
-        zip(read.english.tolist(), clauses, words, keys, strict=True),
-    )
-    db.executemany(
-        """UPDATE review_tokens SET plain = ?1
-        WHERE review = ?2 AND ?1 != (SELECT plain FROM review_texts WHERE review = ?2)""",
-        zip(read.texts, keys, strict=True),
+    run_over(
+        db,
+        """INSERT INTO review_tokens (review, english, clauses, words, plain)
+        SELECT key, column2, column3, column4, column5
+        FROM {rows} CROSS JOIN untokenised_reviews ON key = column1""",
+        zip(keys, read.english.tolist(), clauses, words, plain, strict=True),
     )
 
 
-def load_reviews(db: Database, where: str, *values: object) -> Reviews:
-    """The tokenised reviews that meet an SQL condition, in order of domain and id."""
+def load_reviews(db: Database, where: str, *values: object, texts: bool = True) -> Reviews:
+    """The tokenised reviews that meet an SQL condition, in order of domain and id.
+
+    Without `texts`, for a model that quotes nothing, each text is empty.
+    """
+    plain = "(SELECT plain FROM review_texts WHERE review = key)" if texts else "''"
     keys, ids, items, ratings, *stored = _columns(
         db,
-        f"""SELECT key, id, item, rating, clauses, words, english,
-            (SELECT plain FROM review_texts WHERE review = key)
+        f"""SELECT key, id, item, rating, clauses, words, english, {plain}
         FROM reviews JOIN review_tokens ON review = key WHERE {where} ORDER BY domain, id""",
         values,
     )

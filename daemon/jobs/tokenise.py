@@ -8,7 +8,6 @@ from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import backlog, review_words, tokens
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.queue import Job
-from topicloom.models.text.review_text import ReviewTokens
 from topicloom.models.text.reviews import RawReview, review_tokens
 
 
@@ -37,13 +36,18 @@ class _Tokenise(Stage):
 class TokeniseReviews(_Tokenise):
     kind, table = "tokenise reviews", "reviews"
 
-    def gather(self, tick: Tick, job: Job) -> Work[ReviewTokens]:
+    def gather(self, tick: Tick, job: Job) -> Work[tokens.Tokenised]:
         rows = tokens.untokenised(tick.db, self.table, int(job.target))
         reviews = [RawReview(**row) for row in rows.values()]
         return Work(
-            partial(review_tokens, reviews, tick.settings.reviews.language),
+            partial(_tokenise, reviews, tick.settings.reviews.language),
             self._replacing(tick.db, list(rows), tokens.save_review_tokens),
         )
 
     def erase(self, db: Database) -> None:
         review_words.drop_unused_forms(db)
+
+
+def _tokenise(reviews: list[RawReview], language: str) -> tokens.Tokenised:
+    fields = ((review.title, review.pros, review.cons, review.text) for review in reviews)
+    return tokens.Tokenised.of(review_tokens(reviews, language), fields)

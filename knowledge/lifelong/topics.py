@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.evidence import Source
 from topicloom.models.core.arrays import Floats
@@ -44,20 +45,23 @@ def save_topics(
         json.dumps([round(shares[topic], 4) for topic in order]),
         *(verdicts[verdict] for verdict in ("must", "cannot", "rejected")),
     )
-    db.executemany(
-        "INSERT INTO fit_topic_words VALUES (?, ?, ?, ?, ?)",
+    run_over(
+        db,
+        "INSERT INTO fit_topic_words SELECT * FROM {rows}",
         (
             (fit, number, rank, word, weight)
             for number, topic in enumerate(order)
             for rank, (word, weight) in enumerate(topics[topic], 1)
         ),
     )
-    db.executemany(f"INSERT INTO fit_links VALUES ({fit:d}, ?, ?, ?, ?, ?, ?, ?)", checks)
+    run_over(db, f"INSERT INTO fit_links SELECT {fit:d}, * FROM {{rows}}", checks)
     thousandths = (1000 * mixtures[:, order]).round().astype(int).tolist()
-    db.executemany(
-        f"INSERT INTO review_mixtures SELECT key, {fit:d}, ? FROM reviews WHERE key = ?",
+    run_over(
+        db,
+        f"""INSERT INTO review_mixtures
+        SELECT key, {fit:d}, column2 FROM {{rows}} CROSS JOIN reviews ON key = column1""",
         (
-            (json.dumps(row, separators=(",", ":")), key)
+            (key, str(row).replace(" ", ""))
             for key, row in zip(keys, thousandths, strict=True)
             if any(row)
         ),

@@ -1,11 +1,13 @@
 """Each review's clauses, with their aspects and polarity."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, code_of
 from topicloom.knowledge.opinions.tallies import settle
@@ -94,18 +96,21 @@ def unpack(packed: Sequence[str]) -> StoredClauses:
 
 def save_labels(db: Database, fit: int, keys: Ints, packed: list[PackedReview]) -> None:
     """Reviews that have been deleted are left out, and those tokenised anew are labelled anew."""
-    db.executemany(
-        "DELETE FROM review_opinions WHERE review = ? AND fit = ?",
-        ((key, fit) for key in keys.tolist()),
+    db.run(
+        "DELETE FROM review_opinions WHERE review IN (SELECT value FROM json_each(?)) AND +fit = ?",
+        json.dumps(keys.tolist()),
+        fit,
     )
     first = db.value("SELECT ifnull(max(id), 0) + 1 FROM review_opinions")
-    db.executemany(
-        """INSERT INTO review_opinions
-            (fit, polarity, side, clauses, codes, review, item, day, rating)
-        SELECT ?, ?, ?, ?, ?, key, coalesce(reviews.item, sure_matches.item),
+    run_over(
+        db,
+        f"""INSERT INTO review_opinions
+            (fit, review, polarity, side, clauses, codes, item, day, rating)
+        SELECT {fit:d}, given.*, coalesce(reviews.item, sure_matches.item),
             substr(published, 1, 10), rating
-        FROM reviews LEFT JOIN sure_matches ON review = key WHERE key = ?""",
-        ((fit, *review, key) for review, key in zip(packed, keys.tolist(), strict=True)),
+        FROM {{rows}} AS given CROSS JOIN reviews ON key = column1
+        LEFT JOIN sure_matches ON review = key""",
+        ((key, *review) for review, key in zip(packed, keys.tolist(), strict=True)),
     )
     settle(db)
     db.run(

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.codes import OTHER, theme_code
 from topicloom.knowledge.opinions.labels import unpack
@@ -98,7 +99,9 @@ def untried(db: Database, fit: int) -> list[int]:
     )
 
 
-def load_read(db: Database, fit: int, keys: Sequence[int]) -> tuple[Ints, ReadReviews]:
+def load_read(
+    db: Database, fit: int, keys: Sequence[int], *, texts: bool = True
+) -> tuple[Ints, ReadReviews]:
     """Those of the reviews that are still cut into the clauses that were labelled, with keys."""
     labelled = dict(
         db.execute(
@@ -107,7 +110,9 @@ def load_read(db: Database, fit: int, keys: Sequence[int]) -> tuple[Ints, ReadRe
             [json.dumps(keys), fit],
         )
     )
-    reviews = load_reviews(db, "key IN (SELECT value FROM json_each(?))", json.dumps([*labelled]))
+    reviews = load_reviews(
+        db, "key IN (SELECT value FROM json_each(?))", json.dumps([*labelled]), texts=texts
+    )
     packed = [labelled[key] for key in reviews.keys.tolist()]
     text, n_labelled = reviews.text, [review.count("[") - 1 for review in packed]
     kept = np.flatnonzero(np.diff(text.words.document_starts) == n_labelled)
@@ -138,9 +143,25 @@ def save_said(
     db: Database, fit: int, n_themes: int, keys: Sequence[int], said: dict[int, Said]
 ) -> None:
     """Note that the fit's first `n_themes` were tried on these reviews, and which each says."""
-    db.executemany(
-        """UPDATE review_opinions SET theme_codes = ?, theme_clauses = ?, themes_tried = ?3
-        WHERE review = ? AND fit = ? AND themes_tried < ?3""",
-        ((*said.get(key, ("", None)), n_themes, key, fit) for key in keys),
+    rows = db.execute(
+        """SELECT labelled.id, review, theme_clauses FROM json_each(?)
+        CROSS JOIN review_opinions AS labelled ON review = value AND fit = ?
+        WHERE +themes_tried < ?""",
+        [json.dumps(keys), fit, n_themes],
+    ).fetchall()
+    db.run(
+        "UPDATE review_opinions SET themes_tried = ? WHERE id IN (SELECT value FROM json_each(?))",
+        n_themes,
+        json.dumps([row for row, _, _ in rows]),
+    )
+    run_over(
+        db,
+        """UPDATE review_opinions SET theme_codes = column2, theme_clauses = column3
+        FROM {rows} WHERE id = column1""",
+        (
+            (row, *now)
+            for row, key, before in rows
+            if (now := said.get(key, ("", None)))[1] != before
+        ),
     )
     settle(db)

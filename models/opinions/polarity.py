@@ -95,7 +95,7 @@ def fit_polarity(
     )
     parameters = {
         "features": stored[0],
-        "feature_weights": stored[1].astype(np.float16),
+        "feature_weights": _coarse(stored[1]),
         "sentiment_seeds": np.array(list(seeds), str),
         "seed_signs": np.array(list(seeds.values()), int),
     }
@@ -181,3 +181,9 @@ def _telling(weights: Floats, mass: Floats) -> Ints:
     worth, most = np.abs(weights) * np.sqrt(mass), PARAMS.stored_features
     least = np.partition(worth, -most)[-most] if len(worth) > most else 0
     return np.flatnonzero((worth >= least) & (worth > 0))
+
+
+def _coarse(weights: Floats) -> Floats:
+    """To within 2%, which leaves a third of each weight's bits at zero, to be compressed away."""
+    fractions, exponents = np.frexp(weights)
+    return np.asarray(np.ldexp(np.rint(fractions * 64) / 64, exponents), np.float16)

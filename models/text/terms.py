@@ -112,25 +112,31 @@ def placed_terms(text: ReviewText, keep: Collection[str], *, negate: bool) -> tu
     return corpus.respell(corpus.vocabulary), np.flatnonzero(kept)
 
 
-def find_phrase(corpus: Corpus, phrase: str) -> Ints:
-    """Where `battery_life`, or a single word, starts within a sentence."""
+def find_phrase(corpus: Corpus, phrase: str, among: Ints | None = None) -> Ints:
+    """Where `battery_life`, or a single word, starts within a sentence; if given, among those."""
     parts = phrase.split("_")
     ids = [bisect_left(corpus.vocabulary, part) for part in parts]
     if [corpus.vocabulary[i] for i in ids if i < len(corpus.vocabulary)] != parts:
         return np.zeros(0, np.int64)
-    starts = np.flatnonzero(corpus.tokens == ids[0])
-    ends = corpus.sentence_starts[np.searchsorted(corpus.sentence_starts, starts, "right")]
-    starts = starts[starts + len(ids) <= ends]
+    starts = np.flatnonzero(corpus.tokens == ids[0]) if among is None else among
+    starts = starts[starts + len(ids) <= len(corpus.tokens)]
     for step, word in enumerate(ids):
         starts = starts[corpus.tokens[starts + step] == word]
-    return starts
+    ends = corpus.sentence_starts[np.searchsorted(corpus.sentence_starts, starts, "right")]
+    return starts[starts + len(ids) <= ends]
 
 
 def _join_phrases(lemmas: Corpus, kept: Mask, phrases: Iterable[str]) -> tuple[Corpus, Mask]:
     """A phrase takes its first word's place, and its other words are masked. Longest wins."""
     vocabulary, tokens, kept = list(lemmas.vocabulary), lemmas.tokens.copy(), kept.copy()
-    for phrase in sorted(phrases, key=lambda phrase: (-phrase.count("_"), phrase)):
-        spans = find_phrase(lemmas, phrase)[:, None] + np.arange(phrase.count("_") + 1)
+    ordered = sorted(phrases, key=lambda phrase: (-phrase.count("_"), phrase))
+    opens = np.flatnonzero(is_one_of(lemmas, {phrase.partition("_")[0] for phrase in ordered}))
+    opens = opens[np.argsort(tokens[opens], kind="stable")]
+    openers = tokens[opens]
+    for phrase in ordered:
+        first = bisect_left(lemmas.vocabulary, phrase.partition("_")[0])
+        own = opens[slice(*openers.searchsorted(np.array([first, first + 1], openers.dtype)))]
+        spans = find_phrase(lemmas, phrase, own)[:, None] + np.arange(phrase.count("_") + 1)
         spans = spans[(tokens[spans] < len(lemmas.vocabulary)).all(axis=1)]
         tokens[spans], kept[spans] = len(vocabulary), False
         kept[spans[:, 0]] = True

@@ -61,7 +61,7 @@ class FindThemes(Stage):
                 themes.add_themes(db, domain, new, tick.now)
                 themes.save_said(db, domain.fit, len(known) + len(new), keys, said)
 
-        read = themes.load_read(db, domain.fit, keys)
+        read = themes.load_read(db, domain.fit, keys, texts=False)
         return Work(
             partial(
                 _find,
@@ -92,7 +92,7 @@ class JoinThemes(Stage):
             return None
         known = themes.load_themes(db, fit)
         publish = partial(themes.save_said, db, fit, len(known), keys)
-        return Work(partial(_join, *themes.load_read(db, fit, keys), known), publish)
+        return Work(partial(_join, *themes.load_read(db, fit, keys, texts=False), known), publish)
 
 
 def _batch(db: Database, target: str) -> tuple[int | None, list[int]]:
