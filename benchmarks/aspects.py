@@ -5,8 +5,10 @@ that a reader would take for that aspect. People labelled the sentences. The pat
 their labels into aspects, and the accepted names, are model-written.
 """
 
+import random
 import re
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -16,7 +18,7 @@ import numpy as np
 from datasets import arguments, print_table, read
 
 from topicloom.models.core.arrays import owners
-from topicloom.models.opinions.aspects import offers
+from topicloom.models.opinions.aspects import finding
 from topicloom.models.opinions.corrections import Example
 from topicloom.models.opinions.facet import learn_aspects, read_aspects
 from topicloom.models.opinions.types import ClauseLabels, OpinionInputs
@@ -24,6 +26,7 @@ from topicloom.models.text.encoder_files import load_encoder
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 SMALL, POOL = 450, 100  # sentences in a small domain; and those set aside for examples
+FEW, AMPLE = 40, 2500  # whole reviews
 # Per aspect, a pattern of its labels, and its accepted names. The first three are its seeds.
 ASPECTS = {
     "restaurant": {
@@ -148,6 +151,14 @@ def inputs_of(domain: str, texts: tuple[str, ...]) -> OpinionInputs:
     return OpinionInputs(text, 24, domain=domain, encode=lambda some: encoded(tuple(some)))
 
 
+def mentions(inputs: OpinionInputs):
+    """The domain's aspects, and the clause and the aspect of each mention."""
+    found, parameters = learn_aspects(inputs)
+    aspects, confidence, further = read_aspects(parameters, inputs.text)
+    labels = ClauseLabels(aspects, confidence, confidence, confidence, further)
+    return found, *labels.mention_pairs()
+
+
 def score(domain: str, sentences: list[Sentence], *, seeded=False, examples=None, **given) -> float:
     """With `examples`, that many are drawn from a pool, and the whole pool is left unscored."""
     names = {aspect: accepted.split() for aspect, (_, accepted) in ASPECTS[domain].items()}
@@ -161,11 +172,7 @@ def score(domain: str, sentences: list[Sentence], *, seeded=False, examples=None
         inputs, examples=[Example(t, [names[a][0] for a in true], None) for t, true in shown]
     )
 
-    found, parameters = learn_aspects(inputs)
-    aspects, confidence, further = read_aspects(parameters, inputs.text)
-    clauses, aspects = ClauseLabels(
-        aspects, confidence, confidence, confidence, further
-    ).mention_pairs()
+    found, clauses, aspects = mentions(inputs)
     said, meant = defaultdict(set), [taken_for(group.name, names) for group in found.aspects]
     for sentence, k in zip(
         owners(inputs.text.words.document_starts)[clauses], aspects, strict=True
@@ -183,14 +190,46 @@ def taken_for(name: str, names: dict[str, list[str]]) -> str | None:
     return next((aspect for word in words for aspect in names if word in names[aspect]), None)
 
 
+@cache
+def ample(domain: str, texts: tuple[str, ...]):
+    return mentions(inputs_of(domain, texts))
+
+
+def agreement(domain: str, texts: tuple[str, ...], first: int, **given) -> tuple[float, float]:
+    """The precision and recall of a few reviews' mentions, against those that all reviews give."""
+    whole, clauses, aspects = ample(domain, texts)
+    start, end = inputs_of(domain, texts).text.words.document_starts[[first, first + FEW]]
+    true = {(c - start, k) for c, k in zip(clauses, aspects, strict=True) if start <= c < end}
+    terms = whole.grouping.vocabulary.terms
+    home = {terms[term]: k for k, group in enumerate(whole.aspects) for term in group.terms}
+    found, clauses, aspects = mentions(replace(inputs_of(domain, texts[first:][:FEW]), **given))
+    same = [home.get(found.grouping.vocabulary.terms[group.terms[0]]) for group in found.aspects]
+    said = {(c, same[k]) for c, k in zip(clauses, aspects, strict=True)}
+    return len(said & true) / max(len(said), 1), len(said & true) / len(true)
+
+
+def without(part: str):
+    def checks(*given, check=finding.check_links):
+        return [each for each in check(*given) if f"{each.kind}-links" != part]
+
+    def nothing(_, vocabulary):
+        return np.zeros(len(vocabulary.vectors))
+
+    if part == "carried aspects":
+        return patch.object(finding, "carried_weight", nothing)
+    return patch.object(finding, "check_links", checks) if part else nullcontext()
+
+
 def main() -> None:
     data = arguments(__doc__).parse_args().data
-    sets, amazon = labelled_sets(data), defaultdict(list)
+    sets, earlier, later = labelled_sets(data), defaultdict(list), {}
     for review in read("reviews-amazon24/reviews", data):
-        amazon[review["domain"]].append(review["text"])
-    known = [
-        learn_aspects(inputs_of(name, tuple(texts)))[0].evidence for name, texts in amazon.items()
-    ]
+        earlier[review["domain"]].append(review["text"])
+    for name, source in (("tablet", "amazon-tablets"), ("hotel", "opinrank-hotels")):
+        texts = [r["text"] for r in read(f"reviews-{source}/reviews", data) if r.get("text")]
+        random.Random(0).shuffle(texts)
+        earlier[name], later[name] = texts[:AMPLE], tuple(texts[AMPLE : 2 * AMPLE])
+    known = [learn_aspects(inputs_of(n, tuple(texts)))[0].evidence for n, texts in earlier.items()]
 
     def row(title: str, **options) -> dict:
         scores = {name: score(name, sentences, **options) for name, sentences in sets.items()}
@@ -199,19 +238,14 @@ def main() -> None:
     def with_small(title: str, **options) -> dict:
         samples = [(n, s[first :: len(s) // SMALL]) for n, s in sets.items() for first in (0, 1)]
         small = float(np.mean([score(*sample, **options) for sample in samples]))
-        return row(title, **options) | {"small": small}
+        few = [agreement(*pair, k * FEW, **options) for pair in later.items() for k in range(6)]
+        precision, recall = np.mean(few, axis=0).tolist()
+        return row(title, **options) | {"small": small, "precision": precision, "recall": recall}
 
     rows = [with_small("no encoder", encode=None), with_small("a new store")]
-    rows.append(with_small("after 24 domains", known=known))
-    for kind in ("must", "cannot"):
-
-        def checks(*given, off=kind, check=offers.check_links):
-            return [each for each in check(*given) if each.kind != off]
-
-        with patch.object(offers, "check_links", checks):
-            rows.append(with_small(f"less {kind}-links", known=known))
-    with patch.object(offers, "carried_aspects", lambda _: []):
-        rows.append(with_small("less carried aspects", known=known))
+    for part in ("", "must-links", "cannot-links", "carried aspects"):
+        with without(part):
+            rows.append(with_small(f"less {part}" if part else "after 26 domains", known=known))
     print_table(rows)
     print_table([row(f"seeds and {n} examples", seeded=True, examples=n) for n in (0, 20, POOL)])
 

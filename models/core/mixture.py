@@ -21,6 +21,12 @@ def log_lift(counts: Floats, sizes: Floats, smoothing: float) -> Floats:
     return np.asarray(np.log((counts / sizes + smoothing) / (totals[:, None] + smoothing)))
 
 
+def softmax(scores: Floats) -> Floats:
+    """Each row of log odds as chances. SciPy's takes a tenth of a second to import."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 class LeaveOneOut:
     """`presence` is (sentences, words). Leaving one out matters only for the `rare` words."""
 

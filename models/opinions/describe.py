@@ -6,7 +6,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats
 from topicloom.models.core.rows import summed
-from topicloom.models.opinions.aspects.finding import Found
+from topicloom.models.opinions.aspects.finding import DomainAspects
 from topicloom.models.opinions.types import ClauseLabels, Weighted, heaviest, sides
 from topicloom.models.text.en.lexicon import lexicon_polarity, sentiment_words
 from topicloom.models.text.review_text import ReviewText
@@ -17,7 +17,7 @@ _NOT_ITS_OWN = 0.25  # the weight of a term that only hints at an aspect
 _NAMING_WORDS = 3  # an aspect's first words name it, so they are not opinions of it
 
 
-def aspect_words(found: Found, meanings: Floats) -> list[Weighted]:
+def aspect_words(found: DomainAspects, meanings: Floats) -> list[Weighted]:
     """Per aspect, the terms that mean it: its own, then the commonest. Weights sum to 1 at most."""
     vocabulary, words = found.grouping.vocabulary, []
     telling = np.where(meanings >= _TELLING, meanings, 0).astype(float)

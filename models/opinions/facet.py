@@ -5,13 +5,18 @@ from math import ceil
 
 import numpy as np
 from scipy.sparse import hstack
-from scipy.special import softmax
 
 from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.mixture import softmax
 from topicloom.models.opinions.aspects import examples
 from topicloom.models.opinions.aspects.classifier import Classifier, likeliest, teach
-from topicloom.models.opinions.aspects.finding import Found, find_aspects
-from topicloom.models.opinions.aspects.meanings import leanings, meanings_of, pinned
+from topicloom.models.opinions.aspects.finding import DomainAspects, find_aspects
+from topicloom.models.opinions.aspects.meanings import (
+    in_a_plain_place,
+    leanings,
+    meanings_of,
+    pinned,
+)
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.terms import presence, stop_words, terms_in
 from topicloom.models.opinions.describe import aspect_words, opinion_words
@@ -66,7 +71,7 @@ def label(parameters: Parameters, text: ReviewText) -> ClauseLabels:
     return _labels(parameters, text, read_polarity(parameters, text))
 
 
-def learn_aspects(inputs: OpinionInputs) -> tuple[Found, Parameters]:
+def learn_aspects(inputs: OpinionInputs) -> tuple[DomainAspects, Parameters]:
     """The aspects, and the arrays with which `read_aspects` recognises them."""
     text = _sample(inputs.text)
     given = [example for example in inputs.examples if example.aspects is not None]
@@ -76,6 +81,7 @@ def learn_aspects(inputs: OpinionInputs) -> tuple[Found, Parameters]:
     clauses = hstack([vocabulary.clauses, presence(small, small.vocabulary)], format="csr")
     leaning = leanings(found)
     classifier = teach(clauses, text, leaning, meanings_of(found, leaning))
+    classifier = replace(classifier, meanings=in_a_plain_place(found, classifier.meanings))
     arrays = {
         "terms": np.array(vocabulary.terms, str),
         "stop_words": np.array(small.vocabulary, str),
@@ -88,8 +94,8 @@ def learn_aspects(inputs: OpinionInputs) -> tuple[Found, Parameters]:
         meanings = pinned(classifier.meanings, found.grouping.pins, vocabulary.reviews)
         classifier = replace(classifier, meanings=meanings)
     return found, arrays | {
-        "coefficients": classifier.coefficients.astype(np.float16),
-        "meanings": classifier.meanings.astype(np.float16),
+        "coefficients": _coarse(classifier.coefficients, 1 / 32),
+        "meanings": _coarse(classifier.meanings, 1 / 256),
         "hints": classifier.hints,
         "sizes": classifier.sizes,
     }
@@ -115,6 +121,11 @@ def _sample(text: ReviewText) -> ReviewText:
     return text.select(chosen) if len(chosen) < len(text.texts) else text
 
 
+def _coarse(values: Floats, step: float) -> Floats:
+    """In whole steps, which compress to a third."""
+    return np.asarray(np.round(values / step) * step + 0.0, np.float16)
+
+
 def _classifier(parameters: Parameters) -> Classifier:
     if "meanings" in parameters:
         floats = (parameters[name].astype(np.float32) for name in ("coefficients", "meanings"))
@@ -123,7 +134,7 @@ def _classifier(parameters: Parameters) -> Classifier:
     # A fit of the first release, which stays current in a pruned domain. It had no "other".
     ratios = np.pad(parameters["log_ratios"].astype(np.float32), ((0, 0), (0, 1)))
     sizes = np.append(parameters["prior"], 1).astype(np.float32) / 2 + 1e-9
-    shares = softmax(ratios + np.log(sizes), axis=1)[: len(parameters["terms"]), :-1]
+    shares = softmax(ratios + np.log(sizes))[: len(parameters["terms"]), :-1]
     return Classifier(ratios, (2 * shares).clip(0, 1), np.zeros(shares.shape, bool), sizes)
 
 

@@ -1,6 +1,6 @@
 """What every opinion model takes and gives."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import NamedTuple
@@ -34,15 +34,22 @@ class KnownAspect(NamedTuple):
     hidden: bool = False  # a person said that it is no aspect
 
 
-def aspect_links(aspects: Sequence[KnownAspect]) -> Iterator[tuple[Kind, str, str, bool]]:
+def aspect_links(
+    aspects: Sequence[KnownAspect], among: Container[str] | None = None
+) -> Iterator[tuple[Kind, str, str, bool]]:
     """One domain's links: the kind, the words in order of spelling, and whether it was taught."""
+
+    def kept(words: Sequence[str]) -> list[str]:
+        return sorted(word for word in words if among is None or word in among)
+
     shown = [aspect for aspect in aspects if not aspect.hidden]
     for aspect in shown:
-        for a, b in combinations(sorted(aspect.words), 2):
+        for a, b in combinations(kept(aspect.words), 2):
             yield "must", a, b, aspect.taught
-    for one, other in combinations(shown, 2):
-        for a, b in product(one.words[:_LEADING], other.words[:_LEADING]):
-            yield "cannot", min(a, b), max(a, b), one.taught and other.taught
+    leading = [(kept(aspect.words[:_LEADING]), aspect.taught) for aspect in shown]
+    for (ones, taught), (others, also_taught) in combinations(leading, 2):
+        for a, b in product(ones, others):
+            yield "cannot", min(a, b), max(a, b), taught and also_taught
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,23 @@ def test_a_word_has_the_senses_of_its_aspects(taught):
     assert rows[0]["given_by"] == ["pram", "tent"]
 
 
+def test_verdicts_are_stored_once_and_come_back_with_a_rollback(store):
+    texts = ["The price is good.", "The cost is low.", "The weight is poor."] * 10
+    with store.db.transaction():
+        save_evidence(store.db, ensure_domain(store.db, "tent"), None, ASPECTS["tent"])
+    reviews = [{"id": str(i), "domain": "stove", "text": text} for i, text in enumerate(texts)]
+    store.add("reviews", reviews)
+    store.tick(flush=True)
+    verdicts = "SELECT * FROM aspect_links WHERE accepted NOTNULL"
+    first = store.db.rows(verdicts)
+    assert first and not store.db.value("SELECT count(*) FROM aspect_link_checks")
+    store.forget_domain("tent")
+    store.refit("domain", "stove")
+    assert not store.db.rows(verdicts)
+    store.roll_back_job(store.db.value("SELECT job FROM fits WHERE current AND kind = 'opinions'"))
+    assert store.db.rows(verdicts) == first
+
+
 def test_forgetting_a_domain_takes_its_links(taught):
     taught.forget_domain("lamp")
     assert {row["sense"] for row in taught.links("light", kind="must")} == {"weight"}

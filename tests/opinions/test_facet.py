@@ -162,6 +162,48 @@ def test_a_known_aspect_needs_less_evidence_but_some(read):
     assert [aspect.name for aspect in FACET.fit(replace(alone, known=known)).evidence] == ["lid"]
 
 
+def test_ample_text_overrules_what_other_domains_know(read):
+    texts = ["The lid is good.", "It came today.", "Thank you.", "Buy it.", "Why not?"] * 1500
+    ample = OpinionInputs(read([*texts, *["The spout is poor."] * 11]), 24)
+    known = [[KnownAspect("spout", ("spout",)), KnownAspect("lid", ("lid", "today"))]] * 9
+    plain, informed = (FACET.fit(inputs) for inputs in (ample, replace(ample, known=known)))
+    assert [(a.title, a.words) for a in informed.aspects] == [("lid", plain.aspects[0].words)]
+
+
+def test_in_thin_text_a_must_link_brings_a_word_in(read, mentioned):
+    thin = OpinionInputs(read(["The lid is good."] * 8 + ["I hate the cap", "A cap, sadly"]), 24)
+    known = [[KnownAspect("lid", ("lid", "a", "b", "cap"))]] * 5
+    assert mentioned(thin, "The cap is poor") == [set()]
+    assert mentioned(replace(thin, known=known), "The cap is poor") == [{"lid"}]
+
+
+def test_in_thin_text_a_cannot_link_holds_a_related_word_off(read):
+    texts = ["The lid is good.", "The lid is good with a cap."] * 8
+    thin = OpinionInputs(read([*texts, *["It came today.", "Thank you.", "Buy it now."] * 20]), 24)
+    known = [[KnownAspect("lid", ("lid",)), KnownAspect("top", ("top", "cap"))]] * 5
+    plain, informed = (
+        dict(FACET.fit(inputs).aspects[0].words) for inputs in (thin, replace(thin, known=known))
+    )
+    assert informed.get("cap", 0) < 0.9 * plain["cap"]
+
+
+def test_a_word_in_passing_is_no_mention_unless_it_is_a_seed(inn, mentioned):
+    texts = "Lovely breakfast", "Breakfast ends at nine", "We met Ann in the breakfast queue"
+    assert mentioned(inn, *texts) == [{"breakfast"}, {"breakfast"}, set()]
+    assert mentioned(replace(inn, aspect_seeds={"food": ["breakfast"]}), texts[2]) == [{"food"}]
+
+
+def test_a_mixed_department_does_not_take_its_goods_for_aspects(read):
+    judged = ["The handle is good.", "The hose is poor."] * 10
+    goods = "rake", "spade", "mower", "feeder", "trap", "sprayer", "shed", "barrow"
+
+    def names(things):
+        texts = [*judged, *(f"I like this {thing}." for thing in things * 8)]
+        return names_of(OpinionInputs(read(texts), 24, encode=load_encoder()))
+
+    assert (names(goods[5:6]), names(goods)) == (["handle", "hose"], ["handle"])
+
+
 def test_the_text_verifies_or_rejects_other_domains_links(inputs):
     known = [[KnownAspect("strap", ("strap", "buckle", "pixel")), KnownAspect("a", ("screen",))]]
     fit = FACET.fit(replace(inputs, known=known))

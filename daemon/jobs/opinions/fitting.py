@@ -86,7 +86,7 @@ class FitOpinions(Stage):
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
         labels.queue_unlabelled(db, target, new)
-        count_aspect_links(db, target, new)
+        count_aspect_links(db, target, new, old)
 
 
 def _fit(

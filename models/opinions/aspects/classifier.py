@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.core.mixture import LeaveOneOut, log_lift
+from topicloom.models.core.mixture import LeaveOneOut, log_lift, softmax
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.types import MENTION, NO_ASPECT
 from topicloom.models.text.review_text import ReviewText
 
 ALMOST = 0.99  # a meaning of 1 is kept for seeds and the terms that name aspects
 _TINY = 1e-3  # keeps an empty class from a share of 0
+_UNLIKELY = 0.02  # naive Bayes is too sure, so no chance is taken for less
+_PASSING = 0.4  # the emphasis below which a term hints at nothing
 _RARE = 30  # clauses; leaving one out changes nothing for a commoner term
 _MOST_MENTIONS = 3  # of one clause
 
@@ -33,19 +34,16 @@ class Classifier:
     def chances(self, clauses: csr_array, text: ReviewText) -> tuple[Floats, Mask]:
         """Both are (clauses, aspects): each aspect's chance, and whether it is mentioned.
 
-        A mention rests on a term that a reader can point to. `clauses` is presence of features.
+        A mention rests on a term that a reader can point to. `clauses` has features' emphasis.
         """
-        chances = _posterior(clauses @ self.coefficients, self.sizes, _stickiness(text))[:, :-1]
-        chances *= np.diff(clauses.indptr)[:, None] > 0
+        held = csr_array(clauses.sign())
+        chances = _posterior(held @ self.coefficients, self.sizes, _stickiness(text))[:, :-1]
+        chances *= np.diff(held.indptr)[:, None] > 0
         terms = clauses[:, : len(self.meanings)]
         odds = terms @ (self.meanings / (1 - self.meanings + 1e-6))
+        odds *= (chances + _UNLIKELY) ** PARAMS.whole_clause
         n_terms = np.diff(terms.indptr)[:, None]
-        odds /= (n_terms.clip(2) / PARAMS.usual_terms) ** PARAMS.dilution
-        # Naive Bayes gives nearly all to one aspect. If that is mentioned, others may be too.
-        best = chances >= 0.5
-        least = np.where((best & (odds >= 1)).any(axis=1), PARAMS.beside, PARAMS.implausible)
-        odds *= (chances / PARAMS.plausible).clip(least[:, None], 1)
-        hints = terms @ self.hints.astype(np.float32)
+        hints = csr_array(terms > _PASSING, dtype=np.float32) @ self.hints.astype(np.float32)
         implied = (chances >= PARAMS.implied) & (
             hints >= np.maximum(PARAMS.hinting * n_terms, n_terms.clip(1, 2))
         )
@@ -116,7 +114,7 @@ def _stickiness(text: ReviewText) -> Floats:
 
 def _posterior(evidence: Floats, sizes: Floats, sticky: Floats) -> Floats:
     """(clauses, classes), given each clause's own evidence and that of its neighbours."""
-    alone = softmax(evidence + np.log(sizes), axis=1)
+    alone = softmax(evidence + np.log(sizes))
     lift, posterior = alone / sizes, alone.copy()
     posterior[1:] *= 1 - sticky + sticky * lift[:-1]
     posterior[:-1] *= 1 - sticky + sticky * lift[1:]

@@ -4,11 +4,10 @@ import zlib
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import expit, logit
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.logistic import expit
 from topicloom.models.core.rows import summed
 from topicloom.models.opinions.aspects.classifier import ALMOST, Classifier
 from topicloom.models.opinions.aspects.params import PARAMS
@@ -27,6 +26,9 @@ def corrected(
     Each review of `shown` is an example, and `right` is (examples, aspects). A term's change is
     its own plus a linear function of its vector, which carries a lesson to the terms like it.
     """
+    from scipy.optimize import minimize  # slow to import, and few domains have examples
+    from scipy.special import logit
+
     reviews = owners(shown.words.document_starts)
     texts = summed(terms_in(shown, vocabulary.terms), reviews, len(right))
     old, n = classifier.meanings, right.shape[1]

@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress, product
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats
 from topicloom.models.core.links import KINDS, Check
-from topicloom.models.opinions.aspects import offers
-from topicloom.models.opinions.aspects.grouping import Group, Grouping
+from topicloom.models.core.rows import unit
+from topicloom.models.opinions.aspects.grouping import Grouping, TermGroup
+from topicloom.models.opinions.aspects.knowledge import (
+    SIGNS,
+    carried_weight,
+    check_links,
+    link_ties,
+    taught_elsewhere,
+)
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.terms import find_compounds, with_gerunds
 from topicloom.models.opinions.aspects.vocabulary import Vocabulary, read_vocabulary
@@ -24,16 +31,16 @@ _SEVERAL = 3  # reviews must use a word before it leaves its domain
 
 
 @dataclass(frozen=True)
-class Found:
+class DomainAspects:
     grouping: Grouping
-    aspects: list[Group]  # the seeded ones first; each has a name
-    spare: list[Group]  # distinct from the aspects, but too small, too many or hidden
+    aspects: list[TermGroup]  # the seeded ones first; each has a name
+    spare: list[TermGroup]  # distinct from the aspects, but too small, too many or hidden
     from_knowledge: list[frozenset[str]]  # per aspect, the terms that knowledge or a pin brought in
     evidence: tuple[KnownAspect, ...]
     checks: tuple[Check, ...]
 
 
-def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
+def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> DomainAspects:
     """`plain` is the part of the domain to learn from."""
     text = with_gerunds(plain)
     spell = speller(text, inputs.language)
@@ -42,66 +49,66 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> Found:
     earlier = {
         name: [w for w, _ in words[:_EARLIER_WORDS]] for name, words in inputs.earlier.items()
     }
-    pinned = [(k, x.word_a, x.word_b) for k in KINDS for x in getattr(inputs.links, k) if x.pinned]
+    pinned = [
+        (readable(link.word_a), readable(link.word_b), SIGNS[kind])
+        for kind in KINDS
+        for link in getattr(inputs.links, kind)
+        if link.pinned
+    ]
     idioms = list(map(spell, IDIOMS))
-    offered = chain(idioms, *qualities.values(), *earlier.values(), *(pin[1:] for pin in pinned))
+    offered = chain(idioms, *qualities.values(), *earlier.values(), *(pin[:2] for pin in pinned))
     vocabulary = read_vocabulary(
         inputs, text, compounds, set(seeds), {w.replace(" ", "_") for w in offered}
     )
-    pins = offers.links_between(vocabulary, pinned)
-
-    def settle(
-        proposed: list[Group], links: offers.Links
-    ) -> tuple[Grouping, list[Group], list[Group]]:
-        """An aspect that a person's teaching refers to stands, if it would not by itself."""
-        given, most = list(_seeded(inputs, vocabulary, seeds)), inputs.n_aspects
-        grouping = Grouping(vocabulary, _weight(vocabulary, [*given, *proposed]), links, pins)
-        while True:
-            aspects, spare = grouping.aspects(given, proposed, most)
-            aspects = [replace(group, name=_name(group, vocabulary, earlier)) for group in aspects]
-            if not (missing := sorted(inputs.kept - {group.name for group in aspects})):
-                return grouping, aspects, spare
-            taken = {term for group in given for term in group.terms}
-            terms = (term for term in vocabulary.find(earlier[missing[0]]) if term not in taken)
-            given.append(Group(tuple(terms), missing[0]))
-            most += 1
-
-    borne_out = {
-        name: offers.quality_terms(vocabulary, name, qualities[name]) for name in qualities
-    }
-    proposed = [
-        Group(terms, name, n_quality=len(terms), known=name in earlier, by_use=True)
-        for name, terms in borne_out.items()
-    ]
-    proposed += [
-        Group(offers.like_the_first(vocabulary, words, PARAMS.joins), known=True)
+    seeded = list(_seeded(inputs, vocabulary, seeds))
+    general = [_quality(vocabulary, name, qualities[name], name in earlier) for name in qualities]
+    proposed = general + [
+        TermGroup(vocabulary.like_the_first(words, PARAMS.joins), vouched=True)
         for words in earlier.values()
     ]
-    grouping, aspects, spare = settle(proposed, offers.Links())
+    weight = _by_use(vocabulary, vocabulary.weight, [*seeded, *general])
+    nothing = np.zeros(len(vocabulary.vectors)), vocabulary.ties(())
+    grouping = Grouping(vocabulary, weight, *nothing, vocabulary.ties(pinned))
+    aspects, spare = _settle(inputs, grouping, seeded, proposed, earlier)
     evidence = tuple(_evidence(group, grouping) for group in aspects)
-
     unaided = {(group.name, term) for group in aspects for term in group.terms}
 
-    checks = offers.check_links(inputs, vocabulary)
-    links = [check[:3] for check in checks if check.accepted]
-    for link in inputs.links.must:  # of the topics, which also tie words that nobody judges
-        pair = offers.like_the_first(vocabulary, (link.word_a, link.word_b), PARAMS.joins)
-        if np.count_nonzero(vocabulary.weight[list(pair)]) == 2:
-            links.append(("must", link.word_a, link.word_b))
-    carried = [_carried(inputs, vocabulary, *pair) for pair in offers.carried_aspects(inputs.known)]
-    if links or carried:
-        taught = [group for group in carried if group.name or group.hidden]
-        proposed = [*taught, *proposed, *carried]
-        grouping, aspects, spare = settle(proposed, offers.links_between(vocabulary, links))
+    checks = check_links(inputs, vocabulary)
+    if inputs.known:
+        taught, prior = taught_elsewhere(inputs, vocabulary), carried_weight(inputs, vocabulary)
+        weight = _by_use(vocabulary, weight, taught)
+        grouping = replace(grouping, weight=weight, prior=prior, ties=link_ties(vocabulary, checks))
+        aspects, spare = _settle(inputs, grouping, seeded, taught + proposed, earlier)
+    unaided -= set(product([group.name for group in aspects], (grouping.pins > 0).indices))
     brought = [
         frozenset(
             vocabulary.terms[term]
             for term in group.terms[group.n_sure :]
-            if (group.name, term) not in unaided or term in pins.must
+            if (group.name, term) not in unaided
         )
         for group in aspects
     ]
-    return Found(grouping, aspects, spare, brought, evidence, tuple(checks))
+    return DomainAspects(grouping, aspects, spare, brought, evidence, tuple(checks))
+
+
+def _settle(
+    inputs: OpinionInputs,
+    grouping: Grouping,
+    seeded: Sequence[TermGroup],
+    proposed: Sequence[TermGroup],
+    earlier: Mapping[str, Sequence[str]],
+) -> tuple[list[TermGroup], list[TermGroup]]:
+    """The named aspects, and the groups to spare. One that a person's teaching refers to stands."""
+    vocabulary, given = grouping.vocabulary, list(seeded)
+    while True:
+        most = inputs.n_aspects + len(given) - len(seeded)
+        aspects, spare = grouping.aspects(given, proposed, most)
+        aspects = [replace(group, name=_name(group, vocabulary, earlier)) for group in aspects]
+        if not (missing := sorted(inputs.kept - {group.name for group in aspects})):
+            return aspects, spare
+        taken = {term for group in given for term in group.terms}
+        terms = (term for term in vocabulary.find(earlier[missing[0]]) if term not in taken)
+        given.append(TermGroup(tuple(terms), missing[0]))
 
 
 def _seed_terms(
@@ -131,53 +138,53 @@ def _seed_terms(
 
 def _seeded(
     inputs: OpinionInputs, vocabulary: Vocabulary, seeds: dict[str, str]
-) -> Iterator[Group]:
+) -> Iterator[TermGroup]:
     for name in inputs.aspect_seeds:
         own = [term for term in seeds if seeds[term] == name]
         claimed = [term for term in own if "_" in term and set(term.split("_")) & set(own)]
         terms = vocabulary.find(term for term in own if term not in claimed)
         terms.sort(key=lambda term: -vocabulary.reviews[term])
-        yield Group(
+        yield TermGroup(
             tuple(terms),
             name,
             len(terms),
             claimed=tuple(vocabulary.find(claimed)),
             seeded=True,
-            by_use=True,
             added=name in inputs.added,
         )
 
 
-def _carried(
-    inputs: OpinionInputs, vocabulary: Vocabulary, aspect: KnownAspect, support: int
-) -> Group:
-    """It has no terms unless this domain judges one of them too, or uses two of them alike."""
-    least = PARAMS.borne_out if aspect.taught else PARAMS.joins
-    first = aspect.words[0]
-    words = [w for w in aspect.words if ("must", min(first, w), max(first, w)) not in inputs.vetoed]
-    terms = offers.like_the_first(vocabulary, words, least)
-    by_use = support >= PARAMS.well_known
-    if not vocabulary.weight[list(terms)].any() and not (by_use and len(terms) > 1):
-        terms = ()
-    name = aspect.name if aspect.taught else None
-    return Group(terms, name, known=True, by_use=by_use, hidden=aspect.hidden)
+def _quality(vocabulary: Vocabulary, name: str, words: Sequence[str], vouched: bool) -> TermGroup:
+    """With those of its words that the text uses alike; none if it is another quality there."""
+    terms = [term for term in vocabulary.find(words) if not vocabulary.barred[term]]
+    while len(terms) > 1:
+        vectors = vocabulary.vectors[terms]
+        likeness = (vectors * unit(vectors.sum(axis=0) - vectors)).sum(axis=1)
+        likeness[np.isin(terms, vocabulary.find(name.split()))] = 1
+        if likeness.min() >= PARAMS.borne_out:
+            witnesses = [term for term in vocabulary.find(words[:2]) if term in terms]
+            shown = vocabulary.reviews[witnesses].sum() / vocabulary.reviews[terms].sum()
+            if shown >= PARAMS.witnessed:
+                return TermGroup(tuple(terms), name, n_quality=len(terms), vouched=vouched)
+            break
+        del terms[likeness.argmin()]
+    return TermGroup(())
 
 
-def _weight(vocabulary: Vocabulary, groups: Sequence[Group]) -> Floats:
-    """People speak of an aspect by words that they never judge, such as "sturdy"."""
-    weight = vocabulary.weight.copy()
-    terms = [term for group in groups if group.by_use for term in group.terms]
+def _by_use(vocabulary: Vocabulary, weight: Floats, groups: Sequence[TermGroup]) -> Floats:
+    """All uses of these groups' terms count, as people never judge a word such as "sturdy"."""
+    weight, terms = weight.copy(), [term for group in groups for term in group.terms]
     weight[terms] = np.maximum(weight[terms], PARAMS.per_proposed_use * vocabulary.reviews[terms])
     return weight
 
 
-def _name(group: Group, vocabulary: Vocabulary, earlier: Mapping[str, Sequence[str]]) -> str:
+def _name(group: TermGroup, vocabulary: Vocabulary, earlier: Mapping[str, Sequence[str]]) -> str:
     """Its earlier name; or its weightiest term, with the next if that is much of it and differs."""
     if group.seeded or group.name in earlier:
         return str(group.name)
     weight = vocabulary.weight
     first, *rest = sorted(group.terms, key=lambda term: -weight[term])
-    major = [first, *(t for t in rest if weight[t] >= PARAMS.second_name * weight[first] > 0)]
+    major = [first, *(t for t in rest if weight[t] >= PARAMS.major * weight[first] > 0)]
     lasting = [t for t in (first, *rest) if weight[t] >= PARAMS.keeps_name * weight[first]]
     former = {term: name for name in earlier for term in vocabulary.find(earlier[name][:1])}
     if name := next((former[term] for term in lasting if term in former), group.name):
@@ -186,16 +193,22 @@ def _name(group: Group, vocabulary: Vocabulary, earlier: Mapping[str, Sequence[s
     others = [
         term
         for term in major
-        if weight[term] >= PARAMS.second_weight
+        if weight[term] >= PARAMS.major_weight
         and parts.isdisjoint(vocabulary.terms[term].split("_"))
         and vocabulary.vectors[term] @ vocabulary.vectors[first] < PARAMS.synonym
     ]
-    return " and ".join(vocabulary.written[term] for term in (first, *others[:1]))
+    pair = [first, *others[:1]]
+    pair = vocabulary.find([" ".join(vocabulary.terms[term] for term in pair)]) or pair
+    return " and ".join(vocabulary.written[term] for term in pair)
 
 
-def _evidence(group: Group, grouping: Grouping) -> KnownAspect:
+def _evidence(group: TermGroup, grouping: Grouping) -> KnownAspect:
     vocabulary = grouping.vocabulary
-    terms = [term for term in group.terms if vocabulary.reviews[term] >= _SEVERAL]
+    central = vocabulary.vectors[list(group.terms)] @ unit(grouping.centre(group)) >= PARAMS.joins
+    central[: max(group.n_sure, group.n_quality)] = True
+    terms = [
+        term for term in compress(group.terms, central) if vocabulary.reviews[term] >= _SEVERAL
+    ]
     terms.sort(key=lambda term: -grouping.weight[term])
     words = tuple(readable(vocabulary.terms[term]) for term in terms[: PARAMS.shared_words])
     return KnownAspect(str(group.name), words, taught=group.seeded)

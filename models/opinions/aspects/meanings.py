@@ -1,15 +1,15 @@
 """What each term means, going by its vector and by the terms that it stands beside."""
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats
-from topicloom.models.core.mixture import log_lift
+from topicloom.models.core.logistic import expit
+from topicloom.models.core.mixture import log_lift, softmax
 from topicloom.models.core.rows import unit
 from topicloom.models.opinions.aspects.classifier import ALMOST
-from topicloom.models.opinions.aspects.finding import Found
-from topicloom.models.opinions.aspects.grouping import Group
-from topicloom.models.opinions.aspects.offers import Links
+from topicloom.models.opinions.aspects.finding import DomainAspects
+from topicloom.models.opinions.aspects.grouping import TermGroup
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import OF_THE_WHOLE
 
@@ -17,7 +17,7 @@ _CERTAIN = 100.0  # log odds
 _ROUNDS = 2
 
 
-def leanings(found: Found) -> Floats:
+def leanings(found: DomainAspects) -> Floats:
     """(terms, aspects + 1): how far each term leans to each aspect, or lastly to none."""
     vocabulary, n = found.grouping.vocabulary, len(found.aspects)
     evidence = _from_vectors(found)
@@ -26,18 +26,18 @@ def leanings(found: Found) -> Floats:
         terms = list(group.terms)
         evidence[terms, k] = evidence[terms].max(axis=1) + PARAMS.member
         evidence[terms[: group.n_sure], k] += _CERTAIN
-    meanings, clauses = softmax(evidence, axis=1), vocabulary.clauses
+    meanings, clauses = softmax(evidence), vocabulary.clauses
     uses = clauses.sum(axis=0)[:, None]
     for _ in range(_ROUNDS):
         # A term's own meaning is taken out, or it would only confirm itself.
         beside = (clauses.T @ (clauses @ meanings[:, :n]) - uses * meanings[:, :n]).clip(0)
         usual = (beside.sum(axis=0) + 1) / (beside.sum() + n)
         lift = np.pad(log_lift(beside, usual, PARAMS.smoothing), ((0, 0), (0, 1)))
-        meanings = softmax(evidence + PARAMS.lift * lift, axis=1)
+        meanings = softmax(evidence + PARAMS.lift * lift)
     return np.asarray(meanings, np.float32)
 
 
-def meanings_of(found: Found, leaning: Floats) -> Floats:
+def meanings_of(found: DomainAspects, leaning: Floats) -> Floats:
     """(terms, aspects): the chance that a clause with the term is about the aspect.
 
     It is 1 only for seeds and the terms that name aspects.
@@ -49,16 +49,15 @@ def meanings_of(found: Found, leaning: Floats) -> Floats:
         terms, sure = list(group.terms), list(group.terms[: group.n_sure])
         likeness = vectors @ unit(found.grouping.centre(group))
         share = (uses[terms].sum() + 1) / (clauses.shape[0] + 1)
-        if literal is None:
-            likeness += PARAMS.alone
-        else:
+        if literal is not None:
             named = (literal @ literal[sure].T).max(axis=1, initial=0)
-            # A common subject has many parts, such as a location's "metro". A quality has none.
-            wide = share >= PARAMS.wide_share and not group.n_quality
+            # A common subject has many parts, such as a location's "metro". Price has none.
+            wide = share >= PARAMS.wide_share and len(terms) > 2 * group.n_quality
             likeness += (PARAMS.literal * (named - likeness)).clip(
                 -PARAMS.figurative if wide else -1
             )
         likeness[terms] += PARAMS.as_member
+        likeness += found.grouping.ties[sure].sum(axis=0) / max(len(sure), 1)
         if vocabulary.kinds[terms].sum() >= PARAMS.listed:
             likeness[vocabulary.kinds] += PARAMS.as_kind
         likeness += PARAMS.commonness * np.log(share / PARAMS.usual_share).clip(0)
@@ -76,40 +75,55 @@ def meanings_of(found: Found, leaning: Floats) -> Floats:
     return meanings
 
 
-def _from_vectors(found: Found) -> Floats:
+def in_a_plain_place(found: DomainAspects, meanings: Floats) -> Floats:
+    """The chance that a use with no emphasis speaks of the aspect, and is not in passing.
+
+    That is more for a term that people often judge, and less for a proper name. Seeds keep 1.
+    """
+    vocabulary = found.grouping.vocabulary
+    judged = np.minimum(vocabulary.weight / (vocabulary.reviews + 1), 0.5)
+    direct = PARAMS.plain + PARAMS.often_judged * judged + PARAMS.proper_name * vocabulary.capitals
+    direct[[t for group in found.aspects for t in group.terms[: group.n_quality]]] += PARAMS.quality
+    odds = np.exp(direct)[:, None] * meanings * np.minimum(meanings / PARAMS.doubtful, 1) ** 2
+    seeds = (meanings == 1) & np.array([group.seeded for group in found.aspects], bool)
+    return np.where(seeds, 1, odds / (1 + odds)).astype(np.float32)
+
+
+def _from_vectors(found: DomainAspects) -> Floats:
     """The same shape, in log odds. The groups to spare, and general verdicts, speak for none."""
     grouping, vocabulary = found.grouping, found.grouping.vocabulary
     vectors, total = vocabulary.vectors, sum(map(grouping.size, found.aspects)) + 1
 
-    def likeness(group: Group) -> Floats:
+    def likeness(group: TermGroup) -> Floats:
         nearest = (vectors @ vectors[list(group.terms)].T).max(axis=1, initial=0)
         return np.asarray((nearest + vectors @ grouping.centre(group)) / 2 / PARAMS.temperature)
 
-    def size(group: Group) -> float:
+    def size(group: TermGroup) -> float:
         return PARAMS.size * float(np.log(10 * (grouping.size(group) + 1) / total))
 
     none = PARAMS.like_none / PARAMS.temperature
     rivals = [likeness(group) + size(group) for group in found.spare]
-    rivals += [likeness(Group((term,))) for term in vocabulary.find(OF_THE_WHOLE)]
+    rivals += [likeness(TermGroup((term,))) for term in vocabulary.find(OF_THE_WHOLE)]
     evidence = np.full((len(vocabulary.terms), len(found.aspects) + 1), none, np.float32)
     evidence[: len(vectors), -1] = np.max([evidence[: len(vectors), -1], *rivals], axis=0)
     for k, group in enumerate(found.aspects):
-        evidence[:, k] += size(group) - PARAMS.no_vector
+        evidence[:, k] += size(group) - PARAMS.member
         evidence[: len(vectors), k] = likeness(group) + size(group)
     return evidence
 
 
-def pinned(meanings: Floats, pins: Links, uses: Floats) -> Floats:
+def pinned(meanings: Floats, pins: csr_array, uses: Floats) -> Floats:
     """Of two terms that a person pinned, the surer or commoner decides for the other.
 
     `meanings` is (terms, aspects), and `uses` is per term.
     """
     meanings = meanings.copy()
-    ranked = sorted({*pins.must, *pins.cannot}, key=lambda t: (meanings[t].max() < 1, -uses[t], t))
-    for place, term in enumerate(ranked):
-        for other in ranked[place + 1 :]:
-            if meanings[other].max() < 1 and other in pins.must.get(term, ()):
-                meanings[other] = meanings[term]
-            elif meanings[other].max() < 1 and other in pins.cannot.get(term, ()):
-                meanings[other, meanings[term].argmax()] = 0
+    ranked = sorted(set(pins.indices.tolist()), key=lambda t: (-meanings[t].max(), -uses[t], t))
+    among = pins[ranked][:, ranked].toarray()
+    for first, second in zip(*np.triu(among).nonzero(), strict=True):
+        term, other = ranked[first], ranked[second]
+        if meanings[other].max() < 1 and among[first, second] > 0:
+            meanings[other] = meanings[term]
+        elif meanings[other].max() < 1:
+            meanings[other, meanings[term].argmax()] = 0
     return meanings

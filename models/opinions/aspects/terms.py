@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Ints, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.aspects.places import Places
 from topicloom.models.text.en.lexicon import sentiment_words
-from topicloom.models.text.en.tags import word_tags
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import is_wordlike, opinion_terms
+from topicloom.models.text.review_text import ReviewText, clause_of
+from topicloom.models.text.terms import is_wordlike, readable, tags_of
 
 _LEAST_COMPOUND = 3  # uses
 
@@ -30,13 +29,13 @@ def with_gerunds(text: ReviewText) -> ReviewText:
 def find_compounds(text: ReviewText) -> list[str]:
     """The commonest pairs of words that name one thing: `battery_life`, `front_desk`."""
     lemmas, uses = text.lemmas, text.lemmas.word_counts()
-    tags = np.array(word_tags(text.words.vocabulary), "U3")
     plain = text.content & is_wordlike(lemmas) & ~sentiment_words(lemmas.vocabulary)[lemmas.tokens]
     noun, qualifier = (
-        plain & np.isin(tags, some)[text.words.tokens] for some in (("NN", "NNS"), ("JJ", "VBG"))
+        plain & np.isin(tags_of(text), some)[text.words.tokens]
+        for some in (("NN", "NNS"), ("JJ", "VBG"))
     )
     at = np.flatnonzero((noun | qualifier)[:-1] & noun[1:])
-    at = at[np.diff(owners(lemmas.sentence_starts))[at] == 0]
+    at = at[np.diff(clause_of(text))[at] == 0]
     pairs = lemmas.tokens[at].astype(np.int64) * len(uses) + lemmas.tokens[at + 1]
     _, example, counts = np.unique(pairs, return_index=True, return_counts=True)
     at = at[example]
@@ -48,29 +47,18 @@ def find_compounds(text: ReviewText) -> list[str]:
     return [f"{lemmas.vocabulary[first[i]]}_{lemmas.vocabulary[second[i]]}" for i in kept]
 
 
-def last_words(text: ReviewText, terms: Corpus, first: Ints) -> Ints:
-    """Where each of `terms`' tokens ends among the text's words, given where it starts."""
-    joints = np.array([term.count("_") for term in terms.vocabulary], int)[terms.tokens]
-    ends = text.words.sentence_starts[1:][owners(terms.sentence_starts)]
-    return np.asarray(np.minimum(first + joints, ends - 1))  # given tokens may hold underscores
-
-
-def written_forms(text: ReviewText, terms: Corpus, first: Ints) -> list[str]:
+def written_forms(places: Places) -> list[str]:
     """Each term as it is most often written: "graphics", "well made"."""
-    words, last = text.words, last_words(text, terms, first)
+    words, terms, first, last = places.text.words, places.terms, places.first, places.last
     endings = terms.tokens.astype(np.int64) * len(words.vocabulary) + words.tokens[last]
     _, example, counts = np.unique(endings, return_index=True, return_counts=True)
-    commonest = np.full(len(terms.vocabulary), -1)
     example = example[np.argsort(counts, kind="stable")]
-    commonest[terms.tokens[example]] = example
-    spelled = np.array(words.vocabulary, object)[words.tokens]
+    starts, ends = np.zeros((2, len(terms.vocabulary)), int)
+    starts[terms.tokens[example]], ends[terms.tokens[example]] = first[example], last[example] + 1
+    spelled = np.array(words.vocabulary, object)[words.tokens].tolist()
     return [
-        (
-            term
-            if at < 0 or "_" in spelled[first[at]]
-            else " ".join(spelled[first[at] : last[at] + 1])
-        ).replace("_", " ")
-        for term, at in zip(terms.vocabulary, commonest.tolist(), strict=True)
+        readable(" ".join(spelled[start:end]) if end and "_" not in spelled[start] else term)
+        for term, start, end in zip(terms.vocabulary, starts.tolist(), ends.tolist(), strict=True)
     ]
 
 
@@ -84,5 +72,5 @@ def presence(corpus: Corpus, vocabulary: Sequence[str]) -> csr_array:
 
 
 def terms_in(text: ReviewText, terms: Sequence[str]) -> csr_array:
-    """The `presence` of a fitted vocabulary's terms in any text."""
-    return presence(opinion_terms(with_gerunds(text), terms, negate=False), terms)
+    """A fitted vocabulary's terms in any text, `Places.emphasised`."""
+    return Places.of(with_gerunds(text), terms).emphasised(terms)

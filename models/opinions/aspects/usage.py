@@ -2,22 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Mask, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
-from topicloom.models.opinions.aspects.terms import last_words
+from topicloom.models.opinions.aspects.places import Places
 from topicloom.models.text.en.aspect_words import BUYING, PICKING
 from topicloom.models.text.en.lexicon import sentiment_words
-from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.function_words import FunctionWords
 from topicloom.models.text.review_text import ReviewPart, ReviewText
-from topicloom.models.text.terms import distance_from, is_one_of
+from topicloom.models.text.terms import is_one_of
 
 # Within a sentence, and not In A Title Like This.
 _CAPITALISED = re.compile(r"(?<=[a-z] )(?:[A-Z][a-z]|[a-z][A-Z])\w*(?! [A-Z]\w* [A-Z]\w* [A-Z])")
@@ -35,69 +33,32 @@ class Usage:
     pointed_at: Floats  # that say "this X", if that is usual for it: it is the thing reviewed
     had: Mask  # "this X" and "my X" are not rare, as they would be for a part of the thing
     picked: Floats  # that say "ordered the X"
+    capitals: Floats  # the share of its uses, within sentences, that begin with one
     barred: Mask  # it means no aspect: it is the thing, a brand, or a word such as "problem"
+    mixed: float  # 0 if all reviews point at one or two kinds of thing, and near 1 if at many
 
 
-@dataclass(frozen=True)
-class _Places:
-    """Where the terms stand. Masks of `words` are per word, and all others per term's token."""
-
-    words: Corpus
-    terms: Corpus
-    first: Ints
-    last: Ints
-
-    def after(self, marked: Mask) -> Ints:
-        """How far back in the clause the nearest marked word is; 0 if there is none."""
-        return distance_from(self.words, marked)[self.first]
-
-    def after_one_of(self, words: Collection[str]) -> Ints:
-        return self.after(is_one_of(self.words, words))
-
-    def before(self, marked: Mask) -> Mask:
-        following = np.roll(marked, -1)
-        following[self.words.sentence_starts[1:] - 1] = False
-        return following[self.last]
-
-    def reviews(self, where: Mask) -> Floats:
-        size, at = len(self.terms.vocabulary), np.flatnonzero(where)
-        review = np.searchsorted(self.terms.token_starts, at, "right")
-        pairs = np.unique(review * size + self.terms.tokens[at])
-        return np.bincount(pairs % max(size, 1), minlength=size).astype(float)
-
-
-def find_usage(
-    text: ReviewText, terms: Corpus, first: Ints, grammar: FunctionWords, brands: set[str]
-) -> Usage:
-    """`first` has the position of each of `terms`' tokens among the text's words."""
+def find_usage(places: Places, grammar: FunctionWords, brands: set[str]) -> Usage:
+    text, terms, first = places.text, places.terms, places.first
     words, english = text.words, grammar.language == "en"
-    places = _Places(words, terms, first, last_words(text, terms, first))
     used = places.reviews(np.ones(len(first), bool))
     vague = np.array([t in VAGUE or bool(_MODEL_NUMBER.search(t)) for t in terms.vocabulary], bool)
     can_name = ~vague & ~sentiment_words(terms.vocabulary) & (used > 1)
     if not grammar.language:
-        return Usage(
-            used,
-            used * PARAMS.per_proposed_use * can_name,
-            0 * used,
-            vague & False,
-            0 * used,
-            vague,
-        )
+        nothing, weight = 0 * used, used * PARAMS.per_proposed_use * can_name
+        return Usage(used, weight, nothing, nothing > 0, nothing, nothing, vague, 0)
 
-    tags = np.array(word_tags(words.vocabulary) if english else [""] * len(words.vocabulary), "U3")
-
-    def tagged(*some: str) -> Mask:
-        return np.isin(tags, some)[words.tokens]
+    def tagged(*tags: str) -> Mask:
+        return places.tagged(*tags) & english
 
     nouns, copulas = tagged("NN", "NNS"), is_one_of(words, grammar.copulas)
     head, noun = ~places.before(text.content & nouns), nouns[places.last]
-    determiner, clause = places.after_one_of(grammar.the), owners(terms.sentence_starts)
+    determiner, clause = places.after_one_of(grammar.the), places.clauses
     opening = noun & (first == words.sentence_starts[clause]) & places.before(copulas)
     acting = (
         (determiner > 0) & (determiner <= _REACH) & places.before(copulas | tagged("VBD", "VBZ"))
     )
-    praised = places.after(sentiment_words(words.vocabulary)[words.tokens] & tagged("JJ")) == 1
+    praised = places.after(places.verdicts & tagged("JJ")) == 1
     boxed = np.isin(text.clauses["section"], (ReviewPart.PROS, ReviewPart.CONS))[clause]
     noted = (praised | boxed) & head & noun
     terse = noted & (np.diff(words.sentence_starts)[clause] <= _REACH)  # "Lovely breakfast"
@@ -124,7 +85,20 @@ def find_usage(
     can_name &= capitals <= PARAMS.capitalised
     picking, having = places.after_one_of(PICKING), places.after_one_of({"had"})
     picked = (picking > 0) & (picking <= _REACH + 1) | (determiner > 0) & (having == determiner + 1)
-    return Usage(used, weight * can_name, pointed_at, had, places.reviews(picked & head), barred)
+    some = places.reviews(places.after_one_of(("a", "an", "some", "any")) == 1) * english
+    weight *= np.minimum(2 * the / (the + some), 1) ** 2  # one takes "a taxi", and it is no part
+    kinds = np.sort(pointed_at[~vague])
+    mixed = float(kinds[:-2].sum() / (kinds.sum() + _UNSEEN))
+    return Usage(
+        used,
+        weight * can_name,
+        pointed_at,
+        had,
+        places.reviews(picked & head),
+        capitals,
+        barred,
+        mixed,
+    )
 
 
 def _capitals(text: ReviewText, terms: Corpus) -> Floats:

@@ -9,9 +9,8 @@ from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.core.rows import unit
 from topicloom.models.core.synonyms import context_vectors
 from topicloom.models.opinions.aspects.params import PARAMS
-from topicloom.models.text.en.aspect_words import VERDICTS
-from topicloom.models.text.encoder import Encode
-from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.en.aspect_words import FEATURES, THINGS, VERDICTS
+from topicloom.models.text.encoder import DIMENSIONS, Encode
 
 _VERDICT_DIMENSIONS = 3
 _FEW = 20  # terms, whose mean says little of a domain
@@ -34,38 +33,39 @@ def from_contexts(contexts: Floats) -> Floats:
 
 def from_encoder(
     encode: Encode,
-    written: Sequence[str],
+    own: Floats,
     nouns: Mask,
     contexts: Floats,
-    quoted: Floats,
+    senses: Floats,
 ) -> tuple[Floats, Floats, Mask]:
     """The vectors; those of the bare terms; and which are general verdicts, unlike "delicious"."""
-    said = [*(word.removesuffix(" quality") for word in written), *VERDICTS]
-    own, verdicts = np.split(encode(said), [len(written)])
+    verdicts = encode(VERDICTS)
     # The nouns' mean would take the food out of a restaurant's words, as most are dishes.
     common = (own[~nouns].sum(axis=0) + _FEW * own.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
     own = unit(own - common)
     trust = np.linalg.norm(contexts, axis=1, keepdims=True)
-    vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own)) + PARAMS.quoted * quoted
+    vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own))
+    vectors += PARAMS.sense * senses
     verdict = np.linalg.svd(verdicts - common, full_matrices=False)[2][:_VERDICT_DIMENSIONS]
     general = np.linalg.norm(own @ verdict.T, axis=1) > PARAMS.general
     return unit(vectors - vectors @ verdict.T @ verdict), own, general
 
 
-def quoted_uses(encode: Encode, text: ReviewText, clauses: csr_array, weight: Floats) -> Floats:
-    """(terms, dimensions): for the weightiest terms the mean of a few short clauses, or else 0."""
-    holders, spans = clauses.tocsc(), text.clauses
-    unfitness = np.abs(spans["end"] - spans["start"] - PARAMS.quotation_length)
-    terms, rows = list[int](), list[int]()
-    for term in np.argsort(-weight, kind="stable")[: PARAMS.most_quoted].tolist():
-        some = holders.indices[holders.indptr[term] : holders.indptr[term + 1]]
-        rows += some[np.argsort(unfitness[some], kind="stable")[: PARAMS.quotations]].tolist()
-        terms += [term] * (len(rows) - len(terms))
-    texts = text.clause_texts()
-    encoded = _centred(encode([texts[row][: 2 * PARAMS.quotation_length] for row in rows]))
-    sums = np.zeros((len(weight), encoded.shape[1]), np.float32)
-    np.add.at(sums, terms, encoded)
-    return unit(sums)
+def senses_of(encode: Encode, topic: str, written: Sequence[str], weight: Floats) -> Floats:
+    """The weightiest terms are read beside the `topic`, so that a book's "plot" is no graph."""
+    chosen = np.argsort(-weight, kind="stable")[: min(PARAMS.most_senses, np.count_nonzero(weight))]
+    senses = np.zeros((len(written), DIMENSIONS), np.float32)
+    senses[chosen] = encode([f"{topic} {written[term]}" for term in chosen])
+    return _centred(senses) * np.float32(len(chosen) / (len(chosen) + _FEW))
+
+
+def thingness(encode: Encode, words: Floats) -> Floats:
+    """Per vector, about 1 for a thing such as "hose" and 0 for a feature, by ridge regression."""
+    examples = encode([*FEATURES, *THINGS])
+    things, mean = np.arange(len(examples)) >= len(FEATURES), examples.mean(axis=0)
+    examples -= mean
+    dual = np.linalg.solve(examples @ examples.T + np.eye(len(examples)), things - things.mean())
+    return np.asarray((words - mean) @ (dual @ examples).astype(np.float32) + things.mean())
 
 
 def among_neighbours(vectors: Floats, nouns: Mask) -> Floats:

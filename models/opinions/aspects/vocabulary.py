@@ -1,10 +1,10 @@
 """A domain's terms, with what the text and the encoder say of each."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.opinions.aspects import vectors as embed
 from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.aspects.places import Places
 from topicloom.models.opinions.aspects.terms import presence, written_forms
 from topicloom.models.opinions.aspects.usage import find_usage
 from topicloom.models.opinions.types import OpinionInputs
@@ -20,7 +21,7 @@ from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.function_words import function_words
 from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import placed_terms, readable
+from topicloom.models.text.terms import readable
 
 _BRAND_WORDS = 3  # an item's name starts with its brand and model
 _MAIN_THING = 0.2  # of the most that anything is pointed at
@@ -33,12 +34,14 @@ class Vocabulary:
     terms: tuple[str, ...]
     written: tuple[str, ...]  # in their commonest forms
     clauses: csr_array  # (clauses, terms) presence
-    reviews: Floats  # as in `Usage`, like the next three
+    reviews: Floats  # as in `Usage`, like the next four
     weight: Floats
     picked: Floats
+    capitals: Floats
     barred: Mask
     vectors: Floats  # (first terms, dimensions)
     literal: Floats | None  # the same, from the encoder alone; None without it
+    doubt: Floats  # per first term, 0 to 1: it may be one of the things that a mixed domain sells
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -46,15 +49,29 @@ class Vocabulary:
         return {readable(term): i for i, term in enumerate(self.terms[: len(self.vectors)])}
 
     @cached_property
-    def compounds(self) -> dict[int, set[int]]:
-        """From "battery life" to "battery", and back."""
-        partners = defaultdict(set)
-        for phrase, term in self.index.items():
-            parts = phrase.removesuffix(" quality").split() if phrase.count(" ") == 1 else ()
-            for part in self.find(parts):
-                partners[term].add(part)
-                partners[part].add(term)
-        return dict(partners)
+    def compounds(self) -> csr_array:
+        """The `ties`, of 1, between "battery life" and "battery"."""
+        pairs = (phrase for phrase in self.index if phrase.count(" ") == 1)
+        return self.ties(
+            (phrase, part, 1)
+            for phrase in pairs
+            for part in phrase.removesuffix(" quality").split()
+        )
+
+    def ties(self, links: Iterable[tuple[str, str, float]]) -> csr_array:
+        """A symmetric matrix over the terms with vectors, from two terms and a value each."""
+        index, n = self.index, len(self.vectors)
+        rows = [(index[a], index[b], value) for a, b, value in links if a in index and b in index]
+        ones, others, values = np.array(rows, float).reshape(-1, 3).T
+        half = csr_array((values, (ones.astype(int), others.astype(int))), (n, n))
+        return csr_array(half + half.T)
+
+    def like_the_first(self, words: Sequence[str], least: float) -> tuple[int, ...]:
+        """The first of the words, if it can mean an aspect here, and those used like it."""
+        terms = [term for term in self.find(words) if not self.barred[term]]
+        if not terms or terms[:1] != self.find(words[:1]):
+            return ()
+        return tuple(compress(terms, self.vectors[terms] @ self.vectors[terms[0]] >= least))
 
     def find(self, terms: Iterable[str]) -> list[int]:
         """The numbers of those of the terms that have vectors, each once."""
@@ -80,12 +97,13 @@ def read_vocabulary(
 ) -> Vocabulary:
     """`seeds` get vectors whether or not they occur, and `offered` terms do if they occur."""
     phrases = {term for term in offered if "_" in term}
-    corpus, positions = placed_terms(text, {*seeds, *phrases, *compounds}, negate=False)
-    spellings = sorted({*corpus.vocabulary, *seeds})
-    corpus, grammar = corpus.onto(spellings), function_words(text)
+    places = Places.of(text, {*seeds, *phrases, *compounds})
+    spellings = sorted({*places.terms.vocabulary, *seeds})
+    corpus, grammar = places.terms.onto(spellings), function_words(text)
+    places = replace(places, terms=corpus)
     brands = {word for name in inputs.item_names for word in name.lower().split()[:_BRAND_WORDS]}
-    usage = find_usage(text, corpus, positions, grammar, brands)
-    forms = written_forms(text, corpus, positions)
+    usage = find_usage(places, grammar, brands)
+    forms = written_forms(places)
     kinds = np.array(word_tags(form.rpartition(" ")[2] for form in forms), "U2")
 
     worth = usage.reviews * (1 + 2 * np.isin(kinds, ("NN", "JJ"))) + 10 * usage.weight
@@ -97,17 +115,21 @@ def read_vocabulary(
     clauses, things = presence(corpus, terms), usage.pointed_at[first]
 
     own_name = re.findall(r"[^\W_]+", inputs.domain.lower())
-    barred = usage.barred[order] | np.isin(written, [" ".join(own_name)])
+    barred = usage.barred[order] & ((wanted[order] != 1) | (usage.pointed_at[order] > 0))
+    barred |= np.isin(written, [" ".join(own_name)])
     barred |= np.isin(terms, [idiom.replace(" ", "_") for idiom in IDIOMS])
     holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
     contexts = embed.contexts_of(holders, written[:n])
     if inputs.encode and grammar.language == "en" and holders.nnz:
-        quoted = embed.quoted_uses(inputs.encode, text, holders, usage.weight[first])
-        vectors, literal, general = embed.from_encoder(
-            inputs.encode, written[:n], nouns, contexts, quoted
-        )
+        used = [word for word in own_name if word in corpus.vocabulary or word in written]
+        topic = " ".join(used[:2]) or (written[things.argmax()] if things.any() else "")
+        senses = embed.senses_of(inputs.encode, topic, written[:n], usage.weight[first])
+        own = inputs.encode([word.removesuffix(" quality") for word in written[:n]])
+        vectors, literal, general = embed.from_encoder(inputs.encode, own, nouns, contexts, senses)
+        doubt = usage.mixed * (embed.thingness(inputs.encode, own) - PARAMS.feature).clip(0)
     else:
         vectors, literal, general = embed.from_contexts(contexts), None, sentiment_words(terms[:n])
+        doubt = np.zeros(len(vectors))
     barred[:n] |= (general | (kinds[first] == "RB")) & ~nouns & (wanted[first] == 0)
     vectors = embed.among_neighbours(vectors, nouns & ~barred[:n])
     main_things = vectors[things > _MAIN_THING * things.max(initial=0)]
@@ -122,7 +144,9 @@ def read_vocabulary(
         usage.reviews[order],
         weight,
         usage.picked[order],
+        usage.capitals[order],
         barred,
         vectors,
         literal,
+        doubt,
     )

@@ -1,10 +1,12 @@
 """English words that help to find aspects in any domain. Model-written."""
 
-# Qualities that any thing may have, and that people speak of without naming. Each is only a
-# proposal: a domain keeps the words that its reviews use in one sense, and the quality if they
-# use enough of them. The first two words are those that show it to be the quality that is meant.
+# Qualities that many kinds of thing, place or work have, and that people speak of in several
+# words. Each is only a proposal: a domain keeps the words that its reviews use in one sense, and
+# the quality if they use enough of them. The first two words show it to be the one that is meant.
 _QUALITIES = {
-    "price": "price, expensive, cost, value, cheap, overpriced, affordable, pricey",
+    "price": """price, expensive, cost, value, cheap, overpriced, affordable, pricey, bargain,
+        inexpensive, for the money, worth the money, good deal, great deal, rip off, ripoff,
+        pay for""",
     "ease of use": "easy to use, ease, user friendly, intuitive, complicated, confusing",
     "build quality": "sturdy, durable, quality, flimsy, well made, cheaply made, fell apart",
     "reliability": "defective, stopped working, reliable, unreliable, faulty, broken, broke, crash",
@@ -15,19 +17,52 @@ _QUALITIES = {
     "speed": "speed, sluggish, performance, fast, slow, lag",
     "noise": "noise, noisy, quiet, loud",
     "smell": "smell, scent, odor",
-    "cleanliness": "clean, dirty, cleanliness, spotless, filthy, stain, dusty",
+    "cleanliness": """clean, dirty, cleanliness, spotless, immaculate, filthy, stain, dusty, dirt,
+        grime, grubby, dingy, musty, mold, mould, mildew, cockroach, roach, bed bug, bedbug""",
     "delivery": "delivery, shipping, shipped, arrived",
     "customer service": "customer service, warranty, tech support, refund",
+    "staff and service": """staff, staff member, service, employee, front desk, friendly, helpful,
+        rude""",
+    "location": """location, walking distance, located, centrally located, neighborhood,
+        neighbourhood, area, minute walk, short walk""",
+    "storage": "storage, storage space, memory, internal memory",
+    "wifi and internet": "wifi, internet, wi fi, connectivity, internet connection",
+    "packaging": "packaging, packaged, package",
+    "instructions": "instructions, documentation, manual, directions",
+    "installation": "installation, setup, easy to install, assembly",
+    "material": "material, fabric, plastic",
+    "color": "color, colour, shade, hue, colorful",
+    "taste": "taste, aftertaste, flavor, flavour",
+    "story": "plot, storyline, story, story line",
+    "characters": "character, protagonist, hero, heroine, villain",
 }
-QUALITIES = {name: words.split(", ") for name, words in _QUALITIES.items()}
+QUALITIES = {
+    name: [word.strip() for word in words.split(",")] for name, words in _QUALITIES.items()
+}
+
+# Examples of two sorts of noun, from which the encoder tells the sort of any other.
+_FEATURES = """quality design finish material shape colour texture taste flavor smell sound volume
+tone power capacity range accuracy brightness strength durability length fit style performance pace
+plot ending dialogue lyrics acting graphics ingredients formula software instructions installation
+packaging warranty controls handle lid strap button switch screen battery motor blade cord zipper
+hinge wheels lens seat cover stitching grip"""
+_THINGS = """hammer ladder toaster blanket shampoo sofa shoes jacket bicycle printer lamp towel
+pencil notebook toy doll ball bag box bottle cup knife tent hose guitar wallet umbrella dog bird
+fish insects tree flowers grass rain milk paper soap fuel dirt doctor neighbor team crowd house
+garden street school hair skin hand tooth weather holiday war name list group"""
+FEATURES, THINGS = _FEATURES.split(), _THINGS.split()
 
 _VERDICTS = "good great excellent nice bad amazing awesome love poor terrible perfect wonderful"
 VERDICTS = _VERDICTS.split()  # said of anything
 OF_THE_WHOLE = ["recommend", "buy", "purchase", "overall", "love", "happy", "disappointed"]
-# Verdicts on the whole, though their words are those of price.
+# They speak of no aspect, though their words do: "a waste of money" is a verdict on the whole.
 _IDIOMS = """waste of money, waste your money, waste my money, save your money, worth the hassle,
-worth the trouble, worth the effort, cheap piece"""
+worth the trouble, worth the effort, cheap piece, worth the wait, at all costs, free of charge,
+great deal of, in charge, in case, sound like"""
 IDIOMS = [idiom.strip() for idiom in _IDIOMS.split(",")]
 
+COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
+_WHEREABOUTS = "to in into on at from through under by near inside outside across"
+WHEREABOUTS = set(_WHEREABOUTS.split())
 BUYING = {"buy", "bought", "purchased", "own", "owned"}
 PICKING = {"order", "ordered", "try", "tried", "recommend"}

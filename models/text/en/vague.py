@@ -8,6 +8,7 @@ way week wife work year
 boy child experience family father friend girl guy item kid lady life man model moment mother news
 reader viewer original system
 person product unit version woman world bottom front inside line piece top
+box set title feature luck
 """
 _FILLERS = """make take come give feel find need want try know think see keep put seem new little
 big long small last"""
