@@ -42,8 +42,10 @@ class Person:
 
     def change(self, name, says, within=None):
         """Presses a button that writes, and waits for the notice."""
+        notice = self.tab.locator("#notice [role=status]")
+        notice.evaluate("earlier => earlier.textContent = ''")
         self.press(name, within)
-        expect(self.tab.get_by_role("status")).to_contain_text(says)
+        expect(notice).to_contain_text(says)
 
     def undo(self):
         self.change("Undo", "Undone")
