@@ -76,7 +76,7 @@ def serve_only(store: Path, settings: Settings) -> None:
     def work() -> None:
         try:
             with closing(connect(store)) as db:
-                tick_once(db, store, settings, wait=False)
+                tick_once(db, store, lambda: settings, wait=False)
         except Exception as error:
             log.error("%s", error)
 

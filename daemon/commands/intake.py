@@ -87,7 +87,7 @@ class IntakeCommands(Session):
             return cast(IngestReport, {**report, "next": self._command_line("tick --flush")})
         from topicloom.daemon.jobs.one_off import tick_once
 
-        jobs = tick_once(self.db, self.path, self.configured, flush=True)
+        jobs = tick_once(self.db, self.path, lambda: self.configured, flush=True)
         listing = "chains" if kind == "news" else "domains"
         return cast(IngestReport, {**report, "next": self._command_line(listing), "jobs": jobs})
 

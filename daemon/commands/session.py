@@ -49,7 +49,7 @@ class Session:
         """Have queued jobs done: by the daemon if there is one, or else here and now."""
         from topicloom.daemon.jobs.one_off import tick_once
 
-        tick_once(self.db, self.path, self.configured, wait=wait)
+        tick_once(self.db, self.path, lambda: self.configured, wait=wait)
 
     def apart(self, query: Callable[[Any], object]) -> object:
         """Answer it; a session that has `bounds` does so from another process."""

@@ -39,7 +39,7 @@ class WorkCommands(Session):
     def _tick(self, flush: bool) -> list[queue.JobsDone]:
         from topicloom.daemon.jobs.one_off import tick_once
 
-        return tick_once(self.db, self.path, self.configured, flush=flush)
+        return tick_once(self.db, self.path, lambda: self.configured, flush=flush)
 
     @write("refit")
     def refit(
@@ -103,10 +103,10 @@ class WorkCommands(Session):
         return self.refits(id)
 
     def _plan(self, what: str, name: str | None, model: str | None, keep: bool) -> list[PlannedJob]:
-        from topicloom.daemon.jobs.pipeline import STAGES
+        from topicloom.daemon.jobs.one_off import stage_outlines
 
-        only = self._target(what, name)
-        stages = [s for s in STAGES if s.subject and what in ("all", s.subject, s.kind)]
+        only, outlines = self._target(what, name), stage_outlines(self.db, self.path)
+        stages = [s for s in outlines if s.subject and what in ("all", s.subject, s.kind)]
         if model is not None:
             known = [choice for stage in stages for choice in stage.models]
             if model not in known:

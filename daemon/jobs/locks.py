@@ -19,7 +19,7 @@ def lock_for(store: Path, role: Role) -> BaseFileLock:
 
 def try_lock(lock: BaseFileLock, seconds: float = 0) -> bool:
     try:
-        lock.acquire(seconds)
+        lock.acquire(seconds, poll_interval=0.01)
     except Timeout:
         return False
     return True

@@ -53,12 +53,13 @@ class Runner:
         self._arrivals, self._attended_at = 0, 0.0  # when the prompt stages last looked
 
     def announce(self) -> None:
-        """Note the settings in force, for commands that run without them."""
+        """Note the settings and stages in force, for commands that run without them."""
         used = {stage.kind: stage.settings_used(self.settings) for stage in self.stages}
         self.db.run("PRAGMA journal_mode = WAL")  # a backup, opened as it is, has none
         with self.db.transaction():
             self.db.set_fact("settings", self.settings.flat())
             self.db.set_fact("settings_used", used)
+            self.db.set_fact("stages", [(s.kind, s.subject, list(s.models)) for s in self.stages])
 
     def stop(self) -> None:
         """End the workers now; what they were computing is lost."""
