@@ -39,7 +39,7 @@ def count_evidence(db: Database, domain: str, fit: int | None) -> None:
     db.run(f"DELETE FROM {_COUNTED} AND fit ISNULL", domain)
     db.run("UPDATE polarity_evidence SET counted = fit IS ? WHERE domain = ?", fit, domain)
     new = counted_evidence(db, domain)
-    if len(old.rows) or len(new.rows):
+    if (old.n_examples, old.rows.tobytes()) != (new.n_examples, new.rows.tobytes()):
         total = _load(db, "polarity_total").plus(old, times=-1).plus(new)
         sql = "UPDATE polarity_total SET n_examples = ?, rows = ?"
         db.run(sql, total.n_examples, _packed(total))

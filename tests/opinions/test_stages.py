@@ -1,6 +1,10 @@
 import pytest
 
 import topicloom
+from topicloom.daemon.jobs.locks import lock_for
+from topicloom.daemon.jobs.one_off import stage_outlines
+from topicloom.daemon.jobs.pipeline import STAGES
+from topicloom.daemon.jobs.runner import Runner
 from topicloom.errors import TopicloomError
 from topicloom.knowledge.opinions import labels, samples
 from topicloom.knowledge.opinions.polarity import export_polarity, import_polarity, polarity_for
@@ -159,3 +163,12 @@ def test_degenerate_domains_fit_cleanly(store, learn):
     store.forget_review("stopped", "0")
     store.tick(flush=True)
     assert store.aspects("stopped")["reviews"] == 0
+
+
+def test_a_running_daemon_tells_a_command_its_stages(store):
+    imported = stage_outlines(store.db, store.path)
+    Runner(store.db, store.configured, STAGES[::-1]).announce()
+    assert stage_outlines(store.db, store.path) == imported
+    with lock_for(store.path, "daemon"):
+        told = stage_outlines(store.db, store.path)
+    assert told[::-1] == [(kind, subject, list(models)) for kind, subject, models in imported]
