@@ -12,11 +12,11 @@ from topicloom.knowledge.fits import Subject
 _WORK: tuple[Stage, ...] = (
     *news.STAGES,
     TokeniseReviews(),
-    IndexReviews(),
     *lifelong.STAGES,
     *opinions.STAGES,
     *matching.STAGES,
     *ranking.STAGES,
+    IndexReviews(),
     *signals.STAGES,
     IndexFields(),
     Retention(),

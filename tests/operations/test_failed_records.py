@@ -48,7 +48,9 @@ class Modelling(Stage):
         return tick.domains_due(self.kind)
 
     def gather(self, tick, job):
-        texts = tick.db.column("SELECT plain FROM review_texts JOIN review_tokens USING (review)")
+        texts = tick.db.column(
+            "SELECT review_texts.plain FROM review_texts JOIN review_tokens USING (review)"
+        )
         compute = choking(int, texts, self.how) if len(texts) >= 10 else int
         return Fitting(compute, lambda fit, result: None, "model", len(texts))
 
