@@ -7,7 +7,7 @@ Each stage that takes records one by one lists them in a table named `un..._arti
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from topicloom.knowledge.database import Database
 
@@ -31,6 +31,12 @@ def arrivals(db: Database) -> int:
     """A number that rises whenever a record is stored."""
     sql = "SELECT total(seq) FROM sqlite_sequence WHERE name IN ('articles', 'reviews', 'objects')"
     return int(db.value(sql))
+
+
+def newest_keys(db: Database) -> dict[Table, int]:
+    return {
+        table: db.value(f"SELECT ifnull(max(key), 0) FROM {table}") for table in get_args(Table)
+    }
 
 
 def tokenised(db: Database, table: Table, target: str) -> Records:

@@ -88,6 +88,13 @@ def changes(db: Database, subject: Subject, target: str) -> int | None:
     return cast(int | None, db.value(f"SELECT changes FROM {table} WHERE {live}", target))
 
 
+def size(db: Database, target: str) -> float:
+    """The records of a slice or domain; infinite for any other target."""
+    sql = """SELECT n_articles FROM slices WHERE starts = ?1
+        UNION ALL SELECT n_reviews FROM domains WHERE name = ?1"""
+    return float(max(db.column(sql, target), default="inf"))
+
+
 def stop_waiting(db: Database, subject: Subject, target: str) -> None:
     if subject != "store":
         table, name, _ = _TABLES[subject]

@@ -15,7 +15,7 @@ from topicloom.models.search.types import Entries
 
 class _Index(Stage):
     table: ClassVar[Table]
-    prompt = repeats = True
+    prompt = repeats = filler = True
 
     def due(self, tick: Tick) -> list[str]:
         return list(map(str, index.unindexed_batches(tick.db, self.table)))

@@ -23,6 +23,7 @@ class Tick:
     now: float
     flush: bool = False  # wait for no quiet period or minimum size
     threads: int = 1  # cores that one job may use; results must not depend on it
+    number: int = 0
 
     def seed(self, target: str) -> int:
         return zlib.crc32(f"{self.settings.schedule.seed} {fold(target)}".encode()) >> 1
@@ -86,6 +87,7 @@ class Stage(ABC):
     # Raise it with the default model: older fits are then queued, unless frozen or chosen.
     version: ClassVar[int] = 1
     prompt: ClassVar[bool] = False  # the daemon also runs it for arrivals during other stages' jobs
+    filler: ClassVar[bool] = False  # its work may be done before its turn, on cores that are idle
     repeats: ClassVar[bool] = False  # one job may leave more due, to be done in the same tick
 
     @abstractmethod

@@ -13,7 +13,7 @@ from topicloom.errors import TopicloomError
 
 Result = TypeVar("Result")
 
-IDLE_SECONDS = 300  # then a worker exits, and its memory goes back to the system
+IDLE_SECONDS = 120  # then a worker exits, and its memory goes back to the system
 # Jobs already fill the cores, and a sum split among BLAS threads depends on their number.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _MEMORY = {
@@ -53,12 +53,14 @@ class Workers:
         """After a one-off tick. Idle processes stay, ready for the program's next one."""
 
     def _executor(self) -> Executor:
-        self._pool = loky.get_reusable_executor(self.count(), **_process_options())
+        self._pool = loky.get_reusable_executor(
+            self.count(), timeout=IDLE_SECONDS, **_process_options()
+        )
         return cast(Executor, self._pool)
 
 
-class SpareWorker(Workers):
-    """One process of its own, which no fit can occupy."""
+class ResidentWorker(Workers):
+    """One process of its own, which stays for as long as the daemon."""
 
     def count(self) -> int:
         return 1
@@ -115,7 +117,6 @@ def workers_for(schedule: ScheduleSettings) -> Workers:
 
 def _process_options() -> dict[str, Any]:
     return {
-        "timeout": IDLE_SECONDS,
         "initializer": in_worker.prepare,
         "initargs": (os.getpid(),),
         "env": _ONE_THREAD | _MEMORY,

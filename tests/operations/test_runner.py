@@ -182,3 +182,35 @@ def test_new_records_are_tokenised_while_every_worker_fits(store, store_path, st
         runner.tick(time.time() + LATER)
     runner.stop()
     assert stage.published == [("pots", None)]
+
+
+def test_a_stream_that_never_stops_does_not_keep_later_stages_waiting(store, store_path, stage):
+    class Followed(TokeniseReviews):
+        rounds = 0
+
+        def gather(self, tick, job):
+            work, self.rounds = super().gather(tick, job), self.rounds + 1
+            add(other, "pans", [self.rounds])
+            return work
+
+    add(store, "pots", range(5))
+    settings, first = Settings(schedule={"workers": 2}, reviews={"min_reviews": 5}), Followed()
+    with topicloom.open(store_path) as other:
+        Runner(store.db, settings, [first, stage]).tick(time.time() + LATER)
+    assert (first.rounds, stage.published) == (1, [("pots", 5)])
+
+
+def test_a_filler_is_done_on_a_core_that_an_earlier_stage_leaves_idle(store, stage, tmp_path):
+    """The earlier stage's one fit ends only once the filler's has run."""
+    done, filler = tmp_path / "done", Counting()
+    filler.kind, filler.filler = "fill", True
+
+    def fit():
+        while not done.exists():
+            time.sleep(0.05)
+
+    stage.computes["pots"], filler.computes["pots"] = fit, done.touch
+    add(store, "pots", range(5))
+    settings = Settings(schedule={"workers": 2}, reviews={"min_reviews": 5})
+    Runner(store.db, settings, [TokeniseReviews(), stage, filler]).tick(time.time() + LATER)
+    assert stage.published == filler.published == [("pots", None)]
