@@ -21,6 +21,7 @@ class Cost:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     peak_mb: float = 0.0  # resident memory, summed over the process and its workers
+    input_mb: float = 0.0
 
     def __add__(self, later: "Cost") -> "Cost":
         return Cost(
@@ -48,7 +49,7 @@ def watch(process: subprocess.Popen, done: Callable[[], object]) -> Cost:
     began, root, cpu, peak = time.perf_counter(), psutil.Process(process.pid), {}, 0
     while not done():
         with suppress(psutil.Error):
-            family = [root, *root.children()]
+            family = [root, *root.children(recursive=True)]
             cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
             peak = max(peak, sum(member.memory_info().rss for member in family))
         with suppress(subprocess.TimeoutExpired):
@@ -67,7 +68,10 @@ def run(store: Path, *arguments: object, cores: int | None = None, **settings: o
             stderr=log,
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )
+        before = sum(os.times()[2:4])
         cost = watch(process, lambda: process.poll() is not None)
+        # Sampling misses each process's last moments, and this misses workers that it left.
+        cost.cpu_seconds = max(cost.cpu_seconds, sum(os.times()[2:4]) - before)
         if process.returncode:
             log.seek(0)
             sys.exit(log.read()[-2000:])
@@ -77,7 +81,8 @@ def run(store: Path, *arguments: object, cores: int | None = None, **settings: o
 def learn(store: Path, kind: str, records: Iterable[dict], **settings: object) -> Cost:
     """From a file to every result."""
     file = write_lines(store.with_suffix(".jsonl"), records)
-    cost = run(store, "ingest", kind, file, **settings) + run(store, "tick", "--flush", **settings)
+    cost = run(store, "ingest", kind, file, "--fit", **settings)
+    cost.input_mb = file.stat().st_size / 2**20
     file.unlink()
     return cost
 
