@@ -24,8 +24,8 @@ READY = {
 def stored_reviews(store):
     """Those of its fitted domains, mixed, to be sent again."""
     return store.db.rows(
-        """SELECT domain, text, rating FROM reviews JOIN domains ON name = domain
-        WHERE state = 'fitted' AND text NOTNULL ORDER BY digest LIMIT 20000"""
+        """SELECT domain, text, rating FROM reviews WHERE text NOTNULL
+        AND domain IN (SELECT target FROM fits WHERE current) ORDER BY digest LIMIT 20000"""
     )
 
 

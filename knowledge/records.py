@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from functools import partial
@@ -27,6 +28,18 @@ Outcome = Literal["stored", "unchanged", "corrected", "refused", "superseded", "
 
 _MESSAGE_COLUMNS = ("kafka_topic", "kafka_partition", "kafka_time")
 _CLASHING = "topics_with_clashing_ids"
+_ARRIVED = "arrived_at = :now, waiting_since = ifnull(waiting_since, :now) FROM json_each(:counts)"
+_COUNTING = {
+    "news": (
+        "slice",
+        f"""UPDATE slices SET n_articles = n_articles + value,
+            n_late = n_late + value * (closed_key NOTNULL), {_ARRIVED} WHERE starts = key""",
+    ),
+    "reviews": (
+        "domain",
+        f"UPDATE domains SET n_reviews = n_reviews + value, {_ARRIVED} WHERE name = key",
+    ),
+}
 
 
 def tune_for_inserts(db: Database) -> None:
@@ -269,6 +282,7 @@ def _insert(db: Database, kind: str, records: Sequence[Row], now: float) -> None
         _place_in_slices(db, records)
     if not records:
         return
+    _count_arrivals(db, kind, records, now)
     names = sorted(set().union(*records) - {"spare_id"})
     blank, values_of = dict.fromkeys(names), itemgetter(*names)
     records = [record if record.keys() >= blank.keys() else blank | record for record in records]
@@ -282,6 +296,14 @@ def _insert(db: Database, kind: str, records: Sequence[Row], now: float) -> None
             + ", ".join([f"(?1{', ?' * len(names)})"] * size),
             [now, *chain.from_iterable(map(values_of, rows))],
         )
+
+
+def _count_arrivals(db: Database, kind: str, records: Sequence[Row], now: float) -> None:
+    """Triggers count those that leave."""
+    if kind in _COUNTING:
+        column, sql = _COUNTING[kind]
+        counts = Counter(map(itemgetter(column), records))
+        db.run(sql, counts=json.dumps(counts, ensure_ascii=False), now=now)
 
 
 def _is_it(kind: str) -> str:
