@@ -110,6 +110,8 @@ def test_a_signal_is_checked_and_dismissed_and_the_brief_goes_back_in_time(anyon
 
 
 def test_a_search_becomes_a_watch_after_a_look_back(anyone):
+    for watch in anyone.store.watches():
+        anyone.store.remove_watch(watch["name"])
     source = anyone.store.sources()["sources"][0]["source"]
     tried = anyone.store.try_watch("election", source=[source])
     anyone.visit(f"/?q=election&source={source}")
