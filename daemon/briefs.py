@@ -16,6 +16,7 @@ from topicloom.knowledge.opinions.cuts import ALL, Cut
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.ranking.ranks import stored_weighing
 from topicloom.knowledge.signals.periods import Period
+from topicloom.knowledge.signals.quoting import quoted
 from topicloom.knowledge.signals.results import (
     DomainBrief,
     MovedAspect,
@@ -31,6 +32,7 @@ from topicloom.models.core.praise import too_few
 from topicloom.models.opinions import trend
 
 EVENTS, CANDIDATES, STORIES = 10, 60, 5  # listed; weighed for that; listed for each trend
+FEWEST_EVENTS = 5
 REASONS, THEMES, FIXES = 3, 8, 3
 EARLIER_PERIODS = 3  # that a domain's period is compared with
 
@@ -40,7 +42,7 @@ def of_news(
 ) -> NewsBrief:
     wanted = Filter(period.since, period.until)
     n_articles, n_events, n_sources = counts.totals(db, Scope(wanted))
-    events = _main_events(db, Scope(wanted), signals, trends)
+    events = [_retitled(db, e, signals) for e in _main_events(db, Scope(wanted), signals, trends)]
     moved = {
         way: [chain for chain, (its, _) in trends.items() if its == way][:STORIES]
         for way in ("new", "rising", "fading")
@@ -99,9 +101,20 @@ def _main_events(
 
     while left and len(chosen) < EVENTS:
         left.remove(best := max(left, key=importance))
+        if importance(best) <= 1 and len(chosen) >= FEWEST_EVENTS:
+            break  # one report, in a story that is not moving, is no main event
         chosen.append(best)
         told[best["chain_id"]] += 1
     return chosen
+
+
+def _retitled(db: Database, event: Event, signals: list[Signal]) -> Event:
+    """By its signal's headline, which was chosen as that of what is new."""
+    ids = [s["quoted_id"] for s in signals if s["quoted_id"] and s["event_id"] == event["id"]]
+    for article in quoted(db, None, ids):
+        if article["event_id"] == event["id"]:
+            return event | {"title": article["text"], "article_id": article["id"]}
+    return event
 
 
 def of_domain(current: CurrentOpinions, period: Period, signals: list[Signal]) -> DomainBrief:

@@ -45,9 +45,7 @@ class Search:
             return None
         quoted = None if found.quoted is None else self.keys[found.quoted]
         if self.domain is None and quoted:
-            title = headlines(db, [quoted])[0]["title"]
-            told = not label or any(word in title.casefold() for word in label.casefold().split())
-            label = title if told else f"{label}: {title}"
+            label = headlines(db, [quoted])[0]["title"]
         signal = Signal(
             id=unraised_id(self.domain, found.aspect, ids[self.keys[min(figures.records)]]),
             state="unraised",

@@ -16,9 +16,11 @@ from topicloom.knowledge.signals.periods import Period, history_of, usual_days
 from topicloom.knowledge.signals.quoting import quoted
 from topicloom.knowledge.signals.results import Firing, LookBack, Watched
 from topicloom.knowledge.signals.watches import Wanted
+from topicloom.models.search.excerpts import pattern_of
 from topicloom.models.signals.types import PARAMS
 
 LOOK_BACK_DAYS, SHOWN_FIRINGS = 90, 5
+HEADLINES_READ = 100  # to choose the one that stands for many
 
 
 class Watcher:
@@ -55,7 +57,8 @@ class Watcher:
             except UsageError:  # no record is left that has a field of its filter
                 continue
             found, expected = series.of(period), series.expected(period)
-            shown = self._firing(watch.wanted, typical_first(found)) if found else None
+            ordered = typical_first(self.db, watch.wanted, found)
+            shown = self._firing(watch.wanted, ordered) if found else None
             rows.append(
                 Watched(
                     name=watch.name,
@@ -109,10 +112,18 @@ def firsts(found: Sequence[Hit]) -> list[Hit]:
     return list(earliest.values())
 
 
-def typical_first(found: Sequence[Hit]) -> list[Hit]:
-    """The articles of the largest event first; of reviews, the newest."""
+def typical_first(db: Database, wanted: Wanted, found: Sequence[Hit]) -> list[Hit]:
+    """The newest review; or the headline with most of the words, by preference of a large event."""
+    if wanted.domain is not None:
+        return list(found[::-1])
     sizes = Counter(hit.event for hit in found if hit.event)
-    return sorted(found, key=lambda hit: -sizes[hit.event or 0]) if sizes else list(found[::-1])
+    ordered = sorted(found, key=lambda hit: -sizes[hit.event or 0])
+    pattern, read = pattern_of(hits.spellings(db, wanted)), ordered[:HEADLINES_READ]
+    said = {
+        article["id"]: len({word.lower() for word in pattern.findall(article["text"])})
+        for article in quoted(db, None, [hit.id for hit in read])
+    }
+    return sorted(ordered, key=lambda hit: -said.get(hit.id, 0))
 
 
 class _Series:
@@ -143,7 +154,7 @@ class _Series:
         needed = bar(PARAMS.watch_tests)
         if not (figures := daily_burst(np.array(said), np.array(volumes), period.days, needed)):
             return None
-        found = typical_first(self.of(Period(period.until, figures.n_days)))
+        found = typical_first(self.db, self.wanted, self.of(Period(period.until, figures.n_days)))
         return Finding("burst", found, hits.spellings(self.db, self.wanted), figures.expected)
 
     def _counts(self, period: Period) -> tuple[list[int], list[int]]:

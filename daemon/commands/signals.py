@@ -1,5 +1,7 @@
 """Commands that tell what has changed."""
 
+import time
+from collections.abc import Hashable
 from operator import methodcaller
 from typing import Annotated, cast
 
@@ -20,6 +22,9 @@ from topicloom.knowledge.signals.results import DomainBrief, NewsBrief, Signal, 
 from topicloom.knowledge.signals.stored import Sighting
 
 MOST_DAYS = 3660
+KEPT_SEARCHES, KEPT_SECONDS = 32, 600
+
+_kept: dict[Hashable, list[Sighting]] = {}
 
 Domain = Annotated[str | None, Help("This review domain, in place of the news")]
 AsOf = Annotated[str | None, Help("As of this day; default: the latest that has a record")]
@@ -92,12 +97,13 @@ class SignalCommands(NewsReading, WatchCommands):
         since: Since = None,
         until: AsOf = None,
         days: Days = None,
+        raised: Annotated[bool, Help("Seek no signal; show those raised in the period")] = False,
         markdown: Annotated[bool, Help("Write it in Markdown")] = False,
     ) -> NewsBrief | DomainBrief | str:
         """A period on one page: its main events or its complaints, and what has changed."""
         name = self._domain(domain)
         period = self._period(name, since, until, days)
-        signals = self._signals(name, period, latest=not (since or until or days))
+        signals = self._signals(name, period, latest=not (since or until or days), seek=not raised)
         made: NewsBrief | DomainBrief
         if name is None:
             trends = self._trends(Filter(period.since, period.until), period.days)
@@ -123,11 +129,13 @@ class SignalCommands(NewsReading, WatchCommands):
             raise UsageError(f"a period is from 1 to {MOST_DAYS:,} days long, not {days:,}")
         return Period(last, days or usual_days(domain))
 
-    def _signals(self, domain: str | None, period: Period, *, latest: bool) -> list[Signal]:
+    def _signals(
+        self, domain: str | None, period: Period, *, latest: bool, seek: bool = True
+    ) -> list[Signal]:
         """The latest are the daemon's, if it has searched that day. Any others are sought now."""
         if latest and stored.searched_until(self.db, domain) == period.until:
             return stored.raised(self.db, domain, None)
-        if stored.is_pruned(self.db, domain):
+        if not seek or stored.is_pruned(self.db, domain):
             return stored.raised(self.db, domain, Filter(period.since, period.until))
         found = [sighting.signal for sighting in self._sightings(domain, period)]
         raised = stored.same_happenings(self.db, domain, period, found)
@@ -138,13 +146,29 @@ class SignalCommands(NewsReading, WatchCommands):
         ]
 
     def _sightings(self, domain: str | None, period: Period) -> list[Sighting]:
-        """Only this runs a model, so only this is served from another process."""
-        if self.bounds:
-            return cast(list[Sighting], self.apart(methodcaller("_sightings", domain, period)))
+        """Only this runs a model, so only this is served from another process.
+
+        A server keeps its last answers for a while, since a reader opens what a list showed.
+        """
+        if not self.bounds:
+            return self._search(domain, period)
+        age = int(time.monotonic() // KEPT_SECONDS)
+        key = self.path, domain, period, stored.state_of(self.db, domain, period), age
+        if (found := _kept.get(key)) is None:
+            found = cast(list[Sighting], self.apart(methodcaller("_search", domain, period)))
+            for old in list(_kept)[: 1 - KEPT_SEARCHES]:
+                _kept.pop(old, None)
+            _kept[key] = found
+        return found
+
+    def _search(self, domain: str | None, period: Period) -> list[Sighting]:
+        from threadpoolctl import threadpool_limits
+
         from topicloom.daemon.encoder import encoder_for
         from topicloom.daemon.searching import Search
 
         encode = None if domain is None else encoder_for(self.configured.encoder)
-        with self.db.snapshot():
+        # Its products are small and many, and idle BLAS threads would spin between them.
+        with self.db.snapshot(), threadpool_limits(1):
             search = Search.of(self.db, domain, period, encode)
             return search.sightings(self.db, search.compute())

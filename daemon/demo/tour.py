@@ -9,6 +9,7 @@ from topicloom.errors import UsageError
 STORE_NAME = "topicloom.db"
 
 SETUP = (
+    "watch add Wildfires wildfire",
     "ingest news {folder}/news.jsonl",
     "ingest objects {folder}/objects.jsonl",
     "ingest reviews {folder}/reviews.jsonl",
@@ -24,6 +25,7 @@ SIGHTS = (
     "rank {domain} --item lumo-x1",
     "brief --days 10",
     "signals --domain laptop",
+    "alerts",
 )
 
 

@@ -169,7 +169,10 @@ def _of_domain(brief: DomainBrief) -> BriefPage:
 
 def _signals(signals: list[Signal]) -> Section:
     heading = "Signals" if len(signals) <= _SIGNALS else f"Signals, {_SIGNALS} of {len(signals)}"
-    return Section(heading, signals_table(signals[:_SIGNALS], True), NO_SIGNALS)
+    rows = signals_table(signals[:_SIGNALS], True)
+    if any(signal["state"] == "unraised" for signal in signals):  # whose long ids would distract
+        rows = [{name: cell for name, cell in row.items() if name != "id"} for row in rows]
+    return Section(heading, rows, NO_SIGNALS)
 
 
 def _watches(watches: list[Watched]) -> Section:

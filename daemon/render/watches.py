@@ -36,6 +36,8 @@ def look_back(found: LookBack, brief: bool) -> Mapping[str, object]:
         f"{counted(found['n_matches'], 'record')}, and would have fired "
         f"{counted(found['n_alerts'], 'time')}."
     )
+    if not found["n_matches"]:
+        told = f"It matches nothing from {found['since']} to {found['until']}."
     latest = [
         {"day": row["day"], "records": row["n"] if row["n"] > 1 else None, "what": row["label"]}
         for row in found["latest"]

@@ -16,6 +16,15 @@ from topicloom.knowledge.signals.watches import Saved
 
 MOST_RECORDS = 1000  # that are kept of a watch's alert; it counts all
 
+_SIGNALS = {
+    "event": "An unusually large event",
+    "story": "A story is bursting",
+    "name": "{name} is bursting",
+    "new complaint": "A new complaint",
+    "growing complaint": "A growing complaint",
+    "falling praise": "Less praise for {aspect}",
+}
+
 
 class Finding(NamedTuple):
     """What a watch has to tell."""
@@ -162,8 +171,9 @@ def _of_signal(db: Database, row: Row) -> Row:
     record = quoted(db, row["domain"], [signal["quoted_id"]]) if signal["quoted_id"] else []
     place = row["domain"] or "the news"
     place += f", on {signal['item']}" if signal["item"] else ""
+    what = _SIGNALS[signal["kind"]].format(name=next(iter(signal["words"]), "A name"), **signal)
     return {
-        "summary": f"{signal['kind'].capitalize()} in {place}: {_figures(row)}.",
+        "summary": f"{what} in {place}: {_figures(row)}.",
         # An erasure may be some time in coming.
         "label": signal["label"] if record or not signal["quoted_id"] else stored.FORGOTTEN,
         "record_id": record[0]["id"] if record else None,
@@ -197,4 +207,5 @@ def _of_watch(db: Database, row: Row) -> Row:
 
 def _figures(row: Row) -> str:
     records = "reviews" if row["domain"] else "articles"
-    return f"{row['n']:,} {records} since {row['since']}, where {row['expected']:.1f} were expected"
+    usual = f"{row['expected']:,.1f}" if row["expected"] >= 0.1 else "none"
+    return f"{row['n']:,} {records} since {row['since']}, where {usual} would be usual"

@@ -45,10 +45,8 @@ def volumes(db: Database, domain: str | None, only: Filter, period: Period) -> d
 
 
 def spellings(db: Database, wanted: Wanted) -> list[str]:
-    """Those by which to find the match in a review. An article is shown by its headline."""
-    if wanted.domain is None:
-        return []
-    query = matches.read_query(db, wanted.query, wanted.language, news=False)
+    """Those by which to find the match in a review, or in a headline."""
+    query = matches.read_query(db, wanted.query, wanted.language, news=wanted.domain is None)
     found = (unmarked(each) for term in terms(query) for each in matches.spellings(db, term))
     return sorted(set(map(str.lower, found)))
 

@@ -32,6 +32,7 @@ class Sighting(NamedTuple):
 class Unsearched(NamedTuple):
     domain: str | None
     changes: int
+    n_unsearched: int  # of those
     looked_at: float
 
 
@@ -41,7 +42,8 @@ def unsearched(db: Database, *, news: bool) -> list[Unsearched]:
     if not news:
         streams = """SELECT name, domains.changes FROM domains
             JOIN fits ON current AND kind = 'opinions' AND target = name WHERE NOT frozen"""
-    sql = f"""SELECT name, streams.changes, ifnull(looked_at, 0) FROM ({streams}) AS streams
+    sql = f"""SELECT name, streams.changes, streams.changes - ifnull(looks.changes, 0),
+        ifnull(looked_at, 0) FROM ({streams}) AS streams
         LEFT JOIN signal_looks AS looks ON domain IS name
         WHERE streams.changes != ifnull(looks.changes, 0) ORDER BY name"""
     return list(map(Unsearched._make, db.execute(sql)))
@@ -50,6 +52,19 @@ def unsearched(db: Database, *, news: bool) -> list[Unsearched]:
 def searched_until(db: Database, domain: str | None) -> date | None:
     day = db.value("SELECT until FROM signal_looks WHERE domain IS ?", domain)
     return date.fromisoformat(day) if day else None
+
+
+def state_of(db: Database, domain: str | None, period: Period) -> tuple[object, ...]:
+    """It changes with the records and the fits that a search of the period would read."""
+    sql = """SELECT total(changes), total(frozen), (SELECT max(key) FROM ungrouped_articles),
+        (SELECT total(id) FROM fits WHERE current AND target IN (
+            SELECT starts FROM slices WHERE starts <= ?2))
+        FROM slices WHERE starts <= ?2"""
+    if domain is not None:
+        sql = """SELECT changes, (SELECT max(key) FROM unlabelled_reviews WHERE domain = ?1),
+            (SELECT total(id) FROM fits WHERE current AND target = ?1), ?2
+            FROM domains WHERE name = ?1"""
+    return tuple(db.execute(sql, (domain, str(period.until))).fetchone())
 
 
 def is_pruned(db: Database, domain: str | None) -> bool:

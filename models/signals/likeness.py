@@ -1,6 +1,6 @@
 """How alike sentences are in meaning, and which may tell of a fault."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -40,8 +40,17 @@ class Likeness:
 
     def roughly(self, some: Some, others: Ints | None = None) -> Floats:
         """Cosines, (some, others); with every sentence unless others are given."""
-        cosines = self.rows[some] @ (self.rows if others is None else self.rows[others]).T
-        return np.asarray(cosines if self.encode else cosines.toarray())
+        return self.roughly_with(others)(some)
+
+    def roughly_with(self, others: Ints | None) -> Callable[[Some], Floats]:
+        """For many comparisons with the same sentences, whose rows are then gathered once."""
+        right = (self.rows if others is None else self.rows[others]).T
+
+        def cosines(some: Some) -> Floats:
+            products = self.rows[some] @ right
+            return np.asarray(products if self.encode else products.toarray())
+
+        return cosines
 
     def closely(self, some: Some, others: Ints) -> Floats:
         if not self.encode:

@@ -59,7 +59,7 @@ class News:
 
 
 def find_signals(news: News) -> list[Found]:
-    """The strongest first. A label is as yet only the name or words that burst, if any did."""
+    """The strongest first. They have no label yet, which will be the quoted article's title."""
     if min(news.timeline.sizes) < PARAMS.least_records:
         return []
     least = PARAMS.least_share * news.timeline.sizes[0]
@@ -90,7 +90,7 @@ def _of_words(news: News) -> Iterator[Found]:
             saying = rows_with(has, *columns)
             if (figures := timeline.burst(saying, needed)) and timeline.keeps_to_origins(saying):
                 written = tuple(_as_written(news, figures, column) for column in columns)
-                yield Found("story", figures, written)
+                yield Found("story", figures, written, terms=tuple(columns))
 
 
 def _as_written(news: News, figures: Figures, term: int) -> str:
@@ -148,16 +148,20 @@ def _happening(news: News, group: Sequence[Found]) -> Found | None:
     return replace(
         group[0],
         kind=kind,
-        words=tuple(words[: PARAMS.n_words]),
-        label=next(iter(names), " ".join(group[0].words)),
-        quoted=_headline(news, records, event),
+        words=tuple(dict.fromkeys([*names[:1], *words]))[: PARAMS.n_words],
+        quoted=_headline(news, records, event, group[0].terms),
         event=event,
         chain=chain if in_chain else None,
     )
 
 
-def _headline(news: News, records: Ints, event: int | None) -> int:
-    """The most typical title, by preference of the main event, and no question or "Live: ..."."""
+def _headline(news: News, records: Ints, event: int | None, terms: Sequence[int]) -> int:
+    """The most typical title of those with a term that burst.
+
+    By preference it is of the main event, and no question or "Live: ...".
+    """
+    if (telling := news.titles[records][:, list(terms)].sum(axis=1) > 0).any():
+        records = records[telling]
     titles = unit(reweighted(news.titles, idf(len(news.times), holders(news.titles)))[records])
     stops, starts = starts_of(is_one_of(news.openings, {FULL_STOP})), news.openings.token_starts
     plain = stops[starts[records] + news.title_lengths[records]] == stops[starts[records]]

@@ -93,10 +93,11 @@ class Found:
     kind: Kind
     figures: Figures
     words: tuple[str, ...]  # the most telling first
-    label: str = ""  # in the news, the quoted article's title is still to be added
+    label: str = ""  # none in the news, where it is the quoted article's title
     quoted: int | None = None  # the record whose words the label has
     quotes: tuple[str, ...] = ()  # for each of its reviews, the part that says it
     item: str | None = None
     aspect: str | None = None
     event: int | None = None  # that has most of its articles
     chain: int | None = None
+    terms: tuple[int, ...] = ()  # of the news' vocabulary, if it is they that burst

@@ -48,7 +48,7 @@ class Walker:
         To choose the j-th nearest of the period's is to make about j tests, which a jump pays for.
         """
         (path, reached), reach = self._closely(start), self.likeness.near * PARAMS.jump_reach
-        for _ in range(PARAMS.most_jumps):
+        for _ in range(PARAMS.most_jumps if reached >= PARAMS.worth_a_walk else 0):
             hits = path[self.now[path]]
             others = self.starts[~np.isin(self.reviews[self.starts], self.reviews[path])]
             others = others[_best(_nearness(self.likeness.roughly(hits, others)), PARAMS.jump_pool)]
@@ -75,17 +75,18 @@ class Walker:
     def _walk(self, start: int, pool: Ints, *, close: bool) -> Walk:
         """To its most surprising point. A step in the period brings more of the pool in reach."""
         reviews, handicap = self.reviews[pool], self.handicap[pool]
-        compare = self.likeness.closely if close else self.likeness.roughly
+        roughly = self.likeness.roughly_with(pool)
         path, hits, free = [start], [start], reviews != self.reviews[start]
-        in_reach, best, length = np.full(len(pool), not close), 0.0, 1
+        in_reach, best, length = np.zeros(len(pool), bool), 0.0, 1
         while len(path) - length <= PARAMS.most_misses and len(path) < PARAMS.longest_walk:
             if path[-1] == hits[-1]:
+                scores = _nearness(roughly(hits)) - handicap
                 if close:
-                    rough = _nearness(self.likeness.roughly(hits, pool)) - handicap
                     fetched = max(PARAMS.fetched // len(hits), PARAMS.least_fetched)
-                    in_reach[_best(rough * ~in_reach, fetched)] = True
-                scores = np.zeros(len(pool))
-                scores[in_reach] = _nearness(compare(hits, pool[in_reach])) - handicap[in_reach]
+                    in_reach[_best(scores * ~in_reach, fetched)] = True
+                    near = _nearness(self.likeness.closely(hits, pool[in_reach]))
+                    scores = np.zeros(len(pool))
+                    scores[in_reach] = near - handicap[in_reach]
             if (offered := scores * free).max(initial=0) < self.likeness.near:
                 break
             path.append(pool[step := offered.argmax()])

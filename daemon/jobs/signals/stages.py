@@ -12,7 +12,9 @@ from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.signals import alerts, stored
 from topicloom.knowledge.signals.periods import Period, latest_day, usual_days
-from topicloom.models.signals.types import Found
+from topicloom.models.signals.types import PARAMS, Found
+
+TRICKLE_RESTS = 8  # so many are waited while too few records have come to be a signal themselves
 
 
 class _FindSignals(Stage):
@@ -23,8 +25,11 @@ class _FindSignals(Stage):
         return [
             stream.domain or WHOLE_STORE
             for stream in stored.unsearched(tick.db, news=self.news)
-            if tick.flush or tick.now - stream.looked_at >= self.rest
+            if tick.flush or tick.now - stream.looked_at >= self._rest_for(stream)
         ]
+
+    def _rest_for(self, stream: stored.Unsearched) -> float:
+        return self.rest * (1 if stream.n_unsearched >= PARAMS.least_records else TRICKLE_RESTS)
 
     def gather(self, tick: Tick, job: Job) -> Work[list[Found]] | Direct | None:
         db, streams = tick.db, stored.unsearched(tick.db, news=self.news)
