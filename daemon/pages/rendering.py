@@ -11,14 +11,14 @@ from markupsafe import Markup
 
 from topicloom.daemon.pages import assets, phrasing
 from topicloom.daemon.pages.links import Place, address, href
-from topicloom.daemon.pages.views import SECTIONS, views
+from topicloom.daemon.pages.views import SECTIONS
 from topicloom.knowledge.database import Row
 
 
 def render_page(template: str, place: Place, shown: Row) -> str:
     frame = {
         "served": True,
-        "sections": {name: home for name, home in SECTIONS.items() if home in views()},
+        "sections": SECTIONS,
         "section": place.view.section,
         "view": place.view.name,
         "takes": place.view.takes,

@@ -46,8 +46,7 @@ def page_routes(stores: Stores) -> APIRouter:
     @router.get("/")
     def home(request: Request) -> Response:
         """With a search or dates, the timeline."""
-        timeline = request.query_params or HOME not in views()
-        return by_get(views()["stories" if timeline else HOME], request)
+        return by_get(views()["stories" if request.query_params else HOME], request)
 
     @router.post(FORM_PATH)
     async def by_form(request: Request) -> Response:

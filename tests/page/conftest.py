@@ -17,6 +17,7 @@ from selectolax.lexbor import LexborHTMLParser
 import topicloom
 from page.people import DEVICES, Person
 from topicloom.daemon.demo import sample
+from topicloom.daemon.pages.links import CARRIED
 from topicloom.daemon.settings import load_settings
 from topicloom.daemon.web.app import create_app
 
@@ -79,9 +80,12 @@ def connect(store_path):
 
 
 @pytest.fixture
-def visit(connect):
-    client = connect()
+def client(connect):
+    return connect()
 
+
+@pytest.fixture
+def visit(client):
     def get(path, status=200, **parameters):
         response = client.get(path, params=parameters or None)
         assert response.status_code == status, response.text[-1500:]
@@ -91,26 +95,28 @@ def visit(connect):
 
 
 @pytest.fixture
-def crawl(connect):
-    """Follows links from the start: `each` of every view and set of parameters."""
+def crawl(client):
+    """Follows links from the start: `each` of every view and set of its own parameters."""
 
-    def walk(*starts, each=1, only=lambda url: True):
-        client, kinds, found, waiting = connect(), Counter(), {}, ["/", *starts]
+    def walk(*starts, each=1, only=lambda url: True, downloads=False):
+        kinds, found, waiting = Counter(), {}, ["/", *starts]
         while waiting:
             url = waiting.pop(0)
             parts = urlsplit(url)
             query = parse_qs(parts.query)
-            kind = parts.path, *sorted(query), *query.get("format", ())
-            if url in found or kinds[kind] >= each or not only(url):
+            own = query.get("download") or sorted(query.keys() - set(CARRIED))
+            kind = parts.path, *own, url in starts
+            if url in found or (kinds[kind] >= each and url not in starts) or not only(url):
                 continue
             kinds[kind] += 1
             response = client.get(url)
             is_page = response.headers["content-type"].startswith("text/html")
             tree = LexborHTMLParser(response.text) if is_page else None
             found[url] = SimpleNamespace(path=parts.path, status=response.status_code, tree=tree)
-            links = (link.attributes["href"] for link in tree.css("a[href]")) if tree else ()
+            followed = "a[href]" if downloads else "a[href]:not([download])"
+            links = (link.attributes["href"] for link in tree.css(followed)) if tree else ()
             waiting += [urljoin("/", link) for link in links if link.startswith("./")]
-        return found
+        return {url: page for url, page in found.items() if page.tree or downloads}
 
     return walk
 
@@ -157,7 +163,8 @@ def server(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()
-        yield SimpleNamespace(path=path, address=f"http://127.0.0.1:{listener.getsockname()[1]}")
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        yield SimpleNamespace(path=path, address=address, client=TestClient(app, address))
         running.should_exit = True
         thread.join()
 
@@ -172,7 +179,7 @@ def site(server, demo_folder):
 
     hold(demo_folder / "topicloom.db")
     with topicloom.open(server.path) as store:
-        yield SimpleNamespace(address=server.address, store=store, hold=hold, token=TOKEN)
+        yield SimpleNamespace(**vars(server), store=store, hold=hold, token=TOKEN)
 
 
 @contextmanager

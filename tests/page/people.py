@@ -12,6 +12,7 @@ DEVICES = {
     "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True},
     "keyboard": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "dark"},
 }
+UNLINKED = ("/fitting", "/?q=flood", "/integrate?domain=camera&expert=The+battery+lasts+all+day.")
 MOST_TABS = 400
 WAY_TO = """target => target == document.activeElement ? null
     : target.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING

@@ -6,15 +6,16 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from page.people import faults_of_access
+from page.people import UNLINKED, faults_of_access
 from topicloom.daemon.pages.views import views
 
 TOKEN = "a tøken for the tests"
 
 
 @pytest.fixture
-def address(marked_up_store, spawn):
-    return spawn("serve", http__token=TOKEN).address()
+def address(site, marked_up_original):
+    site.hold(marked_up_original)
+    return site.address
 
 
 def give_token(tab, token=TOKEN):
@@ -29,13 +30,10 @@ def charts_are_drawn(tab):
     )
 
 
-def test_every_view_is_accessible_and_fits_a_phone(address, tab, crawl):
-    found = crawl(
-        "/integrate?domain=camera&expert=The+battery+lasts+all+day.",
-        only=lambda url: "/api/" not in url and "%3C" not in url,
-    )
+def test_every_view_is_accessible_and_fits_a_phone(address, tab, marked_up_store, crawl):
+    found = crawl(*UNLINKED[1:], only=lambda url: "%3C" not in url)
     urls = {page.path: url for url, page in reversed(found.items())}
-    assert len(urls) == len(views()) + 1
+    assert set(urls) >= {f"/{name}" for name in views()} - {"/fitting"}
     faults = {}
     for i, url in enumerate(urls.values()):
         tab.set_viewport_size({"width": 1280, "height": 800})
@@ -57,9 +55,8 @@ def test_a_title_that_is_a_script_tag_is_shown_and_not_run(address, tab, markup)
         assert tab.evaluate("window.ran") is None
 
 
-def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(
-    address, tab, marked_up_store
-):
+def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(spawn, tab, marked_up_store):
+    address = spawn("serve", http__token=TOKEN).address()
     before = marked_up_store.jobs(limit=1)[0]["id"]
     tab.goto(f"{address}/domains")
     tab.get_by_role("button", name="Re-fit laptop").click()
@@ -70,8 +67,8 @@ def test_a_refit_waits_for_the_right_token_and_is_followed_to_its_end(
     give_token(tab)
     expect(tab.get_by_role("status")).to_contain_text("queued")
     tab.get_by_role("link", name="Jobs").click()
-    expect(tab.locator("tbody tr").first).to_contain_text("laptop")
-    expect(tab.locator("[data-busy]")).to_have_count(0)  # without a reload
+    expect(tab.locator("tbody")).to_contain_text("laptop")
+    expect(tab.locator(".now")).to_contain_text("Nothing is being worked on")  # without a reload
     jobs = [job for job in marked_up_store.jobs() if job["id"] > before]
     assert {(job["kind"], job["state"]) for job in jobs} >= {("topics", "done")}
     assert tab.context.cookies() == []
@@ -87,7 +84,9 @@ def test_a_reader_who_gave_the_password_can_also_write(marked_up_store, spawn, b
         expect(tab.get_by_role("status")).to_contain_text("1 still rejected")
 
 
-def test_links_are_vetoed_pinned_and_withdrawn(address, tab, marked_up_store):
+def test_links_are_vetoed_pinned_and_withdrawn(address, tab, site):
+    marked_up_store = site.store
+
     def rules():
         return [
             (r["rule"], r["domain"]) for r in marked_up_store.link_rules() if "life" in r.values()

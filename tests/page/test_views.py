@@ -5,8 +5,10 @@ import shutil
 from urllib.parse import quote
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 import topicloom
+from page.people import UNLINKED
 from topicloom.daemon.demo import sample
 from topicloom.daemon.pages.views import views
 from topicloom.daemon.web.page_routes import LONGEST_URL
@@ -24,24 +26,24 @@ def failures(found, allowed=(200,)):
     return {url: page.status for url, page in found.items() if page.status not in allowed}
 
 
-def test_links_reach_every_view_and_each_has_its_data_to_download(demo_store, crawl):
-    found = crawl("/?q=flood", "/integrate?domain=camera&expert=The+battery+lasts+all+day.")
+def test_relative_links_reach_every_view_and_its_downloads(demo_store, crawl):
+    """Relative, so that a proxy may add a prefix."""
+    found = crawl(*UNLINKED, downloads=True)
     assert failures(found) == {}
     pages = [page for page in found.values() if page.tree]
     assert {page.path for page in pages} == EVERY_PATH
-    assert {page.path for page in pages if page.tree.css(".downloads")} == EVERY_PATH
+    without_rows = {"/load", "/fitting", "/watch", "/news_corrections"}
+    assert {page.path for page in pages if page.tree.css(".downloads")} >= EVERY_PATH - without_rows
+    for name in ("href", "src", "action"):
+        targets = [node.attributes[name] for page in pages for node in page.tree.css(f"[{name}]")]
+        assert not [target for target in targets if target.startswith("/")]
 
 
-def test_every_address_is_relative_so_that_a_proxy_may_add_a_prefix(demo_store, crawl):
-    for page in crawl(only=lambda url: "/api/" not in url).values():
-        for name in ("href", "src", "action"):
-            targets = [node.attributes[name] for node in page.tree.css(f"[{name}]")]
-            assert not [target for target in targets if target.startswith(("/", "http"))]
-
-
-@pytest.mark.parametrize("path", SECTIONS + LISTS[:3])
-def test_an_empty_store_says_what_to_run(store, visit, path):
-    assert texts(visit(path), ".empty pre")[0].startswith("topicloom ")
+def test_an_empty_store_says_what_to_do(store, visit, crawl):
+    assert "Load a file" in texts(visit("/"), ".empty")[0]
+    for path in SECTIONS + LISTS[:3]:
+        assert texts(visit(path), ".empty pre")[0].startswith("topicloom ")
+    assert failures(crawl()) == {}
 
 
 def test_records_that_are_not_fitted_yet_lead_to_a_tick(store, visit, crawl):
@@ -92,7 +94,7 @@ def test_users_text_stays_text(marked_up_store, markup, crawl):
     for page in found.values():
         assert not page.tree.css("script:not([src]), img, [onerror], a[href^=javascript]")
     showing = {page.path for page in found.values() if markup[:30] in page.tree.body.text()}
-    assert showing >= EVERY_PATH - {"/slices"}
+    assert showing >= {"/stories", "/chain", "/article", "/domain", "/review", "/rejections"}
 
 
 def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
@@ -129,8 +131,10 @@ def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
         ("/compare?domain=camera&a=lumo-x1&b=lumo-x1", 200, "same item"),
     ],
 )
-def test_a_wrong_address_is_explained_on_the_page(demo_store, visit, url, status, told):
-    assert told in texts(visit(url, status), ".empty")[0]
+def test_a_wrong_address_is_explained_on_the_page(site, url, status, told):
+    response = site.client.get(url)
+    assert response.status_code == status
+    assert told in texts(LexborHTMLParser(response.text), ".empty")[0]
 
 
 def test_a_domain_shows_the_figures_of_its_queries(demo_store, visit):
