@@ -22,7 +22,8 @@ def brief(
 ) -> Row:
     """Of the news or of a domain. A store with no news leads with its largest domain."""
     status = store.status()
-    domains = sorted(store.domains(), key=lambda row: -row["n_reviews"])[:LISTED_DOMAINS]
+    fitted = [row for row in store.domains() if row["fitted_at"]]
+    domains = sorted(fitted, key=lambda row: -row["n_reviews"])[:LISTED_DOMAINS]
     shown: Row | None
     if domain or status["articles"]:
         shown = period_of(store, domain, since, until)
@@ -36,6 +37,7 @@ def brief(
     return shown | {
         "status": status,
         "domains": sorted((row["name"] for row in domains), key=str.casefold),
+        "more_domains": len(fitted) > len(domains),
         "elsewhere": [row for row in elsewhere if row["domain"] not in (None, name)][:LISTED],
         "alerts": [row for row in alerts if row["watch"]][:LISTED],
         **_other_periods(store, name, shown["period"]),

@@ -37,8 +37,7 @@ class CorrectionCommands(NewsReading):
             db, scope = self.db, self._scope(filters, chain=id)
             if bool(event) == bool(words or scope.filter != Filter()):
                 raise UsageError(
-                    "say which events to split off: name them with --event, "
-                    "or choose them with --words, --since, --until, --source or --where"
+                    "choose the events to split off: either one by one, or by words or a filter"
                 )
             within = None
             if words:

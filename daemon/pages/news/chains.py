@@ -8,6 +8,7 @@ from topicloom.daemon.pages.bands import Axis
 from topicloom.daemon.pages.graphs import chain_graph
 from topicloom.daemon.pages.news import reading
 from topicloom.daemon.pages.news.reading import HEADLINES, KEY_EVENTS, OUTLETS
+from topicloom.daemon.pages.news.timelines import KINDS
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.phrasing import last_day
 from topicloom.errors import NotFoundError
@@ -31,7 +32,7 @@ def chain(
     page: PageNumber = 1,
 ) -> Row:
     """Its slices are shown in parts, counted from the latest."""
-    wanted = reading.passing(store, filters, chain=id)
+    wanted = reading.passing(filters, partial(store.chain, id, events=0), "n_in_range")
     told = partial(store.chain, id, **wanted)
     listed: Row = {"limit": HEADLINES + 1, "offset": (page - 1) * HEADLINES}
     story = told(events=KEY_EVENTS, links=True, by="day", **listed)
@@ -43,6 +44,7 @@ def chain(
         | _part(store, story, part)
         | {
             "chain": story,
+            "kind_means": next(told[1] for k, told in KINDS.items() if story["kind"].startswith(k)),
             "whole": bool(filters and not wanted),
             "wanted": wanted,
             "by_day": reading.day_axis(story["groups"]),
@@ -92,12 +94,14 @@ def _part(store: Viewed, story: Story, number: int) -> Row:
     shown = Listing.among(steps(story), number, CHAIN_SLICES)
     columns = [row["starts"] for row in reversed(shown.rows)]
     topics = [topic for topic in story["topics"] if topic["starts"] in columns]
+    slices = store.slices()[::-1]
     return {
         "steps": shown,
+        "last_days": {row["starts"]: last_day(row["ends"]) for row in slices},
         "volumes": story["timeline"],
         "columns": list(dict.fromkeys(topic["starts"] for topic in topics)),
         "n_topics": len(topics),
-        "graph": chain_graph(topics, story["shifts"], Axis.of(store.slices()[::-1]).places),
+        "graph": chain_graph(topics, story["shifts"], Axis.of(slices).places),
     }
 
 

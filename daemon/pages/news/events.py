@@ -11,6 +11,7 @@ from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news import event_views, views
 from topicloom.knowledge.news.event_views import Order
+from topicloom.knowledge.news.ids import find_chain, find_subject
 from topicloom.knowledge.paging import Page
 
 SECTION = "News"
@@ -47,8 +48,7 @@ def event(
     by: str | None = None,
     page: PageNumber = 1,
 ) -> Row:
-    """Whole, if none of its articles passes the filter."""
-    wanted: Filters = filters if store.event(id, limit=0, **filters)["n_articles"] else {}
+    wanted = reading.passing(filters, partial(store.event, id))
     told = store.event(id, by=by, limit=0, **wanted)
     shown = reading.searched(store, q, page, event=id, top=0, **wanted)
 
@@ -103,9 +103,10 @@ def sources(
 
 def _trail(store: Viewed, chain: int | None, subject: int | None = None) -> Row:
     """The story and the subject that a view lies within."""
-    story = next(iter(views.chains_among(store.db, [chain] if chain else [])), None)
-    subject = story["subject_id"] if story else subject
-    label = event_views.subject_label(store.db, subject)
+    db = store.db
+    story = views.chains_among(db, [find_chain(db, chain)])[0] if chain else None
+    subject = story["subject_id"] if story else subject and find_subject(db, subject)
+    label = event_views.subject_label(db, subject)
     return {"story": story, "subject": {"id": subject, "label": label} if label else None}
 
 

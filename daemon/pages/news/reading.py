@@ -1,6 +1,6 @@
 """What the views of the news share: the days that they cover, and the search that led to them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
 from typing import Any
@@ -66,6 +66,6 @@ def spellings(store: Viewed, q: str, domain: str | None = None) -> list[str]:
     return store.search(q, domain=domain, until=date.min.isoformat(), top=0)["spellings"]
 
 
-def passing(store: Viewed, filters: Filters, **within: Any) -> Filters:
-    """The filter, unless it leaves nothing of that subject or story, which is then shown whole."""
-    return filters if filters and store.events(limit=1, **within, **filters) else {}
+def passing(filters: Filters, told: Callable[..., Any], count: str = "n_articles") -> Filters:
+    """The filter, unless it leaves nothing of a subject, story or event, which is then whole."""
+    return filters if filters and told(limit=0, **filters)[count] else {}

@@ -29,7 +29,7 @@ def subjects(store: Viewed, filters: Filters, q: str = "", page: PageNumber = 1)
 
 def subject(store: Viewed, id: int, filters: Filters, q: str = "", page: PageNumber = 1) -> Row:
     """With a search its matches are paged, and otherwise its stories."""
-    wanted = reading.passing(store, filters, subject=id)
+    wanted = reading.passing(filters, partial(store.subject, id, events=0))
     told = store.subject(id, events=KEY_EVENTS, by="day", **Page()._asdict(), **wanted)
     shown = reading.searched(store, q, page, subject=id, **wanted)
     if (found := shown["found"]) and found["chains"]:
