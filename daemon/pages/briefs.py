@@ -1,5 +1,6 @@
 """The front page: what happened in a period, what is unusual and what needs attention."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.news.reading import labels_of
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.signals.periods import Period, latest_day
 
 SECTION = "Brief"
@@ -18,37 +20,41 @@ _NEWS_LENGTHS, _REVIEW_LENGTHS = (1, 3, 7, 30), (7, 30, 90, 365)
 
 
 def brief(
-    store: Viewed, domain: str | None = None, since: str | None = None, until: str | None = None
+    store: Viewed,
+    domain: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    search: bool = False,
 ) -> Row:
-    """Of the news or of a domain. A store with no news leads with its largest domain."""
+    """Of the news or of a domain. A store with no news leads with its largest domain.
+
+    Searching reviews for the signals of other days takes seconds, so it waits to be asked for.
+    """
     status = store.status()
     fitted = [row for row in store.domains() if row["fitted_at"]]
-    domains = sorted(fitted, key=lambda row: -row["n_reviews"])[:LISTED_DOMAINS]
-    shown: Row | None
-    if domain or status["articles"]:
-        shown = period_of(store, domain, since, until)
-    else:
-        shown = _of_first_fitted(store, [row["name"] for row in domains], since, until)
-    if not shown:
+    domains = [row["name"] for row in sorted(fitted, key=lambda row: -row["n_reviews"])]
+    name = domain if domain or status["articles"] else _first_with_aspects(store, domains)
+    if not (name or status["articles"]):
         return {"brief": None, "status": status}
-    name = shown["domain"]
+    shown = period_of(store, name, since, until, raised=bool(name) and not search)
     elsewhere = [] if domain else store.signals(everywhere=True, since=since, until=until)
-    alerts = store.alerts(domain=domain, limit=_SEARCHED_ALERTS, since=since, until=until)
+    alerts = store.alerts(domain=domain, since=since, until=until, limit=_SEARCHED_ALERTS)
     return shown | {
         "status": status,
-        "domains": sorted((row["name"] for row in domains), key=str.casefold),
-        "more_domains": len(fitted) > len(domains),
+        "unsearched": bool(name and (since or until) and not search),
+        "domains": sorted(domains[:LISTED_DOMAINS], key=str.casefold),
+        "more_domains": len(domains) > LISTED_DOMAINS,
         "elsewhere": [row for row in elsewhere if row["domain"] not in (None, name)][:LISTED],
         "alerts": [row for row in alerts if row["watch"]][:LISTED],
-        **_other_periods(store, name, shown["period"]),
+        **_other_periods(store, shown["domain"], shown["period"]),
     }
 
 
 def period_of(
-    store: Viewed, domain: str | None, since: str | None, until: str | None, days: int | None = None
+    store: Viewed, domain: str | None, since: str | None, until: str | None, **options: Any
 ) -> Row:
     """What a brief's view and its report both show."""
-    told: Any = store.brief(domain=domain, since=since, until=until, days=days)
+    told: Any = store.brief(domain=domain, since=since, until=until, **options)
     first, last = (date.fromisoformat(told[end]) for end in ("since", "until"))
     shown = {
         "brief": told,
@@ -57,20 +63,17 @@ def period_of(
         "signals": told["signals"],
     }
     if domain:
-        return shown | {name: told[name] for name in ("moved", "themes", "to_fix")}
+        changes = [*told["moved"], *told["themes"]]
+        return shown | {"changes": changes, "to_fix": told["to_fix"]}
     trends = [{"trend": way, **row} for way in ("new", "rising", "fading") for row in told[way]]
     labels = labels_of(store, told["events"])
     return shown | {"events": told["events"], "trends": trends, "labels": labels}
 
 
-def _of_first_fitted(
-    store: Viewed, domains: list[str], since: str | None, until: str | None
-) -> Row | None:
+def _first_with_aspects(store: Viewed, domains: list[str]) -> str | None:
     for domain in domains:
-        try:
-            return period_of(store, domain, since, until)
-        except NotFoundError:
-            continue
+        with suppress(NotFoundError):
+            return CurrentOpinions.of(store.db, domain).domain
     return None
 
 

@@ -29,7 +29,7 @@ def stories_report(store: Viewed, filters: Filters) -> str:
 
 
 def brief_report(store: Viewed, domain: str | None, days: int | None, filters: Filters) -> str:
-    shown = period_of(store, domain, filters.get("since"), filters.get("until"), days)
+    shown = period_of(store, domain, filters.get("since"), filters.get("until"), days=days)
     return render_report("brief_report", shown)
 
 

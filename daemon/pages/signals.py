@@ -36,7 +36,7 @@ def signals(
     if show or not (domain or since or until):
         listed = partial(raised, history=show == "history", dismissed=show == "dismissed")
         return {"page": Listing.of(listed, page), "period": None}
-    sought = period_of(store, domain, since, until)
+    sought = period_of(store, domain, since, until, raised=not (since or until))
     elsewhere = [] if domain else [row for row in raised() if row["domain"]]
     return {"page": Listing.among(sought["signals"] + elsewhere, page), "period": sought["period"]}
 

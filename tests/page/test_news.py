@@ -17,8 +17,7 @@ def first(person, selector):
 def test_a_search_is_kept_down_to_an_article_and_back(anyone):
     kept = {"q": "strike", "since": "2025-03-05"}
     story = anyone.store.search("strike", since=kept["since"])["chains"][0]
-    anyone.visit("/")
-    anyone.follow("News")
+    anyone.visit("/stories")
     anyone.fill("Search", kept["q"])
     anyone.fill("From", kept["since"])
     anyone.follow("Show")
@@ -84,14 +83,13 @@ def test_an_event_and_an_article_are_moved_listed_and_taken_back(anyone):
     anyone.change("Move", "Moved to")
     assert [row["kind"] for row in anyone.store.corrections()] == ["article move", "event move"]
 
-    anyone.follow("Stories", ".trail")
-    anyone.follow("Corrections")
+    anyone.visit("/news_corrections")
     anyone.sees(f"to the story {other['label']}")
     anyone.change("Take back", "Taken back")
     assert [row["kind"] for row in anyone.store.corrections()] == ["event move"]
 
 
-def test_a_signal_is_checked_and_dismissed_and_the_brief_goes_back_in_time(anyone):
+def test_a_signal_is_checked_and_dismissed(anyone):
     brief = anyone.store.brief()
     signal = brief["signals"][0]
     anyone.visit("/")
@@ -102,17 +100,21 @@ def test_a_signal_is_checked_and_dismissed_and_the_brief_goes_back_in_time(anyon
     anyone.undo()
     assert anyone.store.brief() == brief
 
-    anyone.follow("Brief")
+
+def test_the_brief_goes_back_in_time_and_forward_again(anyone):
+    brief = anyone.store.brief(domain="laptop")
+    anyone.visit("/brief?domain=laptop")
     anyone.follow("Earlier")
     assert asked(anyone)["until"] == str(date.fromisoformat(brief["since"]) - timedelta(1))
     anyone.follow("Later")
-    assert asked(anyone) == {"since": brief["since"], "until": brief["until"]}
+    assert asked(anyone) == {name: brief[name] for name in ("domain", "since", "until")}
 
 
 def test_a_search_becomes_a_watch_after_a_look_back(anyone):
     for watch in anyone.store.watches():
         anyone.store.remove_watch(watch["name"])
     source = anyone.store.sources()["sources"][0]["source"]
+    before = anyone.store.watches()
     tried = anyone.store.try_watch("election", source=[source])
     anyone.visit(f"/?q=election&source={source}")
     anyone.follow("Watch this search")
@@ -120,12 +122,12 @@ def test_a_search_becomes_a_watch_after_a_look_back(anyone):
     anyone.press("Save this watch")
     anyone.fill("Name", "The vote")
     anyone.change("Save", "Watching “The vote”")
-    anyone.press("Remove the watch")
+    anyone.press("Remove the watch The vote")
     anyone.change("Remove", "Removed")
-    assert anyone.store.watches() == []
+    assert anyone.store.watches() == before
     anyone.undo()
-    (watch,) = anyone.store.watches()
-    assert (watch["name"], watch["query"], watch["source"]) == ("The vote", "election", [source])
+    (watch,) = (row for row in anyone.store.watches() if row["name"] == "The vote")
+    assert (watch["query"], watch["source"]) == ("election", [source])
 
 
 def test_the_pointer_reads_a_slice_and_drags_a_period_which_back_forgets(someone):

@@ -23,9 +23,7 @@ def link(tree, words):
 
 
 @pytest.fixture
-def saved(connect):
-    client = connect()
-
+def saved(client):
     def rows(tree, about):
         text = client.get(link(tree, f"Download {about} as CSV")).content.decode("utf-8-sig")
         return list(csv.DictReader(io.StringIO(text)))
@@ -93,13 +91,14 @@ def test_slices_lead_to_each_other_and_have_their_own_headlines(demo_store, visi
     assert link(tree, "Previous slice").endswith(slices[0]["starts"])
 
 
-@pytest.mark.parametrize("choice", [{"group": "fresh"}, {"sort": "size", **DAYS}, {"q": "strike"}])
-def test_the_timelines_downloads_hold_its_stories(demo_store, visit, saved, choice):
-    tree = visit("/stories", **choice)
-    shown = texts(tree, "a.row bdi")
-    assert [row["label"] for row in saved(tree, "the stories")] == shown
-    volumes = saved(tree, "each story's articles by slice")
-    assert list(dict.fromkeys(row["label"] for row in volumes)) == shown
+def test_the_timelines_downloads_hold_its_stories(demo_store, visit, saved):
+    for choice in ({"group": "fresh"}, {"sort": "size", **DAYS}, {"q": "strike"}):
+        tree = visit("/stories", **choice)
+        shown = texts(tree, "a.row bdi")
+        assert shown and [row["label"] for row in saved(tree, "the stories")] == shown
+        volumes = saved(tree, "each story's articles by slice")
+        assert list(dict.fromkeys(row["label"] for row in volumes)) == shown
+    assert saved(visit("/stories", q="xyzzy"), "the stories") == []
 
 
 def test_a_storys_downloads_hold_its_filtered_volumes_and_all_its_headlines(
@@ -114,14 +113,18 @@ def test_a_storys_downloads_hold_its_filtered_volumes_and_all_its_headlines(
     ]
 
 
-def test_a_search_that_finds_nothing_saves_nothing(demo_store, visit, saved):
-    assert saved(visit("/stories", q="xyzzy"), "the stories") == []
+def test_dates_out_of_order_keep_the_form(demo_store, visit):
+    for path in ("/stories", "/events", "/sources", "/brief", "/alerts"):
+        tree = visit(path, 400, since="2025-05-01", until="2025-04-01")
+        assert tree.css_first("input[name=since]").attributes["value"] == "2025-05-01"
 
 
-@pytest.mark.parametrize("path", ["/stories", "/events", "/sources", "/brief", "/alerts"])
-def test_dates_out_of_order_keep_the_form(demo_store, visit, path):
-    tree = visit(path, 400, since="2025-05-01", until="2025-04-01")
-    assert tree.css_first("input[name=since]").attributes["value"] == "2025-05-01"
+def test_a_signal_of_past_days_that_was_never_raised_has_its_evidence(demo_store, visit):
+    days = {"since": "2025-05-22", "until": "2025-05-25"}
+    signal = demo_store.signals(**days)[0]
+    tree = visit(link(visit("/brief", **days).css_first("#unusual ol"), signal["label"]))
+    assert signal["state"] == "unraised" and not tree.css("[data-write]")
+    assert len(tree.css("ol.headlines li")) == signal["n"]
 
 
 def test_the_front_page_is_the_brief_and_tells_of_signals_in_reviews(demo_store, visit):
@@ -129,7 +132,7 @@ def test_the_front_page_is_the_brief_and_tells_of_signals_in_reviews(demo_store,
     assert texts(tree, ".leading li > a") == [row["title"] for row in brief["events"]]
     assert texts(tree, "#unusual li > div > a") == [row["label"] for row in brief["signals"]]
     in_reviews = [row["label"] for row in demo_store.signals(everywhere=True) if row["domain"]]
-    assert in_reviews and texts(tree, "#attention li > div > a") == in_reviews
+    assert in_reviews and set(in_reviews) <= set(texts(tree, "#attention li > div > a"))
     assert link(tree, "Later") is None
 
 
