@@ -18,7 +18,7 @@ LISTED_COPIES = 1000
 
 def headlines(db: Database, keys: Sequence[int]) -> list[Headline]:
     """In the order given. An article with no title is shown by how its text begins."""
-    from topicloom.models.news.labels import headline  # slow to load, for queries that list none
+    from topicloom.models.news.titles import headline  # slow to load, for queries that list none
 
     rows = db.rows(
         """SELECT articles.id, articles.published, articles.source, url, title,

@@ -1,4 +1,4 @@
-"""What people read: an event's headline and names, and the labels of chains and subjects."""
+"""What people read: an event's names, and the labels of chains and subjects."""
 
 import re
 from collections import Counter
@@ -7,14 +7,12 @@ from functools import lru_cache
 from itertools import chain, takewhile
 from operator import add
 
-from topicloom.models.news.params import EVENTS, LABELS
+from topicloom.models.news.params import LABELS
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.language import Language
-from topicloom.models.text.markup import plain_text
 from topicloom.models.text.words import WORD, normal_form
 
 LONGEST_PHRASE, LONGEST_PAIR = 4, 6  # words
-LONGEST_OPENING = 160  # characters
 LISTED = 3  # terms, in a label that is a list
 ROOT = 4  # letters that "China" and "Chinese" share
 NO_WORDS = "(no words in common)"
@@ -23,23 +21,10 @@ Phrase = tuple[str, ...]
 ChainTerms = tuple[int, str, Mapping[str, float]]  # its size, label and weighted terms
 
 _PIECES = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{WORD.pattern}(?:[-&]{WORD.pattern})*|\S")
-# A question, a quotation or a second part marks comment, explainers and live pages.
-_ASIDE = re.compile(r"[?:|]|\s[–—-]\s|^['\"‘“]|^(?:How|What|Why|Who)\b")
 _JOINTS = ("of", "on")
 # A word that is mostly a verb may end a noun phrase, as in "Trump visit", and begins none.
 _ROLES = dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "VBG"), "noun")
 _ROLES |= {"VB": "ending", "JJ": "modifier", "VBN": "modifier"}
-
-
-def headline(title: str | None, opening: str | None) -> str:
-    """An article with no title is known by how its text begins."""
-    shown = " ".join(plain_text(title or opening or "").split())
-    return shown if title or len(shown) <= LONGEST_OPENING else shown[: LONGEST_OPENING - 1] + "…"
-
-
-def title_worth(title: str, centrality: float, days_off: float) -> float:
-    """How well a title would name its event: best if typical, timely, and a plain statement."""
-    return float(centrality * EVENTS.aside ** len(_ASIDE.findall(title)) * EVENTS.daily**days_off)
 
 
 def phrase_label(
