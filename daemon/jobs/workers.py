@@ -31,10 +31,11 @@ class Workers:
     def __init__(self, schedule: ScheduleSettings) -> None:
         self._schedule = schedule
         self._pool: Any = None
+        self._cores = int(loky.cpu_count())
 
     def count(self) -> int:
         """How many jobs can run at once."""
-        return int(self._schedule.workers or loky.cpu_count())
+        return self._schedule.workers or self._cores
 
     def threads(self, n_jobs: int) -> int:
         """The cores that each of so many jobs may use."""

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import texts
 from topicloom.knowledge.slicing import EPOCH
@@ -164,9 +166,10 @@ def save_grouping(db: Database, batch: Batch, grouping: Grouping) -> None:
         SELECT ?, episode, centrality, names, sketch FROM groupings WHERE article = ?""",
         (pair for pair in originals if pair[0] != pair[1]),
     )
-    db.executemany(
-        """INSERT INTO filings SELECT key, published, source, NULL, NULL, nullif(?2, key)
-        FROM articles WHERE key = ?1
+    run_over(
+        db,
+        """INSERT INTO filings SELECT key, published, source, NULL, NULL, nullif(column2, key)
+        FROM {rows} CROSS JOIN articles WHERE key = column1
         ON CONFLICT DO UPDATE SET original = excluded.original
         WHERE original IS NOT excluded.original""",
         originals,
@@ -239,15 +242,18 @@ def _save_episodes(db: Database, batch: Batch, grouping: Grouping) -> dict[int, 
             db.run("UPDATE groupings SET episode = ? WHERE episode = ?", heir, id_)
             db.run("DELETE FROM episodes WHERE id = ?", id_)
             db.run("INSERT OR IGNORE INTO unnamed_episodes VALUES (?, ?)", heir, batch.starts)
-    for group, episode in grouping.changed.items():
-        ids[group] = db.value(
-            """INSERT INTO episodes (id, starts, terms, n_distinct, time)
-            VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT DO UPDATE SET terms = ?3, n_distinct = ?4, time = ?5
-            RETURNING id""",
-            *(ids.get(group), batch.starts, *episode),
-        )
-    return ids
+    db.executemany(
+        "UPDATE episodes SET terms = ?, n_distinct = ?, time = ? WHERE id = ?",
+        ((*grouping.changed[group], id_) for group, id_ in ids.items()),
+    )
+    last = db.value("SELECT seq FROM sqlite_sequence WHERE name = 'episodes'") or 0
+    new = dict(zip((group for group in grouping.changed if group not in ids), count(last + 1)))
+    run_over(
+        db,
+        "INSERT INTO episodes (id, starts, terms, n_distinct, time) SELECT * FROM {rows}",
+        ((id_, batch.starts, *grouping.changed[group]) for group, id_ in new.items()),
+    )
+    return ids | new
 
 
 def _days(day: str) -> int:

@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import ids
 from topicloom.models.news.identity import roots
@@ -108,10 +109,11 @@ def save_summaries(
         for event, key, title, names in told
     ]
     db.run(f"DELETE FROM event_summaries WHERE id IN {_EACH}", json.dumps(events))
-    db.executemany(
+    run_over(
+        db,
         """INSERT INTO event_summaries SELECT event, NULL, min(published), max(published), count(*),
-            count(*) - count(original), count(DISTINCT source), ?2, ?3, ?4
-        FROM filings WHERE event = ?1""",
+            count(*) - count(original), count(DISTINCT source), column2, column3, column4
+        FROM {rows} CROSS JOIN filings ON event = column1 GROUP BY column1""",
         rows,
     )
 

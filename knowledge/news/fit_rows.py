@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import zstandard
 from pydantic_core import to_json
 from scipy.sparse import csr_array
 
@@ -47,11 +48,12 @@ def packed(table: TermRows) -> bytes:
     columns = rows.indices.astype(np.min_scalar_type(len(table.terms)))
     values = rows.data.clip(max=np.finfo(np.float16).max).astype(np.float16)
     np.savez(archive, terms=terms, values=values, columns=columns, starts=rows.indptr)
-    return archive.getvalue()
+    return zstandard.compress(archive.getbuffer(), 1)
 
 
 def unpacked(blob: bytes) -> TermRows:
-    arrays = np.load(io.BytesIO(blob))
+    compressed = blob.startswith(zstandard.FRAME_HEADER)  # those of 0.1.0 are not
+    arrays = np.load(io.BytesIO(zstandard.decompress(blob) if compressed else blob))
     terms, starts = tuple(json.loads(arrays["terms"].tobytes())), arrays["starts"]
     entries = arrays["values"].astype(np.float32), arrays["columns"].astype(np.int32), starts
     return TermRows(terms, csr_array(entries, (len(starts) - 1, len(terms))))

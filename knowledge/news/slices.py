@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.news import texts
 from topicloom.knowledge.news.fit_rows import Columns, FitRows, unpacked
@@ -83,9 +84,11 @@ def save_placements(db: Database, fit: int, keys: Sequence[int], rows: Iterable[
         FROM json_each(?) CROSS JOIN filings ON filings.{} = value
         CROSS JOIN placements ON placements.article = filings.original AND fit = ?"""
     db.run(copies.format("article"), json.dumps(keys), fit)
-    db.executemany(
-        "INSERT OR IGNORE INTO placements SELECT key, ?, ?, ?, ?, ? FROM articles WHERE key = ?",
-        ((fit, *row, key) for key, row in zip(keys, rows, strict=True)),
+    run_over(
+        db,
+        """INSERT OR IGNORE INTO placements SELECT * FROM {rows}
+        WHERE EXISTS (SELECT 1 FROM articles WHERE key = column1)""",
+        ((key, fit, *row) for key, row in zip(keys, rows, strict=True)),
     )
     db.run(copies.format("original"), json.dumps(keys), fit)
 
@@ -130,7 +133,7 @@ def unplaced(db: Database, starts: str, batch: int) -> list[int]:
 
 
 def mark_placed(db: Database, keys: Iterable[int]) -> None:
-    db.executemany("DELETE FROM unplaced_articles WHERE key = ?", zip(keys))
+    run_over(db, "DELETE FROM unplaced_articles WHERE key IN {rows}", zip(keys))
 
 
 def load_model(db: Database, fit: int) -> SliceModel | None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
+from topicloom.models.news.titles import is_report
 
 LABEL_TOPICS = 24  # the largest, so that a long chain's label is steady
 KEPT_TERMS = 100
@@ -97,18 +98,18 @@ def headlines(db: Database, chain: int, most: int) -> list[tuple[str, str]]:
 
 
 def main_headline(db: Database, chain: int, starts: str) -> str | None:
-    """The title of the chain's largest event in a slice.
+    """The title of the chain's largest event in a slice, passing over those that report nothing.
 
     It is from an article of that slice, so that forgetting the article renews the label.
     """
-    title: str | None = db.value(
+    titles: list[str] = db.column(
         """SELECT title FROM slices CROSS JOIN filings ON published >= starts AND published < ends
         CROSS JOIN event_summaries ON id = event AND headline = article
         WHERE filings.chain = ? AND starts = ?
-        ORDER BY event_summaries.n_articles DESC, first_published, title LIMIT 1""",
+        ORDER BY event_summaries.n_articles DESC, first_published, title LIMIT 5""",
         *(chain, starts),
     )
-    return title
+    return max(titles, key=is_report, default=None)
 
 
 def label_period(db: Database, chain: int, starts: str, label: str) -> None:

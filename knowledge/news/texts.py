@@ -6,6 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
+from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.vocabulary import to_blobs, word_ids
 from topicloom.models.core.corpus import Corpus
@@ -59,7 +60,8 @@ def untokenised(db: Database, batch: int) -> list[int]:
 def save_tokens(db: Database, keys: Sequence[int], corpus: Corpus) -> None:
     words = to_blobs(word_ids(db, corpus.vocabulary)[corpus.tokens], corpus.token_starts)
     title_lengths = np.diff(corpus.sentence_starts)[::2].tolist()
-    db.executemany(
-        "INSERT INTO article_tokens SELECT key, ?, ? FROM untokenised_articles WHERE key = ?",
-        zip(title_lengths, words, keys, strict=True),
+    run_over(
+        db,
+        "INSERT INTO article_tokens SELECT * FROM {rows} WHERE column1 IN untokenised_articles",
+        zip(keys, title_lengths, words, strict=True),
     )

@@ -1,6 +1,7 @@
 """Articles join events as they arrive, and the settled result does not depend on how they came."""
 
 import random
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from topicloom.knowledge.news import episodes
 from topicloom.knowledge.news.ids import find_event
 from topicloom.models.news.copies import find_originals, sketch
 from topicloom.models.news.events import group_articles
+from topicloom.models.news.titles import is_report
 from topicloom.models.news.types import BINS
 from topicloom.models.text.article_text import RawArticle
 
@@ -167,3 +169,26 @@ def test_a_prompt_in_every_text_is_no_name_but_a_first_name_is(room, wire):
         n for names in room.db.column("SELECT names FROM groupings") for n in names.split("\t")
     }
     assert "Boris Venn" in names and "Zorbo" not in names
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Tell us how the Leeds nightclub shooting has affected you",
+        "Leeds nightclub shooting: share your memories of the dead",
+        "Police hunt gunman after shooting at Leeds nightclub – as it happened",
+        "Leeds nightclub shooting live: police hunt gunman",
+        "Monday briefing: the Leeds nightclub shooting",
+    ],
+)
+def test_a_call_out_or_live_page_titles_an_event_only_if_nothing_else_can(title):
+    assert not is_report(title)
+    assert all(map(is_report, chain(*HAPPENINGS.values(), ["Band to play live", "Maps tell us"])))
+
+
+def test_the_most_typical_headline_gives_way_if_it_reports_nothing(room, week):
+    typical = "Tell us about police, dead and gunman at Leeds nightclub shooting"
+    call_out = {"id": "leeds-9", "title": typical, "published": "2025-03-05T00:30:00Z"}
+    room.learn([*week, call_out], schedule=NEVER_QUIET)
+    sql = "SELECT title FROM events JOIN article_events ON event_id = id WHERE article_id = ?"
+    assert room.db.value(sql, "leeds-9") in HAPPENINGS["leeds"]

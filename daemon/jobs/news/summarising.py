@@ -9,7 +9,8 @@ from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.news import corrections, events, filing, recent, summaries
 from topicloom.knowledge.queue import Job
-from topicloom.models.news.labels import headline, key_names, list_label, phrase_label, title_worth
+from topicloom.models.news.labels import key_names, list_label, phrase_label
+from topicloom.models.news.titles import headline, is_report, title_worth
 from topicloom.models.news.trends import find_trends
 from topicloom.models.text.language import Language, language_named
 
@@ -44,7 +45,8 @@ def summarise_events(db: Database) -> None:
     stale, told = events.take_stale(db), []
     for event, reports in events.reports(db, stale):
         # Previews may come days before, so it broke when a quarter of its reports were out.
-        best = max(reports, key=partial(_standing, reports[len(reports) // 4].day))
+        broke = reports[len(reports) // 4].day
+        best = max(reports, key=partial(_standing, broke)) if reports[1:] else reports[0]
         names = key_names(
             (report.names.split("\t") for report in reports if report.names), KEY_NAMES
         )
@@ -56,10 +58,10 @@ def news_language(db: Database) -> Language:
     return language_named(db.fact("layout", {}).get("news.language", "en"))
 
 
-def _standing(broke: float, report: events.Report) -> tuple[bool, bool, float]:
+def _standing(broke: float, report: events.Report) -> tuple[bool, bool, bool, float]:
     """A lone article of an episode is wholly typical of it, which says nothing."""
     worth = title_worth(report.title or "", report.centrality, abs(report.day - broke))
-    return bool(report.title), report.n_fellows > 1, worth
+    return bool(report.title), is_report(report.title), report.n_fellows > 1, worth
 
 
 def _file_events(db: Database) -> None:
