@@ -42,8 +42,10 @@ def changing(store, domain, interface):
     aspect = store.aspects(domain)["aspects"][0]["aspect"]
     yield Question("aspect rename", {"domain": domain, "aspect": aspect, "name": "ours"})
     yield Question("aspect undo", {"domain": domain})
-    yield Question("refit", {"what": "slice", "name": store.slices(limit=2)[-1]["starts"]}, "slice")
-    yield Question("tick")
+    if interface != "HTTP":  # which does not wait for the work
+        day = store.slices(limit=2)[-1]["starts"]
+        yield Question("refit", {"what": "slice", "name": day, "wait": True}, "slice")
+        yield Question("tick")
 
 
 def with_files(domain, folder, interface):
@@ -65,6 +67,8 @@ def time_commands(path):
         store, folder = asker.store, Path(name)
         domain = largest_domain(store)
         for interface in INTERFACES:
+            if interface != "command line":  # a first call also loads the models
+                asker.milliseconds(interface, Question("label", {"domain": domain, "text": TEXT}))
             for asked in (
                 computing(store, domain, folder, interface),
                 changing(store, domain, interface),

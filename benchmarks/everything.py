@@ -141,7 +141,7 @@ def with_daemon(inputs, broker):
 
         store.add("reviews", read("reviews-amazon-tablets/reviews", inputs.data)[:100])
         store.tick(flush=True)
-        refit = Question("refit", {"what": "domain", "name": "tablet"})
+        refit = Question("refit", {"what": "domain", "name": "tablet", "wait": True})
         with client_of(address) as client:
             ask = Asker(store, client).milliseconds
             python, command = (

@@ -74,6 +74,9 @@ def questions(store):
             for name, days in (("a month", 30), ("ten months", 300))
         }
 
+    def keeps_both(cut):
+        return {*items} <= {row["item"] for row in store.items(domain, **cut)}
+
     def own_field(table):
         sql = f"SELECT metadata FROM {table} WHERE metadata NOTNULL LIMIT 1"
         own = json.loads(db.value(sql) or "{}")
@@ -95,8 +98,10 @@ def questions(store):
     ):
         for question in asked:
             takes = set() if question.command in SEARCHING else set(question.parameters)
-            takes -= {"item"} if question.command == "compare" else set()
-            yield question, {UNFILTERED: {}} | {n: c for n, c in cuts.items() if c.keys() <= takes}
+            own = {name: cut for name, cut in cuts.items() if cut.keys() <= takes}
+            if question.command == "compare":  # which needs reviews of both items
+                own = {name: cut for name, cut in own.items() if keeps_both(cut)}
+            yield question, {UNFILTERED: {}} | own
 
 
 def send_headlines(address, data, started, stop):

@@ -6,6 +6,7 @@ five minutes. Each row gives the largest of its stretch's readings.
 """
 
 import shutil
+import sys
 import tempfile
 import threading
 import time
@@ -106,8 +107,12 @@ if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("store", type=Path, help="one with fitted domains; a copy is used")
     parser.add_argument("--minutes", type=float, default=30)
-    parser.add_argument("--rate", type=float, default=5, help="of each kind of record, a second")
+    parser.add_argument("--rate", type=float, default=2, help="of each kind of record, a second")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copy(given.store, folder))
-        print_table(list(soak(copy, given.data, given.minutes, given.rate)))
+        rows = []
+        for row in soak(copy, given.data, given.minutes, given.rate):
+            print(row, file=sys.stderr, flush=True)
+            rows.append(row)
+        print_table(rows)
