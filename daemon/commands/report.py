@@ -1,16 +1,15 @@
 """The command that writes a view of the page as one file."""
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Unpack, cast
 
 from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.command import Help, local
-from topicloom.daemon.commands.filters import Filters, filter_of
+from topicloom.daemon.commands.filters import Filters, ReviewFilters, filter_of
 from topicloom.daemon.commands.signals import Days
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.errors import NotFoundError, UsageError
-from topicloom.knowledge.filters import Filter
 
 _MARK = b'<meta name="generator" content="topicloom">'
 
@@ -27,25 +26,24 @@ class ReportCommands(Viewed):
         file: Annotated[Path, Help("Where to write it; the name ends in .html")],
         *,
         domain: Annotated[str | None, Help("Report on this domain, not on the stories")] = None,
-        item: Annotated[str | None, Help("With --domain: only this item's reviews")] = None,
+        by: Annotated[str | None, Help("With --domain: compare by this field or period")] = None,
         brief: Annotated[bool, Help("Write the brief of a period")] = False,
         days: Days = None,
-        **filters: Unpack[Filters],
+        **filters: Unpack[ReviewFilters],
     ) -> Report:
         """Write the stories, a domain or a brief as one file that opens without a server."""
-        from topicloom.daemon.pages.reports import brief_report, domain_report, stories_report
+        from topicloom.daemon.pages.reports import brief_report, stories_report
+        from topicloom.daemon.pages.reviews.report import domain_report
 
         file = Path(file)
-        if item is not None and domain is None:
-            raise UsageError("--item goes with --domain")
-        if brief and (item or filter_of(filters).where):
+        wanted = filter_of(filters)
+        of_reviews = wanted.item or wanted.stars or by
+        if of_reviews and domain is None:
+            raise UsageError("--item, --stars and --by go with --domain")
+        if brief and (of_reviews or wanted.where):
             raise UsageError("a brief is of all the news or a whole domain, for any days")
         if days is not None and not brief:
             raise UsageError("--days goes with --brief")
-        if domain is not None and not brief and filter_of(filters) != Filter():
-            raise UsageError(
-                "--since and --until, --source and --where go with the stories, not with --domain"
-            )
         if file.suffix.lower() not in (".html", ".htm"):
             raise UsageError(f"a report's name ends in .html, and {file} does not")
         if not file.parent.is_dir():
@@ -54,11 +52,12 @@ class ReportCommands(Viewed):
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")
+        of_news = cast(Filters, {k: v for k, v in filters.items() if k not in ("item", "stars")})
         with self.db.snapshot():
             if brief:
-                text = brief_report(self, domain, days, filters)
+                text = brief_report(self, domain, days, of_news)
             elif domain is None:
-                text = stories_report(self, filters)
+                text = stories_report(self, of_news)
             else:
-                text = domain_report(self, domain, item)
+                text = domain_report(self, domain, filters, by)
         return {"report": str(file), "bytes": file.write_bytes(text.encode())}

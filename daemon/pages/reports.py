@@ -2,14 +2,13 @@
 
 from topicloom.daemon.commands.filters import Filters
 from topicloom.daemon.commands.viewed import Viewed
-from topicloom.daemon.pages import reviews
 from topicloom.daemon.pages.briefs import period_of
 from topicloom.daemon.pages.news.chains import steps
 from topicloom.daemon.pages.news.stories import stories
 from topicloom.daemon.pages.rendering import render_report
 from topicloom.errors import NotFoundError
 
-LISTED_ITEMS, LISTED_SLICES, LISTED_EVENTS, LISTED_HEADLINES = 20, 3, 5, 5
+LISTED_SLICES, LISTED_EVENTS, LISTED_HEADLINES = 3, 5, 5
 
 
 def stories_report(store: Viewed, filters: Filters) -> str:
@@ -31,11 +30,3 @@ def stories_report(store: Viewed, filters: Filters) -> str:
 def brief_report(store: Viewed, domain: str | None, days: int | None, filters: Filters) -> str:
     shown = period_of(store, domain, filters.get("since"), filters.get("until"), days=days)
     return render_report("brief_report", shown)
-
-
-def domain_report(store: Viewed, domain: str, item: str | None) -> str:
-    shown = reviews.domain(store, domain, item)
-    items = [] if item else store.items(domain, limit=LISTED_ITEMS)
-    return render_report(
-        "domain_report", reviews.transitions(store, domain) | shown | {"items": items}
-    )

@@ -7,12 +7,12 @@ from collections.abc import Hashable, Mapping, Sequence, Set
 def aspect_senses(word: str, aspects: Sequence[tuple[str, Sequence[str]]]) -> dict[str, str]:
     """Per partner of a word, the sense that they share, from the named aspects that hold the word.
 
-    Aspects are one sense if they share two other words, or a name that is not just the word. A
-    sense goes by that name, or else by its commonest partner.
+    Aspects are one sense if they share two other words, or a name. A sense goes by its
+    commonest name.
 
     >>> aspect_senses("light", [("weight", ["light", "heavy"]), ("light", ["light", "bulb"]),
     ...                         ("weight", ["light", "slim"]), ("colour", ["light", "blue"])])
-    {'heavy': 'weight', 'slim': 'weight', 'bulb': 'bulb', 'blue': 'colour'}
+    {'heavy': 'weight', 'slim': 'weight', 'bulb': 'light', 'blue': 'colour'}
     """
     groups: list[tuple[Counter[str], Counter[str]]] = []  # each sense's names, and its partners
     for name, words in aspects:
@@ -20,13 +20,13 @@ def aspect_senses(word: str, aspects: Sequence[tuple[str, Sequence[str]]]) -> di
         same = (g for g in groups if name in g[0] or len(g[1].keys() & set(partners)) >= 2)
         if (group := next(same, None)) is None:
             groups.append(group := (Counter(), Counter()))
-        group[0].update({name} - {word})
+        group[0][name] += 1
         group[1].update(partners)
     found, most = {}, Counter[str]()
     for names, partners_of_sense in groups:
         for partner, n in partners_of_sense.items():
             if n > most[partner]:
-                found[partner], most[partner] = (names or partners_of_sense).most_common(1)[0][0], n
+                found[partner], most[partner] = names.most_common(1)[0][0], n
     return found
 
 

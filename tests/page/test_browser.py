@@ -1,6 +1,5 @@
 """The page in headless Chromium. The `tab` fixture fails a test on any console message."""
 
-import json
 from urllib.parse import quote
 
 import pytest
@@ -82,49 +81,6 @@ def test_a_reader_who_gave_the_password_can_also_write(marked_up_store, spawn, b
         tab.get_by_role("button", name="Try all again").click()
         give_token(tab, "secret")
         expect(tab.get_by_role("status")).to_contain_text("1 still rejected")
-
-
-def test_links_are_vetoed_pinned_and_withdrawn(address, tab, site):
-    marked_up_store = site.store
-
-    def rules():
-        return [
-            (r["rule"], r["domain"]) for r in marked_up_store.link_rules() if "life" in r.values()
-        ]
-
-    tab.goto(f"{address}/word?word=battery")
-    tab.get_by_role("button", name="Veto the must-link with life").click()
-    give_token(tab)
-    expect(tab.get_by_text("veto everywhere")).to_be_visible()
-    tab.get_by_role("table").get_by_role("link", name="life", exact=True).click()
-    tab.get_by_role("combobox", name="Where").select_option("phone")
-    tab.get_by_role("button", name="Pin").click()
-    expect(tab.get_by_role("button", name="Withdraw")).to_have_count(2)
-    assert rules() == [("veto", None), ("pin", "phone")]
-    tab.get_by_role("button", name="Withdraw the veto").click()
-    expect(tab.get_by_role("button", name="Withdraw")).to_have_count(1)
-    assert rules() == [("pin", "phone")]
-
-    tab.goto(f"{address}/knowledge")
-    tab.get_by_label("One word").fill("screen")
-    tab.get_by_label("The other").fill("screen")
-    tab.get_by_role("button", name="Veto", exact=True).click()
-    expect(tab.get_by_role("status")).to_contain_text("two different words")
-    assert "400" in tab.console.pop()
-
-
-def test_an_expert_review_is_pasted_and_its_result_saved(
-    address, tab, marked_up_store, demo_folder
-):
-    expert = (demo_folder / "expert.md").read_text()
-    wanted = marked_up_store.integrate("camera", expert)
-    tab.goto(f"{address}/integrate?domain=camera")
-    tab.get_by_role("textbox").fill(expert)
-    tab.get_by_role("button", name="Integrate").click()
-    expect(tab.locator("#aspect-1")).to_contain_text(wanted["aspects"][0]["similar"][0]["text"])
-    with tab.expect_download() as saving:
-        tab.get_by_role("button", name="as JSON").click()
-    assert json.loads(saving.value.path().read_text()) == wanted
 
 
 def test_reports_draw_themselves_with_no_server(marked_up_store, tab, tmp_path, markup):

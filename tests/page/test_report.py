@@ -42,7 +42,7 @@ def test_it_replaces_an_earlier_report_and_no_other_file(demo_store, cli, file, 
     ("options", "code", "told"),
     [
         (("--item", "lumo-x1"), 2, "--domain"),
-        (("--domain", "camera", "--since", "2025-01-01"), 2, "--since"),
+        (("--stars", "1-2"), 2, "--domain"),
         (("--domain", "x"), 1, "no domain"),
         (("--since", "2030-01-01"), 1, "on those days"),
     ],

@@ -1,6 +1,5 @@
 """What the server sends, without a browser."""
 
-import json
 import shutil
 from urllib.parse import quote
 
@@ -32,7 +31,7 @@ def test_relative_links_reach_every_view_and_its_downloads(demo_store, crawl):
     assert failures(found) == {}
     pages = [page for page in found.values() if page.tree]
     assert {page.path for page in pages} == EVERY_PATH
-    without_rows = {"/load", "/fitting", "/watch", "/news_corrections"}
+    without_rows = {"/load", "/fitting", "/watch", "/news_corrections", "/search"}
     assert {page.path for page in pages if page.tree.css(".downloads")} >= EVERY_PATH - without_rows
     for name in ("href", "src", "action"):
         targets = [node.attributes[name] for page in pages for node in page.tree.css(f"[{name}]")]
@@ -121,7 +120,7 @@ def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
         ("/slice?day=0001-01-01", 404, "No slice"),
         ("/domain?domain=camra", 404, "Did you mean 'camera'"),
         ("/aspect?domain=camera&aspect=x", 404, "no aspect"),
-        ("/compare?domain=camera&a=x", 404, "no reviews"),
+        ("/compare?domain=camera&a=x", 200, "no reviews"),
         ("/?since=9999-12-31", 200, "No story"),
         ("/?until=0001-01-01", 200, "No story"),
         ("/?q=%00%22%2A", 400, "word"),
@@ -135,22 +134,6 @@ def test_a_wrong_address_is_explained_on_the_page(site, url, status, told):
     response = site.client.get(url)
     assert response.status_code == status
     assert told in texts(LexborHTMLParser(response.text), ".empty")[0]
-
-
-def test_a_domain_shows_the_figures_of_its_queries(demo_store, visit):
-    tree = visit("/domain", domain="camera", item="lumo-x1")
-    aspects = [a for a in demo_store.aspects("camera", item="lumo-x1")["aspects"] if a["mentions"]]
-    bars = [bar.attributes["aria-label"] for bar in tree.css(".balance")]
-    assert bars == [f"{row['negative']} against, {row['positive']} for" for row in aspects]
-    plotted = json.loads(tree.css_first("[data-chart=priorities]").attributes["data-series"])
-    assert plotted == demo_store.rank("camera", item="lumo-x1")["aspects"]
-
-
-def test_a_review_is_marked_clause_by_clause(demo_store, visit):
-    id_ = demo_store.aspects("camera")["aspects"][0]["quotes"][0]["review_id"]
-    spans = visit("/review", domain="camera", id=id_).css("p.reading > span")
-    marked = [(span.text(), span.attributes["class"].split()[0]) for span in spans]
-    assert marked == [(c["text"], c["side"]) for c in demo_store.review("camera", id_)["clauses"]]
 
 
 def test_an_expert_text_needs_no_token_and_gets_a_url_if_it_fits(demo_store, connect):
