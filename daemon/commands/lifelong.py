@@ -100,7 +100,7 @@ class LifelongCommands(Session):
     ) -> list[ListedLink | LinkVerdict]:
         """List links; for a word, with their senses, who gave them and who accepted them."""
         db, page = self.db, Page.of(limit, offset)
-        words = [self._as_linked(w) for w in (word, term, other) if w is not None]
+        words = [as_linked(self, w) for w in (word, term, other) if w is not None]
         name = domain and find_domain(db, domain)
         if len(words) > 2:
             raise UsageError("give one word, or the two words of a link")
@@ -120,7 +120,8 @@ class LifelongCommands(Session):
         best = link_queries.links(self.db, word, "must", None, Page(SENSE_LINKS))
         givers = link_queries.givers(self.db, list(map(key_of, [*best, *rows])))
         sense_of = senses({a if b == word else b: givers[k, a, b] for k, a, b in map(key_of, best)})
-        sense_of |= aspect_senses(word, list(link_queries.aspects_holding(self.db, word).values()))
+        named = aspect_senses(word, list(link_queries.aspects_holding(self.db, word).values()))
+        sense_of = {partner: named.get(first, first) for partner, first in sense_of.items()} | named
         for row in rows:
             own_kind, a, b = key = key_of(row)
             row["sense"] = sense_of.get(a if b == word else b) if own_kind == "must" else None
@@ -249,24 +250,10 @@ class LifelongCommands(Session):
             else "No domain is fitted again for this; later fits will follow it.",
         )
 
-    def _as_linked(self, given: str) -> str:
-        """The word as typed, in lower case or in its dictionary form, whichever has links."""
-        for word in (given, lower := given.strip().lower()):
-            if link_queries.has_links(self.db, word):
-                return word
-        from topicloom.models.text.language import language_named
-
-        lemma = language_named(self.configured.reviews.language).lemma(lower[:LONGEST_WORD])
-        if link_queries.has_links(self.db, lemma):
-            return lemma
-        if linked := link_queries.linked_words(self.db):
-            raise NotFoundError(f"No link has the word {given!r}.{_suggestion(lower, linked)}")
-        return given
-
     def _refuse_if_unused(self, word: str, given: str, domain: str | None) -> None:
         """A rule on a misspelt word would do nothing. Before any fit, there is no telling."""
         db = self.db
-        if rules.in_evidence(db, word, domain) or rules.in_reviews(db, [word, given], domain):
+        if rules.in_evidence(db, word, domain) or rules.in_use(db, word, given, domain):
             return
         if known := rules.known_words(db, domain):
             raise UsageError(
@@ -278,7 +265,7 @@ class LifelongCommands(Session):
         """The form that topics hold: as typed if reviews brought it as a token, else its lemma."""
         from topicloom.models.text.language import language_named
 
-        if rules.in_evidence(self.db, given, domain):
+        if rules.in_evidence(self.db, given, domain) or link_queries.has_links(self.db, given):
             return given
         if len(given.split()) != 1 or len(given) > LONGEST_WORD:
             raise UsageError(f"{given[:LONGEST_WORD]!r} is not one word")
@@ -289,6 +276,21 @@ class LifelongCommands(Session):
         if not language.is_content(word, lemma := language.lemma(word)):
             raise UsageError(f"{given!r} is a stop word or a number, so no topic holds it")
         return lemma
+
+
+def as_linked(session: Session, given: str) -> str:
+    """The word as typed, in lower case or in its dictionary form, whichever has links."""
+    for word in (given, lower := given.strip().lower()):
+        if link_queries.has_links(session.db, word):
+            return word
+    from topicloom.models.text.language import language_named
+
+    lemma = language_named(session.configured.reviews.language).lemma(lower[:LONGEST_WORD])
+    if link_queries.has_links(session.db, lemma):
+        return lemma
+    if linked := link_queries.linked_words(session.db):
+        raise NotFoundError(f"No link has the word {given!r}.{_suggestion(lower, linked)}")
+    return given
 
 
 def _suggestion(word: str, known: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from topicloom.knowledge.filters import PERIODS
 from topicloom.knowledge.opinions import results
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.current import CurrentOpinions, tally
-from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals
+from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals, having_words
 from topicloom.knowledge.opinions.quotes import aspect_quotes
 from topicloom.knowledge.opinions.seeds import seeds_version
 from topicloom.knowledge.paging import Page
@@ -236,11 +236,8 @@ def _compared(
 
 
 def _named(cut: Cut, typed: str) -> set[str]:
-    """The groups that have every typed word, in any letter case."""
     names = cut.current.item_names() if cut.by == "item" else dict.fromkeys(cut.groups)
-    words = typed.casefold().split()
-    texts = ((value, f"{value} {name or ''}".casefold()) for value, name in names.items())
-    return {value for value, text in texts if all(word in text for word in words)}
+    return set(having_words(names, typed))
 
 
 def _name(cut: Cut, value: str) -> str | None:

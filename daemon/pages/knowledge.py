@@ -4,12 +4,16 @@ from collections import Counter
 from functools import partial
 from typing import Any, Literal
 
+from topicloom.daemon.commands.lifelong import as_linked
 from topicloom.daemon.commands.viewed import Viewed
+from topicloom.daemon.pages.finding import Option, matching
 from topicloom.daemon.pages.graphs import MOST_SENSES, word_graph
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.lifelong.link_queries import linked_words
 
+SECTION = "Knowledge"
 STRONGEST = 12
 SUGGESTED_WORDS = 24
 GRAPHED_LINKS = 100
@@ -34,41 +38,50 @@ def word(
     page: PageNumber = 1,
 ) -> Row:
     try:
-        must = _links(store, word, kind="must", limit=GRAPHED_LINKS)
-        cannot = _links(store, word, kind="cannot", limit=GRAPHED_LINKS // 4)
+        word = as_linked(store, word)
     except NotFoundError as error:
         return {"word": word, "graph": None, "problem": str(error)}
-    if not (links := must + cannot):
+    must = _links(store, word, kind="must", limit=GRAPHED_LINKS)
+    if not (links := must + _links(store, word, kind="cannot", limit=GRAPHED_LINKS // 4)):
         return {"word": word, "graph": None, "problem": "No links have been learned yet."}
-    if word not in (links[0]["word_a"], links[0]["word_b"]):
-        word = word.strip().lower()
-    listed = Listing.of(partial(_links, store, word, kind=kind), page, 25)
-    for row in links + listed.rows:
-        row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
-    senses = list(dict.fromkeys(row["sense"] for row in must))[:MOST_SENSES]
-    return {"word": word, "graph": word_graph(word, links), "senses": senses, "page": listed}
+    in_use = [link for link in links if "veto everywhere" not in link["rules"]]
+    senses = dict.fromkeys(link["sense"] for link in in_use if link["kind"] == "must")
+    return {
+        "word": word,
+        "graph": word_graph(word, in_use),
+        "senses": list(senses)[:MOST_SENSES],
+        "page": Listing.of(partial(_links, store, word, kind=kind), page, 25),
+    }
 
 
 def link(store: Viewed, a: str, b: str) -> Row:
-    pair = sorted((a.lower(), b.lower()))
-    rules = store.link_rules()
-    return {
-        "a": a,
-        "b": b,
-        "verdicts": store.links(a, b),
-        "rules": [r for r in rules if sorted((r["word_a"].lower(), r["word_b"].lower())) == pair],
-        "domains": store.domains(),
-    }
+    try:
+        a, b = (as_linked(store, given) for given in (a, b))
+        verdicts = store.links(a, b)
+    except NotFoundError:  # a rule may still be made on them, or withdrawn
+        verdicts = []
+    rules = [rule for rule in store.link_rules() if {rule["word_a"], rule["word_b"]} == {a, b}]
+    return {"a": a, "b": b, "verdicts": verdicts, "rules": rules}
 
 
 def topics(store: Viewed, domain: str) -> Row:
     found = store.topics(domain, compare=True)
-    return {"domain": found["domain"], "fit": found}
+    return {"domain": domain, "domain_name": found["domain"], "fit": found}
 
 
-def _links(store: Viewed, *words: str, **options: Any) -> list[Row]:
-    return [dict(link) for link in store.links(*words, **options)]
+def words(store: Viewed, typed: str = "") -> list[Option]:
+    """Those that have links; first the ones that begin as typed."""
+    ordered = sorted(linked_words(store.db), key=lambda known: not known.startswith(typed.lower()))
+    return matching(typed, ({"value": known, "label": known} for known in ordered))
 
 
-SECTION = "Knowledge"
+def _links(store: Viewed, word: str | None = None, **options: Any) -> list[Row]:
+    """A word's each name the `other` word."""
+    rows: list[Row] = [dict(link) for link in store.links(word, **options)]
+    for row in rows if word else ():
+        row["other"] = row["word_b"] if row["word_a"] == word else row["word_a"]
+    return rows
+
+
 VIEWS = (knowledge, word, link, topics)
+FINDERS = (words,)

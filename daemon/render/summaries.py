@@ -161,7 +161,7 @@ def _theme_change(theme: CountedTheme, move: Movement) -> Statement:
         f"“{theme.label}” {how}: it is in {move.now:.1%} of reviews since "
         f"{_month(move.since or '')}, and was in {move.before:.1%}."
     )
-    return _statement("changed", text, theme.aspect, theme.side, [theme])
+    return _statement("changed", text, theme.aspect, theme.side, [theme], move.since)
 
 
 def _praise_change(found: Findings, aspect: int, move: Movement) -> Statement:
@@ -172,7 +172,7 @@ def _praise_change(found: Findings, aspect: int, move: Movement) -> Statement:
         f"{'risen' if rose else 'fallen'} from {move.before:.0%} to {move.now:.0%} since "
         f"{_month(move.since or '')}."
     )
-    return _statement("changed", text, name)
+    return _statement("changed", text, name, since=move.since)
 
 
 def _score(counts: Counts) -> str:
@@ -195,10 +195,14 @@ def _statement(
     aspect: str | None = None,
     side: int | None = None,
     themes: Sequence[CountedTheme] = (),
+    since: str | None = None,
 ) -> Statement:
     named = None if side is None else SIDES[side]
     ids = [theme.id for theme in themes]
-    return Statement(kind=kind, text=text, aspect=aspect, side=named, themes=ids, quotes=[])
+    day = since and f"{since}-01"
+    return Statement(
+        kind=kind, text=text, aspect=aspect, side=named, themes=ids, since=day, quotes=[]
+    )
 
 
 def _saying(theme: CountedTheme) -> str:

@@ -27,12 +27,16 @@ def known_words(db: Database, domain: str | None) -> set[str]:
     return {word for words in db.column(sql, domain) for word in json.loads(words)}
 
 
-def in_reviews(db: Database, spellings: Sequence[str], domain: str | None) -> bool:
-    """Whether a few of the domain's reviews, or of any, use the word."""
-    sql = """SELECT 1 FROM review_index CROSS JOIN reviews ON key = review_index.rowid
-        WHERE review_index MATCH ? AND ifnull(domain = ?, 1) LIMIT 1 OFFSET ?"""
-    phrases = " OR ".join('"' + each.replace('"', " ") + '"' for each in spellings)
-    return bool(db.value(sql, phrases, domain, _LEAST_USES - 1))
+def in_use(db: Database, word: str, typed: str, domain: str | None) -> bool:
+    """Whether the word describes an aspect, or a few reviews use it: in that domain, or in any."""
+    aspects = "SELECT 1 FROM aspect_evidence WHERE ifnull(domain = ?, 1) AND instr(words, ?)"
+    reviews = """SELECT 1 FROM review_index CROSS JOIN reviews ON key = review_index.rowid
+        WHERE ifnull(domain = ?, 1) AND review_index MATCH ? LIMIT 1 OFFSET ?"""
+    phrases = " OR ".join('"' + each.replace('"', " ") + '"' for each in (word, typed))
+    return bool(
+        db.value(f"{aspects} LIMIT 1", domain, json.dumps(word))
+        or db.value(reviews, domain, phrases, _LEAST_USES - 1)
+    )
 
 
 def set_rule(
@@ -60,17 +64,20 @@ def clear_rules(db: Database, kinds: Sequence[str], a: str, b: str, domain: str 
 
 
 def outdate_topics(db: Database, a: str, b: str, domain: str | None) -> list[str]:
-    """Make the domain due, or every one that uses both words often; name those that can re-fit."""
+    """Make the domain due, or every one that uses both words often or has the link; name them."""
     db.run("UPDATE knowledge_version SET version = version + 1")
     return sorted(
         db.column(
             """INSERT OR REPLACE INTO outdated_topics
             SELECT name, version FROM domains JOIN evidence ON domain = name AND active,
                 knowledge_version
-            WHERE fit AND NOT frozen AND ifnull(name = ?, instr(words, ?) AND instr(words, ?))
+            WHERE fit AND NOT frozen AND ifnull(name = ?, instr(words, ?) AND instr(words, ?)
+                OR name IN (SELECT domain FROM aspect_links WHERE word_a = ? AND word_b = ?))
             RETURNING domain""",
             domain,
             json.dumps(a),
             json.dumps(b),
+            a,
+            b,
         )
     )

@@ -77,10 +77,13 @@ class Cut:
         sql = "SELECT 1 FROM review_opinions WHERE fit = ? AND item = ? LIMIT 1"
         item = self.only.item
         if item is not None and not self.current.db.value(sql, self.current.fit, item):
-            raise NotFoundError(
-                f"{self.current.domain!r} has no reviews of {item!r}. "
-                "`topicloom items` lists its items."
+            close = [repr(id_) for id_ in having_words(self.current.item_names(), item)[:3]]
+            hint = (
+                f"Did you mean {' or '.join(close)}?"
+                if close
+                else "`topicloom items` lists its items."
             )
+            raise NotFoundError(f"{self.current.domain!r} has no reviews of {item!r}. {hint}")
 
     def select(self, columns: str, rest: str, **named: object) -> Iterable[Any]:
         """Rows of the group and these columns of review_opinions; `rest` goes on from WHERE."""
@@ -234,6 +237,13 @@ class Cut:
             for number in sorted(reviews, key=lambda number: (-reviews[number], number))
         ]
         return ThemeTotals(_size(parts), themes)
+
+
+def having_words(names: Mapping[str, str | None], typed: str) -> list[str]:
+    """The values that, with their names, have every typed word, in any letter case."""
+    words = typed.casefold().split()
+    texts = ((value, f"{value} {name or ''}".casefold()) for value, name in names.items())
+    return [value for value, text in texts if all(word in text for word in words)]
 
 
 def _size(parts: Iterable[Part]) -> int:

@@ -18,6 +18,7 @@ _MOST = 10_000  # quotations of one thing; the views in SQL list every mention
 _LENGTH = 80  # characters: the length at which a clause reads best
 _SPECIFIC = 2  # times as telling, if it says a theme
 _NAMING_WORDS, _PUT_OFF = 3, 15
+_SMALL_WORD = 3  # letters
 
 _Candidate = tuple[float, int, int, int, int, int, int, int]  # rank, age, review, clause, ...
 
@@ -39,7 +40,7 @@ def aspect_quotes(
         for (group, k, its_side), candidates in found.items():
             if its_side == side:
                 read = _read(cut.current, candidates.values())
-                quotes[group, k] += islice(_naming_first(read, words[k, "words"]), count)
+                quotes[group, k] += islice(_naming_first(read, _any_of(words[k, "words"])), count)
     return quotes
 
 
@@ -77,20 +78,20 @@ def theme_quotes(
     count, current = min(count, _MOST), cut.current
     saying = _newest_saying(cut, {key: min(n, count + _THEME_REVIEWS) for key, n in wanted.items()})
     for group, number in wanted:
-        clauses = current.db.execute(
-            """SELECT review, json_extract(said.value, '$[1]'),
-                json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
-            FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
-            JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
-            [json.dumps(saying[group, number]), number],
+        rows = current.db.execute(
+            """SELECT review, theme_clauses, clauses FROM json_each(?) AS chosen
+            CROSS JOIN review_opinions ON review_opinions.id = chosen.value""",
+            [json.dumps(saying[group, number])],
         )
-        candidates = [
-            (_rank(polarity, length), age, review, place, start, length, side, polarity)
-            for age, (review, place, clause) in enumerate(clauses)
-            for _, _, side, _, polarity, _, start, length, *_ in [json.loads(clause)]
-        ]
-        read = _read(current, candidates)
-        quotes[group, number] += islice(_naming_first(read, [current.themes[number].label]), count)
+        candidates = []
+        for age, (review, themes, clauses) in enumerate(rows):
+            places = dict(json.loads(themes))
+            place = places[number]
+            _, _, side, _, polarity, _, start, length, *_ = json.loads(clauses)[place]
+            rank = _rank(polarity, length) / list(places.values()).count(place)
+            candidates.append((rank, age, review, place, start, length, side, polarity))
+        read = _naming_first(_read(current, candidates), _all_of(current.themes[number].label))
+        quotes[group, number] += islice(read, count)
     return quotes
 
 
@@ -139,10 +140,21 @@ def _read(current: CurrentOpinions, candidates: Iterable[_Candidate]) -> Iterato
                 yield quote
 
 
-def _naming_first(quotes: Iterator[Quote], names: Sequence[str]) -> Iterator[Quote]:
-    """Put off a few quotations that use none of the names, in favour of those that do."""
+def _any_of(names: Sequence[str]) -> str:
     forms = (form for name in names for form in (name, name.removesuffix("y") + "ies"))
-    naming = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, forms))})")
+    return rf"(?<![a-z])(?:{'|'.join(map(re.escape, forms))})"
+
+
+def _all_of(label: str) -> str:
+    """Its longer words and its last, in any order, in a clause that is not too long to take in."""
+    *first, last = label.lower().split()
+    words = [*(word for word in first if len(word) > _SMALL_WORD), last]
+    return f"(?s)^(?!.{{{3 * _LENGTH}}})" + "".join(f"(?=.*{re.escape(word)})" for word in words)
+
+
+def _naming_first(quotes: Iterator[Quote], pattern: str) -> Iterator[Quote]:
+    """Put off a few quotations that do not name their subject, in favour of those that do."""
+    naming = re.compile(pattern)
     put_off: list[Quote] = []
     for quote in quotes:
         if len(put_off) == _PUT_OFF or naming.search(quote["text"].lower()):

@@ -272,6 +272,7 @@ class Statement(TypedDict):
     aspect: str | None
     side: Side | None
     themes: list[int]
+    since: str | None  # of a change: the first day of the newer reviews
     quotes: list[Quote]
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, count_codes
 from topicloom.knowledge.opinions.labels import pack, unpack
-from topicloom.knowledge.opinions.quotes import _naming_first
+from topicloom.knowledge.opinions.quotes import _any_of, _naming_first
 from topicloom.models.opinions.types import ClauseLabels
 from topicloom.models.text.review_text import CLAUSE
 
@@ -164,7 +164,7 @@ def test_packing_keeps_every_mention_and_counts_each_review_once(reviews):
 
 def test_a_quotation_names_its_aspect_by_a_whole_word():
     quotes = [{"text": text} for text in ("It works", "A monkey", "Stiff keys", "Weak batteries")]
-    ordered = [quote["text"] for quote in _naming_first(iter(quotes), ["key", "battery"])]
+    ordered = [quote["text"] for quote in _naming_first(iter(quotes), _any_of(["key", "battery"]))]
     assert ordered == ["Stiff keys", "Weak batteries", "It works", "A monkey"]
 
 

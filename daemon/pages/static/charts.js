@@ -1,13 +1,14 @@
 // The charts with two scales. They are drawn here, not by the server, to fit their text to the width.
 "use strict";
 {
-  const percent = (share) => `${Math.round(100 * share)}%`;
+  const percent = (share) => `${Number((100 * share).toFixed(share < 0.1 ? 1 : 0))}%`;
   const MARKS = [
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0", // a circle, a triangle, a square and a diamond
     "m0 -5l5 8.5h-10z",
     "m-3.5 -3.5h7v7h-7z",
     "m0 -5l5 5l-5 5l-5 -5z",
   ];
+  const NEAR = 14; // pixels from a point, within which a click opens it
   const DASHES = ["none", "7 3", "2 3", "9 3 2 3"];
   const [LEFT, TOP, RIGHT, LINE] = [44, 12, 14, 22]; // margins and a line of text, in pixels
 
@@ -21,7 +22,7 @@
 
   // About n round values, from at or below `low` to at or above `high`.
   function ticks(low, high, n) {
-    const step = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1].find((size) => (high - low) / size <= n) ?? 1;
+    const step = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1].find((size) => (high - low) / size <= n) ?? 1;
     const first = Math.floor(low / step);
     return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step);
   }
@@ -52,15 +53,15 @@
     }
   }
 
-  // Each kind of chart returns its points, with what the pointer shows at each.
+  // Each kind of chart returns its points, each with what the pointer shows there and the key of its link in the table.
   function trend(svg, series, right, height) {
-    const looks = series.map(({ whole }, i) => ({ class: whole ? "series whole" : `series hue-${Math.max(i - 1, 0)}` }));
+    const looks = series.map(({ whole }, i) => ({ class: whole ? "series whole" : `series hue-${i - series[0].whole}` }));
     const legend = add(svg, "g", {});
     let [at, rows] = [0, 0];
     series.forEach(({ name }, i) => {
       const key = add(legend, "g", looks[i]);
       add(key, "path", { class: "point", d: `M6 -4${MARKS[i]}` });
-      add(key, "text", { x: 17 }, name);
+      add(key, "text", { x: 17 }, name.length > 36 ? `${name.slice(0, 35)}…` : name);
       const { width } = key.getBBox();
       if (at && at + width > right) [at, rows] = [0, rows + 1];
       key.setAttribute("transform", `translate(${at} ${LINE * rows})`);
@@ -70,14 +71,17 @@
     legend.setAttribute("transform", `translate(0 ${bottom + 2.3 * LINE})`);
     const periods = [...new Map(series.flatMap(({ points }) => points.map(({ x, period }) => [Date.parse(x), period])))];
     periods.sort(([a], [b]) => a - b);
-    const [x, y] = [scale(periods[0][0], periods.at(-1)[0], LEFT, right), scale(0, 1, bottom, TOP)];
-    yAxis(svg, [0, 0.25, 0.5, 0.75, 1], y, LEFT, right, percent);
+    const highest = Math.max(0.001, ...series.flatMap(({ points }) => points.map(({ y }) => y)));
+    const shares = "fitted" in svg.dataset ? ticks(0, highest, 5) : [0, 0.25, 0.5, 0.75, 1];
+    const [x, y] = [scale(periods[0][0], periods.at(-1)[0], LEFT, right), scale(0, shares.at(-1), bottom, TOP)];
+    yAxis(svg, shares, y, LEFT, right, percent);
     xAxis(svg, periods.map(([time, period]) => [x(time), period]), bottom + LINE);
-    return series.flatMap(({ name, points }, i) => {
+    return series.flatMap(({ name, points, line: number }, i) => {
       const placed = points.map((point) => ({
         x: x(Date.parse(point.x)),
         y: y(point.y),
-        reading: `${point.period}\n${name}: ${percent(point.y)} of ${point.opinions}`,
+        reading: `${point.period}\n${name}: ${percent(point.y)} of ${point.of}`,
+        key: `${number} ${point.period}`,
       }));
       const line = add(svg, "g", looks[i]);
       add(line, "polyline", { points: placed.map(({ x, y }) => `${x},${y}`).join(" "), "stroke-dasharray": DASHES[i] });
@@ -104,7 +108,7 @@
       const side = fix ? "negative" : row.advice === "keep" ? "positive" : "";
       add(svg, "path", { class: `point ${side}`, d: `M0 0${MARKS[+fix]}`, transform: `translate(${at.x} ${at.y}) scale(1.5)` });
       const importance = `Importance ${percent(row.importance)} (${percent(row.low)} to ${percent(row.high)})`;
-      return { ...at, reading: `${row.aspect}\n${importance}\nSatisfaction ${row.satisfaction.toFixed(2)}, from ${row.mentions} reviews` };
+      return { ...at, key: row.rank, reading: `${row.aspect}\n${importance}\nSatisfaction ${row.satisfaction.toFixed(2)}, from ${row.mentions} reviews` };
     });
     // Each name takes the first free place around its point, the most important aspect first.
     const taken = [{ x: 0, y: 0, width: left, height }, ...placed.map(({ x, y }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }))];
@@ -123,10 +127,15 @@
     };
     draw();
     new ResizeObserver(draw).observe(svg.parentElement);
-    followPointer(svg, (event) => {
+    const nearest = (event) => {
       const box = svg.getBoundingClientRect();
       const distance = ({ x, y }) => Math.hypot(box.left + x - event.clientX, box.top + y - event.clientY);
-      return points.toSorted((a, b) => distance(a) - distance(b))[0]?.reading;
-    });
+      const point = points.toSorted((a, b) => distance(a) - distance(b))[0];
+      const link = point && distance(point) < NEAR && svg.closest("[data-figure]").querySelector(`[data-point="${point.key}"] a[href]`);
+      svg.classList.toggle("pointing", Boolean(link));
+      return { reading: point?.reading, link };
+    };
+    followPointer(svg, (event) => nearest(event).reading);
+    svg.addEventListener("click", (event) => nearest(event).link?.click?.());
   }
 }
