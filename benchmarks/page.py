@@ -73,6 +73,7 @@ def starts(store):
     for domain in sorted(store.domains(), key=lambda row: -row["n_reviews"])[:2]:
         yield address("domain", domain=domain["name"])
         yield address("domain", domain=domain["name"], stars="1-2", by="year")
+    yield address("watch", q=largest["words"][0])
     yield from map(address, SECTIONS.values())
 
 

@@ -58,7 +58,7 @@ function worded(parts) {
   }
 
   async function submit(form, button) {
-    const plan = form.dataset.plan ?? JSON.stringify({ done: [form.dataset.done] });
+    const plan = form.dataset.plan;
     const given = { ...JSON.parse(plan).given, ...fieldsOf(form) };
     const response = await write(button?.dataset.write ?? form.dataset.write, given);
     if (!response) return;
