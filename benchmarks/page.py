@@ -67,13 +67,14 @@ def starts(store):
     first, chains = store.slices()[-1]["starts"], store.chains()
     print(f"{len(store.slices())} slices, {len(chains):,} chains, {len(store.domains())} domains")
     largest = max(chains, key=lambda chain: chain["n_articles"])
+    word = largest["label"].split()[0].strip(",")
     yield address("chain", id=largest["id"])
     yield address("stories", since=first)
-    yield address("stories", q=largest["words"][0])
+    yield address("stories", q=word)
     for domain in sorted(store.domains(), key=lambda row: -row["n_reviews"])[:2]:
         yield address("domain", domain=domain["name"])
         yield address("domain", domain=domain["name"], stars="1-2", by="year")
-    yield address("watch", q=largest["words"][0])
+    yield address("watch", q=word)
     yield from map(address, SECTIONS.values())
 
 

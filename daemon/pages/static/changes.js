@@ -57,10 +57,10 @@ function worded(parts) {
     return JSON.parse(plan, (_, value) => (value?.answered ? (part(value.answered) ?? null) : value));
   }
 
-  async function submit(form, button) {
+  async function submit(form) {
     const plan = form.dataset.plan;
     const given = { ...JSON.parse(plan).given, ...fieldsOf(form) };
-    const response = await write(button?.dataset.write ?? form.dataset.write, given);
+    const response = await write(form.dataset.write, given);
     if (!response) return;
     const { done, undo, then, refusal } = filled(plan, { ...given, ...(await response.json()) });
     if (refusal) throw new Error(refusal);
@@ -102,7 +102,7 @@ function worded(parts) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    await submit(form, event.submitter).catch((error) => fail(error, form));
+    await submit(form).catch((error) => fail(error, form));
     form.ariaBusy = null;
   });
   document.addEventListener("click", (event) => {

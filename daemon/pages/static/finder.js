@@ -79,7 +79,8 @@
     },
     mousedown: (parts, event) => parts.list.contains(event.target) && event.preventDefault(), // keeps the focus
     keydown: press,
-    focusout: (parts) => show(parts, false),
+    // In a dialog the list takes up room, so closing it would move the button that is being pressed.
+    focusout: (parts) => parts.list.closest("dialog") || show(parts, false),
   };
   for (const [type, handle] of Object.entries(handlers)) {
     document.addEventListener(type, (event) => partsOf(event.target) && handle(partsOf(event.target), event));
