@@ -58,14 +58,15 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
         signs = np.concatenate([signs, np.repeat([1, -1], n_reviews) * filled])
         fold_of = np.tile(fold_of, 3)
 
-    spread = np.bincount(reviews.indices, minlength=reviews.shape[1])
+    spread = np.zeros(reviews.shape[1], np.int32)
+    np.add.at(spread, reviews.indices, np.int32(1))  # `bincount` would copy them as int64
     columns = np.flatnonzero(spread > 1)
     spread = spread[columns]
     scale = (spread + 3.0) ** -0.25  # rare features are freer to move, as under idf
     scale /= np.sqrt(spread @ scale**2 / max(spread.sum(), 1))
 
     examples = examples[:, columns]
-    examples.data *= scale.astype(np.float32).take(examples.indices)
+    examples.data *= scale.astype(np.float32)[examples.indices]
 
     coefficient, mass = np.zeros((2, n_folds, len(columns)), np.float32)
     n_examples = np.zeros(n_folds)
@@ -82,28 +83,34 @@ def fit_folds(text: ReviewText, features: Features, reviews: csr_array, signs: F
 def shifts(folds: Folds, known: Floats, n_known: int, reviews: csr_array, signs: Floats) -> Floats:
     """How the folds move the known weights: a row without each fold, and a last one with all.
 
-    `known` is other domains' coefficient and mass. It and `reviews` have only the folds' columns.
+    `known` is other domains' coefficient and mass, in the folds' columns.
     """
     n_folds, own = len(folds.n_examples), np.stack([folds.coefficient, folds.mass], axis=1)
     prior = combined(known[0], known[1], n_known)
-    own_weight = 1.5 + min(
-        n_known / 7000, 4.5
-    )  # of an own example: it must be heard among the others
-    probes = [balanced(signs[f::n_folds]) @ reviews[f::n_folds] for f in range(n_folds)]
+    # The weight of an own example: it must be heard among the others.
+    own_weight = 1.5 + min(n_known / 7000, 4.5)
+    dealt = np.zeros((n_folds, len(signs)), np.float32)
+    for fold in range(n_folds):
+        dealt[fold, fold::n_folds] = balanced(signs[fold::n_folds])
+    probes = (csr_array(dealt) @ reviews).toarray()[:, folds.columns]
+    sizes = probes.sum(axis=1)
+
+    def shift(kept: frozenset[int]) -> Floats:
+        some = sorted(kept)
+        coefficient, mass = known + own_weight * sum(own[fold] for fold in some)
+        n_examples = n_known + own_weight * folds.n_examples[some].sum()
+        return combined(coefficient, mass, n_examples) - prior
 
     @cache
-    def shift(kept: frozenset[int]) -> Floats:
-        coefficient, mass = known + own_weight * own[sorted(kept)].sum(axis=0)
-        return (
-            combined(coefficient, mass, n_known + own_weight * folds.n_examples[sorted(kept)].sum())
-            - prior
-        )
+    def leans(kept: frozenset[int]) -> Floats:
+        """Of each fold's reviews."""
+        return np.asarray(probes @ shift(kept))
 
     def centred(kept: frozenset[int]) -> Floats:
         """The rarer side is learned by heart, so unseen reviews lean to the other: undo that."""
         some = sorted(kept)[:_FEWEST_FOLDS]
-        lean = sum(probes[fold] @ shift(kept - {fold}) for fold in some)
-        return shift(kept) - float(lean / (sum(probes[fold].sum() for fold in some) or 1))
+        lean = sum(leans(kept - {fold})[fold] for fold in some)
+        return shift(kept) - float(lean / (sizes[some].sum() or 1))
 
     every = frozenset(range(n_folds))
     return np.array([centred(every - {fold}) for fold in range(n_folds + 1)])

@@ -77,9 +77,7 @@ def fit_polarity(
     folds = fit_folds(text, reader.features, reader.reviews, signs)
     own, n_folds = folds.columns, len(folds.n_examples)
     weights = np.tile(prior, (n_folds + 1, 1))  # a row without each fold, and a last with all
-    weights[:, own] += shifts(
-        folds, known[:, own], learned.n_examples, reader.reviews[:, own], signs
-    )
+    weights[:, own] += shifts(folds, known[:, own], learned.n_examples, reader.reviews, signs)
     _, tallies = tally_pairs(text, reader.wording.degrees, signs, n_folds)
     others = (np.arange(n_folds) != fold for fold in range(n_folds + 1))
     pairs = np.array([pair_weights(known_pairs + tallies[kept].sum(axis=0)) for kept in others])

@@ -7,6 +7,7 @@ an opinion. Without a grammar, as in other languages, the weights decide.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -86,22 +87,21 @@ class PolarityReader:
         rows = np.arange(len(text.texts)) % len(weights.features)
         review_leans = self.lexicon_leans(grades)
         review_leans += (self.reviews @ weights.features.T)[np.arange(len(rows)), rows]
-        firsts = (rows * len(features.hashes))[self.review_of]
-        found = weights.features.take(firsts.take(features.clauses) + features.columns)
-        leans = features.per_clause(found)
+        lean = partial(features.per_clause, weights.features, rows[self.review_of])
+        leans, judging = lean(), lean(~features.touching(self.wording.targets()))
 
         norms = features.norms(np.arange(len(leans)), len(leans))
         foreign = leans + PARAMS.clause_lexicon * scores_of(text, grades) / norms
         foreign += PARAMS.clause_context * review_leans.clip(-0.3, 0.3)[self.review_of]
-        english = self._english_scores(grades, found, leans)
+        english = self._english_scores(grades, judging, leans)
         scores = np.where(text.english[self.review_of], english, PARAMS.whole_lean * foreign)
         if corrections is not None:
-            scores += features.per_clause(corrections[features.columns])
+            scores += features.per_clause(corrections)
         return Polarity(np.tanh(scores), np.tanh(self._review_scores(scores, review_leans)))
 
-    def _english_scores(self, grades: ClauseGrades, found: Floats, leans: Floats) -> Floats:
-        """`found` is the weight of each occurrence of a feature."""
-        text, features, wording = self.text, self.features, self.wording
+    def _english_scores(self, grades: ClauseGrades, judging: Floats, leans: Floats) -> Floats:
+        """`judging` is the lean of the features that name no thing."""
+        text = self.text
         stated = PARAMS.stated * grades.stated * ~says_none(text) + PARAMS.box * box_signs(text)
 
         opinions = np.tanh(stated)
@@ -109,7 +109,6 @@ class PolarityReader:
         context = others / (
             self._by_review(np.abs(opinions))[self.review_of] - np.abs(opinions) + 1
         )
-        judging = features.per_clause(found * ~features.touching(wording.targets()))
         wording_alone = PARAMS.hinted * grades.hinted + PARAMS.judging_lean * judging
         support = wording_alone + PARAMS.context * context
         implied = (np.abs(support) >= PARAMS.implied) & (wording_alone * context > 0)

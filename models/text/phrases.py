@@ -6,13 +6,15 @@ there, and are left for other phrases. `^` and `$` are a clause's ends, or punct
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import product, repeat
+from itertools import pairwise, product, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask, starts_of, take_runs
 from topicloom.models.text.review_text import ReviewText
+
+_BLOCK = 2**15  # tokens at once, so that a walk stays in the cache
 
 
 class Matches(NamedTuple):
@@ -69,14 +71,25 @@ class PhraseFinder:
 
     def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> Matches:
         """`classes` are masks of the text's words. Of overlapping phrases, the longest is kept."""
-        words, lemmas = (
-            np.fromiter(map(self._words.get, view.vocabulary, repeat(0)), int).take(view.tokens)
+        as_word, as_lemma = (
+            np.fromiter(map(self._words.get, view.vocabulary, repeat(0)), int)
             for view in (text.words, text.lemmas)
         )
-        bits = 1 + sum(mask * (2 << bit) for bit, mask in enumerate(classes.values()))
-        kinds = np.asarray(bits)[text.words.tokens]
-        breaks = np.append(text.pauses, True)
-        breaks[text.words.sentence_starts] = True
+        kinds = np.asarray(1 + sum(mask * (2 << bit) for bit, mask in enumerate(classes.values())))
+        clauses, breaks = text.words.sentence_starts, np.append(text.pauses, True)
+        breaks[clauses] = True
+        firsts = clauses[np.searchsorted(clauses, range(0, clauses[-1] + 1, _BLOCK))]
+        found = []
+        for a, b in pairwise([*firsts.tolist(), clauses[-1]]):
+            words, lemmas = text.words.tokens[a:b], text.lemmas.tokens[a:b]
+            phrases, starts, ends = self._walk(
+                as_word.take(words), as_lemma.take(lemmas), kinds.take(words), breaks[a : b + 1]
+            )
+            found.append((phrases, starts + a, ends + a))
+        return Matches._make(map(np.concatenate, zip(*found, strict=True)))
+
+    def _walk(self, words: Ints, lemmas: Ints, kinds: Ints, breaks: Mask) -> Matches:
+        """Per token of some whole clauses; `breaks` has one more, for their end."""
 
         def fit(takes: Mask, taken_classes: Ints, nodes: Ints, at: Ints) -> Mask:
             width = takes.shape[1]

@@ -129,7 +129,9 @@ def find_phrase(corpus: Corpus, phrase: str, among: Ints | None = None) -> Ints:
 def _join_phrases(lemmas: Corpus, kept: Mask, phrases: Iterable[str]) -> tuple[Corpus, Mask]:
     """A phrase takes its first word's place, and its other words are masked. Longest wins."""
     vocabulary, tokens, kept = list(lemmas.vocabulary), lemmas.tokens.copy(), kept.copy()
-    ordered = sorted(phrases, key=lambda phrase: (-phrase.count("_"), phrase))
+    present = set(lemmas.vocabulary).issuperset
+    ordered = [phrase for phrase in phrases if present(phrase.split("_"))]
+    ordered.sort(key=lambda phrase: (-phrase.count("_"), phrase))
     opens = np.flatnonzero(is_one_of(lemmas, {phrase.partition("_")[0] for phrase in ordered}))
     opens = opens[np.argsort(tokens[opens], kind="stable")]
     openers = tokens[opens]

@@ -1,6 +1,6 @@
 """Reviews that the current fit has not seen are labelled by its model."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import fits
@@ -10,6 +10,9 @@ from topicloom.knowledge.queue import Job
 from topicloom.models.opinions.corrected import renumbered
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.text.review_text import ReviewText
+
+# A stream brings a few reviews of each domain at a time, which cost less to read than this.
+_unpacked = lru_cache(32)(fitted.unpack_parameters)
 
 
 class LabelReviews(Stage):
@@ -40,5 +43,5 @@ class LabelReviews(Stage):
 
 
 def label_reviews(model: str, parameters: bytes, text: ReviewText) -> list[labels.PackedReview]:
-    arrays = fitted.unpack_parameters(parameters)
+    arrays = _unpacked(parameters)
     return labels.pack(text, renumbered(OPINION_MODELS[model].label(arrays, text), arrays))
