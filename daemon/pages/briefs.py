@@ -56,10 +56,12 @@ def period_of(
     """What a brief's view and its report both show."""
     told: Any = store.brief(domain=domain, since=since, until=until, **options)
     first, last = (date.fromisoformat(told[end]) for end in ("since", "until"))
+    period = Period(last, (last - first).days + 1)
     shown = {
         "brief": told,
         "domain": told.get("domain"),
-        "period": Period(last, (last - first).days + 1),
+        "period": period,
+        "has_history": bool(latest_day(store.db, told.get("domain"), period.before(1).until)),
         "signals": told["signals"],
     }
     if domain:

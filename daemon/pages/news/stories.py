@@ -8,11 +8,12 @@ from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis
 from topicloom.daemon.pages.news import timelines
 from topicloom.daemon.pages.news.reading import fitted_slices, labels_of, searched, slices_between
-from topicloom.daemon.pages.news.timelines import Drawing, Kind, Shelf, Sort
+from topicloom.daemon.pages.news.timelines import Drawing, Kind, Sort
 from topicloom.daemon.pages.paging import PageNumber
 from topicloom.daemon.pages.phrasing import last_day
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news.results import Slice
+from topicloom.knowledge.signals.periods import latest_day
 
 SECTION = "News"
 LATEST_SLICES = 60  # shown when no dates are asked for
@@ -30,12 +31,12 @@ def stories(
     fitted = fitted_slices(store)
     if not (slices := fitted or (store.slices()[::-1] if q else [])):
         return {"period": None, "status": store.status()}
-    since, until = _period(slices[0 if q else -LATEST_SLICES :], slices, filters)
+    since, until = _period(store, slices, filters, searching=bool(q))
     wanted = filters | {"since": since, "until": until}
     shown = _search(store, q, page, filters, since, until) if q else {"found": None}
     if found := shown["found"]:
         chains = found["chains"]
-        shelves = [Shelf.of("Stories", "Those with the most matches", chains)]
+        shelves = [timelines.matching(chains)]
     else:
         chains = store.chains(**wanted)
         shelves = (
@@ -57,11 +58,16 @@ def stories(
     }
 
 
-def _period(by_default: list[Slice], slices: list[Slice], filters: Filters) -> tuple[str, str]:
-    """The days asked for, with an open end closed where the slices end."""
+def _period(
+    store: Viewed, slices: list[Slice], filters: Filters, *, searching: bool
+) -> tuple[str, str]:
+    """The days asked for, with open ends closed. A search also covers what is not fitted yet."""
     wanted, last = filter_of(filters), last_day(slices[-1]["ends"])
+    if latest := latest_day(store.db, None, datetime.now(UTC).date()):
+        last = str(latest) if searching else min(last, str(latest))
     if not (wanted.since or wanted.until):
-        return by_default[0]["starts"], last
+        first = slices[0 if searching else -LATEST_SLICES :][0]["starts"]
+        return first, max(first, last)
     since, until = wanted.days
     return (
         since if wanted.since else min(slices[0]["starts"], until),
@@ -71,9 +77,8 @@ def _period(by_default: list[Slice], slices: list[Slice], filters: Filters) -> t
 
 def _search(store: Viewed, q: str, page: int, filters: Filters, since: str, until: str) -> Row:
     shown = searched(store, q, page, by="source", **filters)
-    found, today = shown["found"], datetime.now(UTC).date().isoformat()
+    found = shown["found"]
     counts = {row["value"]: row["n_matches"] for row in found["days"]}
-    until = max([until, *(day for day in counts if day <= today)])  # past the last fit
     return shown | {
         "by_day": Axis.of_days(counts, since, until),
         "busiest": max(found["days"], key=lambda row: row["n_matches"], default=None),

@@ -7,7 +7,7 @@ from topicloom.daemon.commands.filters import Filters
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.news import reading
 from topicloom.daemon.pages.news.reading import KEY_EVENTS, OUTLETS
-from topicloom.daemon.pages.news.timelines import Drawing, Shelf
+from topicloom.daemon.pages.news.timelines import Drawing, Shelf, matching
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.paging import Page
@@ -33,7 +33,7 @@ def subject(store: Viewed, id: int, filters: Filters, q: str = "", page: PageNum
     told = store.subject(id, events=KEY_EVENTS, by="day", **Page()._asdict(), **wanted)
     shown = reading.searched(store, q, page, subject=id, **wanted)
     if (found := shown["found"]) and found["chains"]:
-        shelf = Shelf.of("Stories", "Those with the most matches", found["chains"])
+        shelf = matching(found["chains"])
     else:
         shelf = Shelf.of("Stories", "Largest first", told["chains"], page)
     since, until = told["groups"][0]["value"] or "", told["groups"][-1]["value"] or ""

@@ -58,6 +58,11 @@ def in_order(chains: list[Chain], sort: Sort, page: int) -> Shelf:
     return Shelf.of("Rising first", about, sorted(chains, key=_rise, reverse=True), page)
 
 
+def matching(chains: list[Chain]) -> Shelf:
+    about = "Those with the most matches. A band is the whole story, and not only its matches"
+    return Shelf.of("Stories", about, chains)
+
+
 def _rise(chain: Chain) -> float:
     strength = chain["change"]["strength"] if chain["change"] else 0
     return -strength if chain["trend"] == "fading" else strength
