@@ -46,6 +46,7 @@ def marked_up_original(demo_folder, tmp_path_factory):
     escaped = MARKUP.replace("<", "&lt;")  # tags are stripped from a title, but this becomes one
     cameras = [review for review in sample.reviews() if review["domain"] == "camera"][:80]
     with topicloom.open(path) as store:
+        store.add_watch(MARKUP[:40], "zebras", source=[MARKUP])
         store.add("news", [story | fields | {"id": "tag", "title": MARKUP}])
         store.add("news", [story | fields | {"id": "entity", "title": f"Zebras {escaped}"}])
         store.add("news", [{"title": MARKUP, "published": MARKUP}])
@@ -62,6 +63,7 @@ def marked_up_original(demo_folder, tmp_path_factory):
         store.pin_link("battery", "charge", domain=MARKUP)
         store.tick(flush=True)
         store.label_chain(store.chains()[0]["id"], MARKUP)
+        store.merge_chains(store.chains()[-1]["id"], store.chains()[0]["id"])
     return path
 
 

@@ -94,6 +94,7 @@ def test_users_text_stays_text(marked_up_store, markup, crawl):
         assert not page.tree.css("script:not([src]), img, [onerror], a[href^=javascript]")
     showing = {page.path for page in found.values() if markup[:30] in page.tree.body.text()}
     assert showing >= {"/stories", "/chain", "/article", "/domain", "/review", "/rejections"}
+    assert showing >= {"/", "/watches", "/alerts", "/news_corrections", "/sources"}
 
 
 def test_the_policy_allows_no_inline_code_and_no_other_host(store, connect):
