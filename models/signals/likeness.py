@@ -30,7 +30,9 @@ class Likeness:
         self.rows = unit(reweighted(sentences.has, self.weights))
         if self.encode:
             words = self.encode([sentences.words[word] for word in known.tolist()])
-            self.rows = unit(self.rows[:, known] @ unit(words - words.mean(axis=0)))
+            self.rows = rows = self.rows[:, known] @ unit(words - words.mean(axis=0))
+            # In place, since they take hundreds of megabytes.
+            rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-12)[:, None]
         self._read: dict[int, Floats] = {}
         complains = sentences.sides < 0
         # Per sentence, how like the complaints it is: from 0 for the least to 1 for the most.
