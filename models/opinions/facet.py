@@ -80,7 +80,8 @@ def learn_aspects(inputs: OpinionInputs) -> tuple[DomainAspects, Parameters]:
     vocabulary, small = found.grouping.vocabulary, stop_words(text)
     clauses = hstack([vocabulary.clauses, presence(small, small.vocabulary)], format="csr")
     leaning = leanings(found)
-    classifier = teach(clauses, text, leaning, meanings_of(found, leaning))
+    have_parts = np.array([group.has_parts for group in found.aspects], bool)
+    classifier = teach(clauses, text, leaning, meanings_of(found, leaning), have_parts)
     classifier = replace(classifier, meanings=in_a_plain_place(found, classifier.meanings))
     arrays = {
         "terms": np.array(vocabulary.terms, str),

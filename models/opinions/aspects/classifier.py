@@ -67,10 +67,13 @@ def likeliest(chances: Floats, mentioned: Mask) -> tuple[Ints, Floats, Ints]:
     return np.where(confidence > 0, ranked[:, 0], NO_ASPECT), confidence.astype(float), further
 
 
-def teach(clauses: csr_array, text: ReviewText, leaning: Floats, meanings: Floats) -> Classifier:
+def teach(
+    clauses: csr_array, text: ReviewText, leaning: Floats, meanings: Floats, have_parts: Mask
+) -> Classifier:
     """Each clause votes as its terms lean, which is (terms, classes). One step of EM follows.
 
-    More steps would let the largest aspects drift into whatever is said beside them.
+    More steps would let the largest aspects drift into whatever is said beside them. Only an
+    aspect that is common, and among those that `have_parts`, can be implied.
     """
     n_terms, uses = len(leaning), clauses.sum(axis=0)
     weights = np.where(np.arange(len(uses)) < n_terms, PARAMS.term, PARAMS.stop_word)
@@ -98,7 +101,7 @@ def teach(clauses: csr_array, text: ReviewText, leaning: Floats, meanings: Float
     votes[:, -1] *= ~named.any(axis=1)
     counts, usual, sizes = count(votes + PARAMS.named * named)
     common = (terms @ meanings >= 0.5).mean(axis=0) >= PARAMS.wide_share if len(votes) else False
-    hints = (leaning[:, :-1] >= PARAMS.hint) & common
+    hints = (leaning[:, :-1] >= PARAMS.hint) & common & have_parts
     return Classifier(
         log_lift(counts, usual, PARAMS.smoothing) * weights[:, None], meanings, hints, sizes
     )

@@ -60,8 +60,8 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> DomainAspects:
     vocabulary = read_vocabulary(
         inputs, text, compounds, set(seeds), {w.replace(" ", "_") for w in offered}
     )
-    seeded = list(_seeded(inputs, vocabulary, seeds))
     general = [_quality(vocabulary, name, qualities[name], name in earlier) for name in qualities]
+    seeded = _with_qualities(list(_seeded(inputs, vocabulary, seeds)), general)
     proposed = general + [
         TermGroup(vocabulary.like_the_first(words, PARAMS.joins), vouched=True)
         for words in earlier.values()
@@ -169,6 +169,17 @@ def _quality(vocabulary: Vocabulary, name: str, words: Sequence[str], vouched: b
             break
         del terms[likeness.argmin()]
     return TermGroup(())
+
+
+def _with_qualities(seeded: Sequence[TermGroup], general: Sequence[TermGroup]) -> list[TermGroup]:
+    """An aspect whose seeds begin a quality gains its other words: "price" gains "overpriced"."""
+    groups, taken = list(seeded), {term for group in seeded for term in group.terms + group.claimed}
+    for quality, k in product(general, range(len(groups))):
+        if quality.terms and quality.terms[0] in seeded[k].terms:
+            terms = groups[k].terms + tuple(term for term in quality.terms if term not in taken)
+            groups[k] = replace(groups[k], terms=terms, n_quality=len(terms))
+            taken.update(terms)
+    return groups
 
 
 def _by_use(vocabulary: Vocabulary, weight: Floats, groups: Sequence[TermGroup]) -> Floats:

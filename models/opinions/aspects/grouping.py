@@ -26,6 +26,11 @@ class TermGroup:
     vouched: bool = False  # by the last fit, or a person elsewhere, so it needs less evidence
     hidden: bool = False  # people said elsewhere that it is no aspect
 
+    @property
+    def has_parts(self) -> bool:
+        """A location has its "metro" and its "shops", but price is only a quality's own words."""
+        return len(self.terms) > 2 * self.n_quality
+
     def joined(self, other: "TermGroup") -> "TermGroup":
         return replace(self, terms=self.terms + other.terms, vouched=self.vouched or other.vouched)
 
@@ -88,7 +93,10 @@ class Grouping:
         """Whether enough reviews judge it, and enough of those that use its words."""
         terms = list(group.terms)
         weight = self.size(group) + self.prior[terms].max()
-        needed = max(least, PARAMS.judged_share * (self.vocabulary.reviews[terms].sum() + 1))
+        reviews = self.vocabulary.reviews[terms]
+        # Its first term may be well judged, among many that only stand near it.
+        uses = min(reviews.sum(), 1.5 * reviews[0] * weight / max(self.weight[terms[0]], 1e-9))
+        needed = max(least, PARAMS.judged_share * (uses + 1))
         if not group.n_quality:
             needed *= np.exp(PARAMS.doubted * self.vocabulary.doubt[terms[0]])
         return not group.hidden and bool(

@@ -12,6 +12,7 @@ from topicloom.models.opinions.aspects.finding import DomainAspects
 from topicloom.models.opinions.aspects.grouping import TermGroup
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import OF_THE_WHOLE
+from topicloom.models.text.en.tags import word_tags
 
 _CERTAIN = 100.0  # log odds
 _ROUNDS = 2
@@ -51,8 +52,7 @@ def meanings_of(found: DomainAspects, leaning: Floats) -> Floats:
         share = (uses[terms].sum() + 1) / (clauses.shape[0] + 1)
         if literal is not None:
             named = (literal @ literal[sure].T).max(axis=1, initial=0)
-            # A common subject has many parts, such as a location's "metro". Price has none.
-            wide = share >= PARAMS.wide_share and len(terms) > 2 * group.n_quality
+            wide = share >= PARAMS.wide_share and group.has_parts
             likeness += (PARAMS.literal * (named - likeness)).clip(
                 -PARAMS.figurative if wide else -1
             )
@@ -83,7 +83,10 @@ def in_a_plain_place(found: DomainAspects, meanings: Floats) -> Floats:
     vocabulary = found.grouping.vocabulary
     judged = np.minimum(vocabulary.weight / (vocabulary.reviews + 1), 0.5)
     direct = PARAMS.plain + PARAMS.often_judged * judged + PARAMS.proper_name * vocabulary.capitals
-    direct[[t for group in found.aspects for t in group.terms[: group.n_quality]]] += PARAMS.quality
+    general = [term for group in found.aspects for term in group.terms[: group.n_quality]]
+    for term, tag in zip(general, word_tags(vocabulary.written[t] for t in general), strict=True):
+        pointed = tag.startswith("JJ") or "_" in vocabulary.terms[term]  # "cheap", not "pay"
+        direct[term] += PARAMS.quality * (1 if pointed else PARAMS.loose)
     odds = np.exp(direct)[:, None] * meanings * np.minimum(meanings / PARAMS.doubtful, 1) ** 2
     seeds = (meanings == 1) & np.array([group.seeded for group in found.aspects], bool)
     return np.where(seeds, 1, odds / (1 + odds)).astype(np.float32)

@@ -63,7 +63,7 @@ class Params:
 
     # What is proposed: general qualities, and other domains' knowledge
     borne_out: float = 0.35  # the likeness at which the text verifies a proposed word
-    witnessed: float = 0.15  # the share of a quality's uses that its first two words must have
+    witnessed: float = 0.1  # the share of a quality's uses that its first two words must have
     refuted: float = 0.8  # the likeness at which it rejects a cannot-link
     enough: int = 10  # reviews must use both words to refute a link, without the encoder
     thin_clauses: int = 1500  # in a domain of so many, knowledge has half its strength
@@ -83,7 +83,7 @@ class Params:
     # Whether it means that aspect, and is not merely related to it
     even: float = 0.57  # the likeness at which it does so in half of its clauses
     literal: float = 0.7  # the share of that likeness that is the encoder's, to the aspect's name
-    figurative: float = 0.17  # the most that this takes from it, in an aspect
+    figurative: float = 0.15  # the most that this takes from it, in an aspect
     wide_share: float = 0.06  # with this share of the clauses
     of_quality: float = 0.8  # the least chance for a quality's own words, once they are borne out
     as_member: float = 0.05  # what is added to likeness for being among the aspect's terms
@@ -99,7 +99,8 @@ class Params:
     plain: float = -0.1  # with none of the rest: lower gives fewer mentions, and truer
     often_judged: float = 1.9  # per share of the term's reviews that judge it, up to half
     proper_name: float = -2.0  # per share of its uses that are capitalised
-    quality: float = 1.25  # it is a word of a general quality
+    quality: float = 1.25  # it is an adjective or a phrase of a general quality
+    loose: float = 0.7  # the share of that for a noun or verb; chosen, not fitted
     leading: float = 1.0  # its phrase opens the clause, or follows a pause
     subject: float = 1.1  # "the room is", or "is roomy"
     beside_verdict: float = 1.0  # "lovely room"

@@ -1,6 +1,7 @@
 """A vector for each term, of what it means in this domain. All rows are of unit length or empty."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,13 +11,47 @@ from topicloom.models.core.rows import unit
 from topicloom.models.core.synonyms import context_vectors
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import FEATURES, THINGS, VERDICTS
+from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.encoder import DIMENSIONS, Encode
 
 _VERDICT_DIMENSIONS = 3
 _FEW = 20  # terms, whose mean says little of a domain
 
 
-def contexts_of(clauses: csr_array, written: Sequence[str]) -> Floats:
+class Embedded(NamedTuple):
+    vectors: Floats
+    literal: Floats | None  # from the encoder alone
+    verdicts: Mask  # the term is a general one, unlike "delicious"
+    thingness: Floats  # about 1 for a thing such as "hose", and 0 for a feature or if unknown
+
+
+def embed(
+    encode: Encode | None,
+    topic: str,
+    written: Sequence[str],
+    clauses: csr_array,
+    nouns: Mask,
+    weight: Floats,
+) -> Embedded:
+    """`clauses` is the terms' presence, and `topic` says in a word or two what is reviewed."""
+    contexts = _contexts(clauses, written)
+    if not encode or not clauses.nnz:
+        # A term is part of its own context, so that two which meet are alike.
+        alone = np.eye(len(contexts), dtype=np.float32) + PARAMS.context_alone * contexts
+        return Embedded(unit(alone), None, sentiment_words(written), np.zeros(len(written)))
+    bare = encode([word.removesuffix(" quality") for word in written])
+    # The nouns' mean would take the food out of a restaurant's words, as most are dishes.
+    common = (bare[~nouns].sum(axis=0) + _FEW * bare.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
+    own, trust = unit(bare - common), np.linalg.norm(contexts, axis=1, keepdims=True)
+    vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own))
+    vectors += PARAMS.sense * _senses(encode, topic, written, weight)
+    verdict = np.linalg.svd(encode(VERDICTS) - common, full_matrices=False)[2][:_VERDICT_DIMENSIONS]
+    general = np.linalg.norm(own @ verdict.T, axis=1) > PARAMS.general
+    vectors -= vectors @ verdict.T @ verdict
+    return Embedded(unit(vectors), own, general, _thingness(encode, bare))
+
+
+def _contexts(clauses: csr_array, written: Sequence[str]) -> Floats:
     """(terms, terms): what shares each one's clauses beyond chance. A rare term's row is short."""
     together = (clauses.T @ clauses).toarray()
     uses = together.diagonal().copy()
@@ -26,32 +61,7 @@ def contexts_of(clauses: csr_array, written: Sequence[str]) -> Floats:
     return np.asarray(context_vectors(together, uses, PARAMS.by_chance) * trust[:, None])
 
 
-def from_contexts(contexts: Floats) -> Floats:
-    """Without the encoder. A term is part of its own context, so that two which meet are alike."""
-    return unit(np.eye(len(contexts), dtype=np.float32) + PARAMS.context_alone * contexts)
-
-
-def from_encoder(
-    encode: Encode,
-    own: Floats,
-    nouns: Mask,
-    contexts: Floats,
-    senses: Floats,
-) -> tuple[Floats, Floats, Mask]:
-    """The vectors; those of the bare terms; and which are general verdicts, unlike "delicious"."""
-    verdicts = encode(VERDICTS)
-    # The nouns' mean would take the food out of a restaurant's words, as most are dishes.
-    common = (own[~nouns].sum(axis=0) + _FEW * own.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
-    own = unit(own - common)
-    trust = np.linalg.norm(contexts, axis=1, keepdims=True)
-    vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own))
-    vectors += PARAMS.sense * senses
-    verdict = np.linalg.svd(verdicts - common, full_matrices=False)[2][:_VERDICT_DIMENSIONS]
-    general = np.linalg.norm(own @ verdict.T, axis=1) > PARAMS.general
-    return unit(vectors - vectors @ verdict.T @ verdict), own, general
-
-
-def senses_of(encode: Encode, topic: str, written: Sequence[str], weight: Floats) -> Floats:
+def _senses(encode: Encode, topic: str, written: Sequence[str], weight: Floats) -> Floats:
     """The weightiest terms are read beside the `topic`, so that a book's "plot" is no graph."""
     chosen = np.argsort(-weight, kind="stable")[: min(PARAMS.most_senses, np.count_nonzero(weight))]
     senses = np.zeros((len(written), DIMENSIONS), np.float32)
@@ -59,8 +69,8 @@ def senses_of(encode: Encode, topic: str, written: Sequence[str], weight: Floats
     return _centred(senses) * np.float32(len(chosen) / (len(chosen) + _FEW))
 
 
-def thingness(encode: Encode, words: Floats) -> Floats:
-    """Per vector, about 1 for a thing such as "hose" and 0 for a feature, by ridge regression."""
+def _thingness(encode: Encode, words: Floats) -> Floats:
+    """By ridge regression on the vectors of examples."""
     examples = encode([*FEATURES, *THINGS])
     things, mean = np.arange(len(examples)) >= len(FEATURES), examples.mean(axis=0)
     examples -= mean

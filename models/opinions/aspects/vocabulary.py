@@ -10,14 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.opinions.aspects import vectors as embed
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.places import Places
 from topicloom.models.opinions.aspects.terms import presence, written_forms
 from topicloom.models.opinions.aspects.usage import find_usage
+from topicloom.models.opinions.aspects.vectors import among_neighbours, embed
 from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.en.aspect_words import IDIOMS
-from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.lexicon import quality_words
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.function_words import function_words
 from topicloom.models.text.review_text import ReviewText
@@ -104,49 +104,45 @@ def read_vocabulary(
     brands = {word for name in inputs.item_names for word in name.lower().split()[:_BRAND_WORDS]}
     usage = find_usage(places, grammar, brands)
     forms = written_forms(places)
-    kinds = np.array(word_tags(form.rpartition(" ")[2] for form in forms), "U2")
+    tags = np.array(word_tags(form.rpartition(" ")[2] for form in forms), "U2")
 
-    worth = usage.reviews * (1 + 2 * np.isin(kinds, ("NN", "JJ"))) + 10 * usage.weight
-    wanted = np.array([2 * (term in seeds) + (term in offered) for term in spellings], int)
-    order, n = np.lexsort((-worth, -wanted)), max(PARAMS.most_vectors, len(seeds))
-    first, rest = order[:n], order[n:]
-    order = np.concatenate([first, rest[usage.reviews[rest] > 1]])
+    worth = usage.reviews * (1 + 2 * np.isin(tags, ("NN", "JJ"))) + 10 * usage.weight
+    is_seed, is_offered = (
+        np.array([t in some for t in spellings], bool) for some in (seeds, offered)
+    )
+    order = np.lexsort((-worth, ~is_offered, ~is_seed))
+    first, rest = np.split(order, [max(PARAMS.most_vectors, len(seeds))])
+    order, n = np.concatenate([first, rest[usage.reviews[rest] > 1]]), len(first)
     terms, written = (tuple(some[i] for i in order) for some in (spellings, forms))
     clauses, things = presence(corpus, terms), usage.pointed_at[first]
 
     own_name = re.findall(r"[^\W_]+", inputs.domain.lower())
-    barred = usage.barred[order] & ((wanted[order] != 1) | (usage.pointed_at[order] > 0))
-    barred |= np.isin(written, [" ".join(own_name)])
+    used = [word for word in own_name if word in corpus.vocabulary or word in written]
+    topic = " ".join(used[:2]) or (written[things.argmax()] if things.any() else "")
+    nouns = (tags[first] == "NN") | (usage.weight[first] > 1)
+    encode = inputs.encode if grammar.language == "en" else None
+    embedded = embed(encode, topic, written[:n], clauses[:, :n], nouns, usage.weight[first])
+
+    # "My wifi" and "this story" are aspects still, unless stories are what is reviewed.
+    spared = is_offered & ~is_seed & (usage.pointed_at <= things.max(initial=0) / 2)
+    barred = (usage.barred & ~spared)[order] | np.isin(written, [" ".join(own_name)])
     barred |= np.isin(terms, [idiom.replace(" ", "_") for idiom in IDIOMS])
-    holders, nouns = csr_array(clauses[:, :n]), (kinds[first] == "NN") | (usage.weight[first] > 1)
-    contexts = embed.contexts_of(holders, written[:n])
-    if inputs.encode and grammar.language == "en" and holders.nnz:
-        used = [word for word in own_name if word in corpus.vocabulary or word in written]
-        topic = " ".join(used[:2]) or (written[things.argmax()] if things.any() else "")
-        senses = embed.senses_of(inputs.encode, topic, written[:n], usage.weight[first])
-        own = inputs.encode([word.removesuffix(" quality") for word in written[:n]])
-        vectors, literal, general = embed.from_encoder(inputs.encode, own, nouns, contexts, senses)
-        doubt = usage.mixed * (embed.thingness(inputs.encode, own) - PARAMS.feature).clip(0)
-    else:
-        vectors, literal, general = embed.from_contexts(contexts), None, sentiment_words(terms[:n])
-        doubt = np.zeros(len(vectors))
-    barred[:n] |= (general | (kinds[first] == "RB")) & ~nouns & (wanted[first] == 0)
-    vectors = embed.among_neighbours(vectors, nouns & ~barred[:n])
-    main_things = vectors[things > _MAIN_THING * things.max(initial=0)]
-    barred[:n] |= (usage.had[first] & (wanted[first] == 0)) & (
-        (vectors @ main_things.T).max(axis=1, initial=0) > PARAMS.like_the_thing
-    )
-    weight = usage.weight[order] * ~barred
+    unasked = ~(is_seed | is_offered)[first]
+    overall = np.array([quality_words().get(term) == 0 for term in terms[:n]], bool)
+    barred[:n] |= (embedded.verdicts | overall | (tags[first] == "RB")) & ~nouns & unasked
+    vectors = among_neighbours(embedded.vectors, nouns & ~barred[:n])
+    to_things = vectors @ vectors[things > _MAIN_THING * things.max(initial=0)].T
+    barred[:n] |= usage.had[first] & unasked & (to_things > PARAMS.like_the_thing).any(axis=1)
     return Vocabulary(
         terms,
         written,
         clauses,
         usage.reviews[order],
-        weight,
+        usage.weight[order] * ~barred,
         usage.picked[order],
         usage.capitals[order],
         barred,
         vectors,
-        literal,
-        doubt,
+        embedded.literal,
+        usage.mixed * (embedded.thingness - PARAMS.feature).clip(0),
     )

@@ -5,8 +5,8 @@
 # the quality if they use enough of them. The first two words show it to be the one that is meant.
 _QUALITIES = {
     "price": """price, expensive, cost, value, cheap, overpriced, affordable, pricey, bargain,
-        inexpensive, for the money, worth the money, good deal, great deal, rip off, ripoff,
-        pay for""",
+        inexpensive, money, worth, pay, charge, overcharge, dollar, good deal, great deal, rip off,
+        ripoff""",
     "ease of use": "easy to use, ease, user friendly, intuitive, complicated, confusing",
     "build quality": "sturdy, durable, quality, flimsy, well made, cheaply made, fell apart",
     "reliability": "defective, stopped working, reliable, unreliable, faulty, broken, broke, crash",
@@ -18,13 +18,14 @@ _QUALITIES = {
     "noise": "noise, noisy, quiet, loud",
     "smell": "smell, scent, odor",
     "cleanliness": """clean, dirty, cleanliness, spotless, immaculate, filthy, stain, dusty, dirt,
-        grime, grubby, dingy, musty, mold, mould, mildew, cockroach, roach, bed bug, bedbug""",
+        grime, grubby, dingy, musty, mold, mould, mildew, cockroach, roach, bug, bed bug, bedbug,
+        unclean, hygiene""",
     "delivery": "delivery, shipping, shipped, arrived",
     "customer service": "customer service, warranty, tech support, refund",
     "staff and service": """staff, staff member, service, employee, front desk, friendly, helpful,
         rude""",
     "location": """location, walking distance, located, centrally located, neighborhood,
-        neighbourhood, area, minute walk, short walk""",
+        neighbourhood, the area, this area, minute walk, short walk""",
     "storage": "storage, storage space, memory, internal memory",
     "wifi and internet": "wifi, internet, wi fi, connectivity, internet connection",
     "packaging": "packaging, packaged, package",
@@ -58,7 +59,8 @@ OF_THE_WHOLE = ["recommend", "buy", "purchase", "overall", "love", "happy", "dis
 # They speak of no aspect, though their words do: "a waste of money" is a verdict on the whole.
 _IDIOMS = """waste of money, waste your money, waste my money, save your money, worth the hassle,
 worth the trouble, worth the effort, cheap piece, worth the wait, at all costs, free of charge,
-great deal of, in charge, in case, sound like"""
+great deal of, pay attention, money back, worth noting, worth mentioning,
+in charge, in case, sound like"""
 IDIOMS = [idiom.strip() for idiom in _IDIOMS.split(",")]
 
 COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
