@@ -193,6 +193,11 @@ def test_a_word_in_passing_is_no_mention_unless_it_is_a_seed(inn, mentioned):
     assert mentioned(replace(inn, aspect_seeds={"food": ["breakfast"]}), texts[2]) == [{"food"}]
 
 
+def test_a_seeded_aspect_has_its_qualitys_words_and_no_phrase_swallows_a_seed(inn, mentioned):
+    seeded = replace(inn, aspect_seeds={"tariff": ["price"], "grounds": ["area"]})
+    assert mentioned(seeded, "So expensive!", "I like the area") == [{"tariff"}, {"grounds"}]
+
+
 def test_a_mixed_department_does_not_take_its_goods_for_aspects(read):
     judged = ["The handle is good.", "The hose is poor."] * 10
     goods = "rake", "spade", "mower", "feeder", "trap", "sprayer", "shed", "barrow"

@@ -14,7 +14,7 @@ from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.types import MENTION, NO_ASPECT
 from topicloom.models.text.review_text import ReviewText
 
-ALMOST = 0.99  # a meaning of 1 is kept for seeds and the terms that name aspects
+ALMOST = 0.99  # a meaning of 1 is kept for seeds and, while it is taught, for names
 _TINY = 1e-3  # keeps an empty class from a share of 0
 _UNLIKELY = 0.02  # naive Bayes is too sure, so no chance is taken for less
 _PASSING = 0.4  # the emphasis below which a term hints at nothing
@@ -27,7 +27,7 @@ class Classifier:
     """Its features are the terms, and then the stop words."""
 
     coefficients: Floats  # (features, aspects + 1): log likelihood ratios
-    meanings: Floats  # (terms, aspects): the share of a term's clauses that are about each
+    meanings: Floats  # (terms, aspects): the chance that a use with no emphasis mentions each
     hints: Mask  # the same shape: it leans to a common aspect, and several such imply that
     sizes: Floats  # per class, its share of the clauses
 

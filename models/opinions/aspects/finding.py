@@ -18,11 +18,12 @@ from topicloom.models.opinions.aspects.knowledge import (
     taught_elsewhere,
 )
 from topicloom.models.opinions.aspects.params import PARAMS
+from topicloom.models.opinions.aspects.qualities import borne_out, quality_terms, with_qualities
 from topicloom.models.opinions.aspects.terms import find_compounds, with_gerunds
 from topicloom.models.opinions.aspects.vocabulary import Vocabulary, read_vocabulary
 from topicloom.models.opinions.seeds import lemmas_of, speller
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs
-from topicloom.models.text.en.aspect_words import IDIOMS, QUALITIES
+from topicloom.models.text.en.aspect_words import IDIOMS
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, readable
 
@@ -45,7 +46,7 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> DomainAspects:
     text = with_gerunds(plain)
     spell = speller(text, inputs.language)
     seeds, compounds = _seed_terms(inputs, plain, spell, find_compounds(text))
-    qualities = {name: list(map(spell, words)) for name, words in QUALITIES.items()}
+    qualities = quality_terms(spell, seeds)
     earlier = {
         name: [w for w, _ in words[:_EARLIER_WORDS]] for name, words in inputs.earlier.items()
     }
@@ -60,8 +61,8 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> DomainAspects:
     vocabulary = read_vocabulary(
         inputs, text, compounds, set(seeds), {w.replace(" ", "_") for w in offered}
     )
-    general = [_quality(vocabulary, name, qualities[name], name in earlier) for name in qualities]
-    seeded = _with_qualities(list(_seeded(inputs, vocabulary, seeds)), general)
+    general = [borne_out(vocabulary, name, qualities[name], name in earlier) for name in qualities]
+    seeded = with_qualities(list(_seeded(inputs, vocabulary, seeds)), general)
     proposed = general + [
         TermGroup(vocabulary.like_the_first(words, PARAMS.joins), vouched=True)
         for words in earlier.values()
@@ -152,34 +153,6 @@ def _seeded(
             seeded=True,
             added=name in inputs.added,
         )
-
-
-def _quality(vocabulary: Vocabulary, name: str, words: Sequence[str], vouched: bool) -> TermGroup:
-    """With those of its words that the text uses alike; none if it is another quality there."""
-    terms = [term for term in vocabulary.find(words) if not vocabulary.barred[term]]
-    while len(terms) > 1:
-        vectors = vocabulary.vectors[terms]
-        likeness = (vectors * unit(vectors.sum(axis=0) - vectors)).sum(axis=1)
-        likeness[np.isin(terms, vocabulary.find(name.split()))] = 1
-        if likeness.min() >= PARAMS.borne_out:
-            witnesses = [term for term in vocabulary.find(words[:2]) if term in terms]
-            shown = vocabulary.reviews[witnesses].sum() / vocabulary.reviews[terms].sum()
-            if shown >= PARAMS.witnessed:
-                return TermGroup(tuple(terms), name, n_quality=len(terms), vouched=vouched)
-            break
-        del terms[likeness.argmin()]
-    return TermGroup(())
-
-
-def _with_qualities(seeded: Sequence[TermGroup], general: Sequence[TermGroup]) -> list[TermGroup]:
-    """An aspect whose seeds begin a quality gains its other words: "price" gains "overpriced"."""
-    groups, taken = list(seeded), {term for group in seeded for term in group.terms + group.claimed}
-    for quality, k in product(general, range(len(groups))):
-        if quality.terms and quality.terms[0] in seeded[k].terms:
-            terms = groups[k].terms + tuple(term for term in quality.terms if term not in taken)
-            groups[k] = replace(groups[k], terms=terms, n_quality=len(terms))
-            taken.update(terms)
-    return groups
 
 
 def _by_use(vocabulary: Vocabulary, weight: Floats, groups: Sequence[TermGroup]) -> Floats:
