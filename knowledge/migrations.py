@@ -19,8 +19,6 @@ log = logging.getLogger(__name__)
 _FOLDER = Path(__file__).parent / "schema"
 SCRIPTS = sorted([*_FOLDER.glob("*.sql"), *_FOLDER.glob("*.py")])
 PROGRESS_SECONDS = 2
-# Rows of text leave a seventh of SQLite's usual 4,096 empty. Larger pages would slow each commit.
-PAGE_BYTES = 8192
 # The fact that an upgrade leaves: each table's last key at the time. See `upkeep.may_compact`.
 UPGRADED = "upgraded_through"
 
@@ -43,7 +41,6 @@ def migrate(connection: sqlite3.Connection) -> None:
             else:
                 db.executescript(script.read_text("utf-8"))
 
-    connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new store heeds it
     db.enable_wal()
     connection.execute("BEGIN IMMEDIATE")  # two processes may open a new store at once
     with connection:
