@@ -12,7 +12,7 @@ from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.types import sides
 from topicloom.models.text.en.clauses import quotable
-from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.lexicon import quality_words, sentiment_words
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.nouns import noun_scores, subject_words
@@ -26,7 +26,7 @@ _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
 class Remarks:
     terms: Corpus  # a document for each sentence
     verdicts: Corpus  # the same, with only the clauses that hold an opinion
-    texts: list[str]
+    texts: list[str]  # as written; few are ever `quoted`
     records: Ints  # the record that each is from
     polarity: Floats  # -1 to 1
     nouns: Floats  # per word, from 0 to 1
@@ -56,7 +56,7 @@ class Remarks:
         return cls(
             whole,
             whole.keep_tokens((signs != 0)[owners(terms.sentence_starts)]),
-            [quotable(text.texts[record][start:end]) for record, start, end in spans],
+            [text.texts[record][start:end] for record, start, end in spans],
             records,
             strength / held.clip(1),
             noun_scores(text)[kept > 0],
@@ -96,6 +96,17 @@ class Remarks:
         words = self.terms.vocabulary
         vague = np.array([word in VAGUE for word in words], bool) | np.isin(word_tags(words), "CD")
         return np.asarray(~(self.polar | vague | self.subjects))
+
+    @cached_property
+    def qualities(self) -> Mask:
+        """(words, qualities), with the overall verdict first."""
+        columns, words = quality_words(), self.terms.vocabulary
+        table = np.zeros((len(words), max(columns.values()) + 2), bool)
+        table[np.arange(len(table)), [columns.get(word, -1) for word in words]] = True
+        return table[:, :-1]
+
+    def quoted(self, sentence: int) -> str:
+        return quotable(self.texts[sentence])
 
     def select(self, chosen: Ints) -> Self:
         return replace(

@@ -15,7 +15,6 @@ from topicloom.models.core.rows import idf, unit
 from topicloom.models.integration.method import SIMILAR, UNPLACED, Problem
 from topicloom.models.integration.sentences import Remarks
 from topicloom.models.text.en.grammar import PRONOUNS, SUBJECTS
-from topicloom.models.text.en.lexicon import quality_words
 from topicloom.models.text.words import folded_words
 
 _PRONOUNS = (PRONOUNS | SUBJECTS) - {"this", "these"}
@@ -53,7 +52,7 @@ def stances(problem: Problem, aspect: int, members: Ints) -> Stances:
     whole[0] |= not whole.any() and problem.headings[aspect].sum() == 1  # "Sound": "The speakers"
     subjects[whole | implicit] |= named
     same_thing = owners.judged @ subjects.T > 0
-    table = _quality_table(problem.sentences)
+    table = problem.sentences.qualities
     own, said = owners.judged @ table > 0, expert.judged @ table > 0
     # A word that is seldom used elsewhere, as "tasty" is outside food, needs no subject.
     peculiar = owners.judged.sum(axis=0) > _PECULIAR * problem.sentences.judged.sum(axis=0)
@@ -78,10 +77,10 @@ def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
 
 def _subjects(public: Remarks, expert: Remarks) -> Mask:
     """(points, words): the first nouns of each, unless it opens with "it" or the like."""
-    nouns = (public.nouns >= _NOUN) & public.specific & ~_quality_table(public).any(1)
+    nouns = (public.nouns >= _NOUN) & public.specific & ~public.qualities.any(1)
     found = np.zeros((len(expert), len(nouns)), bool)
     points = np.split(expert.terms.tokens, expert.terms.sentence_starts[1:-1])
-    for row, words, text in zip(found, points, expert.texts, strict=True):
+    for row, words, text in zip(found, points, map(expert.quoted, range(len(expert))), strict=True):
         if len(words) and not _PRONOUNS.intersection(folded_words(text)[:1]):
             first = nouns[words].argmax()
             row[words[first : first + 2]] = True
@@ -100,13 +99,3 @@ def _linked(problem: Problem, words: Mask) -> Mask:
 def _overall(qualities: Mask) -> Mask:
     """Per row, whether it passes a verdict on the whole and speaks of no one quality."""
     return np.asarray(qualities[:, 0] & ~qualities[:, 1:].any(1))
-
-
-def _quality_table(remarks: Remarks) -> Mask:
-    """(words, qualities), with the overall verdict first."""
-    columns = quality_words()
-    table = np.zeros((len(remarks.terms.vocabulary), max(columns.values()) + 2), bool)
-    table[np.arange(len(table)), [columns.get(word, -1) for word in remarks.terms.vocabulary]] = (
-        True
-    )
-    return table[:, :-1]

@@ -89,7 +89,7 @@ class _Summary:
             "add": int((sides == 0).sum()),
             "points": [
                 {
-                    "text": expert.texts[said],
+                    "text": expert.quoted(said),
                     "leaning": _LEANINGS[expert.signs[said]],
                     "agree": int((sides[points == point] > 0).sum()),
                     "dispute": int((sides[points == point] < 0).sum()),
@@ -117,7 +117,7 @@ class _Summary:
             quoted = alike[0] if miscellaneous else one
             records = dict.fromkeys([sentences.records[quoted], *sentences.records[alike].tolist()])
             yield {
-                "text": sentences.texts[quoted],
+                "text": sentences.quoted(quoted),
                 "leaning": "mixed" if miscellaneous else _LEANINGS[sentences.signs[quoted]],
                 "miscellaneous": miscellaneous,
                 "support": len(alike),
