@@ -38,7 +38,7 @@ def _labelled(
     if not any("aspect" in row for row in rows):
         raise UsageError("the labels need the columns `text` and `aspect`, and at least one row")
     texts = [" ".join(str(row["text"]).split()) for row in rows]
-    places = {" ".join(text.split()): i for i, text in enumerate(found.sentences.texts)}
+    places = {" ".join(found.sentences.quoted(i).split()): i for i in range(len(found.sentences))}
     new = [text for text in dict.fromkeys(texts) if text not in places]
     added = found.remarks(new)
     for at in sorted(range(len(added)), key=lambda at: len(added.texts[at])):
