@@ -125,9 +125,12 @@ def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
     """
     counts = Counter(chain.from_iterable(articles))
     chosen: list[str] = []
+    seen: set[str] = set()
     for name, n in counts.most_common(3 * most):
         words = set(_folded(name))
-        alike = [o for o in chosen if words.issubset(_folded(o)) or words.issuperset(_folded(o))]
+        rivals = () if seen.isdisjoint(words) else chosen
+        seen |= words
+        alike = [o for o in rivals if words.issubset(_folded(o)) or words.issuperset(_folded(o))]
         if not alike:
             chosen.append(name)
         elif name.endswith(f" {alike[0]}") and " " not in alike[0] and 4 * n >= counts[alike[0]]:

@@ -195,7 +195,7 @@ def _listed(clauses: Sequence[Sequence[str]]) -> _Words:
 
 def _forms(words: Sequence[str], language: Language | None) -> Iterator[tuple[str, str, bool]]:
     """Each with its lemma, and whether it has content. With no language it stands as given."""
-    lemmas = map(language.lemmatiser(), words) if language else words
+    lemmas = map(language.lemma, words) if language else words
     for word, lemma in zip(words, lemmas, strict=True):
         content = not language or language.is_content(word, lemma)
         yield word, lemma, content and not EMOJI.match(word)

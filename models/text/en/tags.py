@@ -1,33 +1,26 @@
 """Rough English parts of speech: each word's commonest tag in Brill's lexicon."""
 
-import json
-import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from itertools import repeat
-from pathlib import Path
 
 import numpy as np
 
 from topicloom.models.core.arrays import Mask
+from topicloom.models.text.caches import cached_table
 
 
 @cache
 def _lexicon() -> dict[str, str]:
     """From TextBlob. Importing that takes two seconds, so a copy is cached, as kernels are."""
-    folder = os.environ.get("NUMBA_CACHE_DIR") or os.path.expanduser("~/.cache/topicloom")  # noqa: PTH111
-    copy = Path(folder, f"tags-{version('textblob')}.json")
-    with suppress(OSError, ValueError):
-        return dict(json.loads(copy.read_bytes()))
+    return cached_table(f"tags-{version('textblob')}", _from_textblob)
+
+
+def _from_textblob() -> dict[str, str]:
     from textblob.en import lexicon
 
-    tags = dict(lexicon.items())
-    with suppress(OSError):
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(json.dumps(tags))
-    return tags
+    return dict(lexicon.items())
 
 
 def word_tags(words: Iterable[str]) -> list[str]:
