@@ -57,10 +57,8 @@ def _acronyms(lexicon: Lexicon, used: Mask, tokens: Ints, starts: Ints) -> list[
 
 
 def _inflections(lexicon: Lexicon, used: Mask) -> list[tuple[str, str]]:
-    terms, spellings = lexicon.terms, lexicon.spellings
-    words = np.flatnonzero(used & ~lexicon.traits["is_mark"]).tolist()
-    written = (i for i in words if spellings[i] != terms[i])
-    return sorted({(terms[i], form) for i in written if (form := spellings[i].lower()) != terms[i]})
+    inflected = np.flatnonzero(used & lexicon.traits["inflected"] & ~lexicon.traits["is_mark"])
+    return sorted({(lexicon.terms[i], lexicon.spellings[i].lower()) for i in inflected.tolist()})
 
 
 def _review_texts(review: Record, language: str) -> list[str | None]:

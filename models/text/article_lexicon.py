@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, chain, count, islice, pairwise
-from operator import not_
+from operator import ne, not_
 
 import numpy as np
 
@@ -35,6 +35,7 @@ TRAITS = np.dtype(
         ("term", np.int64),  # a hash
         ("is_mark", np.bool_),
         ("like_name", np.bool_),
+        ("inflected", np.bool_),  # it is not spelled as its term, case apart
     ]
 )
 
@@ -71,14 +72,15 @@ class Lexicon:
         new = list(islice(reversed(self._numbers), len(self._numbers) - len(self.tokens)))[::-1]
         if not new:
             return
-        terms, traits = terms_of(new), np.empty(len(new), TRAITS)
+        terms, spellings, traits = terms_of(new), spellings_of(new), np.empty(len(new), TRAITS)
         traits["head"] = [token.encode(errors="surrogatepass") for token in new]
         traits["term"] = list(map(hash, terms))
         traits["is_mark"], traits["like_name"] = list(map(not_, terms)), like_names(new)
+        traits["inflected"] = list(map(ne, map(str.lower, terms), map(str.lower, spellings)))
         self.traits = np.concatenate([self.traits, traits])
         self.tokens += new
         self.terms += terms
-        self.spellings += spellings_of(new)
+        self.spellings += spellings
 
     def by_spelling(self, numbers: Ints) -> Ints:
         """In the order of their tokens. Only those that begin alike need be compared as strings."""
@@ -91,7 +93,7 @@ class Lexicon:
 
     def read(self, language: Language, texts: Sequence[str]) -> Iterator[Ints]:
         """The numbers of each text's tokens, in a language that has spaces."""
-        known, reader = self._meanings[language], reader_for(language, in_bulk=True)
+        known, reader = self._meanings[language], reader_for(language)
         rounds = starts_of(list(map(len, texts)))[:-1] // LETTERS_AT_ONCE
         for first, last in pairwise([0, *(np.flatnonzero(np.diff(rounds)) + 1), len(texts)]):
             new, chunks, starts = known.chunks.cut(texts[first:last])

@@ -42,10 +42,9 @@ def like_names(tokens: Iterable[str]) -> list[bool]:
 
 
 class ArticleReader:
-    def __init__(self, language: Language, *, in_bulk: bool = False) -> None:
+    def __init__(self, language: Language) -> None:
         self.language = language
         self._empty = NEWS_STOP_WORDS if language.code == "en" else frozenset()
-        self._lemma = language.lemmatiser() if in_bulk else language.lemma
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
         for word, tag in language.tagged(text):
@@ -92,7 +91,7 @@ class ArticleReader:
             return (_token(lower, word.upper() + "." * ("." in word), True),)
         if word in _JOINTS and word in self.language.stop_words:
             return (f"{MARK} {word} ",)
-        lemma = self._lemma(lower)
+        lemma = self.language.lemma(lower)
         capital = word != word.lower()
         if (
             lower in self._empty

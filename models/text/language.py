@@ -1,14 +1,14 @@
 """What the tokenisers need to know about a language."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
-from unicodedata import normalize
 
+from topicloom.models.text.en.lemmas import listed_lemma
 from topicloom.models.text.en.words import (
     MISREAD_LEMMAS,
     OLD_SPELLING,
@@ -65,10 +65,6 @@ class Language:
         """The dictionary form of a lower-case word."""
         return _frugal_lemma(word, self.dictionary) if self.dictionary and word else word
 
-    def lemmatiser(self) -> Callable[[str], str]:
-        """`lemma`, for one who has thousands of words to look up."""
-        return self.lemma
-
     def is_content(self, word: str, lemma: str) -> bool:
         """Whether a lower-case word can say what a text is about."""
         stopped = word in self.stop_words or lemma in self.stop_words
@@ -80,45 +76,20 @@ class English(Language):
         return CLAUSE_WORD.findall(normal_form(without_contractions(clause.lower())))
 
     def lemma(self, word: str) -> str:
-        return _english_lemma(word, super().lemma(word))
-
-    def lemmatiser(self) -> Callable[[str], str]:
-        return _english_lemmatiser()
+        """The dictionary spells abbreviations out, as "cf" to "californium": those stay."""
+        lemma = MISREAD_LEMMAS.get(word) or listed_lemma(word) or super().lemma(word)
+        if lemma == word or len(lemma) > len(word) + 1 or lemma in word[:1] or not lemma.isalpha():
+            return word
+        inflected = lemma[-1] == "e" != word[-1] and OLD_SPELLING.fullmatch(lemma)
+        return lemma[:-1] if inflected else lemma
 
 
 @lru_cache(2**16)
 def _frugal_lemma(word: str, dictionary: str) -> str:
-    """Most languages' dictionaries are too large to hold whole, and a search cannot wait."""
+    """Most languages' dictionaries are too large to hold whole."""
     import simplemma
 
     return simplemma.lemmatize(word, dictionary, low_memory=True).lower()
-
-
-@cache
-def _english_lemmatiser() -> Callable[[str], str]:
-    """Of simplemma's strategies, only these two apply to an English word that is all letters."""
-    from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy, RulesStrategy
-
-    listed = DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").get
-    by_rule, by_all = RulesStrategy().get_lemma, DefaultStrategy().get_lemma
-
-    def lemma(word: str) -> str:
-        if word.isascii() and word.isalpha():
-            found = listed(word) or listed(word.capitalize()) or by_rule(word, "en")
-        else:
-            found = word and by_all(normalize("NFC", word), "en")
-        return _english_lemma(word, (found or word).lower())
-
-    return lemma
-
-
-def _english_lemma(word: str, listed: str) -> str:
-    """The dictionary spells abbreviations out, as "cf" to "californium": those stay."""
-    lemma = MISREAD_LEMMAS.get(word, listed)
-    if lemma == word or len(lemma) > len(word) + 1 or lemma in word[:1] or not lemma.isalpha():
-        return word
-    inflected = lemma[-1] == "e" != word[-1] and OLD_SPELLING.fullmatch(lemma)
-    return lemma[:-1] if inflected else lemma
 
 
 class Segmented(Language):

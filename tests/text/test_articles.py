@@ -1,4 +1,5 @@
 import pytest
+import simplemma
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,6 +7,7 @@ from topicloom.models.text import article_lexicon
 from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.article_words import like_names, spellings_of, terms_of
 from topicloom.models.text.articles import tokenise_articles
+from topicloom.models.text.en.lemmas import listed_lemma
 from topicloom.models.text.language import language_named
 
 
@@ -78,10 +80,12 @@ def test_a_lexicon_that_is_full_or_half_written_is_not_used_again(monkeypatch):
     assert not article_lexicon._idle
 
 
-def test_words_looked_up_in_bulk_have_the_same_lemmas():
-    english = language_named("en")
-    words = "mice went leds mixed paris zorbisms quuxized fooencies o'clocks cafés 1990s x cf"
-    assert [*map(english.lemmatiser(), words.split())] == [*map(english.lemma, words.split())]
+def test_english_lemmas_are_simplemmas():
+    words = "mice went leds paris slums zorbisms quuxized fooencies o'clocks cafés 1990s x o'neill"
+    for word in words.split():
+        assert listed_lemma(word) == simplemma.lemmatize(word, "en", low_memory=True).lower()
+    assert listed_lemma("children's") is None
+    assert language_named("en").lemma("children's") == "child"
 
 
 def test_chinese_is_segmented_even_when_undeclared():

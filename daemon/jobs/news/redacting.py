@@ -34,7 +34,7 @@ def _redact_all(db: Database) -> None:
 def _redact(db: Database, starts: str) -> None:
     fit, language = fits.current_fit(db, FitSlice.kind, starts), news_language(db)
     gone = _words(redaction.take_departed(db, starts, fit))
-    gone |= set(map(language.lemmatiser(), gone))
+    gone |= set(map(language.lemma, gone))
     gone -= _words(redaction.remaining(db, starts))
     if fit and gone:
         redaction.redact(db, starts, fit, lambda term: gone.isdisjoint(_words([term])))
