@@ -48,7 +48,7 @@ class ReportCommands(Viewed):
             raise UsageError(f"a report's name ends in .html, and {file} does not")
         if not file.parent.is_dir():
             raise UsageError(f"there is no folder {file.parent} to write the report in")
-        if file.exists() and _MARK not in file.read_bytes():
+        if file.is_dir() or (file.exists() and _MARK not in file.read_bytes()):
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")

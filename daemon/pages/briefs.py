@@ -1,5 +1,6 @@
 """The front page: what happened in a period, what is unusual and what needs attention."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
@@ -12,7 +13,7 @@ from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.signals.periods import Period, latest_day
 
 SECTION = "Brief"
-LISTED = 5  # of the watches' alerts, and of the signals elsewhere
+LISTED = 5  # of each kind of thing that needs attention
 LISTED_DOMAINS = 40
 _SEARCHED_ALERTS = 100  # for those that a watch raised
 _LENGTHS = {1: "A day", 3: "3 days", 7: "A week", 30: "30 days", 90: "90 days", 365: "A year"}
@@ -38,13 +39,17 @@ def brief(
         return {"brief": None, "status": status}
     shown = period_of(store, name, since, until, raised=bool(name) and not search)
     elsewhere = [] if domain else store.signals(everywhere=True, since=since, until=until)
+    elsewhere = [row for row in elsewhere if row["domain"] not in (None, name)][:LISTED]
     alerts = store.alerts(domain=domain, since=since, until=until, limit=_SEARCHED_ALERTS)
     return shown | {
         "status": status,
+        "problems": [] if domain else status["problems"][:LISTED],
+        "n_rejected": 0 if domain else status["rejections"],
         "unsearched": bool(name and (since or until) and not search),
         "domains": sorted(domains[:LISTED_DOMAINS], key=str.casefold),
         "more_domains": len(domains) > LISTED_DOMAINS,
-        "elsewhere": [row for row in elsewhere if row["domain"] not in (None, name)][:LISTED],
+        "elsewhere": with_item_names(store, elsewhere),
+        "domain_name": shown["domain"],
         "alerts": [row for row in alerts if row["watch"]][:LISTED],
         **_other_periods(store, shown["domain"], shown["period"]),
     }
@@ -62,7 +67,7 @@ def period_of(
         "domain": told.get("domain"),
         "period": period,
         "has_history": bool(latest_day(store.db, told.get("domain"), period.before(1).until)),
-        "signals": told["signals"],
+        "signals": with_item_names(store, told["signals"]),
     }
     if domain:
         changes = [*told["moved"], *told["themes"]]
@@ -70,6 +75,16 @@ def period_of(
     trends = [{"trend": way, **row} for way in ("new", "rising", "fading") for row in told[way]]
     labels = labels_of(store, told["events"])
     return shown | {"events": told["events"], "trends": trends, "labels": labels}
+
+
+def with_item_names(store: Viewed, rows: Iterable[Any], domain: str | None = None) -> list[Row]:
+    """Signals, or the records of one domain."""
+
+    def name(row: Row) -> str | None:
+        item, its_domain = row["item"], domain or row.get("domain")
+        return its_domain and item and CurrentOpinions.of(store.db, its_domain).item_name(item)
+
+    return [row | {"item_name": name(row) or row["item"]} for row in rows]
 
 
 def _first_with_aspects(store: Viewed, domains: list[str]) -> str | None:

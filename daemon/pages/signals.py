@@ -2,13 +2,13 @@
 
 from collections import Counter
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis
-from topicloom.daemon.pages.briefs import period_of
+from topicloom.daemon.pages.briefs import period_of, with_item_names
 from topicloom.daemon.pages.news.reading import labels_of, spellings
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.knowledge.database import Row
@@ -32,7 +32,13 @@ def signals(
     page: PageNumber = 1,
 ) -> Row:
     """Those that were raised. Days that are asked for are searched too, as for their brief."""
-    raised = partial(store.signals, domain=domain, everywhere=not domain, since=since, until=until)
+
+    def raised(**options: Any) -> list[Row]:
+        rows = store.signals(
+            domain=domain, everywhere=not domain, since=since, until=until, **options
+        )
+        return with_item_names(store, rows)
+
     if show or not (domain or since or until):
         listed = partial(raised, history=show == "history", dismissed=show == "dismissed")
         return {"page": Listing.of(listed, page), "period": None}
@@ -53,12 +59,12 @@ def signal(
     told = store.signal(id, domain=domain, until=until, days=days)
     counts = Counter(row["published"][:10] for row in told["records"] if row["published"])
     return {
-        "signal": told,
+        "signal": with_item_names(store, [told])[0],
         "spellings": told["words"],
         "labels": labels_of(store, [told]),
         "by_day": Axis.of_days(counts, told["since"], told["until"]),
         "days": [{"day": day, "n": n} for day, n in sorted(counts.items())],
-        "page": Listing.among(told["records"], page),
+        "page": Listing.among(with_item_names(store, told["records"], told["domain"]), page),
     }
 
 

@@ -141,5 +141,4 @@ def test_a_store_of_reviews_alone_leads_with_a_domains_brief(store, visit):
     assert "nothing to tell yet" in texts(visit("/"), ".empty")[0]
     store.tick(flush=True)
     tree = visit("/")
-    assert texts(tree, "h1")[0].startswith("tablet, ")
-    assert texts(visit(link(tree, "A year")), "h1")[0].startswith("tablet, ")
+    assert texts(tree, "h1") == texts(visit(link(tree, "A year")), "h1") == ["tablet"]

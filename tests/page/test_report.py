@@ -55,3 +55,20 @@ def test_a_refused_report_says_why_and_writes_nothing(demo_store, cli, file, opt
 def test_a_missing_store_is_not_created(cli, file, store_path):
     assert "no store" in cli("report", file, code=1).err
     assert not store_path.exists()
+
+
+def test_a_report_holds_the_stories_of_the_page(demo_store, visit, file, monkeypatch):
+    monkeypatch.setattr("topicloom.daemon.pages.news.stories.LATEST_SLICES", 2)
+    for filters in ({}, {"source": [demo_store.sources()["sources"][0]["source"]]}):
+        demo_store.report(file, **filters)
+        page, report = (
+            [row.text().split() for row in tree.css("a.row")]
+            for tree in (visit("/stories", **filters), LexborHTMLParser(file.read_text()))
+        )
+        assert page == report and 0 < len(page) < len(demo_store.chains())
+
+
+def test_a_place_that_cannot_be_written_is_named(demo_store, cli, file):
+    assert "no folder" in cli("report", file / "inner.html", code=2).err
+    file.mkdir()
+    assert "choose another name" in cli("report", file, code=2).err
