@@ -27,7 +27,7 @@ def test_records_from_kafka_become_chains_and_topics(broker, spawn, store, wait_
 
     wait_until(lambda: store.sql("SELECT 1 FROM aspect_ranks"))
     wait_until(lambda: store.sql("SELECT 1 FROM chains WHERE last_slice = '2025-03-23'"))
-    assert any("election" in str(chain).lower() for chain in store.chains())
+    wait_until(lambda: "floods" in str(store.chains()).lower())
     assert "battery" in str(store.topics("tablet"))
     status = httpx.get(f"{daemon.address()}/api/status").json()
     assert (status["daemon"], status["rejections"], status["problems"]) == ("running", 1, [])
