@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicloom.errors import UsageError
-from topicloom.models.core.arrays import Floats
+from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.core.links import WordLink
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import Problem
-from topicloom.models.integration.sentences import Remarks
+from topicloom.models.integration.sentences import NOUN, Remarks
 from topicloom.models.text.encoder import Encode
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -19,6 +19,7 @@ MAX_QUERY_WORDS = 50
 _OFF_TOPIC, _DOUBTFUL = 0.3, 0.5
 _COMMON = 1 / 2000  # of all words
 _MAIN_NOUNS = 20
+_SYNONYMOUS = 0.5  # the encoder's cosine; "screen" has 0.65 with "display", 0.47 with "camera"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[P
     expert = public.remarks([segment.text for segment in segments], by_clause=True)
     expert = expert.onto(vocabulary, sentences.nouns, sentences.subjects)
     encode = public.encode if public.language == "en" else None
-    problem = Problem(sentences, expert, headings, bodies, public.must_links, extra, encode)
+    links = _synonyms(public.must_links, sentences, (headings + bodies).any(0), encode)
+    problem = Problem(sentences, expert, headings, bodies, links, extra, encode)
 
     overlap = _overlap(problem, len(terms.tokens))
     if overlap < _OFF_TOPIC:
@@ -66,6 +68,27 @@ def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[P
         )
     doubt = "The expert text may be off topic: it shares few words with these opinions."
     return problem, [doubt] if overlap < _DOUBTFUL else []
+
+
+def _synonyms(
+    links: Sequence[WordLink], sentences: Remarks, used: Mask, encode: Encode | None
+) -> list[WordLink]:
+    """The links that give another name to a word that the expert used.
+
+    Most join words that only go together, as "sound" does with "like" and "quality". Those would
+    put every such verdict under Sound.
+    """
+    words = np.array(sentences.terms.vocabulary)
+    experts, nouns = set(words[used]), set(words[sentences.nouns >= NOUN])
+
+    def holds(link: WordLink) -> bool:
+        if encode is None:
+            return {link.word_a, link.word_b} <= nouns
+        first, second = encode([link.word_a, link.word_b])
+        return bool(first @ second >= _SYNONYMOUS)
+
+    touching = (link for link in links if {link.word_a, link.word_b} & experts)
+    return [link for link in touching if link.pinned or holds(link)]
 
 
 def _main_nouns(sentences: Remarks) -> np.ndarray:

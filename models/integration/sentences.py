@@ -19,6 +19,7 @@ from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.review_text import ReviewText
 
 RETRIEVED = 3000
+NOUN = 0.5  # the noun score of a word that can be what a point is about
 _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
 
 

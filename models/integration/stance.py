@@ -13,12 +13,11 @@ from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.links import link_arrays
 from topicloom.models.core.rows import idf, unit
 from topicloom.models.integration.method import SIMILAR, UNPLACED, Problem
-from topicloom.models.integration.sentences import Remarks
+from topicloom.models.integration.sentences import NOUN, Remarks
 from topicloom.models.text.en.grammar import PRONOUNS, SUBJECTS
 from topicloom.models.text.words import folded_words
 
 _PRONOUNS = (PRONOUNS | SUBJECTS) - {"this", "these"}
-_NOUN = 0.5  # the noun score of a word that can be what a point is about
 _PECULIAR = 0.3  # the share of a word's uses that an aspect must hold, for it to be its own
 _RESTATES = 0.45  # the cosine at which sentences of which no opinion can be read say the same
 
@@ -77,7 +76,7 @@ def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
 
 def _subjects(public: Remarks, expert: Remarks) -> Mask:
     """(points, words): the first nouns of each, unless it opens with "it" or the like."""
-    nouns = (public.nouns >= _NOUN) & public.specific & ~public.qualities.any(1)
+    nouns = (public.nouns >= NOUN) & public.specific & ~public.qualities.any(1)
     found = np.zeros((len(expert), len(nouns)), bool)
     points = np.split(expert.terms.tokens, expert.terms.sentence_starts[1:-1])
     for row, words, text in zip(found, points, map(expert.quoted, range(len(expert))), strict=True):

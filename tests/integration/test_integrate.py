@@ -15,6 +15,7 @@ from topicloom.models.integration.method import METHODS, UNPLACED
 from topicloom.models.integration.problem import Public, pose
 from topicloom.models.integration.sentences import Remarks
 from topicloom.models.opinions.polarity import UNTAUGHT, read_polarity
+from topicloom.models.text.encoder_files import EncoderOnFirstUse
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
 
@@ -240,3 +241,13 @@ def test_unlike_sentences_lend_no_support(fill, planted):
     *distinct, rest = store.integrate("phone", planted.expert)["aspects"][0]["supplementary"]
     assert {opinion["support"] for opinion in distinct} == {1}
     assert (rest["miscellaneous"], rest["support"]) == (True, len(texts) - len(distinct))
+
+
+@pytest.mark.parametrize("encode", [None, EncoderOnFirstUse(None)], ids=["nouns", "encoder"])
+def test_a_link_between_words_that_only_go_together_names_no_subject(encode):
+    said = sentences_of("The sound is loud.", "I like the tablet.", "The audio is great.")
+    links = [WordLink("like", "sound", 1.0), WordLink("audio", "sound", 1.0)]
+    public = Public("tablet", said, [], "en", polarity_of, encode, links)
+    problem, _ = pose(read_expert("# Sound\nThe sound is poor."), public)
+    assert problem.must_links == links[1:]
+    assert align(problem)[1] == UNPLACED
