@@ -7,30 +7,32 @@ def _words(text: str) -> frozenset[str]:
 
 # They say how good something is, and not in what way.
 VERDICTS = _words("""
-acceptable adequate adore amaze amazing annoy annoyance annoying appreciate avail average awesome
-awful bad beautiful best better bonus brainer breaker breathtaking brilliant bummer complain
-complaint con cool crap crappy deal decent delight delightful disapointed disappoint disappointing
-disappointment disaster disgust dislike dissapointed dissapointing dissatisfied downside drawback
-dump enjoy enjoyable excellent exceptional fab fabulous fail failure fair fantastic fault favorite
-favourite fine flawless fortunate frustrate frustrating frustration fun garbage gem glad good
-gorgeous great gripe gross happy hassle hate headache hesitate hesitation horrible horribly ideal
-impress impressive inconvenience incredible interesting irritate issue joke junk like lousy love
-lovely luck lucky mediocre mess mistake nasty negative nice nicely nightmare ok okay outstanding
-pain perfect perfection perfectly pleasant pleasantly please pleased pleasure plus poor poorly
-positive pro problem recommend regret ridiculous rubbish sad satisfied satisfy shame shortcoming
-silly sorry spectacular stink struggle stun stunning stupid suck superb superior surprise terrible
-terrific thrill trash trouble ugh unacceptable unfortunately unhappy unpleasant upset useless waste
-well wonderful worry worse worst worthless wow wrong yuck
+acceptable adequate adore amaze amazing annoy annoyance annoying appreciate avail average aweful
+awesome awful awsome bad beautiful beautifull best better bonus brainer breaker breathtaking
+brilliant bummer complain complaint con cool crap crappy deal decent delight delightful
+disapointed disappoint disappointing disappointment disaster disgust dislike dissapointed
+dissapointing dissatisfied downside drawback dump enjoy enjoyable excelent excellant excellent
+exceptional fab fabulous fail failure fair fantastic fault favorite favourite fine flawless
+fortunate frustrate frustrating frustration fun garbage gem glad good gorgeous great gripe gross
+happy hassle hate headache hesitate hesitation horible horrible horribly ideal impress impressive
+inconvenience incredible interesting irritate issue joke junk like lousy love lovely luck lucky
+mediocre mess mistake nasty negative nice nicely nightmare ok okay outstanding pain perfect
+perfection perfectly pity pleasant pleasantly please pleased pleasent pleasure plus poor poorly
+positive pro problem recommend regret ridiculous rubbish ruin sad satisfied satisfy shame
+shortcoming silly sorry spectacular stink struggle stun stunning stupid suck superb superior
+surprise terible terrible terrific thrill trash trouble ugh unacceptable unfortunately unhappy
+unpleasant upset useless waste well wonderful wonderfull worry worse worst worthless wow wrong
+yuck
 """)
 
 # They colour or frame what is said, and are read past.
 ASIDES = _words("""
 absolutely amazingly apparently awfully basically bit certainly clearly completely constantly
 correctly definitely entirely especially exactly exceptionally extremely fairly far feel finally
-find frequently fully generally highly honestly incredibly kind kinda literally little look lot
-mostly nearly occasionally overall particularly plenty pretty probably properly reasonably
-relatively seem simply slightly sort super surprisingly tad terribly thing think totally truly
-usually way
+find four frequently fully generally highly honestly incredibly kind kinda literally little look
+lot mostly nearly occasionally overall particularly plenty pretty probably properly reasonably
+relatively seem simply slightly sort super surprisingly tad terribly thing think three totally
+truly two usually way
 """)
 
 # What a buyer did about it, and when: the sequel to an opinion, not its reason.
@@ -50,7 +52,8 @@ unit use work
 
 # Alone, they leave a reader asking "to do what?"
 INCOMPLETE = _words("""
-difficult difficulty easy force hard helpful impossible locate simple situate unable useful worth
+difficult difficulty drag easy force greet hard helpful impossible lay locate refuse simple
+situate unable useful worth
 """)
 
 COMPLETING = _words("use money")  # bland, and yet an answer: "easy to use", "worth the money"
