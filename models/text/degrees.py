@@ -38,11 +38,14 @@ def find_degrees(text: ReviewText) -> Degrees:
 def _describing(text: ReviewText, tags: np.ndarray) -> Degrees:
     words, lexicon = text.words, review_lexicon()
     scaled = {word for scale in degree_scales().values() for word in scale.upper + scale.lower}
-    fitting = (tags == "JJ") | ~are_listed(words.vocabulary)
-    fitting &= ~listed_in(words, lexicon) & ~listed_in(words, scaled)
+    unknown = ~are_listed(words.vocabulary)
+    fitting = ((tags == "JJ") | unknown) & ~listed_in(words, lexicon) & ~listed_in(words, scaled)
     read = np.repeat(text.english, np.diff(words.token_starts))
     tokens = np.flatnonzero(fitting.take(words.tokens) & text.content & read)
     said_of = distance_from(words, is_one_of(text.lemmas, LINKING_WORDS))[tokens] == 1
+    # "The screen is black" teaches nothing of "a black case".
+    kept = said_of | unknown[words.tokens[tokens]]
+    tokens, said_of = tokens[kept], said_of[kept]
     pairs = checksums(map(words.vocabulary.__getitem__, words.tokens[tokens].tolist()))
     ones = np.ones(len(tokens), int)
     return Degrees(tokens, ones, pairs, np.zeros(len(tokens)), ones == 0, said_of)

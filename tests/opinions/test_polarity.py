@@ -28,6 +28,11 @@ def verdicts(text, learned=NOTHING, examples=None):
     [
         ("Good food but slow service", [1, -1]),
         ("Not bad", [1]),
+        ("I bought it on Black Friday to play Angry Birds", [0]),
+        ("The staff could not have done more to help", [1]),
+        ("It streams without a hitch", [1]),
+        ("It looked different from the photos", [-1]),
+        ("I would not even give it one star", [-1]),
         ("It doesn’t work", [-1]),
         ("It dont charge", [-1]),
         ("No problems so far", [1]),

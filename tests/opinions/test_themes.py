@@ -180,3 +180,15 @@ def test_a_pruned_domain_keeps_its_themes_and_loses_their_quotations(shop):
     shop.tick(flush=True)
     assert shop.themes("laptop") == [row | {"quotes": []} for row in before]
     assert shop.summary("laptop")["statements"]
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "wording"),
+    [
+        ("The screen is easy", "The screen is easy to read", "easy screen"),
+        ("The maid was rude", "The maid left and was rude", "maid rude"),
+    ],
+)
+def test_an_adjective_is_not_said_of_any_noun_before_it(read, true, false, wording):
+    uses = find_uses(read([true, false]))
+    assert set(uses.clauses[uses.keys == uses.keys_of([wording])].tolist()) == {0}

@@ -114,8 +114,8 @@ def find_uses(text: ReviewText) -> Uses:
     terms, first = 2 * lemmas.tokens[at].astype(np.int64) + denied, at - since * denied
     clause = clause_of(text)[at]
 
-    links = np.cumsum(is_one_of(lemmas, LINKS) | text.pauses)[at]
-    copulas = np.cumsum(is_one_of(lemmas, COPULAS))[at]
+    linking, verbs = np.cumsum(is_one_of(lemmas, LINKS) | text.pauses), is_one_of(lemmas, COPULAS)
+    links, copulas = linking[at], np.cumsum(verbs)[at]
     noun, adjective = nouns[at], adjectives[at]
     near = (np.diff(clause) == 0) & (np.diff(at) <= _NEAR) & (np.diff(links) == 0)
     before_noun = adjective & np.append(near & (np.diff(at) == 1) & noun[1:], False)
@@ -125,14 +125,17 @@ def find_uses(text: ReviewText) -> Uses:
     subject = np.maximum.accumulate(np.where(noun, np.arange(len(at)), 0))
     said_of = adjective & ~before_noun & noun[subject] & (clause[subject] == clause)
     said_of &= (at - at[subject] <= _PREDICATE) & (copulas - copulas[subject] == 1)
-    said_of &= ~np.roll(is_one_of(words, {"to"}), -1)[at]  # "the screen is easy to read"
+    unfinished = adjective & np.roll(is_one_of(words, {"to"}), -1)[at]
+    said_of &= ~unfinished  # "the screen is easy to read"
     predicates = np.flatnonzero(said_of)
 
     pairs = np.hstack([[neighbours, neighbours + 1], [subject[predicates], predicates]])
     concrete = noun & ~is_one_of(lemmas, SEQUELS | BLAND)[at]
     bound = np.bincount(pairs[concrete[pairs[::-1]]], minlength=len(at)) > 0
     alone = np.flatnonzero(noun | ~bound)  # "it is slow" is not "the elevator is slow"
-    left, right = np.hstack([[alone, alone], pairs])
+    anew = np.append(0, linking[verbs])[copulas] != links[subject]  # "spoke French and was kind"
+    sound = np.append(~(noun[neighbours] & unfinished[neighbours + 1]), ~anew[predicates])
+    left, right = np.hstack([[alone, alone], pairs[:, sound]])
     a, b = terms[left], terms[right]
     keys = np.minimum(a, b) << _HALF | np.maximum(a, b)
     things = (a == b) & noun[left] & ~denied[left]
