@@ -144,12 +144,15 @@ def _extra_anchors(sentences: Remarks, anchors: Floats, wanted: int) -> list[Flo
     fitness = sentences.nouns**2 * (sentences.specific & ~anchors.any(0))
     fitness *= (1 - affinity) ** 4 * (affinity < PARAMS.belongs)
     unexplained, found = 1 - explained.max(1), []
-    for _ in range(wanted):
+    while len(found) < wanted:
         left = holds.T @ unexplained
         scores = fitness * left**2 / (frequency + 2) * (left >= PARAMS.least_extra)
         if not scores.any():
             break
         named = np.arange(len(scores)) == scores.argmax()
+        if sentences.opinionated and sentences.is_name(int(scores.argmax())):
+            fitness = fitness * ~named  # a brand is no aspect, though in the news a person may be
+            continue
         found.append(PARAMS.extra * named)
         covered = holds @ found[-1] > 0
         together = (holds.T @ covered) / (frequency + 2)

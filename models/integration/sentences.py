@@ -1,5 +1,6 @@
 """Whole sentences, as integration reads them, and their retrieval by a query."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from topicloom.models.text.review_text import ReviewText
 
 RETRIEVED = 3000
 NOUN = 0.5  # the noun score of a word that can be what a point is about
+_READ_FOR_CAPITALS = 200  # sentences
 _SMOOTHING = 50  # Dirichlet mass of a sentence's language model
 
 
@@ -105,6 +107,13 @@ class Remarks:
         table = np.zeros((len(words), max(columns.values()) + 2), bool)
         table[np.arange(len(table)), [columns.get(word, -1) for word in words]] = True
         return table[:, :-1]
+
+    def is_name(self, word: int) -> bool:
+        """Whether it is mostly written with a capital, where a sentence does not begin."""
+        within = re.compile(rf"(?<=\w )({re.escape(self.terms.vocabulary[word])})", re.IGNORECASE)
+        holding = self.presence[:, [word]].nonzero()[0][:_READ_FOR_CAPITALS]
+        uses = within.findall("\n".join(self.texts[sentence] for sentence in holding))
+        return 2 * sum(use != use.lower() for use in uses) > len(uses)
 
     def quoted(self, sentence: int) -> str:
         return quotable(self.texts[sentence])

@@ -245,9 +245,17 @@ def test_unlike_sentences_lend_no_support(fill, planted):
 
 @pytest.mark.parametrize("encode", [None, EncoderOnFirstUse(None)], ids=["nouns", "encoder"])
 def test_a_link_between_words_that_only_go_together_names_no_subject(encode):
-    said = sentences_of("The sound is loud.", "I like the tablet.", "The audio is great.")
-    links = [WordLink("like", "sound", 1.0), WordLink("audio", "sound", 1.0)]
+    said = sentences_of("The sound is loud.", "I like the tablet.", "The speaker is great.")
+    links = [WordLink("like", "sound", 1.0), WordLink("sound", "speaker", 1.0)]
     public = Public("tablet", said, [], "en", polarity_of, encode, links)
     problem, _ = pose(read_expert("# Sound\nThe sound is poor."), public)
     assert problem.must_links == links[1:]
     assert align(problem)[1] == UNPLACED
+
+
+def test_a_brand_is_no_extra_aspect():
+    things = ["sound"] * 6 + ["Quill"] * 9 + ["strap"] * 6
+    said = sentences_of(*(f"I noticed the {thing} on day{n}." for n, thing in enumerate(things)))
+    public = Public("tablet", said, [], "en", polarity_of)
+    problem, _ = pose(read_expert("# Sound\nThe sound is poor."), public, extra=1)
+    assert {thing for thing, at in zip(things, align(problem), strict=True) if at == 1} == {"strap"}
