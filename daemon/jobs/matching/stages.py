@@ -64,6 +64,7 @@ class FitMatcher(Stage):
 
 class MatchReviews(Stage):
     kind = "match reviews"
+    table = "reviews"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:

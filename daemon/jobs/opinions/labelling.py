@@ -17,6 +17,7 @@ _unpacked = lru_cache(32)(fitted.unpack_parameters)
 
 class LabelReviews(Stage):
     kind = "label reviews"
+    table = "reviews"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:

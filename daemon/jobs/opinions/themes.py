@@ -77,6 +77,7 @@ class FindThemes(Stage):
 
 class JoinThemes(Stage):
     kind = "join themes"
+    table = "reviews"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:
