@@ -87,6 +87,8 @@ class Stage(ABC):
     # Raise it with the default model: older fits are then queued, unless frozen or chosen.
     version: ClassVar[int] = 1
     prompt: ClassVar[bool] = False  # the daemon also runs it for arrivals during other stages' jobs
+    table: ClassVar[backlog.Table | None] = None  # of a prompt stage's records, if of one kind
+    live_rest: ClassVar[float] = 0  # seconds between two turns in the daemon, unless a person waits
     filler: ClassVar[bool] = False  # its work may be done before its turn, on cores that are idle
     repeats: ClassVar[bool] = False  # one job may leave more due, to be done in the same tick
 

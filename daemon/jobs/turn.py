@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +22,7 @@ from topicloom.knowledge.queue import Job
 
 log = logging.getLogger(__name__)
 
+POLL_SECONDS = 0.05
 MOST_BLAMED = 10  # records for one fit's failure; past that, the fault is taken for the model's
 
 Outcome = Future[tuple[Any, float]]  # a result, and the seconds that it took
@@ -200,3 +201,10 @@ class Turn:
         except Exception as error:
             return self._reason(error)
         return None
+
+
+def finish_some(*turns: Turn) -> None:
+    """Publish the jobs that workers have done, waiting a moment if there are none."""
+    owners = {outcome: turn for turn in turns for outcome in turn.running}
+    for outcome in wait(owners, POLL_SECONDS, FIRST_COMPLETED).done:
+        owners[outcome].finish(outcome)

@@ -60,8 +60,12 @@ class Workers:
         return cast(Executor, self._pool)
 
 
-class ResidentWorker(Workers):
-    """One process of its own, which stays for as long as the daemon."""
+class LoneWorker(Workers):
+    """One process of its own. With no `idle_seconds` it stays for as long as the daemon."""
+
+    def __init__(self, schedule: ScheduleSettings, idle_seconds: float | None = None) -> None:
+        super().__init__(schedule)
+        self._idle_seconds = idle_seconds
 
     def count(self) -> int:
         return 1
@@ -74,7 +78,9 @@ class ResidentWorker(Workers):
             return super().submit(compute)
 
     def _executor(self) -> Executor:
-        self._pool = self._pool or loky.ProcessPoolExecutor(1, **_process_options())
+        self._pool = self._pool or loky.ProcessPoolExecutor(
+            1, timeout=self._idle_seconds, **_process_options()
+        )
         return cast(Executor, self._pool)
 
 

@@ -2,14 +2,17 @@
 
 import os
 import time
+from concurrent.futures import Future
 from functools import partial
 
 import pytest
 
 import topicloom
+from topicloom.daemon.jobs.crew import Crew
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.jobs.stage import Fitting, Stage
 from topicloom.daemon.jobs.tokenise import TokeniseReviews
+from topicloom.daemon.jobs.workers import LoneWorker, Workers
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits, queue
 
@@ -40,6 +43,11 @@ class Counting(Stage):
         if result == "half":
             raise RuntimeError("stopped half way")
         self.published.append((target, result))
+
+
+class Unhurried:
+    def submit(self, *job):
+        return Future()
 
 
 @pytest.fixture
@@ -214,3 +222,31 @@ def test_a_filler_is_done_on_a_core_that_an_earlier_stage_leaves_idle(store, sta
     settings = Settings(schedule={"workers": 2}, reviews={"min_reviews": 5})
     Runner(store.db, settings, [TokeniseReviews(), stage, filler]).tick(time.time() + LATER)
     assert stage.published == filler.published == [("pots", None)]
+
+
+def test_the_daemon_rests_a_stage_unless_a_person_waits(store, stage):
+    stage.live_rest, settings = 3600, Settings(schedule={"workers": 2}, reviews={"min_reviews": 5})
+    runner = Runner(store.db, settings, [TokeniseReviews(), stage], live=True)
+    for size in (5, 9):
+        add(store, "pots", range(size))
+        runner.tick(time.time() + LATER)
+    assert stage.published == [("pots", 5)]
+    queue.request_tick(store.db, flush=False)
+    runner.tick(time.time() + LATER)
+    runner.stop()
+    assert stage.published == [("pots", 5), ("pots", 9)]
+
+
+@pytest.mark.parametrize(("size", "quiet", "helps"), [(600, 1, 1), (600, 0, 0), (9000, 1, 0)])
+def test_the_resident_worker_helps_only_with_short_jobs_while_no_record_comes(
+    monkeypatch, size, quiet, helps
+):
+    given = []
+    monkeypatch.setattr(Workers, "_executor", lambda self: given.append(self) or Unhurried())
+    monkeypatch.setattr(LoneWorker, "_executor", Workers._executor)
+    crew = Crew(Settings(schedule={"workers": 2}).schedule, lambda: bool(quiet))
+    workers = crew.for_fits([size] * 3)
+    for _ in range(3):
+        workers.submit(int)
+    assert given.count(crew.resident) == helps
+    assert len(set(given)) == workers.count() == (2 if quiet else 1)

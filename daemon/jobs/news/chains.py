@@ -41,6 +41,7 @@ class LinkChains(Stage):
 class SortChains(Stage):
     kind = "subjects"
     repeats = True
+    live_rest = 30  # it sorts every chain anew, however few have changed
 
     def due(self, tick: Tick) -> list[str]:
         return [WHOLE_STORE] if subjects.any_unsorted(tick.db) else []

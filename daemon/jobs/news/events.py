@@ -40,6 +40,7 @@ class SettleEvents(Stage):
 
 class GroupArticles(Stage):
     kind = "group articles"
+    table = "articles"
     prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
@@ -60,6 +61,7 @@ class GroupArticles(Stage):
 
 class JoinEpisodes(Stage):
     kind = "join events"
+    table = "articles"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:
@@ -75,6 +77,7 @@ class JoinEpisodes(Stage):
 
 class NameEvents(Stage):
     kind = "name events"
+    table = "articles"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:

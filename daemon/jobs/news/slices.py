@@ -58,6 +58,7 @@ class FitSlice(Stage):
 
 class PlaceArticles(Stage):
     kind = "place articles"
+    table = "articles"
     prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:

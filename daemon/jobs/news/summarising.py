@@ -20,6 +20,7 @@ CHAIN_HEADLINES = 200  # read for a label
 
 class Summarise(Stage):
     kind = "summarise news"
+    table = "articles"
     prompt = True
 
     def due(self, tick: Tick) -> list[str]:

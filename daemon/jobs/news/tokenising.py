@@ -14,6 +14,7 @@ from topicloom.models.text.articles import tokenise_articles
 
 class TokeniseArticles(Stage):
     kind = "tokenise articles"
+    table = "articles"
     prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
