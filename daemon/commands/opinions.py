@@ -15,7 +15,7 @@ from topicloom.knowledge.filters import PERIODS
 from topicloom.knowledge.opinions import results
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.current import CurrentOpinions, tally
-from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals, having_words
+from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals
 from topicloom.knowledge.opinions.quotes import aspect_quotes
 from topicloom.knowledge.opinions.seeds import seeds_version
 from topicloom.knowledge.paging import Page
@@ -236,8 +236,10 @@ def _compared(
 
 
 def _named(cut: Cut, typed: str) -> set[str]:
-    names = cut.current.item_names() if cut.by == "item" else dict.fromkeys(cut.groups)
-    return set(having_words(names, typed))
+    if cut.by == "item":
+        return set(cut.current.items_named(typed))
+    words = typed.casefold().split()
+    return {group for group in cut.groups if all(word in group.casefold() for word in words)}
 
 
 def _name(cut: Cut, value: str) -> str | None:

@@ -93,7 +93,7 @@ class ThemeCommands(Session):
             ranking.fix_first if ranking else None,
         )
         made = statements(findings, only)
-        _add_quotes(cut, made, {theme.id: theme for theme in themes}, quotes)
+        _add_quotes(cut, made, {theme.id: theme for theme in themes}, only, quotes)
         return {
             "domain": current.domain,
             "item": cut.only.item,
@@ -109,13 +109,17 @@ def _movements(cut: Cut, group: str, themes: list[CountedTheme]) -> dict[int, tr
 
 
 def _add_quotes(
-    cut: Cut, made: list[results.Statement], themes: dict[int, CountedTheme], count: int
+    cut: Cut,
+    made: list[results.Statement],
+    themes: dict[int, CountedTheme],
+    only: int | None,
+    count: int,
 ) -> None:
     """Of a statement's first theme, or else of its aspect. Nothing is quoted twice."""
     first = [themes[each["themes"][0]] for each in made if each["themes"]]
     of_themes = theme_quotes(cut, {(ALL, t.number): t.reviews for t in first}, 3 * count)
     plain = any(each["aspect"] and each["side"] and not each["themes"] for each in made)
-    of_aspects = aspect_quotes(cut, 3 * count * plain)
+    of_aspects = aspect_quotes(cut, 3 * count * plain, only=only)
     used = set()
     for each in made:
         if each["themes"]:

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self, cast
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
+from topicloom.knowledge.filters import holding_words
 from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions.codes import OTHER
 from topicloom.knowledge.opinions.results import (
@@ -137,12 +138,13 @@ class CurrentOpinions:
         name: str | None = self.db.value("SELECT name FROM objects WHERE id = ?", item)
         return name
 
-    def item_names(self) -> dict[str, str | None]:
-        """Of all that have reviews."""
-        sql = """SELECT item, name FROM (SELECT item FROM item_tallies WHERE fit = ?1
-            UNION ALL SELECT item FROM untallied WHERE fit = ?1 AND item NOTNULL
-        ) LEFT JOIN objects ON id = item"""
-        return dict(self.db.execute(sql, [self.fit]))
+    def items_named(self, typed: str) -> list[str]:
+        """Those with reviews whose id and name hold every typed word."""
+        holds, words = holding_words("item || ' ' || ifnull(name, '')", typed)
+        sql = f"""SELECT DISTINCT item FROM (SELECT item FROM item_tallies WHERE fit = :fit
+            UNION ALL SELECT item FROM untallied WHERE fit = :fit AND item NOTNULL
+        ) LEFT JOIN objects ON id = item WHERE {holds}"""
+        return self.db.column(sql, fit=self.fit, **words)
 
     def transitions(self, page: Page) -> list[Transition]:
         rows = self.db.execute(

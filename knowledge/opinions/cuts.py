@@ -1,12 +1,13 @@
 """The reviews of a domain that pass a filter, counted."""
 
+import json
 from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.filters import PERIODS, Filter, Records
@@ -72,12 +73,13 @@ class Cut:
     only: Filter = field(default_factory=Filter)
     by: str | None = None
     top: int | None = None  # groups to keep: the largest, or the last of those in order
+    items: tuple[str, ...] | None = None  # the only ones to read
 
     def __post_init__(self) -> None:
         sql = "SELECT 1 FROM review_opinions WHERE fit = ? AND item = ? LIMIT 1"
         item = self.only.item
         if item is not None and not self.current.db.value(sql, self.current.fit, item):
-            close = [repr(id_) for id_ in having_words(self.current.item_names(), item)[:3]]
+            close = [repr(id_) for id_ in self.current.items_named(item)[:3]]
             hint = (
                 f"Did you mean {' or '.join(close)}?"
                 if close
@@ -107,13 +109,11 @@ class Cut:
     ) -> dict[str, Totals]:
         if not self.by:
             return {ALL: self.whole} if self.whole.reviews else {}
-        if self.only == Filter() and self.by == "item":
-            page = Page(self.top) if self.top else page
-            items = tallies.item_tallies(self.current.db, self.current.fit, page, among)
-            return {
-                item: Totals(count_codes([its.codes]), its.stars / its.rated if its.rated else None)
-                for item, its in items.items()
-            }
+        if self.by == "item" and self.items is None:
+            if self.only == Filter():
+                return self._tallied_items(Page(self.top) if self.top else page, among)
+            if page != Page() or among is not None:
+                return self._of_largest(page, among).totals()
         groups = [group for group in self.groups if among is None or group in among]
         return {group: _added(self._parts[group]) for group in groups[page.span]}
 
@@ -145,6 +145,23 @@ class Cut:
         months = _by_month(part for parts in self._parts.values() for part in parts)
         return {month: _said(parts) for month, parts in months.items()}
 
+    def _tallied_items(self, page: Page, among: Collection[str] | None) -> dict[str, Totals]:
+        items = tallies.item_tallies(self.current.db, self.current.fit, page, among)
+        return {
+            item: Totals(count_codes([its.codes]), its.stars / its.rated if its.rated else None)
+            for item, its in items.items()
+        }
+
+    def _of_largest(self, page: Page, among: Collection[str] | None = None) -> Self:
+        """Counting each item's reviews is quick, and then only a page of them need be read."""
+        if self.only == Filter():
+            return replace(self, items=tuple(self._tallied_items(page, among)))
+        source, values = self._source
+        sql = f"SELECT json_group_array(item) {source} AND item != ''"
+        sizes = Counter(json.loads(self.current.db.value(sql, **values)))
+        listed = sorted((-n, item) for item, n in sizes.items() if among is None or item in among)
+        return replace(self, items=tuple(item for _, item in listed[page.span]))
+
     @cached_property
     def _group(self) -> str:
         return _COLUMNS.value(self.current.db, self.by) if self.by else f"'{ALL}'"
@@ -152,10 +169,12 @@ class Cut:
     @cached_property
     def _source(self) -> tuple[str, Mapping[str, object]]:
         condition, values = self.only.sql(self.current.db, _COLUMNS)
-        index = f"review_opinions_by_{'item' if self.only.item else 'day'}"
+        index = f"review_opinions_by_{'item' if self.only.item or self.items else 'day'}"
+        if self.items is not None:
+            condition += " AND item NOTNULL AND item IN (SELECT value FROM json_each(:items))"
         return (
             f"FROM review_opinions AS labelled INDEXED BY {index} WHERE fit = :fit AND {condition}",
-            {"fit": self.current.fit, **values},
+            {"fit": self.current.fit, "items": json.dumps(self.items), **values},
         )
 
     @cached_property
@@ -168,6 +187,8 @@ class Cut:
     @cached_property
     def _parts(self) -> dict[str, list[Part]]:
         """One pass gives every figure."""
+        if self.by == "item" and self.top and self.items is None:
+            return self._of_largest(Page(self.top))._parts
         fields = {name.lower() for name, _ in self.only.where} | {(self.by or "month").lower()}
         db, fit, item = self.current.db, self.current.fit, self.only.item or ""
         parts = defaultdict(list)
@@ -237,13 +258,6 @@ class Cut:
             for number in sorted(reviews, key=lambda number: (-reviews[number], number))
         ]
         return ThemeTotals(_size(parts), themes)
-
-
-def having_words(names: Mapping[str, str | None], typed: str) -> list[str]:
-    """The values that, with their names, have every typed word, in any letter case."""
-    words = typed.casefold().split()
-    texts = ((value, f"{value} {name or ''}".casefold()) for value, name in names.items())
-    return [value for value, text in texts if all(word in text for word in words)]
 
 
 def _size(parts: Iterable[Part]) -> int:

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from topicloom.knowledge.opinions.codes import OTHER, holding, mention_codes, theme_code
+from topicloom.knowledge.opinions.codes import FIRST_CODE, OTHER, holding, mention_codes, theme_code
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.cuts import Cut
 from topicloom.knowledge.opinions.results import SIDES, Quote
 from topicloom.models.text.en.clauses import quotable
 
-_REVIEWS, _GROUPED_REVIEWS = 1000, 5000  # the newest, from which an aspect's quotations come
-_THEME_REVIEWS = 12  # likewise for a theme, beyond those asked for
+_REVIEWS, _GROUPED_REVIEWS = 600, 5000  # the newest, from which an aspect's quotations come
+_THEME_REVIEWS = 7  # likewise for a theme, beyond those asked for
 _MOST = 10_000  # quotations of one thing; the views in SQL list every mention
 _LENGTH = 80  # characters: the length at which a clause reads best
 _SPECIFIC = 2  # times as telling, if it says a theme
@@ -26,7 +26,10 @@ _Candidate = tuple[float, int, int, int, int, int, int, int]  # rank, age, revie
 def aspect_quotes(
     cut: Cut, count: int, sides: Sequence[int] = (1, -1), only: int | None = None
 ) -> defaultdict[tuple[str, int], list[Quote]]:
-    """By group and aspect, `count` for each side in turn. With `only`, however old they are."""
+    """By group and aspect, `count` for each side in turn. With `only`, however old they are.
+
+    Clauses that mention no aspect are quoted only if they are what is asked for.
+    """
     quotes: defaultdict[tuple[str, int], list[Quote]] = defaultdict(list)
     if count <= 0:
         return quotes
@@ -56,15 +59,17 @@ def _clearest(
     ):
         specific = {clause for _, clause in json.loads(themes)} if themes else ()
         for place, clause in enumerate(json.loads(clauses) if group or not cut.by else ()):
-            if clause[2] in sides:
-                likeliest, mention, side, sure, polarity, _, start, length, *further = clause
-                for aspect in (likeliest, *further) if mention else (OTHER,):
-                    if only in (None, aspect):
-                        rank = _rank(polarity, length) * (sure * sure if mention else 1)
-                        rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
-                        found = rank, age, review, place, start, length, side, polarity
-                        own = best[group, aspect, side]
-                        own[review] = min(found, own.get(review, found))
+            if clause[2] not in sides or clause[1] == (only == OTHER):
+                continue
+            likeliest, mention, side, sure, polarity, _, start, length, *further = clause
+            rank = _rank(polarity, length) * (sure * sure if mention else 1)
+            rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
+            found = rank, age, review, place, start, length, side, polarity
+            for aspect in (likeliest, *further) if mention else (OTHER,):
+                if only in (None, aspect):
+                    own = best[group, aspect, side]
+                    if review not in own or found < own[review]:
+                        own[review] = found
     return best
 
 
@@ -79,17 +84,17 @@ def theme_quotes(
     saying = _newest_saying(cut, {key: min(n, count + _THEME_REVIEWS) for key, n in wanted.items()})
     for group, number in wanted:
         rows = current.db.execute(
-            """SELECT review, theme_clauses, clauses FROM json_each(?) AS chosen
-            CROSS JOIN review_opinions ON review_opinions.id = chosen.value""",
-            [json.dumps(saying[group, number])],
+            """SELECT review, json_extract(said.value, '$[1]'), length(theme_codes),
+                json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
+            FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
+            JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
+            [json.dumps(saying[group, number]), number],
         )
-        candidates = []
-        for age, (review, themes, clauses) in enumerate(rows):
-            places = dict(json.loads(themes))
-            place = places[number]
-            _, _, side, _, polarity, _, start, length, *_ = json.loads(clauses)[place]
-            rank = _rank(polarity, length) / list(places.values()).count(place)
-            candidates.append((rank, age, review, place, start, length, side, polarity))
+        candidates = [  # a review of few themes is more surely about this one
+            (_rank(polarity, length) / n**0.5, age, review, place, start, length, side, polarity)
+            for age, (review, place, n, clause) in enumerate(rows)
+            for _, _, side, _, polarity, _, start, length, *_ in [json.loads(clause)]
+        ]
         read = _naming_first(_read(current, candidates), _all_of(current.themes[number].label))
         quotes[group, number] += islice(read, count)
     return quotes
@@ -101,19 +106,19 @@ def _newest_saying(
     """By group and theme, so many rows of review_opinions. Months with none are not read."""
     saying: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     for month, said in sorted(cut.said_in.items(), reverse=True):
-        numbers = {theme_code(number): number for _, number in lacking if number in said}
-        if not numbers:
-            continue
+        sought = Counter(theme_code(number) for _, number in lacking if number in said)  # groups
         days = "day BETWEEN :month AND :month || '~'" if month else "day ISNULL"
         newest = f"AND {days} AND theme_codes > '' ORDER BY day DESC"
-        for group, row, codes in cut.select("id, theme_codes", newest, month=month):
-            for code in codes:
-                if (key := (group, numbers.get(code, -1))) in lacking:
+        rows = cut.select("id, theme_codes", newest, month=month) if sought else ()
+        for group, row, codes in rows:
+            for code in sought.keys() & codes:
+                if (key := (group, ord(code) - FIRST_CODE)) in lacking:
                     saying[key].append(row)
                     if len(saying[key]) == lacking[key]:
                         del lacking[key]
-            if not lacking:
-                return saying
+                        sought -= Counter(code)
+            if not sought:
+                break
     return saying
 
 
