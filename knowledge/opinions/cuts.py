@@ -1,16 +1,13 @@
 """The reviews of a domain that pass a filter, counted."""
 
-import json
-from calendar import monthrange
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 from topicloom.errors import NotFoundError
-from topicloom.knowledge.filters import PERIODS, Filter, Records
+from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.opinions import tallies
 from topicloom.knowledge.opinions.codes import (
     FURTHER,
@@ -20,18 +17,12 @@ from topicloom.knowledge.opinions.codes import (
     count_places,
 )
 from topicloom.knowledge.opinions.current import CurrentOpinions
-from topicloom.knowledge.opinions.tallies import Part
+from topicloom.knowledge.opinions.selection import ALL as ALL
+from topicloom.knowledge.opinions.selection import ORDERED, Selection
+from topicloom.knowledge.opinions.tallies import Cohort
 from topicloom.knowledge.paging import Page
 from topicloom.models.core.praise import Counts, total
 from topicloom.models.ranking.effects import CountedTheme
-
-ALL = ""  # the one group, where there is no field to group by
-_COLUMNS = Records("reviews", "labelled.review", "labelled.day", "labelled.item", "labelled.rating")
-_STARS = ("stars", "rating")
-_TALLIED = {"month", "quarter", "year", *_STARS}  # the fields that the tallies tell apart
-_DAY, _WORTH_TALLIES = timedelta(1), timedelta(31)  # a longer span is never inside one month
-_BY_DAY = """count(*) AS reviews, group_concat(codes, '') AS codes,
-    group_concat(theme_codes, '') AS theme_codes"""
 
 
 @dataclass
@@ -73,26 +64,18 @@ class Cut:
     only: Filter = field(default_factory=Filter)
     by: str | None = None
     top: int | None = None  # groups to keep: the largest, or the last of those in order
-    items: tuple[str, ...] | None = None  # the only ones to read
 
     def __post_init__(self) -> None:
         sql = "SELECT 1 FROM review_opinions WHERE fit = ? AND item = ? LIMIT 1"
         item = self.only.item
         if item is not None and not self.current.db.value(sql, self.current.fit, item):
             close = [repr(id_) for id_ in self.current.items_named(item)[:3]]
-            hint = (
-                f"Did you mean {' or '.join(close)}?"
-                if close
-                else "`topicloom items` lists its items."
-            )
+            hint = f"Did you mean {' or '.join(close)}?" if close else "See `topicloom items`."
             raise NotFoundError(f"{self.current.domain!r} has no reviews of {item!r}. {hint}")
 
-    def select(self, columns: str, rest: str, **named: object) -> Iterable[Any]:
-        """Rows of the group and these columns of review_opinions; `rest` goes on from WHERE."""
-        source, values = self._source
-        return self.current.db.execute(
-            f"SELECT {self._group}, {columns} {source} {rest}", {**values, **named}
-        )
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection(self.current.db, self.current.fit, self.only, self.by)
 
     @cached_property
     def whole(self) -> Totals:
@@ -100,7 +83,7 @@ class Cut:
         months = self._months.get(ALL, {}).values()
         aspects = {aspect for totals in months for aspect in totals.counts}
         counts = {k: total(totals.counts[k] for totals in months) for k in aspects}
-        return Totals(defaultdict(Counts, counts), _mean_rating(self._parts.get(ALL, ())))
+        return Totals(defaultdict(Counts, counts), _mean_rating(self._cohorts.get(ALL, ())))
 
     def totals(
         self,
@@ -109,17 +92,17 @@ class Cut:
     ) -> dict[str, Totals]:
         if not self.by:
             return {ALL: self.whole} if self.whole.reviews else {}
-        if self.by == "item" and self.items is None:
-            if self.only == Filter():
-                return self._tallied_items(Page(self.top) if self.top else page, among)
-            if page != Page() or among is not None:
-                return self._of_largest(page, among).totals()
+        page = Page(self.top) if self.top else page
+        if self.by == "item" and self.only == Filter():
+            return self._tallied_items(page, among)
+        if self.by == "item" and page != Page() and not self.top:
+            return {item: _added(its) for item, its in self._of_items(page, among).items()}
         groups = [group for group in self.groups if among is None or group in among]
-        return {group: _added(self._parts[group]) for group in groups[page.span]}
+        return {group: _added(self._cohorts[group]) for group in groups[page.span]}
 
     @property
     def groups(self) -> list[str]:
-        return list(self._parts)
+        return list(self._cohorts)
 
     def months(self) -> dict[str, dict[str, Totals]]:
         """Of the reviews that have a date."""
@@ -130,20 +113,20 @@ class Cut:
 
     def themes(self, *, by_text: bool = False) -> dict[str, ThemeTotals]:
         """`by_text` takes each review's side for its stars: 1, 3 or 5."""
-        return {group: self._counted(parts, by_text) for group, parts in self._parts.items()}
+        return {group: self._counted(cohorts, by_text) for group, cohorts in self._cohorts.items()}
 
     def theme_months(self, group: str) -> tuple[dict[str, dict[int, int]], dict[str, int]]:
         """By month, the group's reviews that say each theme, and all its reviews."""
-        months = _by_month(self._parts.get(group, ()))
+        months = _by_month(self._cohorts.get(group, ()))
         months.pop("", None)
-        said = {m: _said(parts) if self.by else self.said_in[m] for m, parts in months.items()}
-        return said, {month: _size(parts) for month, parts in months.items()}
+        said = {m: _said(cohorts) if self.by else self.said_in[m] for m, cohorts in months.items()}
+        return said, {month: _size(cohorts) for month, cohorts in months.items()}
 
     @cached_property
     def said_in(self) -> dict[str, dict[int, int]]:
         """By month, and '' for the undated, the reviews of all groups that say each theme."""
-        months = _by_month(part for parts in self._parts.values() for part in parts)
-        return {month: _said(parts) for month, parts in months.items()}
+        months = _by_month(cohort for cohorts in self._cohorts.values() for cohort in cohorts)
+        return {month: _said(cohorts) for month, cohorts in months.items()}
 
     def _tallied_items(self, page: Page, among: Collection[str] | None) -> dict[str, Totals]:
         items = tallies.item_tallies(self.current.db, self.current.fit, page, among)
@@ -152,98 +135,59 @@ class Cut:
             for item, its in items.items()
         }
 
-    def _of_largest(self, page: Page, among: Collection[str] | None = None) -> Self:
+    def _of_items(
+        self, page: Page, among: Collection[str] | None = None
+    ) -> dict[str, list[Cohort]]:
         """Counting each item's reviews is quick, and then only a page of them need be read."""
         if self.only == Filter():
-            return replace(self, items=tuple(self._tallied_items(page, among)))
-        source, values = self._source
-        sql = f"SELECT json_group_array(item) {source} AND item != ''"
-        sizes = Counter(json.loads(self.current.db.value(sql, **values)))
-        listed = sorted((-n, item) for item, n in sizes.items() if among is None or item in among)
-        return replace(self, items=tuple(item for _, item in listed[page.span]))
-
-    @cached_property
-    def _group(self) -> str:
-        return _COLUMNS.value(self.current.db, self.by) if self.by else f"'{ALL}'"
-
-    @cached_property
-    def _source(self) -> tuple[str, Mapping[str, object]]:
-        condition, values = self.only.sql(self.current.db, _COLUMNS)
-        index = f"review_opinions_by_{'item' if self.only.item or self.items else 'day'}"
-        if self.items is not None:
-            condition += " AND item NOTNULL AND item IN (SELECT value FROM json_each(:items))"
-        return (
-            f"FROM review_opinions AS labelled INDEXED BY {index} WHERE fit = :fit AND {condition}",
-            {"fit": self.current.fit, "items": json.dumps(self.items), **values},
-        )
+            items = list(self._tallied_items(page, among))
+        else:
+            sizes = self.selection.item_sizes()
+            items = [item for item in sizes if among is None or item in among]
+            items = sorted(items, key=lambda item: (-sizes[item], item))[page.span]
+        return self._gathered(replace(self.selection, items=tuple(items)))
 
     @cached_property
     def _months(self) -> dict[str, dict[str, Totals]]:
         return {
-            group: {month: _added(its) for month, its in _by_month(parts).items()}
-            for group, parts in self._parts.items()
+            group: {month: _added(its) for month, its in _by_month(cohorts).items()}
+            for group, cohorts in self._cohorts.items()
         }
 
     @cached_property
-    def _parts(self) -> dict[str, list[Part]]:
+    def _cohorts(self) -> dict[str, list[Cohort]]:
         """One pass gives every figure."""
-        if self.by == "item" and self.top and self.items is None:
-            return self._of_largest(Page(self.top))._parts
-        fields = {name.lower() for name, _ in self.only.where} | {(self.by or "month").lower()}
-        db, fit, item = self.current.db, self.current.fit, self.only.item or ""
-        parts = defaultdict(list)
-        tallied = fields <= _TALLIED and tallies.by_month(db, fit, item)
-        for part in self._tallied() if tallied else self._scanned():
-            parts[part.group].append(part)
-        return self._in_order(parts) if self.by else {ALL: parts[ALL]} if _size(parts[ALL]) else {}
+        if self.by == "item" and self.top:
+            return self._of_items(Page(self.top))
+        return self._gathered(self.selection)
 
-    def _in_order(self, parts: Mapping[str, list[Part]]) -> dict[str, list[Part]]:
+    def _gathered(self, selection: Selection) -> dict[str, list[Cohort]]:
+        cohorts = defaultdict(list)
+        for cohort in selection.cohorts():
+            cohorts[cohort.group].append(cohort)
+        if self.by:
+            return self._in_order(cohorts)
+        return {ALL: cohorts[ALL]} if _size(cohorts[ALL]) else {}
+
+    def _in_order(self, cohorts: Mapping[str, list[Cohort]]) -> dict[str, list[Cohort]]:
         """As in the filter, values that differ only in letter case are one: the commonest."""
-        spellings, merged = dict[object, str](), defaultdict[str, list[Part]](list)
-        for group in sorted(filter(None, parts), key=lambda group: (-_size(parts[group]), group)):
+        spellings, merged = dict[object, str](), defaultdict[str, list[Cohort]](list)
+        for group in sorted(
+            filter(None, cohorts), key=lambda group: (-_size(cohorts[group]), group)
+        ):
             same = group if self.by == "item" else str(group).encode(errors="replace").lower()
-            merged[spellings.setdefault(same, group)] += parts[group]
+            merged[spellings.setdefault(same, group)] += cohorts[group]
         sizes = {group: size for group, its in merged.items() if (size := _size(its))}
-        if (self.by or "").lower() in (*PERIODS, *_STARS):
+        if (self.by or "").lower() in ORDERED:
             order = sorted(sizes)[-(self.top or 0) :]
         else:
             order = sorted(sizes, key=lambda group: (-sizes[group], group))[: self.top]
         return {group: merged[group] for group in order}
 
-    def _tallied(self) -> Iterator[Part]:
-        """Whole months come from the tallies, and the days at either end from the reviews."""
-        db, only = self.current.db, self.only
-        since, until = only.since or date.min, only.until or date.max
-        if until - since < _WORTH_TALLIES:
-            yield from self._scanned()
-            return
-        first = since if since.day == 1 else _end_of_month(since) + _DAY
-        last = until if until == _end_of_month(until) else until.replace(day=1) - _DAY
-        whole = replace(only, since=only.since and first, until=only.until and last, item=None)
-        condition, values = whole.sql(db, _COLUMNS)
-        item = only.item or ""
-        yield from tallies.tallied_parts(db, self.current.fit, item, self._group, condition, values)
-        if since < first:
-            yield from replace(self, only=replace(only, until=first - _DAY))._scanned()
-        if last < until:
-            yield from replace(self, only=replace(only, since=last + _DAY))._scanned()
-
-    def _scanned(self) -> Iterator[Part]:
-        """The index is in order of day, so gathering by day first leaves little to sort."""
-        source, values = self._source
-        by_day = not self.by or self.by.lower() in (*PERIODS, *_STARS)
-        rows = f"""SELECT {self._group} AS own_group, day, rating, side,
-            {_BY_DAY if by_day else "1 AS reviews, codes, theme_codes"}
-            {source} {"GROUP BY day, rating, side" if by_day else ""}"""
-        sql = f"""SELECT own_group, substr(day, 1, 7), rating, side, sum(reviews),
-            group_concat(codes, ''), group_concat(theme_codes, '')
-            FROM ({rows}) GROUP BY 1, 2, 3, 4"""
-        return map(Part._make, self.current.db.execute(sql, values))
-
-    def _counted(self, parts: Sequence[Part], by_text: bool) -> ThemeTotals:
+    def _counted(self, cohorts: Sequence[Cohort], by_text: bool) -> ThemeTotals:
         by_stars = defaultdict(list)
-        for part in parts:
-            by_stars[3 + 2 * part.side if by_text else part.rating].append(part)
+        for cohort in cohorts:
+            by_stars[3 + 2 * cohort.side if by_text else cohort.rating].append(cohort)
         ratings = {stars: _size(its) for stars, its in by_stars.items() if stars is not None}
         reviews, own = Counter[int](), defaultdict[int, dict[float, int]](dict)
         for stars, its in by_stars.items():
@@ -257,34 +201,30 @@ class Cut:
             )
             for number in sorted(reviews, key=lambda number: (-reviews[number], number))
         ]
-        return ThemeTotals(_size(parts), themes)
+        return ThemeTotals(_size(cohorts), themes)
 
 
-def _size(parts: Iterable[Part]) -> int:
-    return sum(part.reviews for part in parts)
+def _size(cohorts: Iterable[Cohort]) -> int:
+    return sum(cohort.reviews for cohort in cohorts)
 
 
-def _said(parts: Iterable[Part]) -> dict[int, int]:
-    return count_places([part.theme_codes for part in parts])
+def _said(cohorts: Iterable[Cohort]) -> dict[int, int]:
+    return count_places([cohort.theme_codes for cohort in cohorts])
 
 
-def _mean_rating(parts: Iterable[Part]) -> float | None:
-    rated = [(part.rating, part.reviews) for part in parts if part.rating is not None]
+def _mean_rating(cohorts: Iterable[Cohort]) -> float | None:
+    rated = [(cohort.rating, cohort.reviews) for cohort in cohorts if cohort.rating is not None]
     n_rated = sum(n for _, n in rated)
     return sum(stars * n for stars, n in rated) / n_rated if n_rated else None
 
 
-def _added(parts: Sequence[Part]) -> Totals:
-    return Totals(count_codes([part.codes for part in parts]), _mean_rating(parts))
+def _added(cohorts: Sequence[Cohort]) -> Totals:
+    return Totals(count_codes([cohort.codes for cohort in cohorts]), _mean_rating(cohorts))
 
 
-def _by_month(parts: Iterable[Part]) -> dict[str, list[Part]]:
+def _by_month(cohorts: Iterable[Cohort]) -> dict[str, list[Cohort]]:
     """The undated are under ''."""
     months = defaultdict(list)
-    for part in parts:
-        months[part.month or ""].append(part)
+    for cohort in cohorts:
+        months[cohort.month or ""].append(cohort)
     return {month: its for month, its in months.items() if _size(its)}
-
-
-def _end_of_month(day: date) -> date:
-    return day.replace(day=monthrange(day.year, day.month)[1])

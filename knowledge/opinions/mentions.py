@@ -37,7 +37,7 @@ def _newest(cut: Cut, column: str, codes: list[str], page: Page) -> Iterator[tup
     """The page's rows of review_opinions, each with how many of its mentions come before it."""
     rest = f"AND ({holding(column, codes)}) ORDER BY day DESC, id DESC LIMIT {page.span.stop}"
     before = 0
-    for _, row, written in cut.select(f"id, {column}", rest):
+    for _, row, written in cut.selection.rows(f"id, {column}", rest):
         own = sum(map(written.count, codes))
         if before < page.span.stop and before + own > page.offset:
             yield row, max(page.offset - before, 0)

@@ -55,7 +55,7 @@ def _clearest(
     having = "1" if only is None else holding("codes", mention_codes(only, sides))
     newest = f"AND ({having}) ORDER BY day DESC, id DESC LIMIT {most}"
     for age, (group, review, clauses, themes) in enumerate(
-        cut.select("review, clauses, theme_clauses", newest)
+        cut.selection.rows("review, clauses, theme_clauses", newest)
     ):
         specific = {clause for _, clause in json.loads(themes)} if themes else ()
         for place, clause in enumerate(json.loads(clauses) if group or not cut.by else ()):
@@ -109,7 +109,7 @@ def _newest_saying(
         sought = Counter(theme_code(number) for _, number in lacking if number in said)  # groups
         days = "day BETWEEN :month AND :month || '~'" if month else "day ISNULL"
         newest = f"AND {days} AND theme_codes > '' ORDER BY day DESC"
-        rows = cut.select("id, theme_codes", newest, month=month) if sought else ()
+        rows = cut.selection.rows("id, theme_codes", newest, month=month) if sought else ()
         for group, row, codes in rows:
             for code in sought.keys() & codes:
                 if (key := (group, ord(code) - FIRST_CODE)) in lacking:

@@ -20,7 +20,7 @@ _CELL = "fit = ? AND item = ? AND day IS ? AND rating IS ? AND side = ?"
 _WINDOW = -9  # zlib's smallest, with no header: it is the quickest to set up
 
 
-class Part(NamedTuple):
+class Cohort(NamedTuple):
     """Reviews that are alike in the first four. Those that have gone count as negative."""
 
     group: str
@@ -41,14 +41,14 @@ class ItemTally:
 
 
 def by_month(db: Database, fit: int, item: str) -> bool:
-    """Whether `tallied_parts` can answer for this item; '' is all of them."""
+    """Whether `tallied_cohorts` can answer for this item; '' is all of them."""
     sql = "SELECT 1 FROM month_tallies WHERE fit = ? AND item = ? LIMIT 1"
     return not item or bool(db.value(sql, fit, item))
 
 
-def tallied_parts(
+def tallied_cohorts(
     db: Database, fit: int, item: str, group: str, condition: str, values: Mapping[str, object]
-) -> Iterator[Part]:
+) -> Iterator[Cohort]:
     """`group` and `condition` are SQL on `labelled`, that needs only its month and rating."""
     named = {**values, "fit": fit, "item": item}
     for row in db.execute(
@@ -56,8 +56,8 @@ def tallied_parts(
         FROM month_tallies AS labelled WHERE fit = :fit AND item = :item AND {condition}""",
         named,
     ):
-        yield Part._make((*row[:5], _from_blob(row[5]), _from_blob(row[6])))
-    yield from _packed_parts(db, "untallied", "times", group, condition, named)
+        yield Cohort._make((*row[:5], _from_blob(row[5]), _from_blob(row[6])))
+    yield from _packed_cohorts(db, "untallied", "times", group, condition, named)
 
 
 def item_tallies(
@@ -96,9 +96,9 @@ def settle(db: Database) -> None:
     db.run("DELETE FROM untallied")
 
 
-def _packed_parts(
+def _packed_cohorts(
     db: Database, table: str, times: str, group: str, condition: str, named: Mapping[str, object]
-) -> Iterator[Part]:
+) -> Iterator[Cohort]:
     for *alike, sign, reviews, codes, theme_codes in db.execute(
         f"""SELECT {group}, substr(day, 1, 7), rating, side, {times}, count(*),
             group_concat(codes, ''), group_concat(theme_codes, '')
@@ -107,13 +107,15 @@ def _packed_parts(
         named,
     ):
         counts = reviews, pack_counts(codes), pack_counts(theme_codes)
-        yield Part._make((*alike, *(sign * n for n in counts)))
+        yield Cohort._make((*alike, *(sign * n for n in counts)))
 
 
 def _add_months(db: Database, fit: int, item: str, table: str, times: str) -> None:
     cells = defaultdict[tuple[object, ...], list[tuple[Any, ...]]](list)
-    for part in _packed_parts(db, table, times, "''", "1", {"fit": fit, "item": item}):
-        cells[fit, item, part.month and f"{part.month}-01", part.rating, part.side].append(part[4:])
+    for cohort in _packed_cohorts(db, table, times, "''", "1", {"fit": fit, "item": item}):
+        cells[fit, item, cohort.month and f"{cohort.month}-01", cohort.rating, cohort.side].append(
+            cohort[4:]
+        )
     for cell, counts in cells.items():
         taken = f"DELETE FROM month_tallies WHERE {_CELL} RETURNING reviews, codes, theme_codes"
         counts += [(n, *map(_from_blob, blobs)) for n, *blobs in db.execute(taken, cell)]
