@@ -14,16 +14,17 @@ from processes import write_lines
 from queries import largest_domain
 
 TEXT = "The staff were kind, but it was noisy and the battery did not last."
-EXPERT = "The price is fair.\n\nThe quality is good.\n\nThe service is slow."
 
 
 def computing(store, domain, folder, interface):
-    (expert := folder / "expert.txt").write_text(EXPERT)
+    aspects = [row["aspect"] for row in store.aspects(domain)["aspects"][:5]]
+    verdicts = "".join(f"# {aspect}\n\nThe {aspect} is good.\n\n" for aspect in aspects)
+    (expert := folder / "expert.md").write_text(verdicts)
     last = date.fromisoformat(store.slices(limit=2)[-1]["starts"])
     yield Question("label", {"domain": domain, "text": TEXT})
     if store.status()["objects"]:
         yield Question("match", {"text": TEXT})
-    given = expert if interface == "command line" else EXPERT
+    given = expert if interface == "command line" else verdicts
     yield Question("integrate", {"domain": domain, "expert": given})
     yield Question("watch try", {"query": "price"})
     yield Question(

@@ -2,8 +2,10 @@
 the targets. It needs Apache Kafka, as `streams.py` says, and two cores with nothing else to do."""
 
 import shutil
+import sys
 import tempfile
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -243,14 +245,20 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the stores")
     parser.add_argument("--scale", type=float, default=1, help="a share of each input, as a trial")
     options, targets, began = parser.parse_args(), [], time.monotonic()
+    failed = []
     with tempfile.TemporaryDirectory() as scratch:
         shared = Inputs(options.data, options.keep or Path(scratch), options.scale)
         shared.folder.mkdir(exist_ok=True)
         shared.demo()  # which compiles the kernels, outside any clock
         for name in options.parts or PARTS:
             print(f"## {name}\n\n{PARTS[name].__doc__}\n", flush=True)
-            targets += PARTS[name](shared)
+            try:
+                targets += PARTS[name](shared)
+            except (Exception, SystemExit):  # the other parts' figures are still wanted
+                traceback.print_exc()
+                failed.append(name)
             print(f"That was after {time.monotonic() - began:.0f} s.\n", flush=True)
     if targets:
         print("## Targets\n" if options.scale == 1 else "## A trial, on smaller inputs\n")
         print_table(targets)
+    sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
