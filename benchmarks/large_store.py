@@ -48,7 +48,6 @@ INSERT OR REPLACE INTO event_summaries (id, chain, first_published, last_publish
 SELECT event, own.chain, min(published), max(published), count(*), count(*), count(DISTINCT source),
     min(article), title, names
 FROM filings JOIN event_summaries AS own ON own.id = event % {EVENTS_APART} GROUP BY event;
-INSERT OR REPLACE INTO event_leads SELECT * FROM leading_articles;
 """
 TOTALS = {  # tables that count the records
     "articles": ("slices", "chain_summaries", "chain_periods"),
@@ -92,9 +91,10 @@ def enlarge(fitted: Path, large: Path, total: int = 1_000_000) -> None:
             """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;
             PRAGMA cache_size = -1000000; PRAGMA temp_store = MEMORY; BEGIN"""
         )
-        triggers = db.execute(
+        triggers = db.execute(  # all but those that keep the totals which queries read
             """SELECT name, sql FROM sqlite_master
-            WHERE type = 'trigger' AND sql NOT LIKE '%untallied%'"""
+            WHERE type = 'trigger'
+                AND sql NOT LIKE '%untallied%' AND sql NOT LIKE '%event_leads%'"""
         ).fetchall()
         for name, _ in triggers:
             db.execute(f"DROP TRIGGER {name}")
