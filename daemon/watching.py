@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.search.results import Matches
+from topicloom.knowledge.search.results import MatchCount
 from topicloom.knowledge.signals import hits, watches
 from topicloom.knowledge.signals.alerts import Finding
 from topicloom.knowledge.signals.hits import Hit
@@ -44,7 +44,7 @@ class Watcher:
             until=str(until),
             n_matches=len(found),
             n_alerts=len(fired),
-            days=[Matches(value=day, n_matches=n) for day, n in counts.items()],
+            days=[MatchCount(value=day, n_matches=n) for day, n in counts.items()],
             latest=[self._firing(wanted, each) for each in fired[: -SHOWN_FIRINGS - 1 : -1]],
         )
 

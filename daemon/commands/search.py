@@ -17,7 +17,7 @@ from topicloom.knowledge.news.headlines import headlines
 from topicloom.knowledge.news.results import Chain
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.search import index, matches
-from topicloom.knowledge.search.results import Found, Matches
+from topicloom.knowledge.search.results import MatchCount, SearchResult
 from topicloom.models.search.types import Query, Term, terms, unmarked
 
 Spelt = dict[Term, list[str]]
@@ -39,7 +39,7 @@ class SearchCommands(NewsReading):
         limit: Annotated[int, Help("This many articles or reviews, newest first")] = 20,
         offset: Offset = 0,
         **filters: Unpack[ReviewFilters],
-    ) -> Found:
+    ) -> SearchResult:
         """Find articles or reviews by their words, and count them by story, item and day."""
         from topicloom.models.search.excerpts import excerpt, pattern_of
 
@@ -66,7 +66,7 @@ class SearchCommands(NewsReading):
         chains, events, items = (counts.get(name, Counter()) for name in ("chain", "event", "item"))
         n_unchained = chains.pop(None, 0)
         del events[None]
-        found = Found(
+        found = SearchResult(
             indexed=index.holds_any(db, table),
             n_waiting=index.n_waiting(db, table),
             n_matches=counts["day"].total(),
@@ -113,7 +113,7 @@ class SearchCommands(NewsReading):
         return [row | {"n_matches": counts[row["id"]]} for row in rows]
 
 
-def _listed(counts: Counter[str | None], field: str) -> list[Matches]:
+def _listed(counts: Counter[str | None], field: str) -> list[MatchCount]:
     """Periods in order of time, and the values of any other field from the commonest down."""
     spellings, merged = dict[str | None, str | None](), Counter[str | None]()
     for value, n in counts.most_common():  # as in the filter, letter case tells nothing apart
@@ -122,4 +122,4 @@ def _listed(counts: Counter[str | None], field: str) -> list[Matches]:
     ordered = sorted(counts, key=lambda value: (value is None, value))
     if field.lower() not in PERIODS:
         ordered = sorted(ordered, key=lambda value: -counts[value])[:MOST_GROUPS]
-    return [Matches(value=value, n_matches=counts[value]) for value in ordered]
+    return [MatchCount(value=value, n_matches=counts[value]) for value in ordered]

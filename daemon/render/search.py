@@ -6,12 +6,12 @@ from datetime import date
 from topicloom.daemon.render import news
 from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge.database import Row
-from topicloom.knowledge.search.results import Found, Matches
+from topicloom.knowledge.search.results import MatchCount, SearchResult
 
 MOST_BARS = 60
 
 
-def search_tables(found: Found, brief: bool) -> Row | list[Row] | str:
+def search_tables(found: SearchResult, brief: bool) -> Row | list[Row] | str:
     if not brief:
         return [dict(row) for row in found["articles"] or found["reviews"]]
     waiting = f"{found['n_waiting']} records wait for a tick, and may be missed."
@@ -38,7 +38,7 @@ def search_tables(found: Found, brief: bool) -> Row | list[Row] | str:
     }
 
 
-def _over_time(days: list[Matches]) -> str:
+def _over_time(days: list[MatchCount]) -> str:
     counts = {date.fromisoformat(row["value"]): row["n_matches"] for row in days if row["value"]}
     if len(counts) < 2:
         return ""

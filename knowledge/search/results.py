@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 from topicloom.knowledge.news.results import Chain, Headline
 
 
-class Matches(TypedDict):
+class MatchCount(TypedDict):
     """Those that have one value of a field."""
 
     value: str | None
@@ -33,18 +33,18 @@ class FoundReview(TypedDict):
     excerpt: str
 
 
-class Found(TypedDict):
+class SearchResult(TypedDict):
     indexed: bool  # whether there is anything to search yet
     n_waiting: int  # records that may be missed until the next tick
     n_matches: int
     more_matches: bool  # never: the count is whole
     spellings: list[str]  # all that was looked for, to mark in a text
-    days: list[Matches]  # in order of time
-    groups: list[Matches]  # by the field asked for
+    days: list[MatchCount]  # in order of time
+    groups: list[MatchCount]  # by the field asked for
     n_chains: int  # that have a match
     n_unchained: int  # matches in no chain
     chains: list[Chain]
     events: list[FoundEvent]
     articles: list[FoundArticle]
-    items: list[Matches]
+    items: list[MatchCount]
     reviews: list[FoundReview]

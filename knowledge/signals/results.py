@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from topicloom.knowledge.news.results import Event
 from topicloom.knowledge.opinions.results import Theme
-from topicloom.knowledge.search.results import Matches
+from topicloom.knowledge.search.results import MatchCount
 from topicloom.models.ranking.types import FixFirst
 from topicloom.models.signals.types import Kind
 
@@ -83,7 +83,7 @@ class LookBack(TypedDict):
     until: str
     n_matches: int  # records, less copies
     n_alerts: int
-    days: list[Matches]  # those with a match
+    days: list[MatchCount]  # those with a match
     latest: list[Firing]
 
 
