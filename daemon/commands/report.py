@@ -1,7 +1,7 @@
 """The command that writes a view of the page as one file."""
 
 from pathlib import Path
-from typing import Annotated, Unpack, cast
+from typing import Annotated, Unpack
 
 from typing_extensions import TypedDict
 
@@ -52,7 +52,12 @@ class ReportCommands(Viewed):
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")
-        of_news = cast(Filters, {k: v for k, v in filters.items() if k not in ("item", "stars")})
+        of_news = Filters(
+            since=filters.get("since"),
+            until=filters.get("until"),
+            source=[value for field, value in wanted.where if field == "source"],
+            where=[f"{field}={value}" for field, value in wanted.where if field != "source"],
+        )
         with self.db.snapshot():
             if brief:
                 text = brief_report(self, domain, days, of_news)

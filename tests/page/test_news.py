@@ -100,6 +100,10 @@ def test_a_signal_is_checked_and_dismissed(anyone):
     anyone.undo()
     assert anyone.store.brief() == brief
 
+    anyone.visit("/alerts")
+    anyone.change("Dismiss the alert", "Dismissed")
+    assert len(anyone.store.alerts(dismissed=True)) == 1
+
 
 def test_the_brief_goes_back_in_time_and_forward_again(anyone):
     brief = anyone.store.brief(domain="laptop")
@@ -147,3 +151,14 @@ def test_the_pointer_reads_a_slice_and_drags_a_period_which_back_forgets(someone
     expect(tab.get_by_label("From", exact=True)).to_have_value(slices[1]["starts"])
     tab.go_back()
     expect(tab.get_by_label("From", exact=True)).to_have_value("")
+
+
+def test_what_a_filter_finds_in_a_story_is_split_off(someone):
+    story = someone.store.chains()[0]
+    since = someone.store.events(chain=story["id"], order="newest")[1]["first_published"][:10]
+    someone.visit(f"/chain?id={story['id']}&since={since}")
+    someone.press("Split these off")
+    someone.change("Split", "This is the new story")
+    parts = [someone.store.chain(id_) for id_ in (story["id"], int(asked(someone)["id"]))]
+    assert sum(part["n_articles"] for part in parts) == story["n_articles"]
+    assert all(event["last_published"] >= since for event in parts[1]["events"])
