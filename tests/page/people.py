@@ -13,6 +13,7 @@ DEVICES = {
     "keyboard": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "dark"},
 }
 UNLINKED = ("/fitting", "/?q=flood", "/integrate?domain=camera&expert=The+battery+lasts+all+day.")
+OPENED = "dialog[open], #preview, [data-live]:has(progress)"
 MOST_TABS = 400
 WAY_TO = """target => target == document.activeElement ? null
     : target.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
@@ -83,10 +84,11 @@ class Person:
         expect(self.tab.locator(selector).first).to_contain_text(text)
 
     def audit(self):
-        """The view as it stands fits the screen; and axe, which is slow, passes it on a phone."""
+        """The view fits the screen. Axe is slow, and another test gives it each view as it opens:
+        here it sees only a dialog or a file's preview, on the phone."""
         assert self.tab.evaluate("document.documentElement.scrollWidth") <= self._width()
-        if self.device == "phone":
-            assert faults_of_access(self.tab) == []
+        if self.device == "phone" and self.tab.locator(OPENED).count():
+            assert faults_of_access(self.tab, OPENED) == []
 
     def _width(self):
         return DEVICES[self.device]["viewport"]["width"]
@@ -123,8 +125,8 @@ class Person:
         pytest.fail(f"Tab does not reach {control}")
 
 
-def faults_of_access(tab):
-    found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False})
+def faults_of_access(tab, part=None):
+    found = Axe().run(tab, part, options={"resultTypes": ["violations"], "preload": False})
     return [
         (fault["id"], fault["nodes"][0]["html"], fault["nodes"][0]["failureSummary"])
         for fault in found.response["violations"]
