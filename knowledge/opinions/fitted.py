@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -12,7 +13,11 @@ from topicloom.models.opinions.types import Aspect, Outline, Parameters
 
 def pack_parameters(parameters: Parameters) -> bytes:
     file = io.BytesIO()
-    np.savez_compressed(file, allow_pickle=False, **parameters)
+    # As `np.savez_compressed`, which has no quick level of compression.
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in parameters.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
     return file.getvalue()
 
 

@@ -93,10 +93,7 @@ class Grouping:
         """Whether enough reviews judge it, and enough of those that use its words."""
         terms = list(group.terms)
         weight = self.size(group) + self.prior[terms].max()
-        reviews = self.vocabulary.reviews[terms]
-        # Its first term may be well judged, among many that only stand near it.
-        uses = min(reviews.sum(), 1.5 * reviews[0] * weight / max(self.weight[terms[0]], 1e-9))
-        needed = max(least, PARAMS.judged_share * (uses + 1))
+        needed = max(least, PARAMS.judged_share * (self.vocabulary.reviews[terms].sum() + 1))
         if not group.n_quality:
             needed *= np.exp(PARAMS.doubted * self.vocabulary.doubt[terms[0]])
         return not group.hidden and bool(

@@ -23,7 +23,7 @@ class Params:
     pointed_at: float = 0.4  # "this X" over "the X" from which X is the thing reviewed
     had: float = 0.12  # the same for "this X" and "my X" together, if X is
     like_the_thing: float = 0.45  # this like the thing
-    owned: float = 0.8  # "my X" over "the X" from which X is the reviewer's own
+    owned: float = 0.5  # "my X" over "the X" from which X is the reviewer's own
     bought: float = 0.06  # the share of its uses in "bought an X" that marks a product
     capitalised: float = 0.55  # the share of capitals within sentences that marks a name
     general: float = 0.45  # the part of a word's vector that marks a general verdict

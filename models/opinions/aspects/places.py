@@ -1,7 +1,7 @@
 """Where terms stand among the words, and how much weight each such place gives them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,14 @@ class Places:
     def of(cls, text: ReviewText, keep: Collection[str]) -> "Places":
         """`keep` has the phrases to join, and the stop words to leave in."""
         return cls(text, *placed_terms(text, keep, negate=False))
+
+    def among(self, terms: Sequence[str]) -> "Places":
+        """The places of these terms alone, which become the vocabulary."""
+        index = {term: column for column, term in enumerate(terms)}
+        columns = np.array([index.get(term, -1) for term in self.terms.vocabulary], np.int32)
+        tokens = columns[self.terms.tokens]
+        corpus = replace(self.terms, vocabulary=tuple(terms), tokens=tokens)
+        return Places(self.text, corpus.keep_tokens(tokens >= 0), self.first[tokens >= 0])
 
     @cached_property
     def clauses(self) -> Ints:
@@ -71,18 +79,14 @@ class Places:
         held.sum_duplicates()
         return np.bincount(held.indices, minlength=size).astype(float)
 
-    def emphasised(self, vocabulary: Sequence[str]) -> csr_array:
-        """(clauses, vocabulary): by how much each term's places raise the odds that it is meant.
+    def emphasised(self) -> csr_array:
+        """(clauses, terms): by how much each term's places raise the odds that it is meant.
 
         "Great room" and "the room was small" speak of the room, and "we went to our room" does not.
         """
-        index = {term: column for column, term in enumerate(vocabulary)}
-        listed = np.array([index.get(term, -1) for term in self.terms.vocabulary], np.int32)
-        columns = listed[self.terms.tokens]
-        at = np.flatnonzero(columns >= 0)
-        entries = np.exp(self._emphasis()[at]), columns[at]
-        starts = np.searchsorted(at, self.terms.sentence_starts)
-        matrix = csr_array((*entries, starts), (len(starts) - 1, len(vocabulary)), np.float32)
+        terms = self.terms
+        entries = np.exp(self._emphasis()), terms.tokens.copy(), terms.sentence_starts.copy()
+        matrix = csr_array(entries, (terms.n_sentences, len(terms.vocabulary)), np.float32)
         matrix.sum_duplicates()
         return matrix
 

@@ -73,4 +73,4 @@ def presence(corpus: Corpus, vocabulary: Sequence[str]) -> csr_array:
 
 def terms_in(text: ReviewText, terms: Sequence[str]) -> csr_array:
     """A fitted vocabulary's terms in any text, `Places.emphasised`."""
-    return Places.of(with_gerunds(text), terms).emphasised(terms)
+    return Places.of(with_gerunds(text), terms).among(terms).emphasised()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
@@ -98,9 +98,14 @@ def read_vocabulary(
     """`seeds` get vectors whether or not they occur, and `offered` terms do if they occur."""
     phrases = {term for term in offered if "_" in term}
     places = Places.of(text, {*seeds, *phrases, *compounds})
-    spellings = sorted({*places.terms.vocabulary, *seeds})
-    corpus, grammar = places.terms.onto(spellings), function_words(text)
-    places = replace(places, terms=corpus)
+    counts = places.terms.word_counts()
+    # In ample text no vector is left for a term that is used once.
+    least = 1 + (np.count_nonzero(counts > 1) > PARAMS.most_vectors)
+    known = [*compress(places.terms.vocabulary, counts >= least)]
+    known += offered.intersection(places.terms.vocabulary)
+    spellings = sorted({*known, *seeds})
+    places, grammar = places.among(spellings), function_words(text)
+    corpus = places.terms
     brands = {word for name in inputs.item_names for word in name.lower().split()[:_BRAND_WORDS]}
     usage = find_usage(places, grammar, brands)
     forms = written_forms(places)
