@@ -25,14 +25,6 @@ def reviews(data):
     ]
 
 
-def in_slices(records, n_slices, size):
-    """Consecutive articles, so many to a slice."""
-    return [
-        record | {"published": str(FIRST_DAY + timedelta(number // size * 10))}
-        for number, record in enumerate(records[: n_slices * size])
-    ]
-
-
 def in_domains(records, n_domains, size):
     """Each category's reviews, cut into domains of this size."""
     parts = defaultdict(list)
