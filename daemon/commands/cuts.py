@@ -47,8 +47,7 @@ def cut_of(
 def praise_movements(cut: Cut) -> dict[int, trend.Movement]:
     """By aspect, with whole reviews."""
     months = cut.months().get(ALL, {})
-    return trend.praise_movements(
-        {month: totals.counts for month, totals in months.items()},
-        {month: totals.reviews for month, totals in months.items()},
-        range(WHOLE_REVIEWS, len(cut.current.names)),
-    )
+    counts = {month: totals.counts for month, totals in months.items()}
+    reviews = {month: totals.reviews for month, totals in months.items()}
+    keys = range(WHOLE_REVIEWS, len(cut.current.names))
+    return cut.once("praise", lambda: trend.praise_movements(counts, reviews, keys))

@@ -105,7 +105,10 @@ class ThemeCommands(Session):
 
 def _movements(cut: Cut, group: str, themes: list[CountedTheme]) -> dict[int, trend.Movement]:
     """Give all of the group's themes, so that what is asked for does not change what is clear."""
-    return trend.theme_movements(*cut.theme_months(group), [theme.number for theme in themes])
+    numbers = [theme.number for theme in themes]
+    return cut.once(
+        ("movements", group), lambda: trend.theme_movements(*cut.theme_months(group), numbers)
+    )
 
 
 def _add_quotes(

@@ -1,10 +1,10 @@
 """The reviews of a domain that pass a filter, counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.filters import Filter
@@ -23,6 +23,8 @@ from topicloom.knowledge.opinions.tallies import Cohort
 from topicloom.knowledge.paging import Page
 from topicloom.models.core.praise import Counts, total
 from topicloom.models.ranking.effects import CountedTheme
+
+Answer = TypeVar("Answer")
 
 
 @dataclass
@@ -73,6 +75,16 @@ class Cut:
             hint = f"Did you mean {' or '.join(close)}?" if close else "See `topicloom items`."
             raise NotFoundError(f"{self.current.domain!r} has no reviews of {item!r}. {hint}")
 
+    def once(self, key: object, work_out: Callable[[], Answer]) -> Answer:
+        """For what several commands that share the cut would each work out."""
+        if key not in self._known:
+            self._known[key] = work_out()
+        return cast(Answer, self._known[key])
+
+    @cached_property
+    def _known(self) -> dict[object, object]:
+        return {}
+
     @cached_property
     def selection(self) -> Selection:
         return Selection(self.current.db, self.current.fit, self.only, self.by)
@@ -113,7 +125,10 @@ class Cut:
 
     def themes(self, *, by_text: bool = False) -> dict[str, ThemeTotals]:
         """`by_text` takes each review's side for its stars: 1, 3 or 5."""
-        return {group: self._counted(cohorts, by_text) for group, cohorts in self._cohorts.items()}
+        groups = self._cohorts.items()
+        return self.once(
+            ("themes", by_text), lambda: {g: self._counted(its, by_text) for g, its in groups}
+        )
 
     def theme_months(self, group: str) -> tuple[dict[str, dict[int, int]], dict[str, int]]:
         """By month, the group's reviews that say each theme, and all its reviews."""

@@ -20,6 +20,7 @@ from topicloom.models.ranking.types import FixFirst
 
 SECTION = "Reviews"
 _THEMES, _FAULTS = 6, 3  # shown on each side, and of the thing to fix first
+_QUOTED = 6  # aspects, on the domain's own view
 _GLANCED = ("reviews", "share_positive", "best", "worst", "note")
 
 
@@ -43,6 +44,7 @@ def domain(
 ) -> Row:
     summary = store.aspects(domain, quotes=1, **filters)
     aspects = [row for row in summary["aspects"] if row["mentions"]]
+    quoted = [row for row in aspects if row["quotes"]][:_QUOTED]
     ranks = _ranks(store, domain, filters, by)
     first = ranks and ranks["fix_first"]
     trends = Trends(store, domain, filters, period, by)
@@ -52,6 +54,7 @@ def domain(
     return frame(store, domain, filters, by) | {
         "summary": summary,
         "aspects": aspects,
+        "quoted": quoted,
         "ranks": ranks,
         "first": first and _to_fix(store, first, Trends(store, domain, filters, period, None)),
         "changes": _changes(store, domain, None, filters),
@@ -66,7 +69,7 @@ def domain(
         "aspect_rows": [
             _less_quotes(row) for row in [*aspects, {"aspect": "other", **summary["other"]}]
         ],
-        "quotes": [{"aspect": row["aspect"], **said} for row in aspects for said in row["quotes"]],
+        "quotes": [{"aspect": row["aspect"], **said} for row in quoted for said in row["quotes"]],
         "priorities": ranks and ranks["aspects"],
         "periods": trend["rows"],
         "compared": groups.aspect_rows(compared, [None, *(row["aspect"] for row in aspects)]),
