@@ -31,7 +31,7 @@ class Tokenising(TokeniseReviews):
 
     def gather(self, tick, job):
         work = super().gather(tick, job)
-        texts = [row["text"] for row in tokens.untokenised(tick.db, "reviews", 0).values()]
+        texts = [row["text"] for row in tokens.untokenised(tick.db, 0).values()]
 
         def publish(result):
             work.publish(result)
