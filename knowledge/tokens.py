@@ -1,10 +1,10 @@
-"""Records on their way to the tokeniser, and their tokens on the way to the models."""
+"""Reviews on their way to the tokeniser, and their tokens on the way to the models."""
 
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,12 +15,10 @@ from topicloom.knowledge.review_words import form_ids, load_forms
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText, ReviewTokens
 
-Table = Literal["articles", "reviews"]
-
 # Keys per tokenising job: enough to be worth a worker, few enough to share out and to publish
 # without holding intake up.
-BATCH = {"articles": 2000, "reviews": 5000}
-_TEXT_COLUMNS = {"articles": ("title", "text"), "reviews": ("title", "pros", "cons", "text")}
+BATCH = 5000
+_FIELDS = ("title", "pros", "cons", "text", "language", "tokens")
 _MOST_CHARACTERS = 32_000_000  # that one job holds; the stage repeats for the rest of its batch
 _OF_A_CLAUSE = 4  # numbers that are stored
 
@@ -46,18 +44,18 @@ class Tokenised(NamedTuple):
         return cls(replace(tokens, texts=()), plain)
 
 
-def untokenised_batches(db: Database, table: Table) -> list[int]:
-    return db.column(f"SELECT DISTINCT key / ? FROM untokenised_{table}", BATCH[table])
+def untokenised_batches(db: Database) -> list[int]:
+    return db.column("SELECT DISTINCT key / ? FROM untokenised_reviews", BATCH)
 
 
-def untokenised(db: Database, table: Table, batch: int) -> dict[int, Row]:
+def untokenised(db: Database, batch: int) -> dict[int, Row]:
     """The fields that the tokeniser reads, by key."""
-    fields, rows, size = [*_TEXT_COLUMNS[table], "language", "tokens"], dict[int, Row](), 0
-    sql = f"""SELECT key, {", ".join(fields)} FROM untokenised_{table} JOIN {table} USING (key)
+    rows, size = dict[int, Row](), 0
+    sql = f"""SELECT key, {", ".join(_FIELDS)} FROM untokenised_reviews JOIN reviews USING (key)
         WHERE key >= ? AND key < ? ORDER BY key"""
-    with closing(db.execute(sql, [batch * BATCH[table], (batch + 1) * BATCH[table]])) as cursor:
+    with closing(db.execute(sql, [batch * BATCH, (batch + 1) * BATCH])) as cursor:
         for key, *values in cursor:
-            rows[key] = dict(zip(fields, values, strict=True))
+            rows[key] = dict(zip(_FIELDS, values, strict=True))
             rows[key]["tokens"] = values[-1] and json.loads(values[-1])
             if (size := size + sum(map(len, filter(None, values)))) > _MOST_CHARACTERS:
                 break

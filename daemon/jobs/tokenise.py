@@ -1,8 +1,6 @@
-"""New records are tokenised in batches."""
+"""New reviews are tokenised in batches."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
 
 from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import backlog, review_words, tokens
@@ -11,38 +9,26 @@ from topicloom.knowledge.queue import Job
 from topicloom.models.text.reviews import RawReview, review_tokens
 
 
-class _Tokenise(Stage):
-    table: ClassVar[backlog.Table]
+class TokeniseReviews(Stage):
+    kind = "tokenise reviews"
     prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:
-        return list(map(str, tokens.untokenised_batches(tick.db, self.table)))
+        return list(map(str, tokens.untokenised_batches(tick.db)))
 
     def reads(self, db: Database, target: str) -> Records:
-        return Records(self.table, list(tokens.untokenised(db, self.table, int(target))))
-
-    def _replacing(
-        self, db: Database, keys: list[int], save: Callable[[Database, list[int], Any], None]
-    ) -> Callable[[Any], None]:
-        """After an upgrade or a rebuild the records have earlier tokens."""
-
-        def publish(result: Any) -> None:
-            backlog.drop_tokens(db, Records(self.table, keys))
-            save(db, keys, result)
-
-        return publish
-
-
-class TokeniseReviews(_Tokenise):
-    kind, table = "tokenise reviews", "reviews"
+        return Records("reviews", list(tokens.untokenised(db, int(target))))
 
     def gather(self, tick: Tick, job: Job) -> Work[tokens.Tokenised]:
-        rows = tokens.untokenised(tick.db, self.table, int(job.target))
-        reviews = [RawReview(**row) for row in rows.values()]
-        return Work(
-            partial(_tokenise, reviews, tick.settings.reviews.language),
-            self._replacing(tick.db, list(rows), tokens.save_review_tokens),
-        )
+        rows = tokens.untokenised(tick.db, int(job.target))
+        keys, reviews = list(rows), [RawReview(**row) for row in rows.values()]
+
+        def publish(tokenised: tokens.Tokenised) -> None:
+            # After an upgrade or a rebuild they have earlier tokens.
+            backlog.drop_tokens(tick.db, Records("reviews", keys))
+            tokens.save_review_tokens(tick.db, keys, tokenised)
+
+        return Work(partial(_tokenise, reviews, tick.settings.reviews.language), publish)
 
     def erase(self, db: Database) -> None:
         review_words.drop_unused_forms(db)

@@ -24,7 +24,7 @@ _CONTENT = "n_reviews, n_sentences, topics, words, frequencies, links"
 _PAIR = np.dtype([("first", COUNT), ("second", COUNT), ("together", COUNT)])
 
 
-class Source(NamedTuple):
+class StoredDomain(NamedTuple):
     """An earlier domain as it is stored, which is far less to send to a worker."""
 
     name: str
@@ -133,7 +133,7 @@ def earlier_domains(db: Database, domain: str, reviews: Corpus) -> list[EarlierD
     return [source.unpacked() for source in sources_for(db, domain, reviews)]
 
 
-def sources_for(db: Database, domain: str, reviews: Corpus) -> list[Source]:
+def sources_for(db: Database, domain: str, reviews: Corpus) -> list[StoredDomain]:
     """The other domains that are most like these reviews, the most alike first."""
     others = db.execute(
         """SELECT name, profile FROM domains JOIN evidence ON domain = name AND active
@@ -142,6 +142,6 @@ def sources_for(db: Database, domain: str, reviews: Corpus) -> list[Source]:
     ).fetchall()
     profiles = {name: np.frombuffer(profile, PROFILE) for name, profile in others}
     return [
-        Source(name, likeness, _stored(db, name, pairs=near))
+        StoredDomain(name, likeness, _stored(db, name, pairs=near))
         for name, likeness, near in nearest(reviews, profiles)
     ]

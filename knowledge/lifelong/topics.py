@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.lifelong.evidence import Source
+from topicloom.knowledge.lifelong.evidence import StoredDomain
 from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong.task import DomainTopics
 
@@ -27,7 +27,7 @@ def save_topics(
     db: Database,
     domain: str,
     version: int,
-    earlier: Sequence[Source],
+    earlier: Sequence[StoredDomain],
     keys: Sequence[int],
     fit: int,
     found: tuple[DomainTopics | None, Floats],

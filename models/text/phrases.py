@@ -17,7 +17,7 @@ from topicloom.models.text.review_text import ReviewText
 _BLOCK = 2**15  # tokens at once, so that a walk stays in the cache
 
 
-class Matches(NamedTuple):
+class PhraseMatches(NamedTuple):
     """No two overlap."""
 
     phrases: Ints
@@ -69,7 +69,7 @@ class PhraseFinder:
         self._openings = self._children[first]
         self._opening_starts = starts_of(np.bincount(opening, minlength=len(self._words)))
 
-    def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> Matches:
+    def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> PhraseMatches:
         """`classes` are masks of the text's words. Of overlapping phrases, the longest is kept."""
         as_word, as_lemma = (
             np.fromiter(map(self._words.get, view.vocabulary, repeat(0)), int)
@@ -86,9 +86,9 @@ class PhraseFinder:
                 as_word.take(words), as_lemma.take(lemmas), kinds.take(words), breaks[a : b + 1]
             )
             found.append((phrases, starts + a, ends + a))
-        return Matches._make(map(np.concatenate, zip(*found, strict=True)))
+        return PhraseMatches._make(map(np.concatenate, zip(*found, strict=True)))
 
-    def _walk(self, words: Ints, lemmas: Ints, kinds: Ints, breaks: Mask) -> Matches:
+    def _walk(self, words: Ints, lemmas: Ints, kinds: Ints, breaks: Mask) -> PhraseMatches:
         """Per token of some whole clauses; `breaks` has one more, for their end."""
 
         def fit(takes: Mask, taken_classes: Ints, nodes: Ints, at: Ints) -> Mask:
@@ -124,7 +124,7 @@ def _each(run_starts: Ints, runs: Ints, labels: Ints) -> tuple[Ints, Ints]:
     return places, np.repeat(labels, np.diff(offsets))
 
 
-def _without_overlaps(found: Ints, n_tokens: int) -> Matches:
+def _without_overlaps(found: Ints, n_tokens: int) -> PhraseMatches:
     """Higher ranks win, and then the phrases that were listed first."""
     phrases, starts, ends, _ = found[:, np.lexsort((-found[0], found[3]))]
     match = np.repeat(np.arange(len(starts)), ends - starts)
@@ -132,4 +132,4 @@ def _without_overlaps(found: Ints, n_tokens: int) -> Matches:
     winner = np.zeros(n_tokens, int)
     np.maximum.at(winner, tokens, match)
     kept = np.bincount(match, winner[tokens] != match, len(starts)) == 0
-    return Matches(phrases[kept], starts[kept], ends[kept])
+    return PhraseMatches(phrases[kept], starts[kept], ends[kept])

@@ -85,7 +85,7 @@ def _fit(
     reviews: Corpus,
     n_topics: int | None,
     seed: int,
-    sources: list[evidence.Source],
+    sources: list[evidence.StoredDomain],
     rules: Rules,
 ) -> tuple[DomainTopics | None, Floats]:
     from topicloom.models.lifelong.fitting import fit_topics, mixtures_of

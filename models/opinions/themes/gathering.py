@@ -15,7 +15,7 @@ from topicloom.models.text.terms import NEGATED
 
 
 @dataclass
-class Group:
+class WordingGroup:
     number: int
     members: list[Candidate]  # the first leads it
     clauses: set[int]
@@ -34,15 +34,15 @@ class Group:
         return next(fuller, first)
 
 
-def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
+def gather(found: Sequence[Candidate], encode: Encode | None) -> list[WordingGroup]:
     """Each joins a group or leads a new one.
 
     Things go first, since what is said of them joins them. Lone words go last, since "helpful"
     belongs with the pairs that have it.
     """
     found = [each for each in found if each.form != Form.THING or _at_fault(each, found)]
-    meaning, groups = _Meaning(found, encode), list[Group]()
-    sides: dict[int, list[Group]] = {-1: [], 1: []}
+    meaning, groups = _Meaning(found, encode), list[WordingGroup]()
+    sides: dict[int, list[WordingGroup]] = {-1: [], 1: []}
     holders = defaultdict[tuple[int, str], set[int]](set)  # of a side's term: groups' numbers
     for candidate in sorted(found, key=lambda c: (c.form != Form.THING, len(c.gist) == 1)):
         keys = [(candidate.side, term) for term in candidate.gist]
@@ -54,7 +54,7 @@ def gather(found: Sequence[Candidate], encode: Encode | None) -> list[Group]:
         if home is None:
             if sum(said_of) >= 2 * len(candidate.clauses):  # the pairs have told it better
                 continue
-            groups.append(home := Group(len(groups), [], set()))
+            groups.append(home := WordingGroup(len(groups), [], set()))
             own.append(home)
         home.members.append(candidate)
         home.clauses |= candidate.clauses
@@ -70,7 +70,7 @@ def _at_fault(thing: Candidate, found: Sequence[Candidate]) -> bool:
     return thing.lean >= PARAMS.lone_lean or len(told) >= PARAMS.told_of * len(thing.clauses)
 
 
-def _same_words(candidate: Candidate, group: Group) -> bool:
+def _same_words(candidate: Candidate, group: WordingGroup) -> bool:
     return any(
         member.gist == candidate.gist
         or (member.form == Form.THING and member.gist < candidate.gist)
@@ -78,12 +78,14 @@ def _same_words(candidate: Candidate, group: Group) -> bool:
     )
 
 
-def _pairs_with(word: Candidate, groups: Sequence[Group]) -> list[int]:
+def _pairs_with(word: Candidate, groups: Sequence[WordingGroup]) -> list[int]:
     """How often each group says the word of something."""
     return [sum(len(m.clauses) for m in group.members if word.gist < m.gist) for group in groups]
 
 
-def _usual_pair(word: Candidate, groups: Sequence[Group], said_of: list[int]) -> Group | None:
+def _usual_pair(
+    word: Candidate, groups: Sequence[WordingGroup], said_of: list[int]
+) -> WordingGroup | None:
     """A bare "friendly" means the staff, if that is what it is nearly always said of."""
     if not any(said_of):
         return None
@@ -104,7 +106,7 @@ class _Meaning:
         vectors = encode(texts) if encode and texts else np.zeros((len(texts), 1), np.float32)
         self.cosines = vectors @ vectors.T
 
-    def nearest(self, candidate: Candidate, groups: Sequence[Group]) -> Group | None:
+    def nearest(self, candidate: Candidate, groups: Sequence[WordingGroup]) -> WordingGroup | None:
         leaders = [self.rows[group.members[0].phrase] for group in groups]
         cosines = self.cosines[self.rows[candidate.phrase], leaders]
         for i in np.argsort(-cosines, kind="stable")[: np.sum(cosines >= PARAMS.alike)]:
