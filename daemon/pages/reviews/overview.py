@@ -8,6 +8,7 @@ from topicloom.daemon.commands.cuts import sharing_cuts
 from topicloom.daemon.commands.filters import ReviewFilters
 from topicloom.daemon.commands.opinions import Period
 from topicloom.daemon.commands.viewed import Viewed
+from topicloom.daemon.pages.briefs import with_item_names
 from topicloom.daemon.pages.paging import Listing, PageNumber
 from topicloom.daemon.pages.reviews import groups
 from topicloom.daemon.pages.reviews.frame import frame
@@ -60,7 +61,7 @@ def domain(
         "changes": _changes(store, domain, None, filters),
         "signals": [
             signal
-            for signal in store.signals(everywhere=True)
+            for signal in with_item_names(store, store.signals(everywhere=True))
             if signal["domain"] == summary["domain"] and summary["item"] in (None, signal["item"])
         ],
         "themes": themes,
