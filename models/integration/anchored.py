@@ -143,7 +143,7 @@ def _extra_anchors(sentences: Remarks, anchors: Floats, wanted: int) -> list[Flo
     affinity = ((holds.T @ explained) / (frequency[:, None] + 2) - explained.mean(0)).max(1).clip(0)
     fitness = sentences.nouns**2 * (sentences.specific & ~anchors.any(0))
     fitness *= (1 - affinity) ** 4 * (affinity < PARAMS.belongs)
-    unexplained, found = 1 - explained.max(1), []
+    unexplained, found = 1 - explained.max(1), list[Floats]()
     while len(found) < wanted:
         left = holds.T @ unexplained
         scores = fitness * left**2 / (frequency + 2) * (left >= PARAMS.least_extra)

@@ -89,7 +89,7 @@ class _Summary:
             "add": int((sides == 0).sum()),
             "points": [
                 {
-                    "text": expert.quoted(said),
+                    "text": expert.quoted(int(said)),
                     "leaning": _LEANINGS[expert.signs[said]],
                     "agree": int((sides[points == point] > 0).sum()),
                     "dispute": int((sides[points == point] < 0).sum()),
