@@ -161,7 +161,10 @@ def test_every_route_describes_its_result(serve):
         return route["responses"]["200"]["content"].get("application/json", {}).get("schema")
 
     routes = {path: next(iter(methods.values())) for path, methods in described["paths"].items()}
-    assert [path for path, route in routes.items() if not result(route)] == ["/metrics"]
+    assert [path for path, route in routes.items() if not result(route)] == [
+        "/metrics",
+        "/feed.xml",
+    ]
     page = fields(result(routes["/api/jobs"]))
     assert set(page) == set(serve().get("/api/jobs").json())
     assert fields(page["rows"]["items"])["failures"]["type"] == "integer"
