@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from datasets import arguments, print_table, read
+from threadpoolctl import threadpool_limits
 
 import topicloom
 from topicloom.daemon.encoder import encoder_for
@@ -98,6 +99,7 @@ def main():
         articles = read("news-guardian/fulltext", folder)
         store.add("news", [{field: a.get(field) for field in fields} for a in articles])
         store.tick(flush=True)
+        threadpool_limits(1)  # as the command does
         print_table(list(of_reviews(store, planted)))
         print_table([of_news(store, date(2025, 6, 20), date(2026, 5, 31))])
 

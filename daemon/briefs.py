@@ -58,7 +58,7 @@ def of_news(
             label=labels[chain],
             n_articles=change["n_articles"],
             expected=change["expected"],
-            headline=largest[0]["title"] if largest else None,
+            headline=_retitled(db, largest[0], signals)["title"] if largest else None,
         )
 
     return NewsBrief(

@@ -17,7 +17,7 @@ from topicloom.knowledge.signals.results import (
     Watched,
 )
 
-NO_SIGNALS = "Nothing is new or bursting beyond chance, or there is no history to compare with."
+NO_SIGNALS = "No signal was found: nothing is known to be new or bursting beyond chance."
 _SIGNALS = 10  # on a brief's page
 
 

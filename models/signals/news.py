@@ -145,11 +145,12 @@ def _happening(news: News, group: Sequence[Found]) -> Found | None:
     if not (in_event or in_chain or names or len(words) > 1):
         return None
     kind: Kind = "event" if in_event else "name" if names and not in_chain else "story"
+    own = records[news.events[records] == event] if in_event else records
     return replace(
         group[0],
         kind=kind,
         words=tuple(dict.fromkeys([*names[:1], *words]))[: PARAMS.n_words],
-        quoted=_headline(news, records, event, group[0].terms),
+        quoted=_headline(news, own, event, group[0].terms),
         event=event,
         chain=chain if in_chain else None,
     )

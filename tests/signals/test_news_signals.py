@@ -85,6 +85,12 @@ def test_a_brief_leads_with_the_news_and_keeps_its_text_as_text(feed, cli, tmp_p
     assert "<b>erupts" not in page
 
 
+def test_an_events_signal_is_told_by_one_of_its_own_headlines(demo_store):
+    told = [signal for signal in demo_store.signals() if signal["kind"] == "event"]
+    events = [demo_store.article(signal["quoted_id"])["event_id"] for signal in told]
+    assert events == [signal["event_id"] for signal in told] != []
+
+
 def test_an_empty_store_and_bad_periods(store):
     assert store.signals() == store.signals(until="0001-01-01") == store.brief()["events"] == []
     for options in ({"days": 0}, {"days": 10**9}, {"since": "2025-01-01", "days": 2}):

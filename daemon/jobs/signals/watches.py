@@ -4,6 +4,8 @@ A record is news only if it is nearly as recent as the latest of its kind, so a 
 nothing. An alert is sent on only if it is also recent by the clock.
 """
 
+import math
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -55,14 +57,14 @@ class _CheckWatches(Stage):
 
         return Direct(publish)
 
+    @abstractmethod
     def check(
         self, tick: Tick, watcher: Watcher, watch: Saved, found: Sequence[Hit], latest: date
     ) -> Raise:
         """Read what the new matches mean. What it returns runs in a transaction."""
-        raise NotImplementedError
 
     def _behind(self, tick: Tick) -> list[tuple[Saved, int]]:
-        by = float("inf") if tick.flush or not self.rest else tick.now - self.rest
+        by = math.inf if tick.flush or not self.rest else tick.now - self.rest
         return watches.behind(tick.db, bursts=self.bursts, checked_by=by)
 
 
