@@ -47,7 +47,7 @@ def test_any_other_write_during_a_restore_stops_it(store, cli, copy, monkeypatch
 
 
 def last_ids(store):
-    return dict(store.db.execute("SELECT name, seq FROM sqlite_sequence"))
+    return dict(store.db.execute("SELECT name, seq FROM sqlite_sequence WHERE seq"))
 
 
 @pytest.mark.parametrize("former", ["sound", "lost", "made anew"])
