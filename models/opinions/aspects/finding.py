@@ -178,7 +178,8 @@ def _name(group: TermGroup, vocabulary: Vocabulary, earlier: Mapping[str, Sequen
         term
         for term in major
         if weight[term] >= PARAMS.major_weight
-        and parts.isdisjoint(vocabulary.terms[term].split("_"))
+        and "_" not in vocabulary.terms[term]  # "screen resolution" is a detail of the display
+        and vocabulary.terms[term] not in parts
         and vocabulary.vectors[term] @ vocabulary.vectors[first] < PARAMS.synonym
     ]
     pair = [first, *others[:1]]
