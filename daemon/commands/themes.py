@@ -9,11 +9,14 @@ from topicloom.daemon.commands.filters import By, ReviewFilters
 from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render.opinions import theme_table
 from topicloom.daemon.render.summaries import Findings, as_prose, statements
+from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.opinions import results
 from topicloom.knowledge.opinions.cuts import ALL, Cut
 from topicloom.knowledge.opinions.quotes import aspect_quotes, theme_quotes
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.ranking.ranks import stored_weighing
+from topicloom.knowledge.signals.results import Signal
+from topicloom.knowledge.signals.stored import raised
 from topicloom.models.opinions import trend
 from topicloom.models.ranking.effects import CountedTheme
 
@@ -91,6 +94,7 @@ class ThemeCommands(Session):
             praise_movements(cut),
             _movements(cut, ALL, themes),
             ranking.fix_first if ranking else None,
+            _open_signals(cut),
         )
         made = statements(findings, only)
         _add_quotes(cut, made, {theme.id: theme for theme in themes}, only, quotes)
@@ -101,6 +105,14 @@ class ThemeCommands(Session):
             "reviews": cut.whole.reviews,
             "statements": made,
         }
+
+
+def _open_signals(cut: Cut) -> list[Signal]:
+    """They were sought among all of a domain's or an item's reviews, and in no narrower cut."""
+    if cut.only != Filter(item=cut.only.item):
+        return []
+    signals = raised(cut.current.db, cut.current.domain, None)
+    return [signal for signal in signals if cut.only.item in (None, signal["item"])]
 
 
 def _movements(cut: Cut, group: str, themes: list[CountedTheme]) -> dict[int, trend.Movement]:

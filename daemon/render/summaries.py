@@ -10,6 +10,7 @@ from topicloom.daemon.render.output import counted
 from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.cuts import Totals
 from topicloom.knowledge.opinions.results import SIDES, Statement, StatementKind, Summary
+from topicloom.knowledge.signals.results import Signal
 from topicloom.models.core.praise import LEAST_VOICES, Counts, best_and_worst, too_few
 from topicloom.models.opinions.trend import Movement
 from topicloom.models.ranking.effects import CountedTheme, costly
@@ -29,6 +30,7 @@ class Findings:
     praise: Mapping[int, Movement]
     said: Mapping[int, Movement]
     fix_first: FixFirst | None
+    signals: Sequence[Signal]  # those that are open
 
     def themes_of(self, aspect: str | None, side: int) -> list[CountedTheme]:
         own = (theme for theme in self.themes if (theme.aspect, theme.side) == (aspect, side))
@@ -136,7 +138,7 @@ def _advice(found: Findings, first: FixFirst) -> Statement:
 
 
 def _changes(found: Findings, only: int | None) -> list[Statement]:
-    """What is new comes first, and then the largest moves."""
+    """Open signals and what is new come first, and then the largest moves."""
     name = found.names[only] if only is not None and only >= 0 else None
     moved = [
         ((move.lately != "new", -abs(move.now - move.before)), _theme_change(theme, move))
@@ -150,9 +152,19 @@ def _changes(found: Findings, only: int | None) -> list[Statement]:
         for weight in [found.totals.counts[aspect].reviews / found.totals.reviews]
     ]
     whole = found.praise[WHOLE_REVIEWS]
-    if not moved and whole.line and whole.since:
+    raised = [_raised(s) for s in found.signals if only is None or s["aspect"] == name][:_CHANGES]
+    if not (moved or raised) and whole.line and whole.since:
         return [_statement("changed", f"Nothing has clearly changed since {_month(whole.since)}.")]
-    return [told for _, told in sorted(moved, key=lambda pair: pair[0])[:_CHANGES]]
+    return raised + [told for _, told in sorted(moved, key=lambda pair: pair[0])[:_CHANGES]]
+
+
+def _raised(signal: Signal) -> Statement:
+    of_item = f" of {signal['item']}" if signal["item"] else ""
+    text = (
+        f"A signal is open: “{signal['label']}”, in {signal['n']:,} of {signal['n_of']:,} "
+        f"reviews{of_item} from {signal['since']} to {signal['until']}."
+    )
+    return _statement("changed", text)
 
 
 def _theme_change(theme: CountedTheme, move: Movement) -> Statement:

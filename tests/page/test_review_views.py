@@ -142,3 +142,13 @@ def test_too_few_reviews_say_so_in_place_of_a_verdict(demo_store, visit):
     assert "Did you mean 'lumo-x1'" in text(
         visit("/domain", 404, domain="camera", item="Lumo X1").body
     )
+
+
+def test_a_summary_tells_of_an_open_signal_and_not_that_nothing_changed(demo_store):
+    signal = next(each for each in demo_store.signals(everywhere=True) if each["domain"])
+    for item in (None, signal["item"]):
+        told = [
+            each["text"] for each in demo_store.summary(signal["domain"], item=item)["statements"]
+        ]
+        assert any(signal["label"] in each for each in told)
+        assert not any("Nothing has clearly changed" in each for each in told)
