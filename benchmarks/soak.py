@@ -2,7 +2,8 @@
 
 It reads headlines and reviews from Apache Kafka, answers queries over HTTP, keeps two watches, and
 sends to a results topic and to a webhook on loopback. Slices and domains are fitted again every
-five minutes. Each row gives the largest of its stretch's readings.
+five minutes. After the first third, messages correct earlier records, so that the work stops
+growing and any further rise is a leak. Each row gives the largest of its stretch's readings.
 """
 
 import shutil
@@ -81,7 +82,7 @@ def soak(path, data, minutes, per_second):
         asked += [f"{name}?domain={domain}" for name in ("aspects", "themes", "brief")]
         with (
             daemon(path, **settings) as (process, address),
-            streaming(kafka, records, per_second) as sent,
+            streaming(kafka, records, per_second, round(20 * minutes * per_second)) as sent,
             httpx.Client(base_url=f"{address}/api/", timeout=60) as client,
         ):
             root, began, queries = psutil.Process(process.pid), time.monotonic(), cycle(asked)

@@ -46,12 +46,12 @@ def send(broker, topic, records):
     return size
 
 
-def arriving(records):
-    """The records again and again, each under a new id and dated when it is taken."""
+def arriving(records, n_ids=None):
+    """The records over and over, each dated when taken. Past `n_ids` they are corrections."""
     run = uuid.uuid4().hex[:8]
     for number, record in enumerate(cycle(records)):
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        yield record | {"id": f"{run}-{number}", "published": now}
+        yield record | {"id": f"{run}-{number % n_ids if n_ids else number}", "published": now}
 
 
 def headlines(data):
@@ -60,11 +60,11 @@ def headlines(data):
 
 
 @contextmanager
-def streaming(broker, by_topic, per_second):
+def streaming(broker, by_topic, per_second, n_ids=None):
     """So many of each topic's records a second. Gives each one's topic, content and time sent."""
     producer = Producer({"bootstrap.servers": broker.servers, "linger.ms": 0})
     sent, stop = deque(), threading.Event()
-    sources = {topic: arriving(records) for topic, records in by_topic.items()}
+    sources = {topic: arriving(records, n_ids) for topic, records in by_topic.items()}
 
     def produce():
         began = time.monotonic()
