@@ -182,6 +182,12 @@ def _name(group: TermGroup, vocabulary: Vocabulary, earlier: Mapping[str, Sequen
         and vocabulary.terms[term] not in parts
         and vocabulary.vectors[term] @ vocabulary.vectors[first] < PARAMS.synonym
     ]
+    halves = vocabulary.find(sorted(parts))
+    if (
+        others
+        and (vocabulary.vectors[halves] @ vocabulary.vectors[others[0]] >= PARAMS.synonym).any()
+    ):
+        return vocabulary.written[others[0]]  # "display", not "screen resolution and display"
     pair = [first, *others[:1]]
     pair = vocabulary.find([" ".join(vocabulary.terms[term] for term in pair)]) or pair
     return " and ".join(vocabulary.written[term] for term in pair)

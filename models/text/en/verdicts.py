@@ -15,14 +15,13 @@ dissapointing dissatisfied downside drawback dump enjoy enjoyable excelent excel
 exceptional fab fabulous fail failure fair fantastic fault favorite favourite fine flawless
 fortunate frustrate frustrating frustration fun garbage gem glad good gorgeous great gripe gross
 happy hassle hate headache hesitate hesitation horible horrible horribly ideal impress impressive
-inconvenience incredible interesting irritate issue joke junk like lousy love lovely luck lucky
-mediocre mess mistake nasty negative nice nicely nightmare ok okay outstanding pain perfect
+inconvenience incredible interesting irritate issue joke junk letdown like lousy love lovely luck
+lucky mediocre mess mistake nasty negative nice nicely nightmare ok okay outstanding pain perfect
 perfection perfectly pity pleasant pleasantly please pleased pleasent pleasure plus poor poorly
 positive pro problem recommend regret ridiculous rubbish ruin sad satisfied satisfy shame
 shortcoming silly sorry spectacular stink struggle stun stunning stupid suck superb superior
 surprise terible terrible terrific thrill trash trouble ugh unacceptable unfortunately unhappy
-unpleasant upset useless waste well wonderful wonderfull worry worse worst worthless wow wrong
-yuck
+unpleasant upset useless waste well wonderful wonderfull worry worse worst worthless wow wrong yuck
 """)
 
 # They colour or frame what is said, and are read past.
