@@ -92,9 +92,9 @@ def theme_table(rows: list[Row], brief: bool) -> list[Row]:
         {k: row[k] for k in ("group", "id") if k in row}
         | {"aspect": row["aspect"] or "other", "theme": row["label"]}
         | {"side": _SIGNS[row["side"]], "reviews": row["reviews"]}
-        | {"stars": None if row["effect"] is None else f"{row['effect']:+.1f}"}
+        | {"stars": None if row["effect"] is None else f"{row['effect']:+z.1f}"}
         | {"trend": row["trend"], "lately": row["lately"]}
-        | {"quotation": [quote["text"] for quote in row["quotes"]]}
+        | ({"quotation": [quote["text"] for quote in row["quotes"]]} if row["quotes"] else {})
         for row in sorted(
             rows, key=lambda r: (places[r.get("group")], places[(r["aspect"],)], r["side"])
         )

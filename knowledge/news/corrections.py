@@ -27,7 +27,7 @@ class Correction(TypedDict):
     moved_name: str | None  # of what was merged, split or moved, while it has any articles
     target_name: str | None
     article_ids: list[str]  # the first few
-    n_articles: int
+    n_articles: int | None  # that were chosen; a merge names none
     made_at: str
 
 
@@ -183,7 +183,8 @@ def _read(db: Database, which: str, values: Sequence[int]) -> list[Correction]:
         Correction,
         f"""SELECT id, kind, moved, target, NULL AS moved_name, NULL AS target_name,
             NULL AS article_ids,
-            (SELECT count(*) FROM corrected_articles WHERE correction = id) AS n_articles,
+            (SELECT nullif(count(*), 0) FROM corrected_articles WHERE correction = id)
+                AS n_articles,
             {_iso("made_at")} AS made_at
         FROM news_corrections WHERE {which}""",
         *values,
