@@ -11,6 +11,7 @@ from topicloom.models.text.reviews import RawReview, review_tokens
 
 class TokeniseReviews(Stage):
     kind = "tokenise reviews"
+    table = "reviews"
     prompt = repeats = True
 
     def due(self, tick: Tick) -> list[str]:

@@ -172,3 +172,9 @@ def test_a_running_daemon_tells_a_command_its_stages(store):
     with lock_for(store.path, "daemon"):
         told = stage_outlines(store.db, store.path)
     assert told[::-1] == [(kind, subject, list(models)) for kind, subject, models in imported]
+
+
+def test_one_look_at_new_reviews_tokenises_them_before_it_labels_them():
+    lane = [stage.kind for stage in STAGES if stage.prompt and stage.table == "reviews"]
+    assert lane[0] == "tokenise reviews"
+    assert lane.index("label reviews") < lane.index("join themes")
