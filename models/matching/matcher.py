@@ -11,6 +11,7 @@ from topicloom.models.matching.params import PARAMS
 from topicloom.models.matching.terms import Terms, terms_of
 
 CANDIDATES = 30
+_WHOLE = 0.99  # of a name, as half-precision shares add up
 SOURCES = ("name", "name pair", "attribute", "attribute pair", "learned", "learned pair")
 SOURCE_BITS = 3
 WEIGHTS = ("odds", "rarity", "share")
@@ -59,7 +60,9 @@ class Index:
             cells, weights = self.cells.take(entries).astype(np.intp), self.weights.take(entries, 0)
             owner, source = cells >> SOURCE_BITS, cells & (1 << SOURCE_BITS) - 1
             odds = _source_weights(len(terms)).take(source) * weights[:, 0]
-            best = self._nominate(owner, odds, open_to[domain])
+            in_name = source == SOURCES.index("name")
+            shares = np.bincount(owner[in_name], weights[in_name, WEIGHTS.index("share")], 1)
+            best = self._nominate(owner, odds, open_to[domain], np.flatnonzero(shares > _WHOLE))
             objects[review, : len(best)] = best
             slots[best] = np.arange(len(best))
             slot = slots.take(owner)
@@ -72,11 +75,14 @@ class Index:
         lengths = np.diff(reviews.starts)
         return Shortlists(objects, self._features(objects, by_source[..., : len(_SUMS)], lengths))
 
-    def _nominate(self, owner: Ints, odds: Floats, open_domains: np.ndarray) -> Ints:
+    def _nominate(self, owner: Ints, odds: Floats, open_domains: np.ndarray, named: Ints) -> Ints:
+        """One whose whole name is there is never hopeless, though its own reviews don't name it."""
         if not open_domains.all():
             odds = odds * open_domains.take(self.domain.take(owner))
         totals = np.bincount(owner, odds, 1)
-        near = np.flatnonzero(totals > PARAMS.hopeless * totals.max())
+        hopeful = totals > PARAMS.hopeless * totals.max()
+        hopeful[named] = totals[named] > 0
+        near = np.flatnonzero(hopeful)
         totals = totals[near]
         if len(near) > CANDIDATES:
             high = totals >= np.partition(totals, -CANDIDATES)[-CANDIDATES]
@@ -87,7 +93,7 @@ class Index:
         length = _length(lengths).astype(np.float32)[:, None]
         traits = self.traits[objects]
         others = np.broadcast_arrays(
-            sums[..., _SUMS.index("name share")] > 0.99,
+            sums[..., _SUMS.index("name share")] > _WHOLE,
             np.log(length),
             np.log(length) * traits[..., TRAITS.index("has reviews")],
             np.log(len(self.traits)),

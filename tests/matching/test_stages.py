@@ -133,3 +133,11 @@ def test_a_rollback_restores_the_earlier_matches_and_stands(filled):
     filled.roll_back_job(filled.db.value("SELECT job FROM fits WHERE id = ?", fit(filled)))
     tick(filled)
     assert (fit(filled), filled.db.rows(matches)) == (before, earlier)
+
+
+def test_a_whole_name_is_found_though_the_objects_own_reviews_never_give_it(demo_store):
+    for text, item in (
+        ("My Optica Z5 stopped working last week", "optica-z5"),
+        ("We took the Lumo X1 on holiday, and the battery died by noon", "lumo-x1"),
+    ):
+        assert demo_store.match(text)[0]["object_id"] == item
