@@ -287,3 +287,7 @@ def test_any_small_domain_fits_with_finite_labels(read, reviews, seeds, extra, e
 def test_one_endless_word_does_not_swell_the_stored_model(read):
     fit = FACET.fit(OpinionInputs(read(["x" * 100_000, "7" * 100_000, "The lid is good"]), 2))
     assert sum(array.nbytes for array in fit.parameters.values()) < 10_000
+
+
+def test_at_this_price_does_not_make_price_the_thing_reviewed(demo_store):
+    assert "price" in [row["aspect"] for row in demo_store.aspects("laptop")["aspects"]]

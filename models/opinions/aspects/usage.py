@@ -10,7 +10,7 @@ from topicloom.models.core.arrays import Floats, Mask, owners
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.places import Places
-from topicloom.models.text.en.aspect_words import BUYING, PICKING
+from topicloom.models.text.en.aspect_words import BUYING, PICKING, QUALITIES
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.function_words import FunctionWords
@@ -72,6 +72,8 @@ def find_usage(places: Places, grammar: FunctionWords, brands: set[str]) -> Usag
     this = places.after_one_of(grammar.this) == 1
     if english:  # "this sounds" and "these fit" point at nothing
         this &= noun & (tagged("NNS")[places.last] == (places.after_one_of({"these"}) == 1))
+        measured = is_one_of(terms, QUALITIES) & (places.after_one_of({"at"}) == 2)
+        this &= ~measured  # nor does "at this price"
     pointed_at = places.reviews(this & head)
     my = places.reviews((places.after_one_of(grammar.my) == 1) & head)
     had = pointed_at + my > PARAMS.had * the
