@@ -61,7 +61,7 @@ def _described(group: str, ranking: Ranking, basis: Basis) -> GroupRanks:
 
 def _doubts(ranking: Ranking, basis: Basis) -> str | None:
     if not ranking.lines:
-        return "The reviews speak of nothing to rank yet."
+        return "There is nothing to rank yet. If work is still due, run `topicloom tick --flush`."
     notes = []
     if basis == "text":
         notes.append("There are no ratings, or too few that differ, so this ranks by text alone.")
