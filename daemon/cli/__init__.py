@@ -11,8 +11,8 @@ import click
 
 from topicloom.daemon.cli import services
 from topicloom.daemon.cli.adapter import adapt
+from topicloom.daemon.cli.groups import group_for
 from topicloom.daemon.logs import start_logging
-from topicloom.daemon.store import Store
 from topicloom.errors import TopicloomError, UsageError
 
 log = logging.getLogger(__name__)
@@ -23,10 +23,7 @@ _SHARED_OPTIONS = ("--db", "--config")
 class _Application(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Let shared options stand before the command, and read a name of two words as one."""
-        shared: list[str] = []
-        while args and args[0].partition("=")[0] in _SHARED_OPTIONS:
-            length = 1 if "=" in args[0] else 2
-            shared, args = shared + args[:length], args[length:]
+        shared, args = _split_shared(args)
         if " ".join(args[:2]) in self.commands:
             args = [" ".join(args[:2]), *args[2:]]
         elif args and args[0] not in self.commands:
@@ -36,14 +33,24 @@ class _Application(click.Group):
         return super().parse_args(ctx, [*args[:1], *shared, *args[1:]])
 
 
-def build() -> click.Group:
+def _split_shared(args: list[str]) -> tuple[list[str], list[str]]:
+    """The shared options that stand before the command, and the rest."""
+    start = 0
+    while start < len(args) and args[start].partition("=")[0] in _SHARED_OPTIONS:
+        start += 1 if "=" in args[start] else 2
+    return args[:start], args[start:]
+
+
+def build(first_word: str = "") -> click.Group:
+    """With every command, or at least those that start with this word."""
+    group = group_for(first_word)
     application = _Application(
         "topicloom",
         [
             services.demo,
             services.run,
             services.serve,
-            *(adapt(*c) for c in Store.commands().items()),
+            *(adapt(group, *each) for each in group.commands().items()),
         ],
         help="Follow stories through the news, and keep learning from reviews.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
@@ -55,8 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # imports and jobs make millions of objects and few cycles
     atexit.register(gc.freeze)  # else exiting looks for cycles among all that was loaded
     start_logging()
+    _, words = _split_shared(sys.argv[1:] if arguments is None else list(arguments))
     try:
-        build()(arguments, prog_name="topicloom")
+        build(*words[:1])(arguments, prog_name="topicloom")
     except (TopicloomError, sqlite3.Error, OSError, OverflowError, UnicodeEncodeError) as error:
         log.error("topicloom: %s", error)
         sys.exit(2 if isinstance(error, UsageError | OverflowError) else 1)

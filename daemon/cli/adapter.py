@@ -11,8 +11,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 import click
 
 from topicloom.daemon.commands.command import Command, Help, parameters_of
+from topicloom.daemon.commands.session import Session
 from topicloom.daemon.render import output
-from topicloom.daemon.store import Store
 from topicloom.errors import NOTHING_FITTED, TopicloomError, UsageError
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ config_option = click.option(
 )
 
 
-def adapt(command: Command, method: Callable[..., Any]) -> click.Command:
+def adapt(group: type[Session], command: Command, method: Callable[..., Any]) -> click.Command:
     """Positional parameters become arguments, and keyword-only ones options."""
     parameters = list(parameters_of(method))
     from_file = [parameter.name for parameter, _, described in parameters if described.from_file]
@@ -55,7 +55,7 @@ def adapt(command: Command, method: Callable[..., Any]) -> click.Command:
         missing = command.access == "query" and not db.exists()
         if missing:  # a mistyped path must not leave an empty store behind
             log.info("There is no store at %s. %s", db, NOTHING_FITTED)
-        with Store(":memory:" if missing else db, config=config) as store:
+        with group(":memory:" if missing else db, config=config) as store:
             result = method(store, **arguments)
         if as_json:
             print(output.as_json(result, indent=1))

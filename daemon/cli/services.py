@@ -1,6 +1,5 @@
 """Commands that keep running, or that make a store of their own."""
 
-import tempfile
 from pathlib import Path
 
 import click
@@ -20,6 +19,8 @@ json_logs_option = click.option(
 @click.pass_context
 def demo(context: click.Context, no_serve: bool, folder: Path | None) -> None:
     """Run the real pipeline on a synthetic sample, print what it found, and serve the page."""
+    import tempfile
+
     from topicloom.daemon.demo.tour import run_demo
     from topicloom.daemon.settings import load_settings
 

@@ -7,6 +7,8 @@ import sys
 import pytest
 
 import topicloom
+from topicloom.daemon.cli.groups import group_for
+from topicloom.daemon.store import Store
 
 
 @pytest.mark.parametrize("command", ["status", "slices", "chains", "domains", "links", "jobs"])
@@ -71,3 +73,10 @@ def test_a_query_imports_no_models_and_no_web_stack(store, store_path, command):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numba", "numpy", "scipy", "fastapi", "pydantic", "sqlite_utils"}
+
+
+def test_a_command_is_found_without_the_whole_store():
+    for command, method in Store.commands().items():
+        group = group_for(command.name.split()[0])
+        assert group.commands()[command] is method
+        assert group is not Store or command.name == "report"
