@@ -67,7 +67,7 @@ def add_watches(store, n, records):
         counts = Counter(word for each in words for word in sorted(each))
         usual = sorted(word for word, holders in counts.items() if 8 <= holders <= 24)
         for i in range(n // 2):
-            wanted = watches.Wanted(usual[i % len(usual)], domain, False, None, Filter())
+            wanted = watches.WatchTarget(usual[i % len(usual)], domain, False, None, Filter())
             watches.add(store.db, f"{domain} {i}", wanted, time.time())
 
 

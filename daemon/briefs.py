@@ -19,12 +19,12 @@ from topicloom.knowledge.signals.periods import Period
 from topicloom.knowledge.signals.quoting import quoted
 from topicloom.knowledge.signals.results import (
     DomainBrief,
+    DomainFigures,
     MovedAspect,
     MovedStory,
     MovedTheme,
     NewsBrief,
     Signal,
-    Standing,
     ToFix,
 )
 from topicloom.models.core.changes import Count
@@ -135,9 +135,9 @@ def of_domain(current: CurrentOpinions, period: Period, signals: list[Signal]) -
     }
 
 
-def _standing(cut: Cut) -> Standing:
+def _standing(cut: Cut) -> DomainFigures:
     (since, until), whole = cut.only.days, cut.whole
-    return Standing(
+    return DomainFigures(
         since=since,
         until=until,
         reviews=whole.reviews,

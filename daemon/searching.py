@@ -14,7 +14,7 @@ from topicloom.knowledge.signals.periods import Period
 from topicloom.knowledge.signals.results import Signal
 from topicloom.knowledge.signals.stored import Sighting, unraised_id
 from topicloom.models.signals import news, reviews
-from topicloom.models.signals.types import Found
+from topicloom.models.signals.types import Detection
 from topicloom.models.text.encoder import Encode
 
 
@@ -23,7 +23,7 @@ class Search:
     domain: str | None  # None for the news
     period: Period
     keys: Sequence[int]  # of the records that it reads
-    compute: Callable[[], list[Found]]  # pure
+    compute: Callable[[], list[Detection]]  # pure
 
     @classmethod
     def of(cls, db: Database, domain: str | None, period: Period, encode: Encode | None) -> Self:
@@ -33,11 +33,11 @@ class Search:
         keys, read = inputs.load_reviews(CurrentOpinions.of(db, domain), period)
         return cls(domain, period, keys, partial(reviews.find_signals, read, encode))
 
-    def sightings(self, db: Database, found: Sequence[Found]) -> list[Sighting]:
+    def sightings(self, db: Database, found: Sequence[Detection]) -> list[Sighting]:
         """Less any that a record has left meanwhile, which makes another search due."""
         return [sighting for each in found if (sighting := self._sighting(db, each))]
 
-    def _sighting(self, db: Database, found: Found) -> Sighting | None:
+    def _sighting(self, db: Database, found: Detection) -> Sighting | None:
         figures, label = found.figures, found.label
         keys = [self.keys[record] for record in figures.records]
         ids = inputs.record_ids(db, "articles" if self.domain is None else "reviews", keys)

@@ -15,7 +15,7 @@ from topicloom.knowledge.signals.hits import Hit
 from topicloom.knowledge.signals.periods import Period, history_of, usual_days
 from topicloom.knowledge.signals.quoting import quoted
 from topicloom.knowledge.signals.results import Firing, LookBack, Watched
-from topicloom.knowledge.signals.watches import Wanted
+from topicloom.knowledge.signals.watches import WatchTarget
 from topicloom.models.search.excerpts import pattern_of
 from topicloom.models.signals.types import PARAMS
 
@@ -29,12 +29,12 @@ class Watcher:
     def __init__(self, db: Database) -> None:
         self.db, self._volumes = db, cache(partial(hits.volumes, db))
 
-    def burst(self, wanted: Wanted, period: Period) -> Finding | None:
+    def burst(self, wanted: WatchTarget, period: Period) -> Finding | None:
         if len(hits.in_period(self.db, wanted, period)) < PARAMS.least_records:
             return None
         return self._series(wanted, period).burst(period)
 
-    def look_back(self, wanted: Wanted, until: date) -> LookBack:
+    def look_back(self, wanted: WatchTarget, until: date) -> LookBack:
         days = Period(until, LOOK_BACK_DAYS)
         found = hits.in_period(self.db, wanted, days)
         fired = self._bursts(wanted, days) if wanted.bursts else [[h] for h in firsts(found)]
@@ -73,14 +73,14 @@ class Watcher:
             )
         return sorted(rows, key=lambda row: (not row["bursting"], -row["n_matches"]))
 
-    def _series(self, wanted: Wanted, period: Period, reach: int = 0) -> "_Series":
+    def _series(self, wanted: WatchTarget, period: Period, reach: int = 0) -> "_Series":
         """For this period, and for those that end up to `reach` days earlier."""
         days = Period(period.until, reach + period.days + history_of(wanted.domain, period).days)
         # A fault brings low ratings of its own, so it would hide among them.
         volumes = self._volumes(wanted.domain, replace(wanted.filter, stars=None), days)
         return _Series(self.db, wanted, hits.in_period(self.db, wanted, days), volumes)
 
-    def _bursts(self, wanted: Wanted, days: Period) -> list[Sequence[Hit]]:
+    def _bursts(self, wanted: WatchTarget, days: Period) -> list[Sequence[Hit]]:
         """Each as it was on the day that it was first found."""
         length, lasted = usual_days(wanted.domain), ""
         series, fired = self._series(wanted, Period(days.until, length), days.days), []
@@ -92,7 +92,7 @@ class Watcher:
                 lasted = str(period.until)
         return fired
 
-    def _firing(self, wanted: Wanted, found: Sequence[Hit]) -> Firing:
+    def _firing(self, wanted: WatchTarget, found: Sequence[Hit]) -> Firing:
         spellings = hits.spellings(self.db, wanted)
         (record,) = quoted(self.db, wanted.domain, [found[0].id], spellings=spellings)
         return Firing(
@@ -112,7 +112,7 @@ def firsts(found: Sequence[Hit]) -> list[Hit]:
     return list(earliest.values())
 
 
-def typical_first(db: Database, wanted: Wanted, found: Sequence[Hit]) -> list[Hit]:
+def typical_first(db: Database, wanted: WatchTarget, found: Sequence[Hit]) -> list[Hit]:
     """The newest review; or the headline with most of the words, by preference of a large event."""
     if wanted.domain is not None:
         return list(found[::-1])
@@ -130,7 +130,7 @@ class _Series:
     """A watch's matches day by day, beside all the records that it could have matched."""
 
     def __init__(
-        self, db: Database, wanted: Wanted, found: Sequence[Hit], volumes: dict[str, int]
+        self, db: Database, wanted: WatchTarget, found: Sequence[Hit], volumes: dict[str, int]
     ) -> None:
         self.db, self.wanted, self.found, self.volumes = db, wanted, found, volumes
         self.said = Counter(hit.day for hit in found)

@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.filters import Records
+from topicloom.knowledge.filters import RecordColumns
 from topicloom.knowledge.paging import Page
 
 SAMPLED = 500  # of the newest records, for the names of fields
@@ -22,7 +22,7 @@ def examples(db: Database, domain: str | None) -> list[FieldValue]:
         holders = f"SELECT metadata AS fields FROM articles ORDER BY key DESC LIMIT {SAMPLED}"
     else:
         holders = f"""WITH newest AS (
-                SELECT metadata, {Records.reviews().item} AS item FROM reviews WHERE key IN (
+                SELECT metadata, {RecordColumns.reviews().item} AS item FROM reviews WHERE key IN (
                     SELECT key FROM reviews WHERE domain = :domain ORDER BY key DESC
                     LIMIT {SAMPLED})),
             theirs AS (SELECT * FROM objects WHERE id IN (SELECT item FROM newest))
@@ -44,7 +44,7 @@ def values(
     db: Database, domain: str | None, field: str, holding: str, page: Page
 ) -> list[FieldValue]:
     """Those that hold some text, the commonest first."""
-    records = Records.articles() if domain is None else Records.reviews()
+    records = RecordColumns.articles() if domain is None else RecordColumns.reviews()
     return db.rows_of(
         FieldValue,
         f"""SELECT :field AS field, value, count(*) AS n_records FROM (

@@ -26,7 +26,7 @@ Bind = Callable[[object], str]  # gives a value a parameter's name
 
 
 @dataclass(frozen=True)
-class Records:
+class RecordColumns:
     """SQL expressions for a record's columns, in the table that a query scans."""
 
     table: Table
@@ -37,11 +37,11 @@ class Records:
     source: str | None = None  # if that table has a copy of an article's
 
     @classmethod
-    def articles(cls, alias: str = "articles") -> "Records":
+    def articles(cls, alias: str = "articles") -> "RecordColumns":
         return cls("articles", f"{alias}.key", f"{alias}.published", source=f"{alias}.source")
 
     @classmethod
-    def reviews(cls, alias: str = "reviews") -> "Records":
+    def reviews(cls, alias: str = "reviews") -> "RecordColumns":
         """A sure match counts as the review's item."""
         item = _ITEM.format(alias)
         return cls("reviews", f"{alias}.key", f"{alias}.published", item, f"{alias}.rating")
@@ -133,11 +133,11 @@ class Filter:
         return (self.since or date.min).isoformat(), (self.until or date.max).isoformat()
 
     def narrowed(self, field: str, value: str) -> "Filter":
-        """To one of the groups that `Records.value` makes."""
+        """To one of the groups that `RecordColumns.value` makes."""
         others = tuple(pair for pair in self.where if pair[0].lower() != field.lower())
         return replace(self, where=(*others, (field, value)))
 
-    def sql(self, db: Database, records: Records) -> tuple[str, Mapping[str, object]]:
+    def sql(self, db: Database, records: RecordColumns) -> tuple[str, Mapping[str, object]]:
         """A condition, and its named parameters, which all begin with `filter_`."""
         tests, values = ["1"], dict[str, object]()
 

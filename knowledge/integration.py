@@ -7,29 +7,31 @@ import numpy as np
 
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
-from topicloom.knowledge.filters import Filter, Records
+from topicloom.knowledge.filters import Filter, RecordColumns
 from topicloom.knowledge.news.counts import Scope
 from topicloom.knowledge.opinions.labels import unpack
 from topicloom.knowledge.packing import to_varints
 from topicloom.knowledge.review_words import ids_of_lemmas
 from topicloom.knowledge.search.matches import read_query, tally_articles
-from topicloom.knowledge.tokens import Reviews, load_reviews
+from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
 from topicloom.models.core.arrays import Floats, Mask
 
 MAX_REVIEWS, MAX_ARTICLES = 100_000, 1000
 
 
-def reviews_about(db: Database, domain: str, only: Filter, lemmas: Collection[str] = ()) -> Reviews:
+def reviews_about(
+    db: Database, domain: str, only: Filter, lemmas: Collection[str] = ()
+) -> TokenisedReviews:
     """Those that pass the filter, and hold any of the lemmas if there are some."""
     if only.item is not None:
-        where, named = Filter(item=only.item).sql(db, Records.reviews())
+        where, named = Filter(item=only.item).sql(db, RecordColumns.reviews())
         if not db.value(
             f"SELECT 1 FROM reviews WHERE domain = :domain AND {where}", domain=domain, **named
         ):
             raise NotFoundError(
                 f"{domain} has no item {only.item!r}. `topicloom items` lists them."
             )
-    where, named = only.sql(db, Records.reviews())
+    where, named = only.sql(db, RecordColumns.reviews())
     ids = ids_of_lemmas(db, lemmas)
     words = {f"word_{i}": word for i, word in enumerate(to_varints(ids, np.arange(len(ids) + 1)))}
     if lemmas:  # a test of bytes, so it lets a few more through
@@ -48,7 +50,9 @@ def reviews_about(db: Database, domain: str, only: Filter, lemmas: Collection[st
     return load_reviews(db, "key IN (SELECT value FROM json_each(?))", json.dumps(keys))
 
 
-def stored_polarity(db: Database, fit: int | None, reviews: Reviews) -> tuple[Mask, Floats]:
+def stored_polarity(
+    db: Database, fit: int | None, reviews: TokenisedReviews
+) -> tuple[Mask, Floats]:
     """Which of the reviews the fit has read as they now stand, and their clauses' polarity."""
     rows = db.execute(
         """SELECT review, clauses FROM review_opinions

@@ -17,7 +17,7 @@ _WANTED = f"""instr(origin, :origin) AND id = ifnull(:id, id)
     AND (:like IS NULL OR ({_CAUSE}) = (SELECT {_CAUSE} FROM rejections WHERE id = :like))"""
 
 
-class Wanted(NamedTuple):
+class RejectionFilter(NamedTuple):
     """Which rejections."""
 
     origin: str = ""  # text that it holds
@@ -119,7 +119,7 @@ def drop_mended(
     )
 
 
-def rejection_ids(db: Database, wanted: Wanted) -> list[int]:
+def rejection_ids(db: Database, wanted: RejectionFilter) -> list[int]:
     """Oldest first."""
     return db.column(f"SELECT id FROM rejections WHERE {_WANTED} ORDER BY id", **wanted._asdict())
 
@@ -141,7 +141,7 @@ def reword(db: Database, reasons: Mapping[bytes, str]) -> None:
     db.executemany("UPDATE rejections SET reason = ?2 WHERE digest = ?1", reasons.items())
 
 
-def list_rejections(db: Database, wanted: Wanted, page: Page) -> list[Rejected]:
+def list_rejections(db: Database, wanted: RejectionFilter, page: Page) -> list[Rejected]:
     sql = f"""SELECT {_LISTED} FROM rejections WHERE {_WANTED}
         ORDER BY id DESC LIMIT :limit OFFSET :offset"""
     return _decoded(db.rows_of(Rejected, sql, **wanted._asdict(), **page._asdict()))

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from topicloom.knowledge.database import Database
 
 
-class Counts(TypedDict):
+class StoreCounts(TypedDict):
     articles: int
     late_articles: int
     reviews: int
@@ -25,7 +25,7 @@ class OtherSettings(TypedDict):
     targets: list[str]
 
 
-def counts(db: Database) -> Counts:
+def counts(db: Database) -> StoreCounts:
     def by_state(table: str, state: str = "state") -> dict[str, int]:
         return dict(db.execute(f"SELECT {state}, count(*) FROM {table} GROUP BY 1"))
 

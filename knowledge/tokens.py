@@ -24,7 +24,7 @@ _OF_A_CLAUSE = 4  # numbers that are stored
 
 
 @dataclass(frozen=True)
-class Reviews:
+class TokenisedReviews:
     keys: Ints
     ids: tuple[str, ...]
     items: tuple[str | None, ...]
@@ -84,7 +84,7 @@ def save_review_tokens(db: Database, keys: list[int], tokenised: Tokenised) -> N
     )
 
 
-def load_reviews(db: Database, where: str, *values: object, texts: bool = True) -> Reviews:
+def load_reviews(db: Database, where: str, *values: object, texts: bool = True) -> TokenisedReviews:
     """The tokenised reviews that meet an SQL condition, in order of domain and id.
 
     Without `texts`, for a model that quotes nothing, each text is empty.
@@ -97,7 +97,7 @@ def load_reviews(db: Database, where: str, *values: object, texts: bool = True) 
         values,
     )
     text = unpack_tokens(db, *stored).text()
-    return Reviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
+    return TokenisedReviews(np.array(keys, np.int64), ids, items, np.array(ratings, float), text)
 
 
 def unpack_tokens(

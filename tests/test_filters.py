@@ -7,7 +7,7 @@ from topicloom.daemon.jobs.fields import IndexFields
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
 from topicloom.errors import UsageError
-from topicloom.knowledge.filters import Records
+from topicloom.knowledge.filters import RecordColumns
 
 REVIEWS = {
     "a": {"item": "x1", "rating": 5, "published": "2025-03-31T23:59:59Z", "Region": "North"},
@@ -29,7 +29,7 @@ def shop(store):
 
 
 def chosen(db, wanted, records=None):
-    records = records or Records.reviews()
+    records = records or RecordColumns.reviews()
     condition, values = wanted.sql(db, records)
     return "".join(
         db.column(f"SELECT id FROM {records.table} WHERE {condition} ORDER BY id", **values)
@@ -62,7 +62,7 @@ def test_it_chooses_the_records(shop, options, ids):
 
 @pytest.mark.parametrize("field", ["brand", "tags", "stars", "item", "week", "quarter", "verified"])
 def test_each_group_can_be_asked_for(shop, field):
-    value = Records.reviews().value(shop, field)
+    value = RecordColumns.reviews().value(shop, field)
     groups = shop.execute(f"SELECT {value}, group_concat(id, '') FROM reviews GROUP BY 1")
     named = {group: ids for group, ids in groups if group is not None}
     assert named
@@ -83,8 +83,10 @@ def test_each_group_of_an_own_field_holds_its_records(shared_store, values):
     db, day = shared_store.db, {"published": "2025-01-05", "title": "Storm"}
     db.run("DELETE FROM articles")
     shared_store.add("news", [day | {"id": str(n), "tag": v} for n, v in enumerate(values)])
-    for id_, group in db.execute(f"SELECT id, {Records.articles().value(db, 'tag')} FROM articles"):
-        assert id_ in chosen(db, filter_of({}).narrowed("tag", group), Records.articles())
+    for id_, group in db.execute(
+        f"SELECT id, {RecordColumns.articles().value(db, 'tag')} FROM articles"
+    ):
+        assert id_ in chosen(db, filter_of({}).narrowed("tag", group), RecordColumns.articles())
 
 
 def test_the_index_of_fields_changes_no_answer_and_forgets_with_its_records(store):
@@ -93,9 +95,9 @@ def test_the_index_of_fields_changes_no_answer_and_forgets_with_its_records(stor
     store.add("news", [day | {"id": f"{n},", "desk": desks.get(n, "news")} for n in range(2200)])
 
     def of(desk):
-        return chosen(db, filter_of({"where": [f"desk={desk}"]}), Records.articles()).split(",")[
-            :-1
-        ]
+        return chosen(db, filter_of({"where": [f"desk={desk}"]}), RecordColumns.articles()).split(
+            ","
+        )[:-1]
 
     def index():
         Runner(db, Settings(), [IndexFields()]).tick()
@@ -115,7 +117,7 @@ def test_the_index_of_fields_changes_no_answer_and_forgets_with_its_records(stor
 def test_news_is_chosen_by_its_source(store):
     day = {"published": "2025-01-05", "title": "Storm"}
     store.add("news", [day | {"id": "a", "source": "Post"}, day | {"id": "b", "source": "Star"}])
-    assert chosen(store.db, filter_of({"source": ["post"]}), Records.articles()) == "a"
+    assert chosen(store.db, filter_of({"source": ["post"]}), RecordColumns.articles()) == "a"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from topicloom.knowledge.queue import JobsDone
 from topicloom.knowledge.rejections import (
     Cause,
     Rejected,
-    Wanted,
+    RejectionFilter,
     dismiss,
     list_causes,
     list_rejections,
@@ -105,7 +105,7 @@ class IntakeCommands(Session):
         self, *, origin: Origin = "", like: Like = None, limit: Limit = None, offset: Offset = 0
     ) -> list[Rejected]:
         """What was refused and why, newest first."""
-        return list_rejections(self.db, Wanted(origin, like=like), Page.of(limit, offset))
+        return list_rejections(self.db, RejectionFilter(origin, like=like), Page.of(limit, offset))
 
     @query("rejections causes", when_empty="Nothing was rejected.")
     def rejections_causes(
@@ -137,7 +137,7 @@ class IntakeCommands(Session):
             raise UsageError("--record goes with --id")
         values = _by_field(value, "--value takes FIELD=VALUE, such as published=2025-06-30")
         mending = Mending(_rules(map, domain, date_order, rating_scale), values, record)
-        ids = self._rejection_ids(Wanted(origin, id, like))
+        ids = self._rejection_ids(RejectionFilter(origin, id, like))
         return retry(self.db, self.configured, ids, mending, force=replace)
 
     @write("rejections dismiss")
@@ -145,13 +145,13 @@ class IntakeCommands(Session):
         self, *, id: RejectionId = None, origin: Origin = "", like: Like = None
     ) -> Dismissed:
         """Delete one rejection, or those of one origin or cause, for good."""
-        if (wanted := Wanted(origin, id, like)) == Wanted():
+        if (wanted := RejectionFilter(origin, id, like)) == RejectionFilter():
             raise UsageError("say which to dismiss, by its id or by an origin")
         with self.db.transaction():
             dismiss(self.db, ids := self._rejection_ids(wanted))
         return {"dismissed": len(ids)}
 
-    def _rejection_ids(self, wanted: Wanted) -> list[int]:
+    def _rejection_ids(self, wanted: RejectionFilter) -> list[int]:
         id = wanted.like if wanted.id is None else wanted.id
         ids = rejection_ids(self.db, wanted) if abs(id or 0) < 2**63 else []
         if id is not None and not ids:

@@ -6,7 +6,7 @@ from topicloom.daemon.commands.command import Help, query
 from topicloom.daemon.commands.session import Session
 from topicloom.errors import UsageError
 from topicloom.knowledge.domains import fold
-from topicloom.knowledge.matching.matches import Candidate, candidates
+from topicloom.knowledge.matching.matches import MatchedObject, candidates
 
 _NO_MATCH = (
     "No object matches. If nothing is fitted yet, run `topicloom ingest objects FILE`, "
@@ -22,7 +22,7 @@ class MatchingCommands(Session):
         *,
         domain: Annotated[str | None, Help("Leave out the objects of other domains")] = None,
         top: Annotated[int, Help("List this many candidates, up to 30")] = 5,
-    ) -> list[Candidate]:
+    ) -> list[MatchedObject]:
         """Which object a text is about: the likeliest, each with its chance of being right."""
         from topicloom.knowledge.matching.matchers import current_matcher
         from topicloom.models.matching.inputs import UNKNOWN

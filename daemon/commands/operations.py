@@ -17,12 +17,12 @@ from topicloom.knowledge.jobs import JobRow, State
 from topicloom.knowledge.languages import LanguageCount, languages_read
 from topicloom.knowledge.outputs import outbox
 from topicloom.knowledge.paging import Page
-from topicloom.knowledge.status import Counts, OtherSettings
+from topicloom.knowledge.status import OtherSettings, StoreCounts
 
 JobId = Annotated[int, Help("The job's id")]
 
 
-class Status(Counts):
+class Status(StoreCounts):
     daemon: Literal["running", "stopped"]
     last_tick: str | None
     note: str | None

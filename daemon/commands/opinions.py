@@ -20,7 +20,7 @@ from topicloom.knowledge.opinions.quotes import aspect_quotes
 from topicloom.knowledge.opinions.seeds import seeds_version
 from topicloom.knowledge.paging import Page
 from topicloom.models.core.changes import Count
-from topicloom.models.core.praise import Counts, best_and_worst, too_few, total
+from topicloom.models.core.praise import MentionCounts, best_and_worst, too_few, total
 from topicloom.models.opinions import trend
 from topicloom.models.ranking.effects import CountedTheme
 
@@ -201,7 +201,7 @@ class OpinionCommands(MentionCommands, ExampleCommands):
 
 def _over_months(
     cut: Cut, group: str, months: dict[str, Totals], aspect: str | None, theme: int | None
-) -> dict[str, dict[int, Counts]]:
+) -> dict[str, dict[int, MentionCounts]]:
     """By month and aspect, the counts that were asked for. A theme's are of whole reviews."""
     if theme is None:
         only = None if aspect is None else cut.current.aspect_number(aspect)
@@ -216,14 +216,14 @@ def _over_months(
     number = cut.current.theme_number(theme)
     praise = cut.current.themes[number].side > 0
     return {
-        month: {WHOLE_REVIEWS: Counts(n, n * praise, n * (not praise))}
+        month: {WHOLE_REVIEWS: MentionCounts(n, n * praise, n * (not praise))}
         for month, said in cut.theme_months(group)[0].items()
         for n in [said.get(number, 0)]
     }
 
 
 def _compared(
-    counts: Counts, quotes: list[results.Quote], themes: list[CountedTheme], aspect: str
+    counts: MentionCounts, quotes: list[results.Quote], themes: list[CountedTheme], aspect: str
 ) -> results.ComparedSide:
     most_said = [
         results.SaidTheme(

@@ -13,7 +13,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import ensure_domain, find_domain
 from topicloom.knowledge.opinions import OPINIONS, results, seeds, teaching
 from topicloom.knowledge.opinions.current import CurrentOpinions
-from topicloom.models.opinions.corrections import OTHER, Correction, corrected_names
+from topicloom.models.opinions.corrections import OTHER, AspectCorrection, corrected_names
 
 Sentiment = Annotated[bool, Help("The lists named positive and negative, in place of aspects")]
 AspectName = Annotated[str, Help("The aspect, as `aspects` names it")]
@@ -86,7 +86,7 @@ class TeachingCommands(Session):
             old = _shown_name(self.db, domain, aspect)
             if name.casefold() in {now.casefold() for now in _shown(self.db, domain) if now != old}:
                 raise UsageError(f"{domain!r} has an aspect {name!r}; `aspect merge` joins the two")
-            return self._correct(domain, Correction("rename", old, name))
+            return self._correct(domain, AspectCorrection("rename", old, name))
 
     @write("aspect merge")
     def aspect_merge(
@@ -101,14 +101,16 @@ class TeachingCommands(Session):
             aspect, into = (_shown_name(self.db, domain, name) for name in (aspect, into))
             if aspect == into:
                 raise UsageError("name two different aspects")
-            return self._correct(domain, Correction("merge", aspect, into))
+            return self._correct(domain, AspectCorrection("merge", aspect, into))
 
     @write("aspect hide")
     def aspect_hide(self, domain: DomainName, aspect: AspectName) -> Corrected:
         """Count an aspect's mentions as other."""
         with self.db.transaction():
             domain = find_domain(self.db, domain)
-            return self._correct(domain, Correction("hide", _shown_name(self.db, domain, aspect)))
+            return self._correct(
+                domain, AspectCorrection("hide", _shown_name(self.db, domain, aspect))
+            )
 
     @write("aspect add")
     def aspect_add(
@@ -129,7 +131,7 @@ class TeachingCommands(Session):
             name = own_name(called_now(self.db, domain), name)
             taught = seeds.taught_aspects(self.db, domain)
             check_seeds(taught | {name: [*taught.get(name, ()), *listed]}, self._speller())
-            return self._correct(domain, Correction("add", name, None, tuple(listed)))
+            return self._correct(domain, AspectCorrection("add", name, None, tuple(listed)))
 
     @query("aspect corrections", "Nobody has corrected this domain's aspects.")
     def aspect_corrections(self, domain: DomainName) -> list[ShownCorrection]:
@@ -178,7 +180,7 @@ class TeachingCommands(Session):
             "seeds": [{"name": name, "words": words} for name, words in lists.items()],
         }
 
-    def _correct(self, domain: str, correction: Correction) -> Corrected:
+    def _correct(self, domain: str, correction: AspectCorrection) -> Corrected:
         _outdate(self.db, domain)
         key = teaching.add_correction(self.db, domain, correction)
         return {"domain": domain, **_described(key, correction), "next": NEXT}
@@ -250,6 +252,6 @@ def _new_name(written: str) -> str:
     return name
 
 
-def _described(key: int, correction: Correction) -> ShownCorrection:
+def _described(key: int, correction: AspectCorrection) -> ShownCorrection:
     action, aspect, other, words = correction
     return {"id": key, "action": action, "aspect": aspect, "other": other, "words": list(words)}

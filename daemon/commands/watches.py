@@ -17,7 +17,7 @@ from topicloom.knowledge.paging import Page
 from topicloom.knowledge.signals import alerts, watches
 from topicloom.knowledge.signals.periods import latest_day
 from topicloom.knowledge.signals.results import AddedWatch, Alert, LookBack, Watch
-from topicloom.knowledge.signals.watches import Wanted
+from topicloom.knowledge.signals.watches import WatchTarget
 
 WatchName = Annotated[str, Help("The watch's name")]
 Words = Annotated[str, Help('Words that must all occur; also "a phrase", OR and -word')]
@@ -116,11 +116,11 @@ class WatchCommands(Session):
         today = datetime.now(UTC).date()
         return latest_day(self.db, domain, today) or today
 
-    def _wanted(self, query: str, bursts: bool, options: WatchOptions) -> Wanted:
+    def _wanted(self, query: str, bursts: bool, options: WatchOptions) -> WatchTarget:
         for name in options.keys() - WatchOptions.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         domain = options.get("domain")
-        return Wanted(
+        return WatchTarget(
             query,
             find_domain(self.db, domain) if domain else None,
             bursts,

@@ -13,7 +13,7 @@ from topicloom.daemon.intake.entries import Entry, payload_of
 from topicloom.daemon.intake.languages import UnreadableLanguageError
 from topicloom.daemon.intake.records import Validator, text_digest
 from topicloom.daemon.intake.reports import REASONS_SHOWN, IntakeTally
-from topicloom.daemon.intake.rules import Found, Rules, Source
+from topicloom.daemon.intake.rules import Rules, Source, Surveyed
 from topicloom.daemon.intake.schema import key_as_id
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import records, rejections
@@ -37,7 +37,7 @@ class Intake:
         kind: str,
         source: Source,
         rules: Rules,
-        found: Found,
+        found: Surveyed,
         settings: Settings,
         *,
         replace: bool = True,

@@ -23,7 +23,7 @@ from topicloom.daemon.intake.folders import files_in, read_documents
 from topicloom.daemon.intake.frames import rows_of
 from topicloom.daemon.intake.judging import Judge
 from topicloom.daemon.intake.reports import IntakeTally, SourceReport
-from topicloom.daemon.intake.rules import Found, Rules, Source
+from topicloom.daemon.intake.rules import Rules, Source, Surveyed
 from topicloom.daemon.intake.tables import Table, open_source, read_table
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.progress import progress_bar
@@ -55,7 +55,7 @@ class Ingestion:
         self._mapping: dict[str, dict[str, None]] = {}
         self._unused: dict[str, None] = {}
         self._first_records: list[Row] = []
-        self._found_for: dict[tuple[object, ...], Found] = {}  # by a file's columns
+        self._found_for: dict[tuple[object, ...], Surveyed] = {}  # by a file's columns
         self._earlier_rejections = rejections.newest_rejection(self.db)
 
     def read_files(self, paths: Sequence[Path], encoding: str | None) -> SourceReport:
@@ -76,7 +76,7 @@ class Ingestion:
             for folder, documents in folders:
                 source = Source(str(folder).encode("utf-8", "replace").decode())
                 entries = read_documents(folder, documents, encoding)
-                stores.append(partial(self._store, source, self.rules, Found(), entries))
+                stores.append(partial(self._store, source, self.rules, Surveyed(), entries))
             for store in stores:
                 store()
         return self._report()
@@ -134,7 +134,7 @@ class Ingestion:
 
         return store
 
-    def _judge(self, source: Source, table: Table, is_saved: bool) -> tuple[Rules, Found]:
+    def _judge(self, source: Source, table: Table, is_saved: bool) -> tuple[Rules, Surveyed]:
         """Files with the same columns, such as the parts of one export, get the same mapping."""
         rules, rest = replace(self.rules, from_cells=table.has_header), batches(table.entries)
         sample = next(rest, [])
@@ -143,7 +143,7 @@ class Ingestion:
         judge = Judge(
             self.kind, rules, source.name, self._tally, find_items, source.is_file, is_saved
         )
-        known = Found(self._found_for.get(shape, Found()).paths)
+        known = Surveyed(self._found_for.get(shape, Surveyed()).paths)
         self._found_for[shape] = judge.judge(sample, rest, known)
         return rules, self._found_for[shape]
 
@@ -151,7 +151,7 @@ class Ingestion:
         self,
         source: Source,
         rules: Rules,
-        found: Found,
+        found: Surveyed,
         entries: Iterable[Entry],
         progress: Callable[[], None] = lambda: None,
     ) -> None:

@@ -11,7 +11,7 @@ from topicloom.daemon.intake.dates import is_ambiguous
 from topicloom.daemon.intake.entries import Entry
 from topicloom.daemon.intake.records import Validator, missing
 from topicloom.daemon.intake.reports import IntakeTally
-from topicloom.daemon.intake.rules import Found, Rules
+from topicloom.daemon.intake.rules import Rules, Surveyed
 from topicloom.daemon.intake.scales import proven_order, with_scale
 from topicloom.daemon.intake.survey import Survey, long_text_column
 from topicloom.daemon.intake.values import unwrapped, value_at
@@ -35,7 +35,7 @@ class Judge:
     is_file: bool = False
     is_saved: bool = False  # whether it is in a file's format, as a request's body is
 
-    def judge(self, sample: list[Entry], rest: Iterable[list[Entry]], known: Found) -> Found:
+    def judge(self, sample: list[Entry], rest: Iterable[list[Entry]], known: Surveyed) -> Surveyed:
         """`rest` is read only if the sample leaves the scale or the order of dates open."""
         validator = self._validator(replace(known, long_text=None))
         planned = [validator.plan(e.content) for e in sample if isinstance(e.content, dict)]
@@ -54,7 +54,7 @@ class Judge:
             self._check_required(found, max((plan for plan, _ in planned), key=_width))
         return self._with_scale_and_order(found, sample, rest)
 
-    def _validator(self, found: Found) -> Validator:
+    def _validator(self, found: Surveyed) -> Validator:
         return Validator(self.kind, self.rules, found, "", IntakeTally())
 
     def _check_mapping(self, planned: list[tuple[Plan, Row]]) -> None:
@@ -66,13 +66,13 @@ class Judge:
                     raise UsageError(absent)
                 self.tally.note(absent)  # in JSON, a later record may have it
 
-    def _with_long_text(self, found: Found, planned: list[tuple[Plan, Row]]) -> Found:
+    def _with_long_text(self, found: Surveyed, planned: list[tuple[Plan, Row]]) -> Surveyed:
         named = "text" in self.rules.fields or any("text" in plan.fields for plan, _ in planned)
         if self.kind == "objects" or named or not (column := long_text_column(planned)):
             return found
         return replace(found, long_text=column, paths={"text": [], **found.paths})
 
-    def _check_required(self, found: Found, plan: Plan) -> None:
+    def _check_required(self, found: Surveyed, plan: Plan) -> None:
         mapped = self._validator(found).columns_of(plan)
         for group in REQUIRED[self.kind]:
             if mapped.keys().isdisjoint(group) and not (self.rules.domain and "domain" in group):
@@ -80,8 +80,8 @@ class Judge:
                 raise TopicloomError(f"{self.name} has {missing(hint, mapped, plan)}")
 
     def _with_scale_and_order(
-        self, found: Found, sample: list[Entry], rest: Iterable[list[Entry]]
-    ) -> Found:
+        self, found: Surveyed, sample: list[Entry], rest: Iterable[list[Entry]]
+    ) -> Surveyed:
         validator = self._validator(found)
 
         def values_of(field: str, entries: Iterable[Entry]) -> Iterator[tuple[object, Entry]]:

@@ -22,7 +22,7 @@ from topicloom.daemon.intake.entries import (
 )
 from topicloom.daemon.intake.languages import language_to_store
 from topicloom.daemon.intake.reports import IntakeTally
-from topicloom.daemon.intake.rules import Found, Rules
+from topicloom.daemon.intake.rules import Rules, Surveyed
 from topicloom.daemon.intake.schema import (
     as_cell,
     as_json,
@@ -57,7 +57,7 @@ class Validator:
     """
 
     def __init__(
-        self, kind: str, rules: Rules, found: Found, default_language: str, tally: IntakeTally
+        self, kind: str, rules: Rules, found: Surveyed, default_language: str, tally: IntakeTally
     ) -> None:
         check_fields(kind, rules.fields)
         if rules.domain is not None and (kind == "news" or not fold(rules.domain)):

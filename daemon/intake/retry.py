@@ -12,9 +12,9 @@ from topicloom.daemon.intake.admission import Intake
 from topicloom.daemon.intake.entries import TOO_LARGE, Entry, from_text
 from topicloom.daemon.intake.judging import Judge
 from topicloom.daemon.intake.kafka.messages import MessageReader
-from topicloom.daemon.intake.kafka.registry import Registry
+from topicloom.daemon.intake.kafka.registry import SchemaRegistry
 from topicloom.daemon.intake.reports import IntakeReport, IntakeTally
-from topicloom.daemon.intake.rules import Found, Rules, Source, topic_rules
+from topicloom.daemon.intake.rules import Rules, Source, Surveyed, topic_rules
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
 from topicloom.errors import UsageError
@@ -52,7 +52,7 @@ def retry(
     rewording = not mending.values and mending.record is None  # a reason is about what is kept
     if unknown := changes.fields.keys() - set().union(*FIELDS.values()):
         raise UsageError(f"{min(unknown)!r} is not a field of any kind of record")
-    tally, registry = IntakeTally(), Registry(settings.kafka)
+    tally, registry = IntakeTally(), SchemaRegistry(settings.kafka)
     own_times: set[float] = set()
     repeats: dict[str, Counter[bytes]] = defaultdict(Counter)
     with progress_bar("rejections", len(ids)) as advance:
@@ -105,12 +105,12 @@ def _intake(
 ) -> Intake:
     context, source = json.loads(row.context), Source(row.source)
     if "found" in context:
-        found = Found(**context["found"])
+        found = Surveyed(**context["found"])
         paths = {field: path for field, path in found.paths.items() if field not in rules.fields}
         found = replace(found, paths=paths)
     else:  # it was rejected before mappings were found from what records hold
         judge = Judge(row.kind, rules, source.name, tally, find_items=not has_objects(db))
-        found = judge.judge(entries, (), Found())
+        found = judge.judge(entries, (), Surveyed())
     return Intake(row.kind, source, rules, found, settings, replace=context["replace"], tally=tally)
 
 

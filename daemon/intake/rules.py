@@ -29,7 +29,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Found:
+class Surveyed:
     """What the records themselves showed.
 
     A record's default id is a hash of it as its columns' names have it. It depends on nothing

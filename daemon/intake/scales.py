@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from topicloom.daemon.intake.dates import DateOrder, possible_orders
 from topicloom.daemon.intake.ratings import STARS, written_rating
-from topicloom.daemon.intake.rules import Found
+from topicloom.daemon.intake.rules import Surveyed
 from topicloom.daemon.intake.values import present
 
 _ENOUGH = 10  # ratings, before the lack of any above 1 says anything
 
 
-def with_scale(found: Found, ratings: Counter[object], *, is_file: bool) -> tuple[Found, str]:
+def with_scale(found: Surveyed, ratings: Counter[object], *, is_file: bool) -> tuple[Surveyed, str]:
     """What the ratings show, and a note on it, which may be empty.
 
     On a scale of ten, rejecting the high ratings would still store the low ones wrongly. A few

@@ -20,7 +20,7 @@ from topicloom.daemon.intake.ratings import (
     verdict_of,
     written_rating,
 )
-from topicloom.daemon.intake.rules import Found, Rules
+from topicloom.daemon.intake.rules import Rules, Surveyed
 from topicloom.daemon.intake.samples import Column, add_cell, as_sampled, is_blank
 from topicloom.daemon.intake.values import WRAPPER_KEYS, unwrapped
 from topicloom.knowledge.database import Row
@@ -37,7 +37,7 @@ class Survey:
     """`planned` holds each record with the plan that its columns' names give."""
 
     def __init__(
-        self, kind: str, rules: Rules, planned: list[tuple[Plan, Row]], known: Found
+        self, kind: str, rules: Rules, planned: list[tuple[Plan, Row]], known: Surveyed
     ) -> None:
         self.kind, self.rules, self.known = kind, rules, known
         self.notes: list[str] = []
@@ -63,7 +63,7 @@ class Survey:
     def column(self, field: str) -> Column | None:
         return self.chosen.get(field, self._named.get(field))
 
-    def run(self, *, find_items: bool) -> Found:
+    def run(self, *, find_items: bool) -> Surveyed:
         """`known` with what was found added: a field that has a column keeps it."""
         if self.kind == "objects":
             self._find("id", samples.is_label, "identifies each")

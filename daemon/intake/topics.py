@@ -10,7 +10,7 @@ from topicloom.daemon.intake.entries import Entry
 from topicloom.daemon.intake.judging import Judge
 from topicloom.daemon.intake.records import Validator
 from topicloom.daemon.intake.reports import IntakeTally
-from topicloom.daemon.intake.rules import Found, Source, topic_rules
+from topicloom.daemon.intake.rules import Source, Surveyed, topic_rules
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import mappings, rejections
 from topicloom.knowledge.database import Database, Row
@@ -33,7 +33,7 @@ class TopicIntake(Intake):
         self._keys = set(self._state["keys"])
         self._find_items = not has_objects(db) and "objects" not in settings.kafka.topics.values()
         super().__init__(
-            kind, Source.of_topic(topic), rules, Found(**self._state["found"]), settings
+            kind, Source.of_topic(topic), rules, Surveyed(**self._state["found"]), settings
         )
 
     def check(self, entries: Iterable[Entry]) -> Checked:

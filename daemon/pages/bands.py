@@ -23,7 +23,7 @@ _MOST_BARS = 140
 _RUNS_OF_DAYS = {1: "a day", 7: "a week", 28: "in four weeks", 364: "in 52 weeks"}
 
 
-class Column(TypedDict):
+class SliceColumn(TypedDict):
     starts: str
     ends: str  # the day after its last
     n_articles: int
@@ -33,12 +33,12 @@ class Column(TypedDict):
 class Axis:
     """Time with no slices takes one empty column, so that a stray date cannot squeeze the rest."""
 
-    columns: list[Column | None]
+    columns: list[SliceColumn | None]
     per: str = "in a slice"  # what a column is, to follow "5 articles"
 
     @classmethod
-    def of(cls, slices: Sequence[Column]) -> "Axis":
-        columns: list[Column | None] = []
+    def of(cls, slices: Sequence[SliceColumn]) -> "Axis":
+        columns: list[SliceColumn | None] = []
         for i, row in enumerate(slices):
             columns += [None, row] if i and slices[i - 1]["ends"] != row["starts"] else [row]
         return cls(columns)
@@ -58,8 +58,8 @@ class Axis:
             if since <= day <= until:
                 totals[(date.fromisoformat(day).toordinal() - first) // step] += n
         edges = (date.fromordinal(day).isoformat() for day in (*range(first, end, step), end))
-        columns: list[Column | None] = [
-            Column(starts=starts, ends=ends, n_articles=totals[i])
+        columns: list[SliceColumn | None] = [
+            SliceColumn(starts=starts, ends=ends, n_articles=totals[i])
             for i, (starts, ends) in enumerate(pairwise(edges))
         ]
         return cls(columns, _RUNS_OF_DAYS[step])
@@ -135,7 +135,7 @@ class Axis:
     def readings(self, noun: str = "article") -> dict[int, str]:
         return {x: counted(row["n_articles"], noun) for x, row in self._held()}
 
-    def _held(self) -> list[tuple[int, Column]]:
+    def _held(self) -> list[tuple[int, SliceColumn]]:
         return [(x, row) for x, row in enumerate(self.columns) if row]
 
 

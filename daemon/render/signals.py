@@ -8,12 +8,12 @@ from topicloom.daemon.render.output import counted, for_markdown
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.signals.results import (
     DomainBrief,
+    DomainFigures,
     MovedStory,
     MovedTheme,
     NewsBrief,
     Signal,
     SignalInFull,
-    Standing,
     Watched,
 )
 
@@ -184,7 +184,7 @@ def _watches(watches: list[Watched]) -> Section:
     return Section("Watches", without_empty_columns(rows))
 
 
-def _standing(standing: Standing) -> str:
+def _standing(standing: DomainFigures) -> str:
     told = counted(standing["reviews"], "review")
     told += f" at {standing['rating']:.2f} stars" if standing["rating"] else ""
     share = standing["share_positive"]

@@ -11,7 +11,7 @@ from topicloom.knowledge.opinions.codes import OTHER, WHOLE_REVIEWS
 from topicloom.knowledge.opinions.cuts import Totals
 from topicloom.knowledge.opinions.results import SIDES, Statement, StatementKind, Summary
 from topicloom.knowledge.signals.results import Signal
-from topicloom.models.core.praise import LEAST_VOICES, Counts, best_and_worst, too_few
+from topicloom.models.core.praise import LEAST_VOICES, MentionCounts, best_and_worst, too_few
 from topicloom.models.opinions.trend import Movement
 from topicloom.models.ranking.effects import CountedTheme, costly
 from topicloom.models.ranking.types import FixFirst
@@ -60,7 +60,9 @@ def _of_everything(found: Findings) -> Iterator[Statement]:
         yield _advice(found, found.fix_first)
 
 
-def _likes(found: Findings, aspects: Mapping[str, Counts], best: str | None) -> Iterator[Statement]:
+def _likes(
+    found: Findings, aspects: Mapping[str, MentionCounts], best: str | None
+) -> Iterator[Statement]:
     liked = [name for name, counts in aspects.items() if counts.liked]
     for name in sorted(liked, key=lambda n: (n != best, -aspects[n].positive))[:_ASPECTS]:
         opening = "The best liked aspect is" if name == best else "People like"
@@ -70,7 +72,7 @@ def _likes(found: Findings, aspects: Mapping[str, Counts], best: str | None) -> 
 
 
 def _dislikes(
-    found: Findings, aspects: Mapping[str, Counts], worst: str | None
+    found: Findings, aspects: Mapping[str, MentionCounts], worst: str | None
 ) -> Iterator[Statement]:
     """After the worst, those with many complaints and a low share of praise."""
     disliked = {name: c.negative**2 / c.opinions for name, c in aspects.items() if c.disliked}
@@ -187,7 +189,7 @@ def _praise_change(found: Findings, aspect: int, move: Movement) -> Statement:
     return _statement("changed", text, name, since=move.since)
 
 
-def _score(counts: Counts) -> str:
+def _score(counts: MentionCounts) -> str:
     return f"{counted(counts.positive, 'praise')} and {counted(counts.negative, 'complaint')}"
 
 

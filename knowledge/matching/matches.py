@@ -12,7 +12,7 @@ BATCH = 5000  # keys per job
 Match = tuple[int, int | None, float]  # a review's key, its object's if any, and the confidence
 
 
-class Candidate(TypedDict):
+class MatchedObject(TypedDict):
     object_id: str
     name: str
     confidence: float
@@ -79,10 +79,10 @@ def stop_waiting(db: Database, keys: Sequence[int]) -> None:
 
 def candidates(
     db: Database, keys: Sequence[int], confidences: Sequence[float], sure_at: float
-) -> list[Candidate]:
+) -> list[MatchedObject]:
     """The objects with these keys, in order, less any that have gone since the fit."""
     return [
-        Candidate(
+        MatchedObject(
             object_id=id_,
             name=name,
             confidence=round(confidence, 4),

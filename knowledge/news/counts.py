@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.field_index import Mask
-from topicloom.knowledge.filters import PERIODS, Filter, Records
+from topicloom.knowledge.filters import PERIODS, Filter, RecordColumns
 from topicloom.knowledge.news.results import Group, SliceCount
 
-FILED = Records("articles", "filings.article", "filings.published", source="filings.source")
+FILED = RecordColumns("articles", "filings.article", "filings.published", source="filings.source")
 MOST_GROUPS = 1000  # of a field that is not a period
 _DRAWS = 10  # for each article of a sample
 _PRIME = 2_654_435_761  # so that its multiples meet no key twice

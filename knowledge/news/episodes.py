@@ -12,7 +12,7 @@ from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import texts
 from topicloom.knowledge.slicing import EPOCH
-from topicloom.models.news.types import BINS, Episode, Grouping, Sketches
+from topicloom.models.news.types import BINS, Episode, GroupedBatch, Sketches
 from topicloom.models.text.article_text import EncodedArticles
 
 # These bound a job's memory, whatever the size of its slice.
@@ -134,7 +134,7 @@ def of_events(db: Database, events: Iterable[int]) -> dict[int, Episode]:
     return {event: Episode(*episode) for event, *episode in rows}
 
 
-def save_grouping(db: Database, batch: Batch, grouping: Grouping) -> None:
+def save_grouping(db: Database, batch: Batch, grouping: GroupedBatch) -> None:
     """Nothing is stored if one of the articles has left meanwhile: the batch is read again."""
     keys = batch.known + batch.keys
     read = [*batch.keys, *{keys[i] for i in grouping.originals} - set(batch.keys)]
@@ -232,7 +232,7 @@ def save_joins(db: Database, border: str, pairs: Sequence[tuple[int, int]]) -> N
     db.run("DELETE FROM unjoined_borders WHERE day = ?", border)
 
 
-def _save_episodes(db: Database, batch: Batch, grouping: Grouping) -> dict[int, int]:
+def _save_episodes(db: Database, batch: Batch, grouping: GroupedBatch) -> dict[int, int]:
     """The episode of each group that changed. Of several that merged, the largest carries on."""
     ids: dict[int, int] = {}
     homes = dict(zip(batch.episodes, grouping.homes, strict=True))

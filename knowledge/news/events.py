@@ -22,7 +22,7 @@ _MOVED = """SELECT key, ifnull(leads_to, target) AS event, latest, max(correctio
     WHERE kind = 'article move' GROUP BY key"""
 
 
-class Report(NamedTuple):
+class EventMember(NamedTuple):
     """One of an event's articles."""
 
     key: int
@@ -83,7 +83,7 @@ def take_stale(db: Database) -> list[int]:
     return db.column("DELETE FROM stale_events RETURNING id")
 
 
-def reports(db: Database, events: Sequence[int]) -> Iterator[tuple[int, list[Report]]]:
+def reports(db: Database, events: Sequence[int]) -> Iterator[tuple[int, list[EventMember]]]:
     """Each event that has articles, with the earliest."""
     rows = db.execute(
         """SELECT value, articles.key, nullif(title, ''),
@@ -97,7 +97,7 @@ def reports(db: Database, events: Sequence[int]) -> Iterator[tuple[int, list[Rep
         [json.dumps(events), TELLING],
     )
     for event, own in groupby(rows, itemgetter(0)):
-        yield event, [Report._make(row[1:]) for row in own]
+        yield event, [EventMember._make(row[1:]) for row in own]
 
 
 def save_summaries(

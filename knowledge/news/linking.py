@@ -21,7 +21,7 @@ _WITH_TOPICS = """SELECT target, id FROM fits JOIN slice_fits ON fit = id
 
 
 @dataclass(frozen=True)
-class Span:
+class SlicesToLink:
     """The slices to link, from `since` on, after the window that leads up to them."""
 
     since: str
@@ -43,19 +43,19 @@ def anchors_unplaced(db: Database) -> bool:
     return bool(db.value(sql))
 
 
-def span_from(db: Database, since: str, reach: int) -> Span:
+def span_from(db: Database, since: str, reach: int) -> SlicesToLink:
     before = db.execute(f"{_WITH_TOPICS} AND target < ? ORDER BY 1 DESC LIMIT ?", [since, reach])
     after = db.execute(f"{_WITH_TOPICS} AND target >= ? ORDER BY 1", [since])
     fits = dict([*reversed(before.fetchall()), *after])
-    return Span(since, reach, list(fits), list(fits.values()))
+    return SlicesToLink(since, reach, list(fits), list(fits.values()))
 
 
-def latest_span(db: Database, n_slices: int) -> Span:
+def latest_span(db: Database, n_slices: int) -> SlicesToLink:
     latest = db.column(f"{_WITH_TOPICS} ORDER BY 1 DESC LIMIT ?", n_slices)
     return span_from(db, min(latest, default=EVER), 0)
 
 
-def load_span(db: Database, span: Span, *, by_words: bool) -> list[SliceTopics]:
+def load_span(db: Database, span: SlicesToLink, *, by_words: bool) -> list[SliceTopics]:
     """Topics by their word counts or their signatures; the window's with their chains."""
     column, days, slices = "word_counts" if by_words else "signatures", slice_days(db), []
     merged = dict(
@@ -76,7 +76,7 @@ def load_span(db: Database, span: Span, *, by_words: bool) -> list[SliceTopics]:
     return slices
 
 
-def save_linking(db: Database, span: Span, linking: Linking) -> None:
+def save_linking(db: Database, span: SlicesToLink, linking: Linking) -> None:
     """Replace all that linking had decided from `span.since` on, unless that must wait."""
     if span != span_from(db, span.since, span.reach) or anchors_unplaced(db):
         db.run("INSERT OR IGNORE INTO unlinked_slices VALUES (?)", span.since)

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
-from topicloom.models.core.praise import Counts
+from topicloom.models.core.praise import MentionCounts
 
 # Counted as if they were aspects: the review itself, which comes first in its string; a clause
 # that mentions no aspect; and each mention after a clause's first.
@@ -26,7 +26,7 @@ def code_of(aspect: Number, side: Number, harshest: Number) -> Number:
     return FIRST_CODE + 6 * (aspect - FURTHER) + 3 * harshest + side + 1  # type: ignore[operator, return-value]
 
 
-def count_codes(some: Iterable[Codes]) -> defaultdict[int, Counts]:
+def count_codes(some: Iterable[Codes]) -> defaultdict[int, MentionCounts]:
     """By aspect.
 
     >>> count_codes([chr(code_of(4, -1, 1)), pack_counts(chr(code_of(4, 1, 0)))])[4]
@@ -36,10 +36,10 @@ def count_codes(some: Iterable[Codes]) -> defaultdict[int, Counts]:
     for place, n in count_places(some).items():
         kinds[place // 6 + FURTHER][place % 6] = n
     counts = {
-        aspect: Counts(sum(n), n[2] + n[5], n[0] + n[3], sum(n[3:]), n[3])
+        aspect: MentionCounts(sum(n), n[2] + n[5], n[0] + n[3], sum(n[3:]), n[3])
         for aspect, n in kinds.items()
     }
-    return defaultdict(Counts, counts)
+    return defaultdict(MentionCounts, counts)
 
 
 def mention_codes(aspect: int, sides: Iterable[int]) -> list[str]:

@@ -17,15 +17,15 @@ from topicloom.knowledge.opinions.codes import OTHER
 from topicloom.knowledge.opinions.results import (
     SIDES,
     Clause,
+    NamedTheme,
     ReadReview,
     ReviewClause,
     Tally,
-    Theme,
     Transition,
 )
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.review_sections import clause_sections
-from topicloom.models.core.praise import Counts
+from topicloom.models.core.praise import MentionCounts
 
 
 class StoredTheme(NamedTuple):
@@ -35,11 +35,11 @@ class StoredTheme(NamedTuple):
     side: int
 
     @property
-    def described(self) -> Theme:
-        return Theme(id=self.id, aspect=self.aspect, label=self.label, side=SIDES[self.side])
+    def described(self) -> NamedTheme:
+        return NamedTheme(id=self.id, aspect=self.aspect, label=self.label, side=SIDES[self.side])
 
 
-def tally(counts: Counts) -> Tally:
+def tally(counts: MentionCounts) -> Tally:
     return Tally(
         mentions=counts.mentions,
         positive=counts.positive,

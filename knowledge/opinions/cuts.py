@@ -21,7 +21,7 @@ from topicloom.knowledge.opinions.selection import ALL as ALL
 from topicloom.knowledge.opinions.selection import ORDERED, Selection
 from topicloom.knowledge.opinions.tallies import Cohort
 from topicloom.knowledge.paging import Page
-from topicloom.models.core.praise import Counts, total
+from topicloom.models.core.praise import MentionCounts, total
 from topicloom.models.ranking.effects import CountedTheme
 
 Answer = TypeVar("Answer")
@@ -29,11 +29,13 @@ Answer = TypeVar("Answer")
 
 @dataclass
 class Totals:
-    counts: defaultdict[int, Counts] = field(default_factory=lambda: defaultdict(Counts))
+    counts: defaultdict[int, MentionCounts] = field(
+        default_factory=lambda: defaultdict(MentionCounts)
+    )
     rating: float | None = None  # the mean
 
     @property
-    def overall(self) -> Counts:
+    def overall(self) -> MentionCounts:
         return self.counts[WHOLE_REVIEWS]
 
     @property
@@ -46,7 +48,7 @@ class Totals:
         clauses = mentions - self.counts[FURTHER].mentions + self.counts[OTHER].mentions
         return self.counts[OTHER].mentions / clauses if clauses else None
 
-    def named(self, names: Iterable[str]) -> dict[str, Counts]:
+    def named(self, names: Iterable[str]) -> dict[str, MentionCounts]:
         return {name: self.counts[aspect] for aspect, name in enumerate(names)}
 
 
@@ -95,7 +97,7 @@ class Cut:
         months = self._months.get(ALL, {}).values()
         aspects = {aspect for totals in months for aspect in totals.counts}
         counts = {k: total(totals.counts[k] for totals in months) for k in aspects}
-        return Totals(defaultdict(Counts, counts), _mean_rating(self._cohorts.get(ALL, ())))
+        return Totals(defaultdict(MentionCounts, counts), _mean_rating(self._cohorts.get(ALL, ())))
 
     def totals(
         self,

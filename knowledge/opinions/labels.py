@@ -11,7 +11,7 @@ from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, code_of
 from topicloom.knowledge.opinions.tallies import settle
-from topicloom.knowledge.tokens import Reviews, load_reviews
+from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.opinions.types import NO_ASPECT, ClauseLabels, sides
 from topicloom.models.text.review_text import ReviewText
@@ -141,6 +141,6 @@ def unlabelled_batches(db: Database) -> list[tuple[str, int]]:
     return db.execute(sql, [BATCH]).fetchall()
 
 
-def load_unlabelled(db: Database, domain: str, first: int) -> Reviews:
+def load_unlabelled(db: Database, domain: str, first: int) -> TokenisedReviews:
     batch = "SELECT key FROM unlabelled_reviews WHERE domain = ? AND key >= ? ORDER BY key LIMIT ?"
     return load_reviews(db, f"key IN ({batch})", domain, first, BATCH)

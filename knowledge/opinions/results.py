@@ -84,14 +84,14 @@ class Aspects(TypedDict):
     groups: NotRequired[list[GroupTally]]
 
 
-class Theme(TypedDict):
+class NamedTheme(TypedDict):
     id: int
     aspect: str | None
     label: str
     side: Side
 
 
-class ThemeRow(Grouped, Theme):
+class ThemeRow(Grouped, NamedTheme):
     """`share` is of the reviews, and `effect` is `rating` less that of the other reviews."""
 
     reviews: int
@@ -123,7 +123,7 @@ class Mentions(TypedDict):
 
     domain: str
     aspect: str | None
-    theme: Theme | None
+    theme: NamedTheme | None
     side: Side | None
     n_mentions: int
     n_reviews: int | None
@@ -163,7 +163,7 @@ class ComparedAspect(TypedDict):
     better: str | None
 
 
-class ComparedTheme(Theme):
+class ComparedTheme(NamedTheme):
     """One that is clearly `commoner` on one side. `a` and `b` are the reviews that say it."""
 
     a: int

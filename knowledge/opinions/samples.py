@@ -1,7 +1,7 @@
 """The reviews that a fit reads. Their number is bounded, and with it the fit's memory."""
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.tokens import Reviews, load_reviews
+from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
 
 MOST_REVIEWS = 30_000
 
@@ -10,17 +10,17 @@ def n_reviews(db: Database, domain: str) -> int:
     return int(db.value("SELECT n_reviews FROM domains WHERE name = ?", domain))
 
 
-def sample_reviews(db: Database, domain: str) -> Reviews:
+def sample_reviews(db: Database, domain: str) -> TokenisedReviews:
     """All of a domain, or reviews evenly spaced in order of id."""
     return _sample(db, domain, "1")
 
 
-def sample_teachers(db: Database, domain: str) -> Reviews:
+def sample_teachers(db: Database, domain: str) -> TokenisedReviews:
     """Of the reviews that have a rating, pros or cons."""
     return _sample(db, domain, "coalesce(rating, pros, cons) NOTNULL", texts=False)
 
 
-def _sample(db: Database, domain: str, condition: str, *, texts: bool = True) -> Reviews:
+def _sample(db: Database, domain: str, condition: str, *, texts: bool = True) -> TokenisedReviews:
     if n_reviews(db, domain) <= MOST_REVIEWS:
         return load_reviews(db, f"domain = ? AND {condition}", domain, texts=texts)
     spaced = f"""SELECT key FROM (

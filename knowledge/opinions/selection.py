@@ -10,14 +10,16 @@ from functools import cached_property
 from typing import Any
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.filters import PERIODS, Filter, Records
+from topicloom.knowledge.filters import PERIODS, Filter, RecordColumns
 from topicloom.knowledge.opinions import tallies
 from topicloom.knowledge.opinions.tallies import Cohort
 
 ALL = ""  # the one group, where there is no field to group by
 ORDERED = (*PERIODS, "stars", "rating")  # the fields whose values have an order
 _TALLIED = set(ORDERED) - {"day", "week"}
-_COLUMNS = Records("reviews", "labelled.review", "labelled.day", "labelled.item", "labelled.rating")
+_COLUMNS = RecordColumns(
+    "reviews", "labelled.review", "labelled.day", "labelled.item", "labelled.rating"
+)
 _DAY, _LONGEST_MONTH = timedelta(1), timedelta(31)
 _JOINED = "group_concat(codes, '') AS codes, group_concat(theme_codes, '') AS theme_codes"
 

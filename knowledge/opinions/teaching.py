@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterable
 
 from topicloom.knowledge.database import Database
-from topicloom.models.opinions.corrections import Correction, Example
+from topicloom.models.opinions.corrections import AspectCorrection, Example
 
 
-def load_corrections(db: Database, domain: str) -> dict[int, Correction]:
+def load_corrections(db: Database, domain: str) -> dict[int, AspectCorrection]:
     """By id, in the order in which they apply."""
     sql = """SELECT id, action, aspect, other, words FROM aspect_corrections
         WHERE domain = ? ORDER BY id"""
     return {
-        key: Correction(action, aspect, other, tuple(json.loads(words)))
+        key: AspectCorrection(action, aspect, other, tuple(json.loads(words)))
         for key, action, aspect, other, words in db.execute(sql, [domain])
     }
 
 
-def add_correction(db: Database, domain: str, correction: Correction) -> int:
+def add_correction(db: Database, domain: str, correction: AspectCorrection) -> int:
     sql = "INSERT INTO aspect_corrections VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
     return int(db.value(sql, domain, *correction[:3], json.dumps(correction.words)))
 

@@ -12,8 +12,8 @@ from topicloom.knowledge.integration import reviews_about
 from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.labels import unpack
-from topicloom.knowledge.tokens import Reviews, load_reviews
-from topicloom.models.ranking.opinions import OverallScores, Remarks
+from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
+from topicloom.models.ranking.opinions import AspectRemarks, OverallScores
 from topicloom.models.ranking.weighing import Labelled
 
 _SAMPLE = 1000  # reviews; enough to tell which words name the thing reviewed
@@ -37,14 +37,16 @@ def load_labelled(db: Database, domain: str) -> Labelled | None:
     return Labelled(
         current.names,
         current.seeded(),
-        Remarks(said.reviews[at], said.aspects[at, place], said.polarity[at], said.confidence[at]),
+        AspectRemarks(
+            said.reviews[at], said.aspects[at, place], said.polarity[at], said.confidence[at]
+        ),
         OverallScores.of(np.array(ratings, float), np.array(overall, float)),
         items,
         load_reviews(db, "key IN (SELECT value FROM json_each(?))", sample, texts=False).text,
     )
 
 
-def load_text(db: Database, domain: str) -> Reviews:
+def load_text(db: Database, domain: str) -> TokenisedReviews:
     reviews = reviews_about(db, domain, Filter())
     if not reviews.ids:
         raise NotFoundError(

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.field_index import Mask
-from topicloom.knowledge.filters import Filter, Records
+from topicloom.knowledge.filters import Filter, RecordColumns
 from topicloom.knowledge.news.counts import FILED, Scope
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
 
-_REVIEWS = Records.reviews()
+_REVIEWS = RecordColumns.reviews()
 
 
 class Counted(NamedTuple):
@@ -120,7 +120,7 @@ def found_reviews(db: Database, keys: Sequence[int]) -> list[FoundReview]:
 
 def _tally(
     db: Database,
-    records: Records,
+    records: RecordColumns,
     matching: tuple[str, dict[str, object]],
     columns: Mapping[str, str],
     by: str | None,

@@ -15,9 +15,9 @@ from topicloom.knowledge.signals.periods import Period, history_of
 from topicloom.knowledge.vocabulary import INT32, from_blobs, localise
 from topicloom.models.core.arrays import starts_of
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.signals.bursts import Timeline
+from topicloom.models.signals.bursts import AgedRecords
 from topicloom.models.signals.news import News
-from topicloom.models.signals.reviews import Reviews
+from topicloom.models.signals.reviews import PeriodReviews
 from topicloom.models.signals.types import PARAMS
 
 Origin = TypeVar("Origin", bound=Hashable)
@@ -55,7 +55,7 @@ def load_news(db: Database, period: Period) -> tuple[list[int], News]:
     )
 
 
-def load_reviews(current: CurrentOpinions, period: Period) -> tuple[list[int], Reviews]:
+def load_reviews(current: CurrentOpinions, period: Period) -> tuple[list[int], PeriodReviews]:
     """With each review's key. A review that was posted several times counts once."""
     db, history = current.db, history_of(current.domain, period)
     now = _spread(_review_keys(current, period, -1), PARAMS.most_reviews)
@@ -78,7 +78,7 @@ def load_reviews(current: CurrentOpinions, period: Period) -> tuple[list[int], R
     timeline, origins = _timeline(period, days, items)
     labels = [theme.label for theme in current.themes]
     table = np.array(complaints, int).reshape(-1, 2)
-    return keys.tolist(), Reviews(timeline, read, origins, current.names, labels, table)
+    return keys.tolist(), PeriodReviews(timeline, read, origins, current.names, labels, table)
 
 
 def record_ids(db: Database, table: Table, keys: Sequence[int]) -> dict[int, str]:
@@ -117,11 +117,11 @@ def _spread(keys: list[int], most: int) -> list[int]:
 
 def _timeline(
     period: Period, published: Sequence[str], origins: Sequence[Origin]
-) -> tuple[Timeline, list[Origin]]:
+) -> tuple[AgedRecords, list[Origin]]:
     numbers = {origin: i for i, origin in enumerate(dict.fromkeys(origins))}
     ages = [(period.until - date.fromisoformat(time[:10])).days for time in published]
     numbered = np.array([numbers[origin] for origin in origins], int)
-    return Timeline(np.array(ages, int), numbered, period.days), list(numbers)
+    return AgedRecords(np.array(ages, int), numbered, period.days), list(numbers)
 
 
 def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> list[tuple[Any, ...]]:

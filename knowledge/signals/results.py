@@ -5,7 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from topicloom.knowledge.news.results import Event
-from topicloom.knowledge.opinions.results import Theme
+from topicloom.knowledge.opinions.results import NamedTheme
 from topicloom.knowledge.search.results import MatchCount
 from topicloom.models.ranking.types import FixFirst
 from topicloom.models.signals.types import Kind
@@ -154,7 +154,7 @@ class NewsBrief(TypedDict):
     watches: list[Watched]
 
 
-class Standing(TypedDict):
+class DomainFigures(TypedDict):
     since: str
     until: str
     reviews: int
@@ -162,7 +162,7 @@ class Standing(TypedDict):
     share_positive: float | None
 
 
-class MovedTheme(Theme):
+class MovedTheme(NamedTheme):
     reviews: int
     expected: float  # had its earlier share held
 
@@ -178,9 +178,9 @@ class ToFix(FixFirst):
     complaint: str | None  # an aspect's costliest theme
 
 
-class DomainBrief(Standing):
+class DomainBrief(DomainFigures):
     domain: str
-    before: Standing  # the days that it is compared with
+    before: DomainFigures  # the days that it is compared with
     note: str | None
     signals: list[Signal]
     moved: list[MovedAspect]

@@ -26,7 +26,7 @@ _WAITING = {
 }
 
 
-class Wanted(NamedTuple):
+class WatchTarget(NamedTuple):
     """What a watch looks for."""
 
     query: str
@@ -44,10 +44,10 @@ class Saved(NamedTuple):
     id: int
     name: str
     checked_key: int
-    wanted: Wanted
+    wanted: WatchTarget
 
 
-def add(db: Database, name: str, wanted: Wanted, now: float) -> str:
+def add(db: Database, name: str, wanted: WatchTarget, now: float) -> str:
     """Returns the name as it is kept. No record that is stored by now will be new to it."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
@@ -137,7 +137,7 @@ def _saved(db: Database, rest: str, *values: object) -> list[Saved]:
         values,
     )
     return [
-        Saved(id_, name, key, Wanted(query, domain, bool(bursts), language, _filter(stored)))
+        Saved(id_, name, key, WatchTarget(query, domain, bool(bursts), language, _filter(stored)))
         for id_, name, key, query, domain, bursts, language, stored in rows
     ]
 

@@ -10,7 +10,7 @@ LEAST_VOICES = 3  # reviews that it must come from
 RARE = 0.02  # an aspect with fewer opinions than this for each review is neither best nor worst
 
 
-class Counts(NamedTuple):
+class MentionCounts(NamedTuple):
     """Of one aspect, in some reviews."""
 
     mentions: int = 0
@@ -44,14 +44,17 @@ class Counts(NamedTuple):
         return enough and self.positive < PLEASES * self.opinions
 
 
-def total(counts: Iterable[Counts]) -> Counts:
-    return Counts(*map(sum, zip(*counts, strict=True)))
+def total(counts: Iterable[MentionCounts]) -> MentionCounts:
+    return MentionCounts(*map(sum, zip(*counts, strict=True)))
 
 
-def best_and_worst(aspects: Mapping[str, Counts], n_reviews: int) -> tuple[str | None, str | None]:
+def best_and_worst(
+    aspects: Mapping[str, MentionCounts], n_reviews: int
+) -> tuple[str | None, str | None]:
     """The liked aspect with the highest share of praise, and the disliked one with the lowest.
 
-    >>> best_and_worst({"lid": Counts(17, 0, 17, 17, 17), "jar": Counts(9, 4, 5, 9, 5)}, 30)
+    >>> lid, jar = MentionCounts(17, 0, 17, 17, 17), MentionCounts(9, 4, 5, 9, 5)
+    >>> best_and_worst({"lid": lid, "jar": jar}, 30)
     (None, 'lid')
     """
     if n_reviews < LEAST_REVIEWS:

@@ -12,7 +12,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.vectors import aligned_copy
 from topicloom.models.lda.cvb0 import WHOLE, Resources, Shares, Update
 from topicloom.models.lda.params import DEFAULTS, Params
-from topicloom.models.lda.shards import Counts, infer
+from topicloom.models.lda.shards import ExpectedCounts, infer
 from topicloom.models.topics.result import Topics
 
 MOST_TOPICS = 5000
@@ -42,7 +42,9 @@ def fit_lda(
             resources = Resources(np.random.default_rng(seed), pool, threads, params)
             counts = infer(corpus, int(n_topics), Update(alpha, beta), resources)
     else:
-        counts = Counts(np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0)
+        counts = ExpectedCounts(
+            np.zeros((n_words, n_topics)), np.zeros((corpus.n_documents, n_topics)), 0
+        )
     sizes = np.maximum(counts.by_document.sum(axis=0, dtype=np.float64), 0) / WHOLE
     topic_word, doc_topic = _smoothed(counts.by_word.T, beta), _smoothed(counts.by_document, alpha)
     return Topics(corpus.vocabulary, topic_word, doc_topic, sizes, counts.passes)

@@ -20,7 +20,7 @@ BYTES_BESIDE_SHARES = 32  # for each token
 
 
 @dataclass(frozen=True)
-class Counts:
+class ExpectedCounts:
     """Expected counts in units of a share, with a column for each topic."""
 
     by_word: Floats  # (words, topics)
@@ -28,7 +28,7 @@ class Counts:
     passes: int
 
 
-def infer(corpus: Corpus, n_topics: int, published: Update, resources: Resources) -> Counts:
+def infer(corpus: Corpus, n_topics: int, published: Update, resources: Resources) -> ExpectedCounts:
     needed = len(corpus.tokens) * (width_for(n_topics, resources.params) + BYTES_BESIDE_SHARES)
     if needed > MOST_BYTES:
         # Smaller than a whole fit, to leave room for a second table of words.
@@ -36,7 +36,7 @@ def infer(corpus: Corpus, n_topics: int, published: Update, resources: Resources
         return _infer_by_shards(corpus, shards, n_topics, published, resources)
     fit = search(corpus, n_topics, published, resources)
     fit.converge(published)
-    return Counts(
+    return ExpectedCounts(
         fit.by_word.compress(fit.live, axis=1),
         fit.by_document.compress(fit.live, axis=1),
         fit.passes,
@@ -57,7 +57,7 @@ def _infer_by_shards(
     n_topics: int,
     published: Update,
     resources: Resources,
-) -> Counts:
+) -> ExpectedCounts:
     first = search(corpus.select(np.concatenate(shards[-2:])), n_topics, published, resources)
     by_word, live = first.by_word, first.live
     del first  # its shares fill the budget
@@ -91,4 +91,4 @@ def _infer_by_shards(
         by_word -= outgoing
         visit(documents)
     passes = (len(scores) + 1) * (len(updates) + 1)
-    return Counts(by_word[:, :n_topics], by_document[:, :n_topics], passes)
+    return ExpectedCounts(by_word[:, :n_topics], by_document[:, :n_topics], passes)

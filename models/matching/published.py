@@ -10,11 +10,11 @@ import numpy as np
 from topicloom.models.core.arrays import Floats, Ints, look_up, starts_of
 from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
 from topicloom.models.matching.matcher import entries_of
-from topicloom.models.matching.terms import Tally, terms_of
+from topicloom.models.matching.terms import TermCounts, terms_of
 
 ALPHA = 0.002  # the share of a review's words that come from its object's text
 
-Weigher = Callable[[Tally, Examples], Floats]
+Weigher = Callable[[TermCounts, Examples], Floats]
 
 
 def rlm_weight(own: Floats, generic: Floats, alpha: float = ALPHA) -> Floats:
@@ -22,7 +22,7 @@ def rlm_weight(own: Floats, generic: Floats, alpha: float = ALPHA) -> Floats:
     return np.asarray(np.log1p(alpha / (1 - alpha) * own / generic))
 
 
-def rlm(objects: Tally, examples: Examples) -> Floats:
+def rlm(objects: TermCounts, examples: Examples) -> Floats:
     words = terms_of(examples.texts, pairs=False, repeats=True)
     used = words.tally(np.zeros(len(words), np.int8))
     size = len(np.union1d(used.terms, objects.terms))
@@ -37,14 +37,14 @@ def rlm(objects: Tally, examples: Examples) -> Floats:
     return rlm_weight(own, generic[objects.term])
 
 
-def tfidf_plus(objects: Tally, examples: Examples) -> Floats:
+def tfidf_plus(objects: TermCounts, examples: Examples) -> Floats:
     """Reviews are the documents."""
     words = terms_of(examples.texts, pairs=False)
     holding = words.tally(np.zeros(len(words), np.int8)).total(objects.terms)
     return np.asarray(np.log((len(words) + 1) / (holding + 1))[objects.term])
 
 
-def tfidf(objects: Tally, examples: Examples) -> Floats:
+def tfidf(objects: TermCounts, examples: Examples) -> Floats:
     """Objects are the documents."""
     size = objects.objects.max(initial=0) + 1
     return np.asarray(np.log((size + 1) / (objects.spread + 1))[objects.term])

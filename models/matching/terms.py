@@ -39,15 +39,15 @@ class Terms:
         taken, starts = take_runs(self.starts, texts)
         return type(self)(self.hashes[taken], starts)
 
-    def tally(self, groups: Ints) -> "Tally":
+    def tally(self, groups: Ints) -> "TermCounts":
         """Count each term in each group, given each text's group."""
         cells = self.hashes << _TEXT_BITS | groups[owners(self.starts)]
         cells.sort()
         starts = runs_of(cells)
-        return Tally(cells[starts[:-1]], np.diff(starts).astype(np.float32))
+        return TermCounts(cells[starts[:-1]], np.diff(starts).astype(np.float32))
 
 
-class Tally:
+class TermCounts:
     """Counts of (term, object), in that order."""
 
     def __init__(self, cells: Ints, counts: np.ndarray) -> None:

@@ -16,8 +16,8 @@ from topicloom.models.matching.matcher import (
     chances,
 )
 from topicloom.models.matching.params import PARAMS
-from topicloom.models.matching.terms import Tally, terms_of
-from topicloom.models.matching.weights import ReviewLanguage, Usage, described, learned
+from topicloom.models.matching.terms import TermCounts, terms_of
+from topicloom.models.matching.weights import ObjectUsage, ReviewLanguage, described, learned
 
 NAME = "profiles"
 
@@ -43,7 +43,7 @@ class _Indexer:
         self.names = terms_of(catalogue.names).tally(each)
         attributes = terms_of(catalogue.attributes).tally(each)
         unnamed = ~np.isin(attributes.cells, self.names.cells, assume_unique=True)
-        self.attributes = Tally(attributes.cells[unnamed], attributes.counts[unnamed])
+        self.attributes = TermCounts(attributes.cells[unnamed], attributes.counts[unnamed])
         numbers = {name: i for i, name in enumerate(sorted({"", *catalogue.domains}))}
         domain = np.array([numbers[name] for name in catalogue.domains], np.int32)
         self.domains = np.array(list(numbers)), domain
@@ -57,7 +57,7 @@ class _Indexer:
         objects, size = self.objects[attributed], len(self.domains[1])
         counts = np.bincount(objects, minlength=size)
         said = self.reviews.select(attributed).tally(objects)
-        usage = Usage(self.language, said, counts)
+        usage = ObjectUsage(self.language, said, counts)
         sources = [
             described(self.names, usage, PARAMS.name_rate),
             described(self.attributes, usage, PARAMS.attribute_rate),

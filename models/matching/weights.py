@@ -14,7 +14,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, look_up
 from topicloom.models.matching.params import PARAMS
-from topicloom.models.matching.terms import Tally
+from topicloom.models.matching.terms import TermCounts
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class TermWeights:
 
 @dataclass(frozen=True)
 class ReviewLanguage:
-    anywhere: Tally  # reviews that hold each term, as if about one object
+    anywhere: TermCounts  # reviews that hold each term, as if about one object
     n_reviews: int
     stop_words: Ints
 
@@ -39,13 +39,13 @@ class ReviewLanguage:
 
 
 @dataclass(frozen=True)
-class Usage:
+class ObjectUsage:
     language: ReviewLanguage
-    attributed: Tally  # reviews of each object that hold each term
+    attributed: TermCounts  # reviews of each object that hold each term
     per_object: Ints  # attributed reviews of each object
 
 
-def described(text: Tally, usage: Usage, mention_rate: float) -> TermWeights:
+def described(text: TermCounts, usage: ObjectUsage, mention_rate: float) -> TermWeights:
     """The review language model, with each term's rate of mention learned."""
     strength = PARAMS.mention_strength
     n_objects, n_attributed = len(usage.per_object), usage.per_object.sum()
@@ -66,7 +66,7 @@ def described(text: Tally, usage: Usage, mention_rate: float) -> TermWeights:
     return _kept(text, weight > 0, odds.astype(np.float16)[text.term], rarity, share)
 
 
-def learned(usage: Usage) -> TermWeights:
+def learned(usage: ObjectUsage) -> TermWeights:
     """Each object's own language: landmarks, nicknames, members of staff, known faults."""
     said = usage.attributed
     totals = said.per_term(said.counts)
@@ -86,7 +86,7 @@ def learned(usage: Usage) -> TermWeights:
     return _kept(said, (odds > 0) | (weight > 0), odds, surprise / said.spread, cosine)
 
 
-def _own_share(said: Tally, totals: Floats, expected: Floats) -> Floats:
+def _own_share(said: TermCounts, totals: Floats, expected: Floats) -> Floats:
     """The share of each term's uses that its object explains, by deleted estimation.
 
     Each use is left out in turn, and predicted either by the objects of the term's other uses or
@@ -106,7 +106,9 @@ def _own_share(said: Tally, totals: Floats, expected: Floats) -> Floats:
     return share
 
 
-def _kept(tally: Tally, kept: Mask, odds: Floats, rarity: Floats, share: Floats) -> TermWeights:
+def _kept(
+    tally: TermCounts, kept: Mask, odds: Floats, rarity: Floats, share: Floats
+) -> TermWeights:
     term = tally.term[kept]
     columns = [odds[kept], rarity.astype(np.float16)[term], share[kept]]
     return TermWeights(

@@ -23,7 +23,7 @@ from topicloom.models.news.products import Sparse, arrays_of, products
 from topicloom.models.news.types import (
     TERM,
     Episode,
-    Grouping,
+    GroupedBatch,
     Member,
     Sketches,
 )
@@ -40,7 +40,7 @@ def group_articles(
     episodes: Sequence[Episode],
     known: Sketches,
     language: str,
-) -> Grouping:
+) -> GroupedBatch:
     """Add articles, published at these times in days, to the episodes so far.
 
     `known` sketches the earlier articles that they may copy.
@@ -52,7 +52,7 @@ def group_articles(
     terms, names = read_openings([articles[i] for i in distinct], language)
     alone = [Episode(own, 1, times[i]) for i, own in zip(distinct, terms, strict=True)]
     if not alone:
-        return Grouping(sketches, originals.tolist(), {}, list(range(len(episodes))), {})
+        return GroupedBatch(sketches, originals.tolist(), {}, list(range(len(episodes))), {})
     space = _Space([*episodes, *alone])
     groups, homes = _agglomerate(space.groups, np.arange(len(alone)) + len(episodes))
     own = homes[len(episodes) :]
@@ -60,7 +60,7 @@ def group_articles(
     centrality = vectors.multiply(unit(groups.sums)[own]).sum(axis=1).astype(float).round(3)
     changed = np.union1d(own, np.flatnonzero(np.bincount(homes) > 1))
     members = map(Member, own.tolist(), centrality.tolist(), names)
-    return Grouping(
+    return GroupedBatch(
         sketches,
         originals.tolist(),
         dict(zip(distinct, members, strict=True)),

@@ -35,7 +35,7 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grouping:
+class GroupedBatch:
     """A batch of articles, added to the episodes so far. Groups are numbered from 0."""
 
     sketches: Sketches

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from topicloom.models.core.arrays import Ints
-from topicloom.models.opinions.corrections import Correction, corrected_names
+from topicloom.models.opinions.corrections import AspectCorrection, corrected_names
 from topicloom.models.opinions.types import (
     NO_ASPECT,
     TOP_WORDS,
@@ -25,7 +25,7 @@ _NUMBERS = "corrected_numbers"  # among the parameters: each aspect's new number
 
 
 def correct(
-    fit: OpinionFit, found: Outline, corrections: Sequence[Correction]
+    fit: OpinionFit, found: Outline, corrections: Sequence[AspectCorrection]
 ) -> tuple[OpinionFit, Outline]:
     """The fit's parameters gain what `renumbered` needs to correct later labels."""
     called = corrected_names(found.names, corrections)
@@ -82,7 +82,7 @@ def _merged(aspects: Sequence[Aspect], sizes: Ints) -> Aspect:
 
 
 def _corrected_evidence(
-    evidence: Sequence[KnownAspect], corrections: Sequence[Correction]
+    evidence: Sequence[KnownAspect], corrections: Sequence[AspectCorrection]
 ) -> tuple[KnownAspect, ...]:
     """Merged aspects' words take turns, so that each one's first words stay among the leading."""
     called = corrected_names((aspect.name for aspect in evidence), corrections)

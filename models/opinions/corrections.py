@@ -8,7 +8,7 @@ OTHER = "other"  # what people call no aspect
 Action = Literal["rename", "merge", "hide", "add"]
 
 
-class Correction(NamedTuple):
+class AspectCorrection(NamedTuple):
     action: Action
     aspect: str  # as it was called when the correction was made
     other: str | None = None  # its new name, or the aspect that it joins
@@ -24,7 +24,7 @@ class Example(NamedTuple):
 
 
 def corrected_names(
-    names: Iterable[str], corrections: Sequence[Correction]
+    names: Iterable[str], corrections: Sequence[AspectCorrection]
 ) -> dict[str, str | None]:
     """What each aspect is called after the corrections; None if it is hidden.
 

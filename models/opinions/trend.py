@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from topicloom.models.core.changes import Count, Key, compare, discoveries
-from topicloom.models.core.praise import LEAST_VOICES, Counts, total
+from topicloom.models.core.praise import LEAST_VOICES, MentionCounts, total
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPANS = 8
@@ -20,7 +20,7 @@ def period_of(month: str, length: str) -> str:
     return {"month": month, "quarter": quarter, "year": month[:4]}[length]
 
 
-class Timeline(NamedTuple):
+class MonthSpans(NamedTuple):
     """Months in order, dealt into a few spans of about equal numbers of reviews."""
 
     spans: list[list[str]]
@@ -44,7 +44,7 @@ class Timeline(NamedTuple):
         return lately, then
 
 
-def praise_line(series: Sequence[Counts]) -> str | None:
+def praise_line(series: Sequence[MentionCounts]) -> str | None:
     """A bar per span, as high as its share of praise; a dot where there is too little."""
     return _bars([c.share if c.opinions >= LEAST_VOICES else None for c in series])
 
@@ -60,10 +60,12 @@ def _bars(heights: Sequence[float | None]) -> str | None:
     return bars if len(bars.replace("·", "")) > 1 else None
 
 
-def clearly_better(pairs: Mapping[Key, tuple[Counts, Counts]]) -> dict[Key, int]:
+def clearly_better(pairs: Mapping[Key, tuple[MentionCounts, MentionCounts]]) -> dict[Key, int]:
     """1 where the first's share of praise is clearly higher, and -1 where the second's is."""
 
-    def trials(counts: Counts) -> Count:  # a review's mentions of one aspect are seldom independent
+    def trials(
+        counts: MentionCounts,
+    ) -> Count:  # a review's mentions of one aspect are seldom independent
         n = min(counts.opinions, counts.reviews)
         return Count(round(n * (counts.share or 0)), n)
 
@@ -101,12 +103,14 @@ class Movement(NamedTuple):
 
 
 def praise_movements(
-    months: Mapping[str, Mapping[Key, Counts]], reviews: Mapping[str, int], keys: Sequence[Key]
+    months: Mapping[str, Mapping[Key, MentionCounts]],
+    reviews: Mapping[str, int],
+    keys: Sequence[Key],
 ) -> dict[Key, Movement]:
     """From each month's counts by key, and its number of reviews."""
-    timeline = Timeline.of(reviews)
+    timeline = MonthSpans.of(reviews)
 
-    def over(some: Sequence[str], key: Key) -> Counts:
+    def over(some: Sequence[str], key: Key) -> MentionCounts:
         return total(months[month][key] for month in some)
 
     lately, then = timeline.parts
@@ -127,7 +131,7 @@ def theme_movements(
     months: Mapping[str, Mapping[Key, int]], reviews: Mapping[str, int], keys: Sequence[Key]
 ) -> dict[Key, Movement]:
     """From how many of each month's reviews say each theme, and its number of reviews."""
-    timeline = Timeline.of(reviews)
+    timeline = MonthSpans.of(reviews)
 
     def over(some: Sequence[str]) -> dict[Key, Count]:
         said, n_reviews = Counter[Key](), sum(reviews[month] for month in some)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from topicloom.models.core.praise import LEAST_REVIEWS, Counts
+from topicloom.models.core.praise import LEAST_REVIEWS, MentionCounts
 from topicloom.models.ranking.effects import CountedTheme, costly
 from topicloom.models.ranking.types import (
     PARAMS,
@@ -16,7 +16,7 @@ from topicloom.models.ranking.types import (
 
 def advise(
     weights: Sequence[AspectWeight],
-    counts: Mapping[str, Counts],
+    counts: Mapping[str, MentionCounts],
     themes: Sequence[CountedTheme],
     n_reviews: int,
 ) -> Ranking:
@@ -81,7 +81,11 @@ def rank_themes(themes: Sequence[CountedTheme], n_reviews: int) -> Ranking:
 
 
 def _line(
-    rank: int, weight: AspectWeight, counts: Counts, faults: Sequence[CountedTheme], n_reviews: int
+    rank: int,
+    weight: AspectWeight,
+    counts: MentionCounts,
+    faults: Sequence[CountedTheme],
+    n_reviews: int,
 ) -> RankedAspect:
     praise_over_complaint = 2 * STARS_PER_UNIT * weight.weight
     return RankedAspect(

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Mask, owners
 from topicloom.models.core.logistic import fit_logistic
-from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
-from topicloom.models.ranking.phrases import Mentions, find_mentions, group_synonyms, judged
+from topicloom.models.ranking.opinions import AspectRemarks, Opinions, OverallScores
+from topicloom.models.ranking.phrases import NounRuns, find_mentions, group_synonyms, judged
 from topicloom.models.text.en.lexicon import review_lexicon
 from topicloom.models.text.lexicon_scores import box_signs, clause_scores
 from topicloom.models.text.review_text import ReviewText
@@ -28,11 +28,13 @@ def phrase_opinions(text: ReviewText, ratings: Floats) -> tuple[list[str], Opini
     kept = aspects >= 0
     scores = np.bincount(owners(text.words.document_starts), clause_scores(text, {}), len(ratings))
     overall = OverallScores.of(ratings, np.tanh(scores / 2))
-    remarks = Remarks(mentions.review[kept], aspects[kept], verdicts[kept], np.ones(kept.sum()))
+    remarks = AspectRemarks(
+        mentions.review[kept], aspects[kept], verdicts[kept], np.ones(kept.sum())
+    )
     return names, Opinions.of(remarks, len(names), overall)
 
 
-def mention_verdicts(mentions: Mentions) -> Floats:
+def mention_verdicts(mentions: NounRuns) -> Floats:
     """1, -1 or 0: its box if it is a pro or con, or else the nearest opinion in its clause."""
     text = mentions.text
     leaning, starts = _token_leanings(text, mentions.named), text.words.sentence_starts

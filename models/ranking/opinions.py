@@ -9,7 +9,7 @@ from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.ranking.types import PARAMS, STARS_PER_UNIT, Basis
 
 
-class Remarks(NamedTuple):
+class AspectRemarks(NamedTuple):
     """One entry for each clause or phrase that speaks of an aspect."""
 
     reviews: Ints
@@ -26,7 +26,7 @@ class Opinions:
     basis: Basis  # where the verdicts come from
 
     @classmethod
-    def of(cls, remarks: Remarks, n_aspects: int, verdicts: "OverallScores") -> Self:
+    def of(cls, remarks: AspectRemarks, n_aspects: int, verdicts: "OverallScores") -> Self:
         """An opinion is the mean of a review's remarks on the aspect; neutral ones have no weight.
 
         Strength counts: "filthy" is a harsher opinion than "small", not one of a weightier aspect.

@@ -28,7 +28,7 @@ _MEASURING |= {"other", "only", "any", "many", "my", "our", *map(str, range(100)
 
 
 @dataclass(frozen=True)
-class Mentions:
+class NounRuns:
     """Each run of one to three nouns."""
 
     text: ReviewText
@@ -75,7 +75,7 @@ class Mentions:
         return csr_array((np.ones(len(self.phrase)), (self.phrase, self.clause)), shape) @ words
 
 
-def find_mentions(text: ReviewText) -> Mentions:
+def find_mentions(text: ReviewText) -> NounRuns:
     lemmas, clause = text.lemmas, owners(text.words.sentence_starts)
     names = (noun_scores(text) >= _NOUN) & ~sentiment_words(lemmas.vocabulary)
     nouns = text.content & names[lemmas.tokens] & ~used_as_verbs(text)
@@ -93,15 +93,15 @@ def find_mentions(text: ReviewText) -> Mentions:
         phrase if times[phrase] > 1 else words[at] for phrase, at in zip(said, last, strict=True)
     ]
     numbers = {phrase: i for i, phrase in enumerate(sorted(set(said)))}
-    return Mentions(text, tuple(numbers), np.array([numbers[p] for p in said], int), first, last)
+    return NounRuns(text, tuple(numbers), np.array([numbers[p] for p in said], int), first, last)
 
 
-def frequent(mentions: Mentions, verdicts: Floats) -> Mask:
+def frequent(mentions: NounRuns, verdicts: Floats) -> Mask:
     """The baseline: every phrase that a few reviews use."""
     return mentions.reviews() >= FREQUENT
 
 
-def judged(mentions: Mentions, verdicts: Floats) -> Mask:
+def judged(mentions: NounRuns, verdicts: Floats) -> Mask:
     """The default: phrases that are listed as pros or cons, or often praised or blamed."""
     size = len(mentions.phrases)
     times = np.bincount(mentions.phrase, minlength=size)
@@ -116,7 +116,7 @@ def judged(mentions: Mentions, verdicts: Floats) -> Mask:
     return np.asarray(parts & (share >= _JUDGED) & (mentions.reviews() >= 2))
 
 
-def one_class(mentions: Mentions, verdicts: Floats) -> Mask:
+def one_class(mentions: NounRuns, verdicts: Floats) -> Mask:
     """As published: phrases that a one-class SVM finds like the frequent ones of pros and cons."""
     known = mentions.reviews(mentions.boxed) >= FREQUENT
     if not known.any():
@@ -138,7 +138,7 @@ def _one_class_normal(examples: csr_array) -> Floats:
     return normal
 
 
-def group_synonyms(mentions: Mentions, weights: Floats, most: int) -> tuple[list[str], Ints]:
+def group_synonyms(mentions: NounRuns, weights: Floats, most: int) -> tuple[list[str], Ints]:
     """The names of the weightiest groups, and each phrase's group or -1."""
     order = np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 3 * most)]
     contexts = mentions.contexts
@@ -153,7 +153,7 @@ def group_synonyms(mentions: Mentions, weights: Floats, most: int) -> tuple[list
     return [mentions.phrases[order[place]] for place in leaders], group
 
 
-FINDERS: dict[str, Callable[[Mentions, Floats], Mask]] = {
+FINDERS: dict[str, Callable[[NounRuns, Floats], Mask]] = {
     "judged": judged,
     "one-class": one_class,
     "frequent": frequent,

@@ -17,13 +17,13 @@ from topicloom.models.ranking.types import PARAMS
 
 
 @dataclass(frozen=True)
-class Weights:
+class AspectWeights:
     mean: Floats  # per aspect: the change in the verdict for one unit of opinion
     variance: Floats  # of that estimate
 
 
 @dataclass(frozen=True)
-class DomainWeights(Weights):
+class DomainWeights(AspectWeights):
     errors: Floats  # per review, what its verdict differs by from the prediction
     noise: Floats  # and the variance expected of that
 
@@ -53,7 +53,9 @@ def domain_weights(opinions: Opinions) -> DomainWeights:
     return DomainWeights(mean[:size], np.diag(covariance)[:size], errors, noise)
 
 
-def item_weights(felt: Floats, domain: DomainWeights, items: Sequence[Ints]) -> Iterator[Weights]:
+def item_weights(
+    felt: Floats, domain: DomainWeights, items: Sequence[Ints]
+) -> Iterator[AspectWeights]:
     """Each item's weights, which move from the domain's as far as its reviews warrant.
 
     `felt` is (reviews, aspects), and `items` holds each item's rows of it.
@@ -72,7 +74,7 @@ def item_weights(felt: Floats, domain: DomainWeights, items: Sequence[Ints]) -> 
     for gram, moments in map(equations, items):
         covariance = np.linalg.inv(gram + precision)
         inherited = (covariance @ precision) ** 2 @ domain.variance
-        yield Weights(domain.mean + covariance @ moments, np.diag(covariance) + inherited)
+        yield AspectWeights(domain.mean + covariance @ moments, np.diag(covariance) + inherited)
 
 
 def _normal_equations(design: Floats, targets: Floats, noise: Floats) -> tuple[Floats, Floats]:

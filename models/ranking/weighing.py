@@ -8,8 +8,8 @@ from itertools import compress
 import numpy as np
 
 from topicloom.models.core.arrays import Mask
-from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
-from topicloom.models.ranking.regression import Weights, domain_weights, item_weights
+from topicloom.models.ranking.opinions import AspectRemarks, Opinions, OverallScores
+from topicloom.models.ranking.regression import AspectWeights, domain_weights, item_weights
 from topicloom.models.ranking.types import PARAMS, AspectWeight, Weighing
 from topicloom.models.text.nouns import subject_words
 from topicloom.models.text.review_text import ReviewText
@@ -19,7 +19,7 @@ from topicloom.models.text.review_text import ReviewText
 class Labelled:
     names: Sequence[str]
     seeded: Collection[str]
-    remarks: Remarks
+    remarks: AspectRemarks
     verdicts: OverallScores
     items: Sequence[str | None]
     sample: ReviewText
@@ -66,7 +66,7 @@ def weigh_aspects(
 
 
 def _shares(
-    names: Sequence[str], weights: Weights, spoken_of: Mask, usual: float
+    names: Sequence[str], weights: AspectWeights, spoken_of: Mask, usual: float
 ) -> list[AspectWeight]:
     effect = weights.mean.clip(0) * spoken_of
     total, margin = effect.sum() or 1.0, PARAMS.z * np.sqrt(weights.variance)

@@ -20,7 +20,7 @@ from scipy.sparse import csc_array, csr_array, triu
 from scipy.special import gammaln
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.signals.types import PARAMS, Figures, Found
+from topicloom.models.signals.types import PARAMS, Detection, Figures
 
 WEEK = 7
 
@@ -50,7 +50,7 @@ def testable(totals: Ints) -> int:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class AgedRecords:
     """A period's records, and those of the history before it."""
 
     ages: Ints  # per record: days before the period's last
@@ -156,9 +156,9 @@ def pairs(has: csr_array, now: Mask, least: int) -> Pairs:
     return Pairs(np.column_stack([left, right]), n, n_before, totals.data)
 
 
-def strongest(*tiers: Sequence[Found]) -> list[list[Found]]:
+def strongest(*tiers: Sequence[Detection]) -> list[list[Detection]]:
     """Bursts of much the same records are one happening, led by the strongest of the first tier."""
-    groups: list[list[Found]] = []
+    groups: list[list[Detection]] = []
     holder: dict[int, int] = {}
     for tier in tiers:
         for found in sorted(tier, key=lambda found: -found.figures.surprise):

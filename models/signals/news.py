@@ -13,7 +13,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import holders, idf, reweighted, unit
 from topicloom.models.signals.bursts import (
     WEEK,
-    Timeline,
+    AgedRecords,
     bar,
     pairs,
     rows_with,
@@ -21,7 +21,7 @@ from topicloom.models.signals.bursts import (
     surprise,
     testable,
 )
-from topicloom.models.signals.types import PARAMS, Figures, Found, Kind
+from topicloom.models.signals.types import PARAMS, Detection, Figures, Kind
 from topicloom.models.text.article_words import FULL_STOP, like_names, spellings_of, terms_of
 from topicloom.models.text.terms import is_one_of
 
@@ -33,7 +33,7 @@ _BUSY = 4  # one day in so many, by its largest event, is a busy one
 class News:
     """Articles that are not copies, in order of time."""
 
-    timeline: Timeline
+    timeline: AgedRecords
     times: Floats  # in days
     events: Ints  # 0 for none
     chains: Ints
@@ -58,20 +58,20 @@ class News:
         return csr_array(self.terms.keep_tokens(words & within).counts().sign())
 
 
-def find_signals(news: News) -> list[Found]:
+def find_signals(news: News) -> list[Detection]:
     """The strongest first. They have no label yet, which will be the quoted article's title."""
     if min(news.timeline.sizes) < PARAMS.least_records:
         return []
     least = PARAMS.least_share * news.timeline.sizes[0]
     bursts = [f for f in (*_of_words(news), *_of_events(news)) if len(f.figures.records) >= least]
-    told: dict[int | None, Found] = {}
+    told: dict[int | None, Detection] = {}
     for group in strongest(bursts):
         if found := _happening(news, group):
             told.setdefault(found.event, found)
     return list(told.values())
 
 
-def _of_words(news: News) -> Iterator[Found]:
+def _of_words(news: News) -> Iterator[Detection]:
     """Words of the openings, and pairs of the leads' words."""
     timeline = news.timeline
     alone, leads = csc_array(news.table(PARAMS.opening)), news.table(PARAMS.lead)
@@ -90,7 +90,7 @@ def _of_words(news: News) -> Iterator[Found]:
             saying = rows_with(has, *columns)
             if (figures := timeline.burst(saying, needed)) and timeline.keeps_to_origins(saying):
                 written = tuple(_as_written(news, figures, column) for column in columns)
-                yield Found("story", figures, written, terms=tuple(columns))
+                yield Detection("story", figures, written, terms=tuple(columns))
 
 
 def _as_written(news: News, figures: Figures, term: int) -> str:
@@ -105,7 +105,7 @@ def _as_written(news: News, figures: Figures, term: int) -> str:
     return max((name for name, n in names.items() if 2 * n > len(own)), key=len, default=word)
 
 
-def _of_events(news: News) -> Iterator[Found]:
+def _of_events(news: News) -> Iterator[Detection]:
     """Each against the largest event of a busy day, and of its weekday, when that was as old.
 
     Any event is a cluster in time, so to set it against no event at all would prove nothing.
@@ -133,10 +133,10 @@ def _of_events(news: News) -> Iterator[Found]:
             if strength >= needed and large and timeline.keeps_to_origins(own):
                 volumes = tuple(np.bincount(timeline.ages).tolist())
                 figures = Figures(tuple(own.tolist()), int(day[i]) + 1, usual, volumes, strength)
-                yield Found("event", figures, ())
+                yield Detection("event", figures, ())
 
 
-def _happening(news: News, group: Sequence[Found]) -> Found | None:
+def _happening(news: News, group: Sequence[Detection]) -> Detection | None:
     """None for a lone word that many unrelated articles happen to use."""
     records = np.array(group[0].figures.records)
     (event, in_event), (chain, in_chain) = (_usual(c[records]) for c in (news.events, news.chains))

@@ -13,7 +13,7 @@ from topicloom.models.core.ratings import rating_signs
 from topicloom.models.core.rows import summed
 from topicloom.models.opinions.themes.types import ReadReviews
 from topicloom.models.signals.bursts import (
-    Timeline,
+    AgedRecords,
     bar,
     pairs,
     rows_with,
@@ -23,7 +23,7 @@ from topicloom.models.signals.bursts import (
 )
 from topicloom.models.signals.likeness import Likeness
 from topicloom.models.signals.sentences import Sentences
-from topicloom.models.signals.types import PARAMS, Figures, Found
+from topicloom.models.signals.types import PARAMS, Detection, Figures
 from topicloom.models.signals.walks import Walker
 from topicloom.models.text.encoder import Encode
 
@@ -33,8 +33,8 @@ _LEAST_TO_START = 2  # reviews of the period with a word or pair, for a walk to 
 
 
 @dataclass(frozen=True)
-class Reviews:
-    timeline: Timeline
+class PeriodReviews:
+    timeline: AgedRecords
     read: ReadReviews
     items: Sequence[str | None]  # the timeline's origins
     aspects: Sequence[str]
@@ -42,7 +42,7 @@ class Reviews:
     complaints: Ints  # rows of a theme of complaint and a clause that says it
 
 
-def find_signals(reviews: Reviews, encode: Encode | None = None) -> list[Found]:
+def find_signals(reviews: PeriodReviews, encode: Encode | None = None) -> list[Detection]:
     """The strongest first. Without `encode`, wordings are joined only by the words they share."""
     if min(reviews.timeline.sizes) < PARAMS.least_records:
         return []
@@ -56,7 +56,7 @@ def find_signals(reviews: Reviews, encode: Encode | None = None) -> list[Found]:
     return sorted(map(_fullest, groups), key=lambda found: -found.figures.surprise)
 
 
-def _fullest(group: Sequence[Found]) -> Found:
+def _fullest(group: Sequence[Detection]) -> Detection:
     """The complaint with the most reviews beyond those expected, as sure as the surest."""
     complaints = [found for found in group if found.kind != "falling praise"] or group[:1]
     best = max(complaints, key=lambda found: len(found.figures.records) - found.figures.expected)
@@ -64,7 +64,7 @@ def _fullest(group: Sequence[Found]) -> Found:
 
 
 class _Search:
-    def __init__(self, reviews: Reviews, sentences: Sentences, encode: Encode | None) -> None:
+    def __init__(self, reviews: PeriodReviews, sentences: Sentences, encode: Encode | None) -> None:
         self.reviews, self.timeline, self.sentences = reviews, reviews.timeline, sentences
         self.likeness = Likeness(sentences, encode)
         self.now = self.timeline.now[sentences.reviews]
@@ -77,7 +77,7 @@ class _Search:
         by_review = summed(csr_array(self.has), sentences.reviews, len(self.timeline.ages))
         self.says = csr_array(by_review.sign())
 
-    def by_walks(self) -> Iterator[Found]:
+    def by_walks(self) -> Iterator[Detection]:
         walker = Walker(self.likeness, self.timeline)
         needed, starts = bar(len(walker.starts), _WALKS), dict[int, None]()
         for columns, _ in self._likeliest():
@@ -96,7 +96,7 @@ class _Search:
                 if reached >= needed and (found := self._complaint(path, needed)):
                     yield replace(found, figures=found.figures._replace(surprise=reached))
 
-    def by_words(self) -> Iterator[Found]:
+    def by_words(self) -> Iterator[Detection]:
         """Words, pairs and themes. They find what the history says too often for a walk."""
         needed = bar(testable(np.diff(self.has.indptr)) + testable(self.pairs.totals), _WORDS)
         for columns, reached in self._likeliest():
@@ -105,7 +105,7 @@ class _Search:
             if found := self._in_these_words(columns, rows_with(self.has, *columns), needed):
                 yield found
 
-    def on_items(self) -> Iterator[Found]:
+    def on_items(self) -> Iterator[Detection]:
         """Words and themes, against the item's own history."""
         origins, now = self.timeline.origins, self.timeline.now
         n_of, total_of = np.bincount(origins, now), np.bincount(origins)
@@ -123,7 +123,7 @@ class _Search:
                 if found := self._in_these_words([column], own, needed, origins == item):
                     yield found
 
-    def falling_praise(self) -> Iterator[Found]:
+    def falling_praise(self) -> Iterator[Detection]:
         """Of the reviews that take a side on an aspect, more fault it."""
         read, origins = self.reviews.read, self.timeline.origins
         balance = np.zeros((len(origins), len(self.reviews.aspects) + 1), int)  # the last is none
@@ -143,7 +143,7 @@ class _Search:
                     faulting = (read.aspects == aspect).any(axis=1) & (read.sides < 0)
                     own = self.sentences.of_clause[faulting]
                     quotes = self.sentences.quotations(own[own >= 0], figures.records)
-                    yield Found("falling praise", figures, (), label, None, quotes, place, name)
+                    yield Detection("falling praise", figures, (), label, None, quotes, place, name)
 
     def _likeliest(self) -> Iterator[tuple[list[int], float]]:
         """Words, themes and pairs of words, as columns of `has`; the most surprising first."""
@@ -157,7 +157,7 @@ class _Search:
 
     def _in_these_words(
         self, columns: Sequence[int], own: Ints, needed: float, among: Mask | None = None
-    ) -> Found | None:
+    ) -> Detection | None:
         """A word is a complaint only if it is seldom anything else, unlike "Christmas"."""
         theme = columns[0] - len(self.sentences.words)
         complaining = np.mean(self.sentences.sides[own[self.now[own]]] < 0)
@@ -166,7 +166,7 @@ class _Search:
         found = self._complaint(own, needed, among)
         return found if theme < 0 or not found else replace(found, label=self.reviews.themes[theme])
 
-    def _complaint(self, own: Ints, needed: float, among: Mask | None = None) -> Found | None:
+    def _complaint(self, own: Ints, needed: float, among: Mask | None = None) -> Detection | None:
         timeline, sentences = self.timeline, self.sentences
         saying = np.unique(sentences.reviews[own])
         figures = timeline.burst(saying, needed, among)
@@ -177,7 +177,7 @@ class _Search:
             return None
         new = len(figures.records) >= PARAMS.new_factor * figures.expected
         quoted, aspect = self.likeness.central(own), sentences.usual_aspect(own)
-        return Found(
+        return Detection(
             "new complaint" if new else "growing complaint",
             figures,
             self.likeness.telling_words(own),

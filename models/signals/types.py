@@ -89,7 +89,7 @@ class Figures(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class Detection:
     kind: Kind
     figures: Figures
     words: tuple[str, ...]  # the most telling first

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.signals.bursts import Timeline, surprise
+from topicloom.models.signals.bursts import AgedRecords, surprise
 from topicloom.models.signals.likeness import Likeness
 from topicloom.models.signals.types import PARAMS
 
@@ -24,7 +24,7 @@ class Walk(NamedTuple):
 
 
 class Walker:
-    def __init__(self, likeness: Likeness, timeline: Timeline) -> None:
+    def __init__(self, likeness: Likeness, timeline: AgedRecords) -> None:
         self.likeness, self.reviews = likeness, likeness.sentences.reviews
         self.now = timeline.now[self.reviews]
         self.handicap = np.float32(PARAMS.handicap) * ~likeness.faultlike

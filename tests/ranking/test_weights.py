@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from topicloom.models.core.praise import Counts, best_and_worst
+from topicloom.models.core.praise import MentionCounts, best_and_worst
 from topicloom.models.evaluation.ranking import compare_rankers, ndcg, score_terms
 from topicloom.models.ranking import published
 from topicloom.models.ranking.advice import advise
 from topicloom.models.ranking.effects import CountedTheme
-from topicloom.models.ranking.opinions import Opinions, OverallScores, Remarks
+from topicloom.models.ranking.opinions import AspectRemarks, Opinions, OverallScores
 from topicloom.models.ranking.regression import domain_weights
 from topicloom.models.ranking.types import AspectWeight
 from topicloom.models.ranking.weighing import weigh_aspects
@@ -34,7 +34,7 @@ def table(weights):
 def advised(opinions):
     weights = weigh_aspects(NAMES, opinions, [None] * len(opinions.felt)).of(None)
     counts = {
-        name: Counts(good + bad, good, bad, good + bad, bad)
+        name: MentionCounts(good + bad, good, bad, good + bad, bad)
         for name, felt in zip(NAMES, opinions.felt.T, strict=True)
         for good, bad in [(int(sum(felt > 0)), int(sum(felt < 0)))]
     }
@@ -142,7 +142,7 @@ def test_ratings_that_ignore_the_aspects_bring_no_call_to_act():
 
 def test_neutral_remarks_do_not_dilute_an_opinion():
     reviews, polarity = np.array([0, 0, 0, 1]), np.array([-0.9, 0, 0, 0])
-    remarks = Remarks(reviews, np.zeros(4, int), polarity, np.ones(4))
+    remarks = AspectRemarks(reviews, np.zeros(4, int), polarity, np.ones(4))
     opinions = Opinions.of(remarks, 1, OverallScores(np.zeros(2), "text"))
     assert (opinions.felt.tolist(), opinions.mentioned.all()) == (
         [[pytest.approx(-0.9)], [0]],
@@ -152,7 +152,7 @@ def test_neutral_remarks_do_not_dilute_an_opinion():
 
 EVEN = [AspectWeight(name, 0.2, 0.2, 0.0, 0.5) for name in NAMES]
 said = st.builds(
-    lambda good, bad: Counts(good + bad, good, bad, good + bad, bad),
+    lambda good, bad: MentionCounts(good + bad, good, bad, good + bad, bad),
     st.integers(0, 30),
     st.integers(0, 30),
 )
@@ -177,12 +177,14 @@ def test_best_worst_advice_and_satisfaction_never_disagree(counted, n_reviews):
 
 
 def test_a_plainly_disliked_aspect_gets_advice_before_its_weight_is_certain():
-    counts = dict.fromkeys(NAMES, Counts(10, 9, 1, 10, 1)) | {"zoom": Counts(49, 6, 43, 30, 27)}
+    counts = dict.fromkeys(NAMES, MentionCounts(10, 9, 1, 10, 1)) | {
+        "zoom": MentionCounts(49, 6, 43, 30, 27)
+    }
     assert advise(EVEN, counts, [], 60).fix_first["name"] == "zoom"
 
 
 def test_a_fault_under_no_aspect_comes_first_if_it_costs_most():
-    counts = dict.fromkeys(NAMES, Counts(20, 10, 10, 20, 10))
+    counts = dict.fromkeys(NAMES, MentionCounts(20, 10, 10, 20, 10))
     fault = CountedTheme(0, 9, "hinge snapped", None, -1, 80, {1: 80}, {1: 90, 4: 110})
     ranking = advise(EVEN, counts, [fault], 200)
     assert (ranking.fix_first["name"], ranking.fix_first["theme"]) == ("hinge snapped", 9)

@@ -51,7 +51,7 @@ class Leadership(NamedTuple):
     topic_id: str | None = None
 
 
-class Wanted(NamedTuple):
+class PartitionFetch(NamedTuple):
     partition: Partition
     leadership: Leadership
     offset: int
@@ -184,7 +184,9 @@ class Cluster:
 
         return self._start(ask)
 
-    def fetch(self, leader: int, wanted: list[Wanted], wait_seconds: float) -> Future[Answers]:
+    def fetch(
+        self, leader: int, wanted: list[PartitionFetch], wait_seconds: float
+    ) -> Future[Answers]:
         """Committed batches. Those first in `wanted` are served first, however large they are."""
         topic_type = FetchRequest.FetchTopic
         parts = {

@@ -12,7 +12,7 @@ from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS
 from topicloom.daemon.intake.kafka.batches import Sent
 from topicloom.daemon.intake.kafka.messages import MessageReader
 from topicloom.daemon.intake.kafka.progress import Progress
-from topicloom.daemon.intake.kafka.registry import Registry
+from topicloom.daemon.intake.kafka.registry import SchemaRegistry
 from topicloom.daemon.intake.rules import topic_rules
 from topicloom.daemon.intake.topics import TopicIntake
 from topicloom.daemon.intake.writer import Writer
@@ -45,7 +45,7 @@ class Delivery:
     ) -> None:
         self.writer, self._db, self._write = writer, db, write
         kafka, of_changes = settings.kafka, offsets.topics_of_changes(db)
-        registry = Registry(kafka)
+        registry = SchemaRegistry(kafka)
         self._intakes = {topic: TopicIntake(db, topic, settings) for topic in kafka.topics}
         self._readers = {
             topic: MessageReader(

@@ -11,7 +11,7 @@ from topicloom.daemon.intake.columns import plan_for
 from topicloom.daemon.intake.entries import Entry, from_text
 from topicloom.daemon.intake.kafka import connect
 from topicloom.daemon.intake.kafka.batches import Sent
-from topicloom.daemon.intake.kafka.registry import MAGIC_BYTES, Registry
+from topicloom.daemon.intake.kafka.registry import MAGIC_BYTES, SchemaRegistry
 from topicloom.daemon.intake.rules import Rules
 from topicloom.knowledge.offsets import Partition
 
@@ -35,7 +35,7 @@ class MessageReader:
         self,
         kind: str,
         rules: Rules,
-        registry: Registry,
+        registry: SchemaRegistry,
         key_is_id: bool,
         holds_changes: bool = False,
     ) -> None:

@@ -14,7 +14,7 @@ from kafka.errors import OffsetOutOfRangeError
 from xxhash import xxh3_64_digest
 
 from topicloom.daemon.intake.kafka.batches import Sent, Stretch, stretches
-from topicloom.daemon.intake.kafka.cluster import NO_LEADER, Leadership, Wanted, check
+from topicloom.daemon.intake.kafka.cluster import NO_LEADER, Leadership, PartitionFetch, check
 from topicloom.knowledge.offsets import (
     CUT_BACK,
     EXPIRED,
@@ -70,14 +70,16 @@ class Progress:
         lost = self._replaced or self._lost_at is not None
         return self.cursor is None or lost or self._is_another_topic()
 
-    def wanted(self) -> Wanted:
+    def wanted(self) -> PartitionFetch:
         cursor = self.cursor
         assert cursor
         if self._doubted and cursor.topic_id is None and cursor.landmark is not None:
-            return Wanted(self.partition, self.leadership, cursor.landmark, NO_EPOCH)
-        return Wanted(self.partition, self.leadership, cursor.next_offset, cursor.leader_epoch)
+            return PartitionFetch(self.partition, self.leadership, cursor.landmark, NO_EPOCH)
+        return PartitionFetch(
+            self.partition, self.leadership, cursor.next_offset, cursor.leader_epoch
+        )
 
-    def still_wants(self, wanted: Wanted) -> bool:
+    def still_wants(self, wanted: PartitionFetch) -> bool:
         """Not if another leader has taken over since it was asked for."""
         if self.needs_start or not self.cursor or wanted.leadership != self.leadership:
             return False
@@ -106,7 +108,7 @@ class Progress:
             )
         self.cursor, self._goal, self._last_read = cursor, None, None
 
-    def read(self, wanted: Wanted, fetched: Any, asked_at: float) -> Iterator[Stretch]:
+    def read(self, wanted: PartitionFetch, fetched: Any, asked_at: float) -> Iterator[Stretch]:
         """Take the answer to a fetch. `advance` past each stretch once it has been taken."""
         assert self.cursor
         if fetched.error_code == OffsetOutOfRangeError.errno:

@@ -17,7 +17,7 @@ from typing import Any
 
 from kafka.errors import KafkaError
 
-from topicloom.daemon.intake.kafka.cluster import Answers, Cluster, Leadership, Wanted
+from topicloom.daemon.intake.kafka.cluster import Answers, Cluster, Leadership, PartitionFetch
 from topicloom.daemon.intake.kafka.delivery import Delivery
 from topicloom.daemon.intake.kafka.progress import Progress
 from topicloom.daemon.intake.kafka.security import client_options, explain
@@ -180,7 +180,7 @@ class _Session:
         self.delivery.send({})
 
     def _fetched(
-        self, leader: int, asked: dict[Progress, Wanted], at: float, answer: Future[Answers]
+        self, leader: int, asked: dict[Progress, PartitionFetch], at: float, answer: Future[Answers]
     ) -> None:
         for progress, wanted in asked.items():
             if not progress.still_wants(wanted):

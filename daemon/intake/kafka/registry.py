@@ -26,7 +26,7 @@ class Schema(NamedTuple):
     text: str
 
 
-class Registry:
+class SchemaRegistry:
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
         self._decoders: dict[str, Decode] = {}

@@ -10,7 +10,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.news import episodes, events
 from topicloom.knowledge.queue import Job
 from topicloom.models.news.events import group_articles, join_episodes
-from topicloom.models.news.types import Grouping
+from topicloom.models.news.types import GroupedBatch
 
 # A larger slice is settled only once it has ended, since its new articles wait meanwhile.
 MOST_SETTLED_WHILE_OPEN = 20_000
@@ -49,7 +49,7 @@ class GroupArticles(Stage):
     def reads(self, db: Database, target: str) -> Records:
         return Records("articles", episodes.next_keys(db, target))
 
-    def gather(self, tick: Tick, job: Job) -> Work[Grouping] | None:
+    def gather(self, tick: Tick, job: Job) -> Work[GroupedBatch] | None:
         if (batch := episodes.next_batch(tick.db, job.target)) is None:
             return None
         given = batch.articles, batch.times, list(batch.episodes.values()), batch.sketches

@@ -59,7 +59,7 @@ def news_language(db: Database) -> Language:
     return language_named(db.fact("layout", {}).get("news.language", "en"))
 
 
-def _standing(broke: float, report: events.Report) -> tuple[bool, bool, bool, float]:
+def _standing(broke: float, report: events.EventMember) -> tuple[bool, bool, bool, float]:
     """A lone article of an episode is wholly typical of it, which says nothing."""
     worth = title_worth(report.title or "", report.centrality, abs(report.day - broke))
     return bool(report.title), is_report(report.title), report.n_fellows > 1, worth

@@ -23,7 +23,7 @@ from topicloom.knowledge.opinions import (
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.links import Check
 from topicloom.models.opinions.corrected import correct
-from topicloom.models.opinions.corrections import Correction
+from topicloom.models.opinions.corrections import AspectCorrection
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs, Outline, Weighted
 
@@ -93,7 +93,7 @@ def _fit(
     model: str,
     inputs: OpinionInputs,
     earlier: Mapping[str, Weighted],
-    corrections: list[Correction],
+    corrections: list[AspectCorrection],
 ) -> _Fitted:
     from topicloom.models.opinions.outline import outline
 

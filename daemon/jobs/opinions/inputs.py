@@ -13,7 +13,7 @@ from topicloom.knowledge.opinions.evidence import others_evidence
 from topicloom.knowledge.opinions.polarity import polarity_for
 from topicloom.knowledge.opinions.samples import item_names, sample_reviews
 from topicloom.knowledge.opinions.seeds import load_seeds, taught_aspects
-from topicloom.knowledge.tokens import Reviews
+from topicloom.knowledge.tokens import TokenisedReviews
 from topicloom.models.opinions.corrections import Example, corrected_names
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import MOST_FOUND, OpinionInputs, Weighted
@@ -27,7 +27,7 @@ def opinion_inputs(
     settings: Settings,
     domain: str,
     seed: int,
-    reviews: Reviews | None = None,
+    reviews: TokenisedReviews | None = None,
     most: int = _PUBLISHED_ASPECTS,
 ) -> OpinionInputs:
     """What every model reads. `most` is the number of aspects, if no seed or setting gives one."""
@@ -50,7 +50,11 @@ def opinion_inputs(
 
 
 def default_inputs(
-    db: Database, settings: Settings, domain: str, seed: int, reviews: Reviews | None = None
+    db: Database,
+    settings: Settings,
+    domain: str,
+    seed: int,
+    reviews: TokenisedReviews | None = None,
 ) -> OpinionInputs:
     """With what only the default model reads: the encoder, knowledge of aspects, and examples."""
     inputs = opinion_inputs(db, settings, domain, seed, reviews, MOST_FOUND)

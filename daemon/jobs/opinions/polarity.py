@@ -8,7 +8,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions import POLARITY, samples
 from topicloom.knowledge.opinions.polarity import count_evidence, save_evidence
 from topicloom.knowledge.queue import Job
-from topicloom.knowledge.tokens import Reviews
+from topicloom.knowledge.tokens import TokenisedReviews
 from topicloom.models.opinions.evidence import LearnedPolarity
 
 
@@ -37,7 +37,7 @@ class LearnPolarity(Stage):
         super().discard(db, target)
 
 
-def _learn(reviews: Reviews) -> LearnedPolarity:
+def _learn(reviews: TokenisedReviews) -> LearnedPolarity:
     from topicloom.models.opinions.polarity import learn_polarity  # the runner needs no SciPy
 
     return learn_polarity(reviews.text, reviews.ratings)

@@ -12,7 +12,7 @@ from topicloom.knowledge.fits import WHOLE_STORE
 from topicloom.knowledge.queue import Job
 from topicloom.knowledge.signals import alerts, stored
 from topicloom.knowledge.signals.periods import Period, latest_day, usual_days
-from topicloom.models.signals.types import PARAMS, Found
+from topicloom.models.signals.types import PARAMS, Detection
 
 TRICKLE_RESTS = 8  # so many are waited while too few records have come to be a signal themselves
 
@@ -31,7 +31,7 @@ class _FindSignals(Stage):
     def _rest_for(self, stream: stored.Unsearched) -> float:
         return self.rest * (1 if stream.n_unsearched >= PARAMS.least_records else TRICKLE_RESTS)
 
-    def gather(self, tick: Tick, job: Job) -> Work[list[Found]] | Direct | None:
+    def gather(self, tick: Tick, job: Job) -> Work[list[Detection]] | Direct | None:
         db, streams = tick.db, stored.unsearched(tick.db, news=self.news)
         if not (stream := next((s for s in streams if s.domain in (None, job.target)), None)):
             return None
@@ -55,7 +55,7 @@ class FindReviewSignals(_FindSignals):
 
 
 def _publish(
-    tick: Tick, stream: stored.Unsearched, search: Search | None, found: list[Found]
+    tick: Tick, stream: stored.Unsearched, search: Search | None, found: list[Detection]
 ) -> None:
     period, sightings = (search.period, search.sightings(tick.db, found)) if search else (None, [])
     for signal in stored.save_search(tick.db, stream, period, sightings, tick.now):
