@@ -30,7 +30,8 @@ def corrected_names(
 
     Aspects that end with one name, in whatever case, are one aspect.
 
-    >>> corrected_names(["a", "b"], [Correction("merge", "a", "b"), Correction("rename", "b", "c")])
+    >>> made = [AspectCorrection("merge", "a", "b"), AspectCorrection("rename", "b", "c")]
+    >>> corrected_names(["a", "b"], made)
     {'a': 'c', 'b': 'c'}
     """
     called: dict[str, str | None] = {name: name for name in names}
