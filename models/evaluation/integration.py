@@ -7,6 +7,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask
 from topicloom.models.integration.method import METHODS, Problem
+from topicloom.models.integration.stance import stances
 from topicloom.models.integration.types import IntegrationScores
 
 EXTRA = -1
@@ -28,7 +29,8 @@ def score_tasks(model: str, problem: Problem, labels: TaskLabels) -> Integration
     for aspect in np.unique(labels.aspects[labels.similar & ~outside]):
         offered = labels.aspects == aspect
         if not labels.similar[offered].all():
-            likeness = method.likeness(problem, aspect, labels.sentences[offered])
+            members = labels.sentences[offered]
+            likeness = method.likeness(problem, aspect, members, stances(problem, aspect, members))
             picked_right.append(labels.similar[offered][likeness == likeness.max()].mean())
     return {
         "model": model,

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.core.links import link_arrays
-from topicloom.models.core.mixture import LeaveOneOut, log_lift
+from topicloom.models.core.mixture import LeaveOneOut, log_lift, softmax
 from topicloom.models.integration.exemplars import represent
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
 from topicloom.models.integration.sentences import Remarks
@@ -53,7 +51,7 @@ PARAMS = Params()
 
 def align(problem: Problem) -> Ints:
     """Per sentence, its aspect or UNPLACED. The expert's aspects come before the extra ones."""
-    sentences, anchors = problem.sentences, expert_anchors(problem)
+    sentences, anchors = problem.sentences, _expert_anchors(problem)
     akin = 0 * anchors if problem.encode is None else _akin(problem, anchors, problem.encode)
     extra = _extra_anchors(sentences, anchors + akin * (akin >= PARAMS.belongs), problem.extra)
     caution = 1 if problem.encode is None else PARAMS.choosier
@@ -64,28 +62,26 @@ def align(problem: Problem) -> Ints:
     return placed
 
 
-def _meanings(problem: Problem, encode: Encode) -> Floats:
-    """Per word, a unit vector with the mean taken out; 0 for the rarest."""
+def _meanings(problem: Problem, encode: Encode) -> tuple[Ints, Floats]:
+    """The expert's words and the commonest, and their unit vectors with the mean taken out."""
     sentences, used = problem.sentences, (problem.headings + problem.bodies).sum(0) > 0
-    chosen = np.lexsort((-sentences.frequency, ~used))[: PARAMS.encoded]
-    chosen = chosen[used[chosen] | (sentences.frequency[chosen] > 0)]
-    vectors = encode([sentences.terms.vocabulary[word] for word in chosen])
+    words = np.lexsort((-sentences.frequency, ~used))[: PARAMS.encoded]
+    words = words[used[words] | (sentences.frequency[words] > 0)]
+    vectors = encode([sentences.terms.vocabulary[word] for word in words])
     vectors = vectors - vectors.mean(axis=0)
-    meanings = np.zeros((len(used), vectors.shape[1]), np.float32)
-    meanings[chosen] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return meanings
+    return words, vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
 
 def _akin(problem: Problem, anchors: Floats, encode: Encode) -> Floats:
     """Weak anchors for the words that the expert did not use: "sushi", for "fish" and "pasta"."""
-    meanings = _meanings(problem, encode)
-    aspects = (anchors * (1 + 2 * (problem.headings > 0))) @ meanings
+    words, meanings = _meanings(problem, encode)
+    aspects = (anchors * (1 + 2 * (problem.headings > 0)))[:, words] @ meanings
     cosines = aspects @ meanings.T / np.linalg.norm(aspects, axis=1, keepdims=True).clip(1e-9)
-    rivals = np.sort(np.vstack([cosines, np.full((2, len(meanings)), PARAMS.unrelated)]), axis=0)[
-        -2
-    ]
-    unused = ~anchors.any(0) & ~problem.sentences.subjects
-    return np.asarray(PARAMS.akin * (cosines - rivals).clip(0) * unused)
+    floor = np.full((2, len(words)), PARAMS.unrelated)
+    rivals = np.sort(np.vstack([cosines, floor]), axis=0)[-2]
+    akin = np.zeros_like(anchors)
+    akin[:, words] = PARAMS.akin * (cosines - rivals).clip(0)
+    return np.asarray(akin * (~anchors.any(0) & ~problem.sentences.subjects))
 
 
 def _place(sentences: Remarks, anchors: Floats, caution: float) -> Ints:
@@ -95,7 +91,7 @@ def _place(sentences: Remarks, anchors: Floats, caution: float) -> Ints:
         sentences.presence @ np.vstack([anchors, whole]).T.astype(np.float32)
     )
     firmness = (anchored.max(1, keepdims=True) / PARAMS.firm).clip(0, 1)
-    shares = softmax(2 * anchored, axis=1) * firmness
+    shares = softmax(2 * anchored) * firmness
     shares[:, -1:] += 0.5 * (1 - firmness)
     anchored[(sentences.presence @ ~sentences.polar == 0) & (firmness[:, 0] < 1), -1] += (
         PARAMS.bare_verdict
@@ -120,7 +116,7 @@ def _grounded(sentences: Remarks, shares: Floats, caution: float) -> Mask:
     return np.asarray(holds @ (rates > caution * PARAMS.goes_with).astype(np.float32) > 0)
 
 
-def expert_anchors(problem: Problem) -> Floats:
+def _expert_anchors(problem: Problem) -> Floats:
     """(aspects, words). A word of several sections is divided among them."""
     sentences = problem.sentences
     uses = np.minimum(problem.bodies, 2) + PARAMS.heading * problem.headings
@@ -128,10 +124,9 @@ def expert_anchors(problem: Problem) -> Floats:
     uses = np.where(telling.any(1, keepdims=True), telling, uses)
     anchors = np.minimum(uses**2 / uses.sum(0).clip(1), PARAMS.strongest)
     anchors *= np.where(problem.headings > 0, 1, sentences.nouns.clip(PARAMS.not_noun, 1))
-    pairs, scores = link_arrays(problem.must_links, sentences.terms.vocabulary)
+    (known, other), scores = problem.synonyms.T, problem.synonym_scores[:, None]
     bridged = np.zeros_like(anchors)
-    for known, other in (pairs.T, pairs.T[::-1]):
-        np.maximum.at(bridged.T, other, PARAMS.linked * scores[:, None] * anchors.T[known])
+    np.maximum.at(bridged.T, other, PARAMS.linked * scores * anchors.T[known])
     return np.asarray(anchors + bridged * (sentences.specific & ~anchors.any(0)))
 
 
@@ -177,7 +172,7 @@ def _learn(sentences: Remarks, anchored: Floats, shares: Floats) -> tuple[Floats
         beside[:-1] += shares[1:] * follows
         evidence = anchored + PARAMS.words * words
         context = PARAMS.neighbours * log_lift(beside, sizes, PARAMS.smoothing)
-        shares = softmax(evidence + context + np.log(sizes), axis=1)
+        shares = softmax(evidence + context + np.log(sizes))
     return evidence, shares
 
 

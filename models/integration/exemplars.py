@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.integration.method import UNPLACED, Problem
-from topicloom.models.integration.stance import weighted_rows
 
 
 @dataclass(frozen=True)
@@ -38,14 +37,13 @@ def represent(problem: Problem, members: Ints) -> Ints:
         side = members[alike]
         holds = sentences.presence[side]
         fitness = np.take(PARAMS.readable, np.diff(holds.indptr), mode="clip")
-        fitness *= (
-            sentences.polarity[side] ** 2 if sign else 1
-        )  # the surest make the best quotations
+        if sign:  # the surest make the best quotations
+            fitness *= sentences.polarity[side] ** 2
         # A quotation should show why it stands here, with a noun that is common in its block.
         telling = np.minimum(holds.sum(axis=0) / (PARAMS.common * len(side)), 1) * topical
         fitness *= PARAMS.untelling + holds.multiply(telling).max(axis=1).toarray().ravel()
         most = max(int(PARAMS.most * len(side) / len(members)), 1)
-        nearest = _exemplars(weighted_rows(problem, holds), fitness, most)
+        nearest = _exemplars(sentences.weighted(holds), fitness, most)
         chosen[alike] = np.where(nearest == UNPLACED, UNPLACED, side[nearest])
     return chosen
 

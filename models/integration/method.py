@@ -1,6 +1,6 @@
 """What a way of integrating is given, and the three passes that it supplies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,8 +8,8 @@ from topicloom.models.core.registry import Registry
 
 if TYPE_CHECKING:
     from topicloom.models.core.arrays import Floats, Ints
-    from topicloom.models.core.links import WordLink
     from topicloom.models.integration.sentences import Remarks
+    from topicloom.models.integration.stance import Stances
     from topicloom.models.text.encoder import Encode
 
 UNPLACED = -1
@@ -26,7 +26,8 @@ class Problem:
     expert: "Remarks"  # in the same vocabulary; a sentence's record is its aspect
     headings: "Floats"  # (aspects, words) counts
     bodies: "Floats"  # (aspects, words) counts
-    must_links: Sequence["WordLink"]
+    synonyms: "Ints"  # (links, 2) words, each link in both directions
+    synonym_scores: "Floats"
     extra: int
     encode: "Encode | None"
 
@@ -36,6 +37,6 @@ class Integrator:
     # Each sentence's aspect, or UNPLACED. The expert's come first, then the extra ones.
     align: Callable[[Problem], "Ints"]
     # How like the expert's opinion each of an aspect's sentences is, from 0 to 1.
-    likeness: Callable[[Problem, int, "Ints"], "Floats"]
+    likeness: Callable[[Problem, int, "Ints", "Stances"], "Floats"]
     # For each sentence of a block, the one that represents it, or UNPLACED if none does.
     represent: Callable[[Problem, "Ints"], "Ints"]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from topicloom.errors import UsageError
 from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.core.links import WordLink
+from topicloom.models.core.links import WordLink, link_arrays
 from topicloom.models.integration.expert import Segment
 from topicloom.models.integration.method import Problem
 from topicloom.models.integration.sentences import NOUN, Remarks
@@ -57,7 +58,9 @@ def pose(segments: Sequence[Segment], public: Public, extra: int = 0) -> tuple[P
     expert = expert.onto(vocabulary, sentences.nouns, sentences.subjects)
     encode = public.encode if public.language == "en" else None
     links = _synonyms(public.must_links, sentences, (headings + bodies).any(0), encode)
-    problem = Problem(sentences, expert, headings, bodies, links, extra, encode)
+    pairs, scores = link_arrays(links, vocabulary)
+    synonyms = np.vstack([pairs, pairs[:, ::-1]]), np.tile(scores, 2)
+    problem = Problem(sentences, expert, headings, bodies, *synonyms, extra, encode)
 
     overlap = _overlap(problem, len(terms.tokens))
     if overlap < _OFF_TOPIC:
@@ -78,8 +81,8 @@ def _synonyms(
     Most join words that only go together, as "sound" does with "like" and "quality". Those would
     put every such verdict under Sound.
     """
-    words = np.array(sentences.terms.vocabulary)
-    experts, nouns = set(words[used]), set(words[sentences.nouns >= NOUN])
+    words = sentences.terms.vocabulary
+    experts, nouns = set(compress(words, used)), set(compress(words, sentences.nouns >= NOUN))
 
     def holds(link: WordLink) -> bool:
         if encode is None:

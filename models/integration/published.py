@@ -5,24 +5,23 @@ from math import ceil
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.core.links import link_arrays
 from topicloom.models.core.plsa import BackgroundModel, Priors, fit_plsa
 from topicloom.models.core.rows import unit
 from topicloom.models.integration.exemplars import PARAMS
 from topicloom.models.integration.method import UNPLACED, Integrator, Problem
+from topicloom.models.integration.sentences import NOUN
+from topicloom.models.integration.stance import Stances
 
 _BACKGROUND = 0.5  # as stop words are gone already
 _DECAY = 0.9
-_NOUN = 0.5
+_LINKED = 0.5  # the share of a prior that crosses a must-link
 _STEPS = 100
 
 
 def _affinities(problem: Problem, members: Ints, topics: int, priors: Floats | None) -> Floats:
     """Per sentence and topic, the sum of its words' probabilities."""
-    counts, everywhere = (
-        problem.sentences.terms.select(members).counts(),
-        problem.sentences.frequency + 0.1,
-    )
+    counts = problem.sentences.terms.select(members).counts()
+    everywhere = problem.sentences.frequency + 0.1
     fitted = fit_plsa(
         counts,
         topics,
@@ -35,11 +34,10 @@ def _affinities(problem: Problem, members: Ints, topics: int, priors: Floats | N
 
 def align(problem: Problem) -> Ints:
     words = problem.headings + problem.bodies
-    nouns = words * ((problem.sentences.nouns >= _NOUN) | (problem.headings > 0))
+    nouns = words * ((problem.sentences.nouns >= NOUN) | (problem.headings > 0))
     priors = np.where(nouns.any(1, keepdims=True), nouns, words)
-    pairs, scores = link_arrays(problem.must_links, problem.sentences.terms.vocabulary)
-    for known, other in (pairs.T, pairs.T[::-1]):
-        np.maximum.at(priors.T, other, 0.5 * scores[:, None] * nouns.T[known])
+    known, other = problem.synonyms.T
+    np.maximum.at(priors.T, other, _LINKED * problem.synonym_scores[:, None] * nouns.T[known])
     spoken_of = np.flatnonzero(priors.any(1))
     aspects = np.concatenate([spoken_of, len(priors) + np.arange(problem.extra)])
     everything = np.arange(len(problem.sentences))
@@ -47,9 +45,9 @@ def align(problem: Problem) -> Ints:
     return np.where(affinities.max(1) > 1e-9, aspects[affinities.argmax(1)], UNPLACED)
 
 
-def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
+def likeness(problem: Problem, aspect: int, members: Ints, _: Stances) -> Floats:
     """Two topics: one has the expert's opinion words as its prior, and the other is free."""
-    opinion_words = problem.bodies[aspect] * (problem.sentences.nouns < _NOUN)
+    opinion_words = problem.bodies[aspect] * (problem.sentences.nouns < NOUN)
     if not opinion_words.any():
         return np.zeros(len(members))
     affinities = _affinities(problem, members, 2, opinion_words[None])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.rows import idf, unit
 from topicloom.models.opinions.types import sides
 from topicloom.models.text.en.clauses import quotable
 from topicloom.models.text.en.lexicon import quality_words, sentiment_words
@@ -89,6 +91,15 @@ class Remarks:
         return np.asarray(self.presence.sum(axis=0))
 
     @cached_property
+    def rarity(self) -> Floats:
+        return idf(len(self), self.frequency + 1)
+
+    @cached_property
+    def times_judged(self) -> Floats:
+        """Per word, its uses in the clauses that hold an opinion."""
+        return np.asarray(self.judged.sum(axis=0))
+
+    @cached_property
     def polar(self) -> Mask:
         """Per word, whether it judges things more than it names them."""
         return sentiment_words(self.terms.vocabulary)
@@ -101,12 +112,18 @@ class Remarks:
         return np.asarray(~(self.polar | vague | self.subjects))
 
     @cached_property
-    def qualities(self) -> Mask:
+    def qualities(self) -> csr_array:
         """(words, qualities), with the overall verdict first."""
-        columns, words = quality_words(), self.terms.vocabulary
-        table = np.zeros((len(words), max(columns.values()) + 2), bool)
-        table[np.arange(len(table)), [columns.get(word, -1) for word in words]] = True
-        return table[:, :-1]
+        listed, words = quality_words(), self.terms.vocabulary
+        columns = np.fromiter(map(listed.get, words, repeat(-1)), int, len(words))
+        rows = np.flatnonzero(columns >= 0)
+        shape = len(words), max(listed.values()) + 1
+        return csr_array((np.ones(len(rows), np.float32), (rows, columns[rows])), shape)
+
+    def weighted(self, holds: csr_array) -> csr_array:
+        """These rows of words at unit length, with each word weighted by its rarity."""
+        weights = self.rarity[holds.indices]
+        return unit(csr_array((weights, holds.indices, holds.indptr), holds.shape))
 
     def is_name(self, word: int) -> bool:
         """Whether it is mostly written with a capital, where a sentence does not begin."""

@@ -10,8 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
-from topicloom.models.core.links import link_arrays
-from topicloom.models.core.rows import idf, unit
 from topicloom.models.integration.method import SIMILAR, UNPLACED, Problem
 from topicloom.models.integration.sentences import NOUN, Remarks
 from topicloom.models.text.en.grammar import PRONOUNS, SUBJECTS
@@ -30,53 +28,48 @@ class Stances(NamedTuple):
     cosines: Floats  # to the nearest of those sentences
 
 
-def weighted_rows(problem: Problem, holds: csr_array) -> csr_array:
-    """Of unit length, with each word weighted by its rarity."""
-    rarity = idf(len(problem.sentences), problem.sentences.frequency + 1)
-    return unit(csr_array((rarity[holds.indices], holds.indices, holds.indptr), holds.shape))
-
-
 def stances(problem: Problem, aspect: int, members: Ints) -> Stances:
-    owners = problem.sentences.select(members)
+    public = problem.sentences
+    judged, signs = public.judged[members], public.signs[members]
     expert = problem.expert.select(np.flatnonzero(problem.expert.records == aspect))
     if not len(expert):
         return Stances(np.full(len(members), UNPLACED), 0 * members, np.zeros(len(members)))
     # What the expert says under "Staff" is said of the staff, though the word is not repeated.
     named = _linked(problem, problem.headings[aspect, None] > 0)[0]
-    statements = weighted_rows(problem, csr_array(expert.presence.toarray() + named))
-    cosines = (weighted_rows(problem, owners.presence) @ statements.T).toarray()
+    statements = public.weighted(csr_array(expert.presence.toarray() + named))
+    cosines = (public.weighted(public.presence[members]) @ statements.T).toarray()
 
-    subjects = _linked(problem, _subjects(problem.sentences, expert))
+    subjects = _linked(problem, _subjects(public, expert))
     implicit, whole = ~subjects.any(1), (subjects & named).any(1)
     whole[0] |= not whole.any() and problem.headings[aspect].sum() == 1  # "Sound": "The speakers"
     subjects[whole | implicit] |= named
-    same_thing = owners.judged @ subjects.T > 0
-    table = problem.sentences.qualities
-    own, said = owners.judged @ table > 0, expert.judged @ table > 0
+    same_thing = judged @ subjects.T > 0
     # A word that is seldom used elsewhere, as "tasty" is outside food, needs no subject.
-    peculiar = owners.judged.sum(axis=0) > _PECULIAR * problem.sentences.judged.sum(axis=0)
-    telling = owners.judged @ (table * peculiar[:, None]) > 0
+    peculiar = judged.sum(axis=0) > _PECULIAR * public.times_judged
+    own, said, telling = (
+        (words @ public.qualities).toarray() > 0
+        for words in (judged, expert.judged, judged * peculiar)
+    )
     same_quality = own[:, 1:] @ said[:, 1:].T
     any_quality = _overall(said) | _overall(own)[:, None] & ~implicit
     answers = same_thing & (same_quality | any_quality | (cosines >= _RESTATES) & ~implicit)
     answers |= telling[:, 1:] @ said[:, 1:].T & (whole | implicit)
-    sides = np.outer(owners.signs, expert.signs) * answers
-    if not problem.sentences.opinionated:
-        sides += (owners.signs == 0)[:, None] & (expert.signs == 0) & (cosines >= _RESTATES)
+    sides = np.outer(signs, expert.signs) * answers
+    if not public.opinionated:
+        sides += (signs == 0)[:, None] & (expert.signs == 0) & (cosines >= _RESTATES)
     best = ((sides != 0) * (1 + 2 * same_quality + same_thing + cosines)).argmax(1)
     side = sides[np.arange(len(best)), best]
     return Stances(np.where(side, best, UNPLACED), side, cosines.max(1))
 
 
-def likeness(problem: Problem, aspect: int, members: Ints) -> Floats:
+def likeness(problem: Problem, aspect: int, members: Ints, taken: Stances) -> Floats:
     """Per sentence, from 0 to 1; SIMILAR or more if it agrees with the expert."""
-    found = stances(problem, aspect, members)
-    return np.asarray(SIMILAR * ((found.sides > 0) + 0.99 * found.cosines * (found.sides >= 0)))
+    return np.asarray(SIMILAR * ((taken.sides > 0) + 0.99 * taken.cosines * (taken.sides >= 0)))
 
 
 def _subjects(public: Remarks, expert: Remarks) -> Mask:
     """(points, words): the first nouns of each, unless it opens with "it" or the like."""
-    nouns = (public.nouns >= NOUN) & public.specific & ~public.qualities.any(1)
+    nouns = (public.nouns >= NOUN) & public.specific & (public.qualities.sum(axis=1) == 0)
     found = np.zeros((len(expert), len(nouns)), bool)
     points = np.split(expert.terms.tokens, expert.terms.sentence_starts[1:-1])
     for row, words, text in zip(found, points, map(expert.quoted, range(len(expert))), strict=True):
@@ -88,10 +81,8 @@ def _subjects(public: Remarks, expert: Remarks) -> Mask:
 
 def _linked(problem: Problem, words: Mask) -> Mask:
     """Each row's words, and those that a verified must-link joins to them."""
-    pairs, _ = link_arrays(problem.must_links, problem.sentences.terms.vocabulary)
-    widened = words.copy()
-    for known, other in (pairs.T, pairs.T[::-1]):
-        np.logical_or.at(widened.T, other, words.T[known])
+    (known, other), widened = problem.synonyms.T, words.copy()
+    np.logical_or.at(widened.T, other, words.T[known])
     return widened
 
 

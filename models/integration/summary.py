@@ -71,10 +71,13 @@ class _Summary:
     ids: Sequence[str]  # of the records
 
     def expert_aspect(self, aspect: int, name: str, text: str, members: Ints) -> ExpertAspect:
-        expert, (points, sides, _) = self.problem.expert, stances(self.problem, aspect, members)
-        likeness = self.method.likeness(self.problem, aspect, members) if len(members) else members
-        sides = np.where(sides < 0, -1, likeness >= SIMILAR)
-        points = np.where(sides, points, UNPLACED)
+        problem, expert = self.problem, self.problem.expert
+        taken = stances(problem, aspect, members)
+        likeness = (
+            self.method.likeness(problem, aspect, members, taken) if len(members) else members
+        )
+        sides = np.where(taken.sides < 0, -1, likeness >= SIMILAR)
+        points = np.where(sides, taken.points, UNPLACED)
         opinions = [
             opinion
             for point, side in sorted({*zip(points.tolist(), sides.tolist(), strict=True)})

@@ -249,7 +249,8 @@ def test_a_link_between_words_that_only_go_together_names_no_subject(encode):
     links = [WordLink("like", "sound", 1.0), WordLink("sound", "speaker", 1.0)]
     public = Public("tablet", said, [], "en", polarity_of, encode, links)
     problem, _ = pose(read_expert("# Sound\nThe sound is poor."), public)
-    assert problem.must_links == links[1:]
+    words = np.array(said.terms.vocabulary)[problem.synonyms]
+    assert words.tolist() == [["sound", "speaker"], ["speaker", "sound"]]
     assert align(problem)[1] == UNPLACED
 
 
