@@ -76,7 +76,7 @@ def _subjects(public: Remarks, expert: Remarks) -> Mask:
         if len(words) and not _PRONOUNS.intersection(folded_words(text)[:1]):
             first = nouns[words].argmax()
             row[words[first : first + 2]] = True
-    return found & nouns
+    return np.asarray(found & nouns)
 
 
 def _linked(problem: Problem, words: Mask) -> Mask:
