@@ -4,22 +4,23 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import backlog, fits
 from topicloom.knowledge.backlog import Records as Records
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import fold
 from topicloom.knowledge.queue import Job
 
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Tick:
     db: Database
-    settings: Settings
+    settings: "Settings"
     now: float
     flush: bool = False  # wait for no quiet period or minimum size
     threads: int = 1  # cores that one job may use; results must not depend on it
@@ -114,7 +115,7 @@ class Stage(ABC):
         What hangs on a record, a fit or a row of `words` by a foreign key has gone already.
         """
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         """The settings that shape a fit, by dotted name; `status` lists fits made under others."""
         return {}
 

@@ -48,7 +48,7 @@ def count_evidence(db: Database, domain: str, fit: int | None) -> None:
 def export_polarity(db: Database, domain: str) -> str | None:
     """The number of examples, a colon, and the rows deflated in base64."""
     evidence = counted_evidence(db, domain)
-    packed = base64.b64encode(zlib.compress(evidence.rows.tobytes())).decode()
+    packed = base64.b64encode(zlib.compress(evidence.rows.tobytes(), 2)).decode()
     return f"{evidence.n_examples}:{packed}" if len(evidence.rows) else None
 
 

@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from topicloom.daemon.jobs.opinions.inputs import default_inputs, earlier_aspects, opinion_inputs
 from topicloom.daemon.jobs.stage import Fitting, Stage, Tick
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.aspect_links import count_aspect_links
@@ -27,6 +26,8 @@ from topicloom.models.opinions.corrections import AspectCorrection
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs, Outline, Weighted
 
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 log = logging.getLogger(__name__)
 
 _SETTINGS = {"opinion_model", "aspects", "extra_aspects", "sentiment_seeds"}
@@ -79,7 +80,7 @@ class FitOpinions(Stage):
             topics and fits.describe_fit(db, topics)["knowledge_version"],
         )
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         used = settings.reviews.model_dump(include=_SETTINGS)
         named = {f"reviews.{name}": value for name, value in used.items()}
         return named | {"encoder.enabled": settings.encoder.enabled}

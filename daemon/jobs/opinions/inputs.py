@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from topicloom.daemon.encoder import encoder_for
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.verified import rules_in_force, verified_links
@@ -18,13 +18,15 @@ from topicloom.models.opinions.corrections import Example, corrected_names
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import MOST_FOUND, OpinionInputs, Weighted
 
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 SIGNS = {"positive": 1, "negative": -1}
 _PUBLISHED_ASPECTS = 12
 
 
 def opinion_inputs(
     db: Database,
-    settings: Settings,
+    settings: "Settings",
     domain: str,
     seed: int,
     reviews: TokenisedReviews | None = None,
@@ -51,7 +53,7 @@ def opinion_inputs(
 
 def default_inputs(
     db: Database,
-    settings: Settings,
+    settings: "Settings",
     domain: str,
     seed: int,
     reviews: TokenisedReviews | None = None,
