@@ -12,7 +12,10 @@ Mask = NDArray[np.bool_]
 
 def starts_of(lengths: ArrayLike) -> Ints:
     """Offsets of runs of these lengths, with the total last: [2, 1] gives [0, 2, 3]."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]).astype(np.int64)
+    given = np.asarray(lengths)
+    starts = np.zeros(len(given) + 1, np.int64)
+    starts[1:] = given
+    return starts.cumsum(out=starts)
 
 
 def owners(starts: Ints) -> Ints:
@@ -22,9 +25,12 @@ def owners(starts: Ints) -> Ints:
 
 def take_runs(starts: Ints, runs: Ints) -> tuple[Ints, Ints]:
     """The elements of the chosen runs, in that order, and the runs' new offsets."""
-    lengths = starts[runs + 1] - starts[runs]
+    firsts = starts.take(runs)
+    lengths = starts[1:].take(runs) - firsts
     taken = starts_of(lengths)
-    return np.arange(taken[-1]) + np.repeat(starts[runs] - taken[:-1], lengths), taken
+    elements = np.repeat(firsts - taken[:-1], lengths)
+    elements += np.arange(taken[-1])
+    return elements, taken
 
 
 def runs_of(ordered: Ints) -> Ints:

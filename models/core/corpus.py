@@ -86,14 +86,16 @@ class Corpus:
 
     def keep_tokens(self, kept: Mask) -> Self:
         """Drop the tokens outside the mask; the vocabulary stays."""
-        starts = starts_of(kept)[self.sentence_starts]
-        return replace(self, tokens=self.tokens[kept], sentence_starts=starts)
+        if kept.all():
+            return self
+        starts = starts_of(kept).take(self.sentence_starts)
+        return replace(self, tokens=self.tokens.compress(kept), sentence_starts=starts)
 
     def keep_words(self, kept: Mask) -> Self:
         """Drop the words outside the mask, from the vocabulary and from the text."""
-        ids = (np.cumsum(kept, dtype=np.int32) - 1)[self.tokens]
+        ids = (np.cumsum(kept, dtype=np.int32) * kept - 1).take(self.tokens)
         vocabulary = tuple(compress(self.vocabulary, kept.tolist()))
-        return replace(self, vocabulary=vocabulary, tokens=ids).keep_tokens(kept[self.tokens])
+        return replace(self, vocabulary=vocabulary, tokens=ids).keep_tokens(ids >= 0)
 
     def compact(self) -> Self:
         """Drop the words that never occur."""
@@ -102,7 +104,7 @@ class Corpus:
     def onto(self, vocabulary: Sequence[str]) -> Self:
         """The text in another vocabulary, such as a fitted model's, less the words it lacks."""
         index = dict(zip(vocabulary, count()))
-        ids = np.fromiter(map(index.get, self.vocabulary, repeat(-1)), np.int32)[self.tokens]
+        ids = np.fromiter(map(index.get, self.vocabulary, repeat(-1)), np.int32).take(self.tokens)
         return replace(self, vocabulary=tuple(vocabulary), tokens=ids).keep_tokens(ids >= 0)
 
     def respell(self, spellings: Sequence[str]) -> Self:
@@ -110,4 +112,4 @@ class Corpus:
         vocabulary = tuple(sorted(dict.fromkeys(spellings)))  # unlike a set, nearly in order
         index = dict(zip(vocabulary, count()))
         ids = np.fromiter(map(index.__getitem__, spellings), np.int32, len(spellings))
-        return replace(self, vocabulary=vocabulary, tokens=ids[self.tokens])
+        return replace(self, vocabulary=vocabulary, tokens=ids.take(self.tokens))

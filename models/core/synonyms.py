@@ -19,7 +19,11 @@ def context_vectors(
     then part of its own context, so that two which keep meeting are alike.
     """
     expected = np.outer(together.sum(axis=1), usual / max(usual.sum(), 1))
-    excess = np.sqrt(((together - expected) / np.sqrt(expected + 1) - by_chance).clip(0))
+    excess = together - expected  # the rest is done in place, as each table is megabytes
+    expected += 1
+    excess /= np.sqrt(expected, out=expected)
+    excess -= by_chance
+    np.sqrt(np.maximum(excess, 0, out=excess), out=excess)
     if own is not None:
         excess[np.arange(len(own)), own] = 0
         excess[np.arange(len(own)), own] = excess.max(axis=1, initial=0)

@@ -1,11 +1,14 @@
 """Topics from counts of word pairs, on the view that both words of a pair come from one topic."""
 
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.lifelong.params import PARAMS
+
+_BLOCK = 256  # words; a table of so many by so many stays in the cache
 
 
 class Pins(NamedTuple):
@@ -74,11 +77,19 @@ def _em(target: Floats, start: Floats, steps: int, pins: Pins) -> Floats:
     by_word = (start + PARAMS.start_smoothing * start.mean(axis=0) + 1e-10).T.astype(
         np.float32, order="C"
     )
-    ratio = np.empty_like(target)
+    # The table is symmetric, so the blocks above its diagonal stand for those below.
+    spans = [slice(first, first + _BLOCK) for first in range(0, len(target), _BLOCK)]
+    blocks = [(a, b, target[a, b].copy()) for a, b in combinations_with_replacement(spans, 2)]
     for _ in range(steps):
-        topics = by_word / by_word.sum(axis=0)
-        np.divide(target, np.matmul(by_word, topics.T, out=ratio), out=ratio)
-        by_word *= ratio @ topics
+        topics = by_word / (np.ones(len(by_word), np.float32) @ by_word)
+        growth = np.zeros_like(by_word)
+        for a, b, wanted in blocks:
+            ratio = by_word[a] @ topics[b].T
+            np.divide(wanted, ratio, out=ratio)
+            growth[a] += ratio @ topics[b]
+            if a != b:
+                growth[b] += ratio.T @ topics[a]
+        by_word *= growth
         np.maximum(by_word, 1e-10, out=by_word)
         pins.impose(by_word)
     return np.transpose(by_word)

@@ -38,14 +38,16 @@ class Features:
         adjacent = clause[1:] == clause[:-1]
         found = [_mix(words, denied, 1), _mix(words[:-1], words[1:], 2)[adjacent]]
         clauses = [clause, clause[1:][adjacent]]
-        terms = _codes(text.lemmas)[text.content]
-        clause, denied = clause[text.content], denied[text.content]
+        content = np.flatnonzero(text.content)
+        terms = _codes(text.lemmas).take(content)
+        clause, denied = clause.take(content), denied.take(content)
         for gap in range(1, _PAIR_REACH + 1):
             a, b, near = terms[:-gap], terms[gap:], clause[:-gap] == clause[gap:]
             either_denied = denied[:-gap] | denied[gap:]
             found.append(_mix(np.minimum(a, b), np.maximum(a, b) + either_denied, 3)[near])
             clauses.append(clause[gap:][near])
-        occurrences = np.concatenate(found)
+        occurrences = np.concatenate(found, dtype=np.intp)
+        columns: Ints
         if len(occurrences) < _FEW:
             hashes, columns = np.unique(occurrences, return_inverse=True)
         else:
@@ -53,7 +55,7 @@ class Features:
             used[occurrences] = True
             hashes, column = np.flatnonzero(used).astype(np.int32), np.empty(len(used), np.int32)
             column[hashes] = np.arange(len(hashes))
-            columns = column[occurrences]
+            columns = column.take(occurrences)
         lengths = np.diff(text.words.sentence_starts)
         return cls(hashes, columns, np.concatenate(clauses), lengths, adjacent)
 

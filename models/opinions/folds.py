@@ -89,10 +89,10 @@ def shifts(folds: Folds, known: Floats, n_known: int, reviews: csr_array, signs:
     prior = combined(known[0], known[1], n_known)
     # The weight of an own example: it must be heard among the others.
     own_weight = 1.5 + min(n_known / 7000, 4.5)
-    dealt = np.zeros((n_folds, len(signs)), np.float32)
+    probes = np.zeros((n_folds, len(folds.columns)), np.float32)
     for fold in range(n_folds):
-        dealt[fold, fold::n_folds] = balanced(signs[fold::n_folds])
-    probes = (csr_array(dealt) @ reviews).toarray()[:, folds.columns]
+        dealt = balanced(signs[fold::n_folds]).astype(np.float32)
+        probes[fold] = (dealt @ reviews[fold::n_folds]).take(folds.columns)
     sizes = probes.sum(axis=1)
 
     def shift(kept: frozenset[int]) -> Floats:

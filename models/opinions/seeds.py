@@ -15,7 +15,7 @@ from topicloom.models.opinions.types import OpinionInputs
 from topicloom.models.text.en.grammar import NEGATORS
 from topicloom.models.text.en.lexicon import sentiment_words
 from topicloom.models.text.language import language_named
-from topicloom.models.text.review_text import ReviewText
+from topicloom.models.text.review_text import ReviewText, remembered
 from topicloom.models.text.terms import NEGATED, find_phrase, placed_terms
 
 Name = TypeVar("Name", str, int)
@@ -32,7 +32,8 @@ class SeededTerms:
     sentiment: Mapping[str, int]
 
 
-def lemmas_of(text: ReviewText) -> dict[str, str]:
+@remembered
+def lemmas_of(text: ReviewText) -> Mapping[str, str]:
     """The lemma of each word that the text uses."""
     lemma_of = np.full(len(text.words.vocabulary), -1)
     lemma_of[text.words.tokens] = text.lemmas.tokens

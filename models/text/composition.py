@@ -65,7 +65,7 @@ class Wording:
         lemma_of = np.zeros(len(words.vocabulary), int)
         lemma_of[words.tokens] = text.lemmas.tokens
         lemmas = [text.lemmas.vocabulary[lemma] for lemma in lemma_of.tolist()]
-        tags = tags_of(text).copy()
+        tags = tags_of(words).copy()
         tags[[word.isdigit() for word in words.vocabulary]] = "CD"
         tags[
             [

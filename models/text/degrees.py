@@ -4,13 +4,14 @@ A word of degree takes it from what it measures: a long battery life, a long wai
 that the lexicon lacks, such as a trade's own slang, is a scale by itself with only an upper end.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.text.en.grammar import LINKING_WORDS, MERE_MEASURES
-from topicloom.models.text.en.lexicon import degree_scales, review_lexicon, sentiment_words
+from topicloom.models.text.en.lexicon import degree_scales, judges, review_lexicon
 from topicloom.models.text.en.tags import are_listed
 from topicloom.models.text.review_text import ReviewText, clause_of
 from topicloom.models.text.terms import checksums, distance_from, is_one_of, listed_in, tags_of
@@ -30,7 +31,7 @@ class Degrees(NamedTuple):
 
 
 def find_degrees(text: ReviewText) -> Degrees:
-    tags = tags_of(text).astype("U2")
+    tags = tags_of(text.words).astype("U2")
     both = zip(_measuring(text, tags), _describing(text, tags), strict=True)
     return Degrees._make(map(np.concatenate, both))
 
@@ -38,7 +39,8 @@ def find_degrees(text: ReviewText) -> Degrees:
 def _describing(text: ReviewText, tags: np.ndarray) -> Degrees:
     words, lexicon = text.words, review_lexicon()
     scaled = {word for scale in degree_scales().values() for word in scale.upper + scale.lower}
-    unknown = ~are_listed(words.vocabulary)
+    unknown = tags_of(words) == "NN"
+    unknown[unknown] = ~are_listed([*compress(words.vocabulary, unknown.tolist())])
     fitting = ((tags == "JJ") | unknown) & ~listed_in(words, lexicon) & ~listed_in(words, scaled)
     read = np.repeat(text.english, np.diff(words.token_starts))
     tokens = np.flatnonzero(fitting.take(words.tokens) & text.content & read)
@@ -69,8 +71,8 @@ def _measuring(text: ReviewText, tags: np.ndarray) -> Degrees:
         for sign, words in ((1, each.better), (-1, each.worse)):
             row[[index.get(word, -1) for word in words]] = sign
 
-    nouns = (tags == "NN")[text.words.tokens] & text.content
-    nouns &= ~sentiment_words(lemmas.vocabulary)[lemmas.tokens]  # a small problem is a problem
+    nouns = (tags == "NN").take(text.words.tokens) & text.content
+    nouns &= ~judges(lemmas)  # a small problem is a problem
     clause = clause_of(text)
     offsets = np.array([*range(_AHEAD, 0, -1), *range(-1, -_BEHIND - 1, -1)])
     near = (tokens[:, None] + offsets).clip(0, len(clause) - 1)

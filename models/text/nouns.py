@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Mask, owners
-from topicloom.models.text.en.tags import word_tags
-from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import is_one_of
+from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.text.review_text import ReviewText, clause_of
+from topicloom.models.text.terms import is_one_of, tags_of
 
 _DETERMINERS = {"the", "a", "an", "its", "their", "my", "our", "your", "his", "her"}
 _BEFORE_VERBS = {"to", "i", "you", "we", "they", "it", "not", "can", "will", "would", "could"}
@@ -24,7 +23,7 @@ def after(text: ReviewText, words: set[str]) -> Mask:
 def used_as_verbs(text: ReviewText) -> Mask:
     """Per token: "to zoom", "arrived", and "locks" in "the lens locks focus"."""
     words = text.words
-    tags = np.array(word_tags(words.vocabulary), "U3")
+    tags = tags_of(words)
     inflected = np.isin(tags, ("VBD", "VBN", "VBZ"))[words.tokens]
     goes_on = np.roll(text.content | is_one_of(words, _DETERMINERS), -1)
     goes_on[words.sentence_starts[1:] - 1] = False
@@ -42,13 +41,13 @@ def subject_words(text: ReviewText) -> Mask:
 def noun_scores(text: ReviewText) -> Floats:
     """Per lemma, from 0 for what is never a noun to 1. Words of other languages get about 1."""
     words, uses = text.words, text.lemmas.word_counts()
-    kinds = np.array([tag[:2] for tag in word_tags(words.vocabulary)], "U2")
-    listed = _per_lemma(text, (kinds == "NN")[words.tokens]) / uses.clip(1)
-    describes = _per_lemma(text, np.isin(kinds, ("JJ", "RB"))[words.tokens]) / uses.clip(1)
+    kinds = tags_of(words).astype("U2")
+    listed = _per_lemma(text, (kinds == "NN").take(words.tokens)) / uses.clip(1)
+    describes = _per_lemma(text, np.isin(kinds, ("JJ", "RB")).take(words.tokens)) / uses.clip(1)
     acts = _per_lemma(text, after(text, _BEFORE_VERBS)) / (uses + 1)
 
     before = np.maximum.accumulate(np.where(text.content, 0, np.arange(len(words.tokens))))
-    clause = owners(words.sentence_starts)
+    clause = clause_of(text)
     heads = _run_ends(text) & is_one_of(words, _DETERMINERS)[before] & (clause[before] == clause)
     headed = np.minimum(_per_lemma(text, heads) / (uses + 1) / _TYPICAL, 1)
     return np.asarray(np.maximum(listed * (1 - 3 * acts), headed * (1 - 0.7 * describes)))
@@ -57,9 +56,9 @@ def noun_scores(text: ReviewText) -> Floats:
 def _run_ends(text: ReviewText) -> Mask:
     """Per token, whether it is the last of a run of content words in its clause."""
     ends = text.content.copy()
-    ends[:-1] &= ~text.content[1:] | (np.diff(owners(text.words.sentence_starts)) != 0)
+    ends[:-1] &= ~text.content[1:] | (np.diff(clause_of(text)) != 0)
     return ends
 
 
 def _per_lemma(text: ReviewText, counted: Mask) -> np.ndarray:
-    return np.bincount(text.lemmas.tokens[counted], minlength=len(text.lemmas.vocabulary))
+    return np.bincount(text.lemmas.tokens.compress(counted), minlength=len(text.lemmas.vocabulary))

@@ -45,6 +45,7 @@ class PhraseFinder:
                 )
         self._endings = np.array(sorted(endings))
         self._ending_starts = starts_of(np.bincount(self._endings[:, 0], minlength=len(steps)))
+        self._is_ending = np.diff(self._ending_starts) > 0
 
         parents = np.array([node for node, _ in steps][1:])
         self._children = np.argsort(parents, kind="stable") + 1
@@ -68,6 +69,12 @@ class PhraseFinder:
         opening, first = np.nonzero(self._takes[:, self._children[: self._child_starts[1]]])
         self._openings = self._children[first]
         self._opening_starts = starts_of(np.bincount(opening, minlength=len(self._words)))
+        # The same for each opening word, whatever phrase it opens. After a whole one, any will do.
+        self._second_takes = np.zeros((len(self._words),) * 2, bool)
+        self._second_classes = np.zeros(len(self._words), int)
+        for word, node in zip(opening.tolist(), self._openings.tolist(), strict=True):
+            self._second_takes[:, word] |= self._next_takes[:, node]
+            self._second_classes[word] |= self._next_classes[node] | self._is_ending[node]
 
     def find(self, text: ReviewText, classes: Mapping[str, Mask]) -> PhraseMatches:
         """`classes` are masks of the text's words. Of overlapping phrases, the longest is kept."""
@@ -93,15 +100,19 @@ class PhraseFinder:
 
         def fit(takes: Mask, taken_classes: Ints, nodes: Ints, at: Ints) -> Mask:
             width = takes.shape[1]
-            by_word = takes.take(words[at] * width + nodes) | takes.take(lemmas[at] * width + nodes)
-            return np.asarray(by_word | (taken_classes[nodes] & kinds[at] > 0))
+            as_word, as_lemma = (takes.take(of.take(at) * width + nodes) for of in (words, lemmas))
+            return np.asarray(as_word | as_lemma | (taken_classes.take(nodes) & kinds.take(at) > 0))
 
-        starts = np.concatenate([np.flatnonzero(words), np.flatnonzero(lemmas != words)])
-        opening = np.concatenate([words[words > 0], lemmas[lemmas != words]])
-        places, starts = _each(self._opening_starts, opening, starts)
+        own, inflected = np.flatnonzero(words > 0), np.flatnonzero(lemmas != words)
+        starts: Ints = np.append(own, inflected)
+        opening = np.append(words[own], lemmas[inflected])
+        second = (starts + 1).clip(max=len(words) - 1)
+        hopeful = np.flatnonzero(fit(self._second_takes, self._second_classes, opening, second))
+        places, starts = _each(self._opening_starts, opening[hopeful], starts[hopeful])
         nodes, length, found = self._openings[places], 1, [np.zeros((4, 0), int)]
         while len(nodes):
-            places, first = _each(self._ending_starts, nodes, starts)
+            ending = np.flatnonzero(self._is_ending.take(nodes))
+            places, first = _each(self._ending_starts, nodes[ending], starts[ending])
             _, phrase, begins, ends, opens, closes = self._endings.take(places, axis=0).T
             fits = (breaks[first] >= opens) & (breaks[first + length] >= closes)
             rank = 8 * (ends - begins) + length + opens + closes

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask, owners, take_runs
 from topicloom.models.core.corpus import Corpus
+
+Text = TypeVar("Text", bound="ReviewText | Corpus")
+View = TypeVar("View")
 
 
 class ReviewPart(IntEnum):
@@ -69,16 +72,17 @@ class ReviewText:
         )
 
 
-def remembered(view: Callable[[ReviewText], np.ndarray]) -> Callable[[ReviewText], np.ndarray]:
-    """For an array that many steps ask of one text: it is made once, and cannot be changed."""
+def remembered(view: Callable[[Text], View]) -> Callable[[Text], View]:
+    """For what many steps ask of one text: it is made once. An array is made read-only."""
 
     @wraps(view)
-    def recall(text: ReviewText) -> np.ndarray:
-        views = vars(text).setdefault("_views", {})
+    def recall(text: Text) -> View:
+        views: dict[object, View] = vars(text).setdefault("_views", {})
         if recall not in views:
-            views[recall] = view(text)
-            views[recall].flags.writeable = False
-        return np.asarray(views[recall])
+            made = views[recall] = view(text)
+            if isinstance(made, np.ndarray):
+                made.flags.writeable = False
+        return views[recall]
 
     return recall
 

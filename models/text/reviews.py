@@ -163,24 +163,25 @@ def _words(clauses: list[str], language: Language) -> _Words:
     text = "\n".join([*clauses, ""]).lower()
     if isinstance(language, English):
         text = without_contractions(text)
-    chunks, numbers = _numbered(text.replace("\n", f" {_END} ").split())
-    found, ends_in_pause = [], []
-    for chunk in chunks:
-        if chunk.isascii() and chunk.isalnum():
-            found.append([] if chunk == _END else [chunk])
-            ends_in_pause.append(False)
-        else:
-            *words, following = language.punctuated_words(f"{chunk} {_NEXT}")
-            found.append(words)
-            ends_in_pause.append(following != _NEXT)
+    # A clause at a time, so that each chunk is looked up while it is still in the cache.
+    ended = text.replace("\n", f" {_END}\n").split("\n")
+    chunks, numbers = _numbered(chain.from_iterable(map(str.split, ended)))
+    found: list[Sequence[str]] = list(zip(chunks))
+    is_end = np.array(chunks, object) == _END
+    ends_in_pause, opens_with_word = np.zeros(len(chunks), bool), ~is_end
+    for number, chunk in enumerate(chunks):
+        if chunk == _END:
+            found[number] = ()
+        elif not (chunk.isascii() and chunk.isalnum()):
+            *found[number], following = language.punctuated_words(f"{chunk} {_NEXT}")
+            ends_in_pause[number], opens_with_word[number] = following != _NEXT, WORD.match(chunk)
 
     vocabulary, tokens, pauses, lengths = _listed(found)
     places, starts = take_runs(starts_of(lengths), numbers)
-    paused = np.flatnonzero(np.array(ends_in_pause, bool)[numbers]) + 1
-    opens = np.array([chunk != _END and bool(WORD.match(chunk)) for chunk in chunks], bool)
+    paused = np.flatnonzero(ends_in_pause.take(numbers)) + 1
     pauses = pauses[places]
-    pauses[starts[paused[opens[numbers[paused]]]]] = True
-    ends = starts[:-1][np.array([chunk == _END for chunk in chunks], bool)[numbers]]
+    pauses[starts[paused[opens_with_word[numbers[paused]]]]] = True
+    ends = starts[:-1].compress(is_end.take(numbers))
     return _Words(vocabulary, tokens[places], pauses, np.diff(ends, prepend=0))
 
 

@@ -39,9 +39,14 @@ def listed_in(corpus: Corpus, words: Collection[str]) -> Mask:
 
 
 @remembered
-def tags_of(text: ReviewText) -> np.ndarray:
+def tags_of(words: Corpus) -> np.ndarray:
     """Per word of the vocabulary, its Penn Treebank tag."""
-    return np.array(word_tags(text.words.vocabulary), "U3")
+    return np.array(word_tags(words.vocabulary), "U3")
+
+
+def is_tagged(words: Corpus, *tags: str) -> Mask:
+    """Per token."""
+    return np.isin(tags_of(words), tags).take(words.tokens)
 
 
 def checksums(words: Iterable[str]) -> Ints:
@@ -50,9 +55,10 @@ def checksums(words: Iterable[str]) -> Ints:
     return np.fromiter(map(zlib.crc32, encoded), np.uint64)
 
 
+@remembered
 def is_wordlike(corpus: Corpus) -> Mask:
     """Per token. One endless "word" would widen every row of a stored vocabulary to its length."""
-    return (np.fromiter(map(len, corpus.vocabulary), int) <= _LONGEST)[corpus.tokens]
+    return (np.fromiter(map(len, corpus.vocabulary), int) <= _LONGEST).take(corpus.tokens)
 
 
 def distance_from(corpus: Corpus, marked: Mask) -> Ints:
@@ -132,7 +138,10 @@ def _join_phrases(lemmas: Corpus, kept: Mask, phrases: Iterable[str]) -> tuple[C
     present = set(lemmas.vocabulary).issuperset
     ordered = [phrase for phrase in phrases if present(phrase.split("_"))]
     ordered.sort(key=lambda phrase: (-phrase.count("_"), phrase))
-    opens = np.flatnonzero(is_one_of(lemmas, {phrase.partition("_")[0] for phrase in ordered}))
+    opens = np.flatnonzero(
+        is_one_of(lemmas, {phrase.split("_")[0] for phrase in ordered})[:-1]
+        & is_one_of(lemmas, {phrase.split("_")[1] for phrase in ordered})[1:]
+    )
     opens = opens[np.argsort(tokens[opens], kind="stable")]
     openers = tokens[opens]
     for phrase in ordered:

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, Mask, owners
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, runs_of, starts_of
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import COPULAS, WHEREABOUTS
-from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.lexicon import judges
 from topicloom.models.text.review_text import ReviewText
-from topicloom.models.text.terms import distance_from, is_one_of, placed_terms, tags_of
+from topicloom.models.text.terms import distance_from, is_one_of, is_tagged, placed_terms
 
 _NEAR = 2  # words
 _LINKED = (1, 2, 3)  # words from "is" to its adjective
@@ -50,15 +50,6 @@ class Places:
         ends = self.text.words.sentence_starts[1:][self.clauses]  # given tokens may hold "_"
         return np.asarray(np.minimum(self.first + joints[self.terms.tokens], ends - 1))
 
-    @cached_property
-    def verdicts(self) -> Mask:
-        """Per word of the text, whether it passes judgement."""
-        return sentiment_words(self.text.words.vocabulary)[self.text.words.tokens]
-
-    def tagged(self, *tags: str) -> Mask:
-        """Per word of the text, whether English gives it one of these parts of speech."""
-        return np.isin(tags_of(self.text), tags)[self.text.words.tokens]
-
     def after(self, marked: Mask) -> Ints:
         """How far back in the clause the nearest marked word is; 0 if there is none."""
         return distance_from(self.text.words, marked)[self.first]
@@ -75,9 +66,9 @@ class Places:
         """Per term, the reviews that have it in one of these places."""
         size, at = len(self.terms.vocabulary), np.flatnonzero(where)
         starts = np.searchsorted(at, self.terms.token_starts)
-        held = csr_array((where[at], self.terms.tokens[at], starts), (len(starts) - 1, size))
-        held.sum_duplicates()
-        return np.bincount(held.indices, minlength=size).astype(float)
+        cells = owners(starts) * np.int64(size) + self.terms.tokens.take(at)
+        cells.sort()
+        return np.bincount(cells.take(runs_of(cells)[:-1]) % size, minlength=size).astype(float)
 
     def emphasised(self) -> csr_array:
         """(clauses, terms): by how much each term's places raise the odds that it is meant.
@@ -93,13 +84,13 @@ class Places:
     def _emphasis(self) -> Floats:
         """In log odds. In other languages than English, every place is a prominent one."""
         text, words = self.text, self.text.words
-        nouns, paused = text.content & self.tagged("NN", "NNS"), np.roll(text.pauses, -1)
-        phrase = nouns | text.content & self.tagged("JJ", "JJR", "JJS")
-        back = self.after(paused | ~(phrase | self.tagged("DT", "PRP$", "CD")))
+        nouns, paused = text.content & is_tagged(words, "NN", "NNS"), np.roll(text.pauses, -1)
+        phrase = nouns | text.content & is_tagged(words, "JJ", "JJR", "JJS")
+        back = self.after(paused | ~(phrase | is_tagged(words, "DT", "PRP$", "CD")))
         governor = self.first - back  # the word before its noun phrase
         leads = (back == 0) | paused[governor]
-        verdicts = self.verdicts | sentiment_words(text.lemmas.vocabulary)[text.lemmas.tokens]
-        so_far = np.concatenate([[0], np.cumsum(verdicts, dtype=np.int32)])
+        verdicts = judges(words) | judges(text.lemmas)
+        so_far = starts_of(verdicts)
         start, end = (words.sentence_starts[self.clauses + k] for k in (0, 1))
         near = np.maximum(self.first - _NEAR, start), np.minimum(self.last + 1 + _NEAR, end)
         copulas = is_one_of(words, COPULAS)

@@ -2,37 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from topicloom.models.core.arrays import take_runs
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.places import Places
-from topicloom.models.text.en.lexicon import sentiment_words
-from topicloom.models.text.review_text import ReviewText, clause_of
-from topicloom.models.text.terms import is_wordlike, readable, tags_of
+from topicloom.models.text.en.lexicon import judges
+from topicloom.models.text.review_text import ReviewText, clause_of, remembered
+from topicloom.models.text.terms import is_tagged, is_wordlike, readable
 
 _LEAST_COMPOUND = 3  # uses
 
 
+@remembered
 def with_gerunds(text: ReviewText) -> ReviewText:
     """Words in -ing become their own lemmas: "parking" is no park, and "shipping" no ship."""
     words, lemmas = text.words, text.lemmas
     gerund = np.array([word.endswith("ing") for word in words.vocabulary], bool)
     spellings = (*lemmas.vocabulary, *np.array(words.vocabulary, object)[gerund])
     own = len(lemmas.vocabulary) + np.cumsum(gerund) - 1
-    tokens = np.where(gerund[words.tokens], own[words.tokens], lemmas.tokens)
+    tokens = np.where(gerund.take(words.tokens), own.take(words.tokens), lemmas.tokens)
     return replace(text, lemmas=replace(lemmas, tokens=tokens).respell(spellings))
 
 
 def find_compounds(text: ReviewText) -> list[str]:
     """The commonest pairs of words that name one thing: `battery_life`, `front_desk`."""
     lemmas, uses = text.lemmas, text.lemmas.word_counts()
-    plain = text.content & is_wordlike(lemmas) & ~sentiment_words(lemmas.vocabulary)[lemmas.tokens]
+    plain = text.content & is_wordlike(lemmas) & ~judges(lemmas)
     noun, qualifier = (
-        plain & np.isin(tags_of(text), some)[text.words.tokens]
-        for some in (("NN", "NNS"), ("JJ", "VBG"))
+        plain & is_tagged(text.words, *some) for some in (("NN", "NNS"), ("JJ", "VBG"))
     )
     at = np.flatnonzero((noun | qualifier)[:-1] & noun[1:])
     at = at[np.diff(clause_of(text))[at] == 0]
@@ -55,13 +57,15 @@ def written_forms(places: Places) -> list[str]:
     example = example[np.argsort(counts, kind="stable")]
     starts, ends = np.zeros((2, len(terms.vocabulary)), int)
     starts[terms.tokens[example]], ends[terms.tokens[example]] = first[example], last[example] + 1
-    spelled = np.array(words.vocabulary, object)[words.tokens].tolist()
+    at, offsets = take_runs(np.column_stack([starts, ends]).ravel(), 2 * np.arange(len(starts)))
+    spelled = [words.vocabulary[word] for word in words.tokens[at].tolist()]
     return [
-        readable(" ".join(spelled[start:end]) if end and "_" not in spelled[start] else term)
-        for term, start, end in zip(terms.vocabulary, starts.tolist(), ends.tolist(), strict=True)
+        readable(" ".join(spelled[a:b]) if b > a and "_" not in spelled[a] else term)
+        for term, (a, b) in zip(terms.vocabulary, pairwise(offsets.tolist()), strict=True)
     ]
 
 
+@remembered
 def stop_words(text: ReviewText) -> Corpus:
     return text.lemmas.keep_tokens(~text.content & is_wordlike(text.lemmas)).compact()
 

@@ -3,22 +3,26 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, Mask, owners
+from topicloom.models.core.arrays import Floats, Mask
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.places import Places
 from topicloom.models.text.en.aspect_words import BUYING, PICKING, QUALITIES
-from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.lexicon import judges, sentiment_words
 from topicloom.models.text.en.vague import VAGUE
 from topicloom.models.text.function_words import FunctionWords
 from topicloom.models.text.review_text import ReviewPart, ReviewText
-from topicloom.models.text.terms import is_one_of
+from topicloom.models.text.terms import is_one_of, is_tagged
 
-# Within a sentence, and not In A Title Like This.
-_CAPITALISED = re.compile(r"(?<=[a-z] )(?:[A-Z][a-z]|[a-z][A-Z])\w*(?! [A-Z]\w* [A-Z]\w* [A-Z])")
+# Within a sentence, and not In A Title Like This. The scan skips from capital to capital, so the
+# small letter that opens "iPad" is caught by looking back.
+_CAPITALISED = re.compile(
+    r"[A-Z](?:(?<=[a-z] (.))([a-z])|(?<=[a-z] ([a-z].)))(\w*)(?! [A-Z]\w* [A-Z]\w* [A-Z])"
+)
 _MODEL_NUMBER = re.compile(r"[a-z]\d")
 _REACH = 3  # words from a determiner to its noun
 _UNSEEN = 5  # reviews that are assumed besides, so that a rare term's ratios stay low
@@ -49,7 +53,7 @@ def find_usage(places: Places, grammar: FunctionWords, brands: set[str]) -> Usag
         return Usage(used, weight, nothing, nothing > 0, nothing, nothing, vague, 0)
 
     def tagged(*tags: str) -> Mask:
-        return places.tagged(*tags) & english
+        return is_tagged(words, *tags) & english
 
     nouns, copulas = tagged("NN", "NNS"), is_one_of(words, grammar.copulas)
     head, noun = ~places.before(text.content & nouns), nouns[places.last]
@@ -58,7 +62,7 @@ def find_usage(places: Places, grammar: FunctionWords, brands: set[str]) -> Usag
     acting = (
         (determiner > 0) & (determiner <= _REACH) & places.before(copulas | tagged("VBD", "VBZ"))
     )
-    praised = places.after(places.verdicts & tagged("JJ")) == 1
+    praised = places.after(judges(words) & tagged("JJ")) == 1
     boxed = np.isin(text.clauses["section"], (ReviewPart.PROS, ReviewPart.CONS))[clause]
     noted = (praised | boxed) & head & noun
     terse = noted & (np.diff(words.sentence_starts)[clause] <= _REACH)  # "Lovely breakfast"
@@ -106,15 +110,14 @@ def find_usage(places: Places, grammar: FunctionWords, brands: set[str]) -> Usag
 def _capitals(text: ReviewText, terms: Corpus) -> Floats:
     """Per term, the share of its first word's uses that are capitalised within a sentence."""
     words, lemmas = text.words, text.lemmas
-    found = Counter(map(str.lower, _CAPITALISED.findall("\n".join(text.texts))))
-    cased = np.array([not review.islower() for review in text.texts], bool)[
-        owners(words.token_starts)
-    ]
-    uses = np.bincount(words.tokens[cased], minlength=len(words.vocabulary))
-    rates = np.array([found[word] for word in words.vocabulary]) / uses.clip(1)
+    found = Counter(map(str.lower, map("".join, _CAPITALISED.findall("\n".join(text.texts)))))
+    cased = np.repeat([not review.islower() for review in text.texts], np.diff(words.token_starts))
+    written, lemma_of = words.tokens.compress(cased), lemmas.tokens.compress(cased)
+    uses = np.bincount(written, minlength=len(words.vocabulary))
+    rates = np.fromiter(map(found.get, words.vocabulary, repeat(0)), int) / uses.clip(1)
     capitals, totals = (
-        np.bincount(lemmas.tokens[cased], weights, len(lemmas.vocabulary))
-        for weights in (rates[words.tokens[cased]], None)
+        np.bincount(lemma_of, weights, len(lemmas.vocabulary))
+        for weights in (rates.take(written), None)
     )
-    shares = dict(zip(lemmas.vocabulary, capitals / (totals + 1), strict=True))
+    shares = dict(zip(lemmas.vocabulary, (capitals / (totals + 1)).tolist(), strict=True))
     return np.array([shares.get(term.split("_")[0], 0) for term in terms.vocabulary])

@@ -82,7 +82,9 @@ class Vocabulary:
     def kinds(self) -> Mask:
         """Whether people pick the term and those like it from a list, as they do dishes."""
         n = len(self.vectors)
-        near = np.sqrt((self.vectors @ self.vectors.T - PARAMS.unrelated).clip(0))
+        near = self.vectors @ self.vectors.T
+        near -= PARAMS.unrelated
+        np.sqrt(np.maximum(near, 0, out=near), out=near)
         counts = np.array([self.picked[:n], self.reviews[:n]]) / np.sqrt(self.reviews[:n] + 1)
         picked, reviews = counts.astype(np.float32) @ near  # by roots, so that no word decides
         return np.asarray(picked > PARAMS.picked * (reviews + 2))

@@ -56,10 +56,10 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
     kinds, found = _Kinds(read, uses, terms, names), []
     most = min(PARAMS.most_wordings, len(read.ratings) // PARAMS.reviews_per_wording + 20)
     for side in (-1, 1):
-        lean = _leaning(read, uses, side, wording[:, None], len(keys), PARAMS.prior_uses)
-        term_lean = _leaning(
-            read, uses, side, terms[wording], 2 * len(uses.lemmas), PARAMS.prior_term_uses
-        )[terms]
+        tallies, usual = _tallies(read, uses, side, wording, len(keys))
+        by_term = np.array([np.bincount(terms.ravel(), row.repeat(2)) / 2 for row in tallies])
+        lean = _leaning(tallies, usual, PARAMS.prior_uses)
+        term_lean = _leaning(by_term, usual, PARAMS.prior_term_uses)[terms]
         own_fault = ((term_lean >= PARAMS.plain_lean) & (terms % 2 == 0) & (side < 0)).all(1)
         said = np.flatnonzero(kinds.eligible(side, lean, term_lean)[wording])
         said = said[uses.counts_for(said, read.sides, side)]
@@ -104,22 +104,30 @@ def aspect_counts(read: ReadReviews, clauses: Ints) -> Ints:
     return np.bincount(mentioned[mentioned != NO_ASPECT], minlength=1)
 
 
-def _leaning(read: ReadReviews, uses: Uses, side: int, of: Ints, size: int, prior: float) -> Floats:
-    """For each number in `of`, (uses, n): from 0 if it leans as any word does, to 1 if always.
+def _tallies(
+    read: ReadReviews, uses: Uses, side: int, wording: Ints, n_wordings: int
+) -> tuple[Floats, float]:
+    """Per wording, its unaided uses on the side, all unaided ones, all on the side, and those
+    opposed; and the usual share of unaided uses that are on the side.
 
-    Only clauses with no verdict word can show it: "battery life" is praise beside "great", but
-    "thin walls" needs no "terrible". A few uses show little, so each starts from the usual share.
+    Only unaided clauses, which have no verdict word, can show a lean: "battery life" is praise
+    beside "great", but "thin walls" needs no "terrible".
     """
     unhappy = (rating_signs(read.ratings)[read.reviews] < 0) & (read.sides == 0)
-    own = ((read.sides == side) + PARAMS.low_rating * unhappy * (side < 0))[uses.clauses]
-    unaided = ~uses.judged[uses.clauses]
+    own, unaided = (read.sides == side) + PARAMS.low_rating * unhappy * (side < 0), ~uses.judged
+    counted = np.array([own * unaided, unaided, own, read.sides == -side], float)
+    tallies = np.array(
+        [np.bincount(wording, row.take(uses.clauses), n_wordings) for row in counted]
+    )
+    return tallies.astype(float), min(
+        tallies[0].sum() / max(tallies[1].sum(), 1), PARAMS.most_usual
+    )
 
-    def count(weights: Floats | Mask) -> Floats:
-        return np.asarray(sum(np.bincount(column, weights, size) for column in of.T) / of.shape[1])
 
-    usual = min(own[unaided].sum() / max(unaided.sum(), 1), PARAMS.most_usual)
-    excess = count((own - usual) * unaided) / (count(unaided) + prior) / (1 - usual)
-    on_side, opposed = count(own), count(read.sides[uses.clauses] == -side)
+def _leaning(tallies: Floats, usual: float, prior: float) -> Floats:
+    """From 0 if it leans as any word does, to 1 if always. A few uses show little."""
+    unaided_on_side, unaided, on_side, opposed = tallies
+    excess = (unaided_on_side - usual * unaided) / (unaided + prior) / (1 - usual)
     return np.where(on_side >= PARAMS.purity * (on_side + opposed), excess, 0)
 
 
@@ -131,7 +139,7 @@ class _Kinds:
         times = text.lemmas.word_counts().clip(1)
 
         def share(tokens: Mask) -> Floats:
-            counts = np.bincount(text.lemmas.tokens[tokens], minlength=len(times))
+            counts = np.bincount(text.lemmas.tokens.compress(tokens), minlength=len(times))
             return np.asarray(counts / times)[lemmas]
 
         def among(words: Collection[str]) -> Mask:

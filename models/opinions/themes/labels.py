@@ -14,6 +14,7 @@ from topicloom.models.text.review_text import ReviewText
 _SAMPLE = 150  # uses
 _INFLECTED = 3  # uses that such a form counts for
 _LONGEST = 5  # words, past which a label takes in no more
+_PADDING = ASIDES | VERDICTS
 
 
 def label_of(text: ReviewText, uses: Uses, chosen: Ints) -> str:
@@ -34,7 +35,7 @@ def label_of(text: ReviewText, uses: Uses, chosen: Ints) -> str:
         """The word that most often stands at these places, and whether it has content."""
         at = at[(opens <= at) & (at < closes)]
         for token, n in Counter(tokens[at].tolist()).most_common(1):
-            if n >= share * (len(first) + 1) and spelled[token] not in ASIDES | VERDICTS:
+            if n >= share * (len(first) + 1) and spelled[token] not in _PADDING:
                 return spelled[token], bool(text.content[at[tokens[at] == token][0]])
         return "", False
 

@@ -93,9 +93,9 @@ def fault_words(text: ReviewText) -> Mask:
 def find_uses(text: ReviewText) -> Uses:
     """Terms pair with the next term, and an adjective after "is" with the noun before it."""
     words, lemmas = text.words, text.lemmas
-    tags = tags_of(text)
+    tags = tags_of(words)
     nouns, adjectives, adverbs = (
-        (tags.astype("U2") == tag)[words.tokens] for tag in ("NN", "JJ", "RB")
+        (tags.astype("U2") == tag).take(words.tokens) for tag in ("NN", "JJ", "RB")
     )
     opened = after(text, DETERMINERS)
     opened |= distance_from(words, opened & (adjectives | (tags == "VBN")[words.tokens])) == 1

@@ -12,8 +12,10 @@ import numpy as np
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from topicloom.models.core.arrays import Floats, Mask
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.text.en.tags import word_tags
-from topicloom.models.text.terms import NEGATED
+from topicloom.models.text.review_text import remembered
+from topicloom.models.text.terms import NEGATED, is_one_of
 from topicloom.models.text.words import EMOJI
 
 _STRONGEST = 4  # VADER's scale
@@ -141,5 +143,15 @@ def lexicon_polarity(terms: Sequence[str]) -> Floats:
 
 def sentiment_words(vocabulary: Sequence[str]) -> Mask:
     """Per word, whether it passes judgement on whatever it is said of."""
-    lexicon = review_lexicon()
-    return np.abs([lexicon.get(word, 0.0) for word in vocabulary]) >= 0.4
+    return np.fromiter(map(_judgements().__contains__, vocabulary), bool, len(vocabulary))
+
+
+@remembered
+def judges(corpus: Corpus) -> Mask:
+    """Per token, whether it is one of the `sentiment_words`."""
+    return is_one_of(corpus, _judgements())
+
+
+@cache
+def _judgements() -> frozenset[str]:
+    return frozenset(word for word, polarity in review_lexicon().items() if abs(polarity) >= 0.4)
