@@ -124,8 +124,8 @@ def of_domain(current: CurrentOpinions, period: Period, signals: list[Signal]) -
     moved, themes = ([], []) if note or too_few(before.whole.reviews) else _moves(now, before)
     return {
         "domain": current.domain,
-        **_standing(now),
-        "before": _standing(before),
+        **_figures(now),
+        "before": _figures(before),
         "note": note,
         "signals": signals,
         "moved": moved,
@@ -135,7 +135,7 @@ def of_domain(current: CurrentOpinions, period: Period, signals: list[Signal]) -
     }
 
 
-def _standing(cut: Cut) -> DomainFigures:
+def _figures(cut: Cut) -> DomainFigures:
     (since, until), whole = cut.only.days, cut.whole
     return DomainFigures(
         since=since,

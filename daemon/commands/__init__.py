@@ -1,1 +1,1 @@
-"""Commands that need settings, a clock or a model; plain queries are in `knowledge`."""
+"""Every command, as a method of a group that `Store` inherits."""

@@ -32,7 +32,7 @@ class IntegrationCommands(Session):
         **filters: Unpack[ReviewFilters],
     ) -> Integration | str:
         """Under each of an expert's points, show what owners agree with, dispute and add."""
-        from topicloom.daemon.commands.public import gather
+        from topicloom.daemon.integrating import gather
         from topicloom.models.integration.expert import read_expert
         from topicloom.models.integration.summary import integrate
 

@@ -198,11 +198,7 @@ class LifelongCommands(Session):
         """Write the domains' evidence, which holds no review text, for another store."""
         from topicloom.daemon.intake.knowledge_files import export_file
 
-        file = Path(file)
-        if file.exists() and self.path.exists() and file.samefile(self.path):
-            raise UsageError(f"{file} is the store itself")
-        if file.exists() and not replace:
-            raise UsageError(f"{file} exists; choose another name, or add --replace")
+        file = self._other_file(file, may_exist=replace)
         with self.db.snapshot():
             n = export_file(self.db, file, {find_domain(self.db, name) for name in domain or ()})
         return {"exported": str(file), "domains": n, "bytes": file.stat().st_size}

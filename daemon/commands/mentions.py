@@ -1,6 +1,7 @@
 """Commands that read what reviews say: the mentions behind a figure, a review, or any text."""
 
 from collections.abc import Iterable
+from io import StringIO
 from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query
@@ -156,9 +157,18 @@ class MentionCommands(Session):
         return found[0] if isinstance(text, str) else found
 
 
+def _lines(text: str) -> list[str]:
+    """Unlike `splitlines`, it leaves a form feed or a line separator within its line.
+
+    >>> _lines("one\\u2028text\\r\\n\\nanother\\n")
+    ['one\\u2028text', '', 'another']
+    """
+    return [line.removesuffix("\n") for line in StringIO(text, newline=None)]
+
+
 def _texts(text: str | None, texts: Iterable[str] | None, lines: str | None) -> list[str]:
     """In Python, a list or a column may stand in the place of the one text."""
-    given = [each for each in (text, texts, lines and lines.splitlines()) if each is not None]
+    given = [each for each in (text, texts, lines and _lines(lines)) if each is not None]
     if len(given) != 1:
         raise UsageError("give a text, or --texts, or --lines with a file")
     listed = [text] if isinstance(text, str) else list(given[0])

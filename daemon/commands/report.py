@@ -9,7 +9,7 @@ from topicloom.daemon.commands.command import Help, local
 from topicloom.daemon.commands.filters import Filters, ReviewFilters, filter_of
 from topicloom.daemon.commands.signals import Days
 from topicloom.daemon.commands.viewed import Viewed
-from topicloom.errors import NotFoundError, UsageError
+from topicloom.errors import UsageError
 
 _MARK = b'<meta name="generator" content="topicloom">'
 
@@ -50,8 +50,7 @@ class ReportCommands(Viewed):
             raise UsageError(f"there is no folder {file.parent} to write the report in")
         if file.is_dir() or (file.exists() and _MARK not in file.read_bytes()):
             raise UsageError(f"{file} exists and is not an earlier report; choose another name")
-        if not self.path.exists():
-            raise NotFoundError(f"there is no store at {self.path}; name one with --db")
+        self._require_store()
         of_news = Filters(
             since=filters.get("since"),
             until=filters.get("until"),

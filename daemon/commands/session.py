@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from topicloom.daemon.commands.command import Command
-from topicloom.errors import UsageError
+from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, connect
 
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Session:
     """A group of commands. `Store` inherits every group.
 
-    Import models, settings and intake inside methods: every query pays for what loads here.
+    Import models, settings and intake inside methods: each of a group's commands pays for what
+    its module loads.
     """
 
     def __init__(self, path: str | Path, *, config: str | Path | None = None) -> None:
@@ -44,6 +45,19 @@ class Session:
         from topicloom.daemon.settings import load_settings
 
         return load_settings(self.config)
+
+    def _require_store(self) -> None:
+        if not self.path.exists():
+            raise NotFoundError(f"there is no store at {self.path}; name one with --db")
+
+    def _other_file(self, given: str | Path, *, may_exist: bool) -> Path:
+        """A file that a command is to write or to read, which must not be the store."""
+        file = Path(given)
+        if file.exists() and self.path.exists() and file.samefile(self.path):
+            raise UsageError(f"{file} is the store itself")
+        if file.exists() and not may_exist:
+            raise UsageError(f"{file} exists; choose another name, or add --replace")
+        return file
 
     def _see_to_queue(self, *, wait: bool = False) -> None:
         """Have queued jobs done: by the daemon if there is one, or else here and now."""

@@ -1,4 +1,4 @@
-"""Commands by which people teach a domain its aspects: seeds, corrections and examples."""
+"""Commands by which people teach a domain its aspects: seeds and corrections."""
 
 from collections.abc import Callable
 from typing import Annotated

@@ -41,13 +41,8 @@ class UpkeepCommands(Session):
         """Write a consistent copy of the store, also while the daemon runs."""
         from topicloom.knowledge.backups import back_up
 
-        file = Path(file)
-        if not self.path.exists():
-            raise NotFoundError(f"there is no store at {self.path}; name one with --db")
-        if file.exists() and file.samefile(self.path):
-            raise UsageError(f"{file} is the store itself")
-        if file.exists() and not replace:
-            raise UsageError(f"{file} exists; choose another name, or add --replace")
+        self._require_store()
+        file = self._other_file(file, may_exist=replace)
         back_up(self.db, self.path, file)
         return {"backup": str(file), "bytes": file.stat().st_size}
 
@@ -57,9 +52,7 @@ class UpkeepCommands(Session):
         from topicloom.daemon.jobs.locks import intake_lock, sole_runner
         from topicloom.knowledge.backups import restore
 
-        file = Path(file)
-        if file.exists() and self.path.exists() and file.samefile(self.path):
-            raise UsageError(f"{file} is the store itself")
+        file = self._other_file(file, may_exist=True)
         set_aside = Path(f"{self.path}.before-restore-{time.time_ns()}")
         with sole_runner(self.path, "restore"), intake_lock(self.path, alone=True):
             restore(self.path, file, set_aside)

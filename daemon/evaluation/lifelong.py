@@ -46,28 +46,21 @@ class TopicStudy:
         with db.snapshot():
             task, unseen = self._split(db, domain)
         names, fits = list(dict.fromkeys(self.models or TOPIC_MODELS)), {}
-        rows: list[ScoredModel] = []
         with progress_bar("Fitting", len(names)) as advance:
             for name in names:
                 fits[name] = TOPIC_MODELS[name](task)
-                row: ScoredModel = {
-                    "model": name,
-                    "topics": task.n_topics,
-                    "earlier_domains": 0 if name == WITHOUT_KNOWLEDGE else len(task.earlier),
-                    "links": sum(check.accepted for check in fits[name].checks),
-                    **scores(fits[name], task, unseen),
-                }
-                rows.append(row)
                 advance(1)
-        for name, control in controls(task).items():
-            row = {
+        informed = fits.keys() - {WITHOUT_KNOWLEDGE}
+        rows: list[ScoredModel] = [
+            {
                 "model": name,
                 "topics": task.n_topics,
-                "earlier_domains": 0,
-                "links": 0,
-                **scores(control, task, unseen),
+                "earlier_domains": len(task.earlier) if name in informed else 0,
+                "links": sum(check.accepted for check in fitted.checks),
+                **scores(fitted, task, unseen),
             }
-            rows.append(row)
+            for name, fitted in (fits | controls(task)).items()
+        ]
         if sheet:
             write_questions(Path(sheet), fits, self.seed)
         return rows

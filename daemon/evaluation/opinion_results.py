@@ -1,4 +1,4 @@
-"""What the opinion studies return. Every query imports this, so it needs no NumPy."""
+"""What the opinion studies return. Naming these imports no NumPy."""
 
 from typing_extensions import TypedDict
 

@@ -8,6 +8,7 @@ from itertools import compress, pairwise
 from pathlib import Path
 from statistics import fmean
 
+from topicloom.daemon.intake.tables import read_rows
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import fold
@@ -50,8 +51,6 @@ def evaluate_finders(db: Database, domain: str, terms: Path) -> list[FinderScore
 
 
 def _table(file: Path, *columns: str) -> list[Row]:
-    from topicloom.daemon.intake.tables import read_rows
-
     rows = read_rows(Path(file), columns=list(columns))
     rows = [row for row in rows if all(row.get(column) not in (None, "") for column in columns)]
     if not rows:

@@ -21,6 +21,7 @@ FIELD_NAMES = {
     "stars": "Stars",
     "by": "Compare by",
 }
+_ACCENTS = re.compile("[\u0300-\u036f]+")
 _OPTION = re.compile(rf"(?<![\w-])--({'|'.join(FIELD_NAMES)})\b(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)")
 
 
@@ -92,8 +93,17 @@ def sentence(text: str) -> str:
 
 
 def unaccented(text: str) -> str:
-    """Letter for letter, so that a place in it is the same place in the text."""
-    return text if text.isascii() else "".join(unicodedata.normalize("NFD", c)[0] for c in text)
+    """Letter for letter, so that a place in it is the same place in the text.
+
+    >>> unaccented("Café, 한국, バス")
+    'Cafe, 한국, バス'
+    """
+
+    def bare(letter: str) -> str:
+        parts = unicodedata.normalize("NFD", letter)
+        return parts[0] if _ACCENTS.fullmatch(parts, 1) else letter
+
+    return text if text.isascii() else "".join(map(bare, text))
 
 
 def marked(text: str, spellings: Iterable[str]) -> Markup:

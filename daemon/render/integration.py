@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill, shorten
 from typing import Any, NamedTuple
 
-from topicloom.daemon.render.output import for_markdown
+from topicloom.daemon.render.output import for_markdown, markdown_table
 from topicloom.models.integration.types import (
     AspectTotals,
     ExpertAspect,
@@ -155,17 +155,13 @@ def as_markdown(summary: Integration) -> str:
         for block in blocks:
             lines.append(for_markdown(block.text))
             if block.quoted:
-                rows = [
-                    ["", "Opinion", "Support", "Records"],
-                    ["---"] * 4,
-                    *map(_cells, block.quoted),
-                ]
-                lines.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+                headings = ["", "Opinion", "Support", "Records"]
+                lines.append(markdown_table(headings, map(_cells, block.quoted)))
     return "\n\n".join(lines)
 
 
 def _cells(opinion: Opinion) -> list[str]:
     ids = opinion["review_ids"]
     more = f" and {len(ids) - _SHOWN_IDS:,} more" if len(ids) > _SHOWN_IDS else ""
-    records = for_markdown(", ".join(ids[:_SHOWN_IDS])) + more
-    return [_label(opinion), for_markdown(opinion["text"]), f"{opinion['support']:,}", records]
+    records = ", ".join(ids[:_SHOWN_IDS]) + more
+    return [_label(opinion), opinion["text"], f"{opinion['support']:,}", records]

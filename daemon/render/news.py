@@ -1,8 +1,8 @@
 """News results as tables: briefly for a terminal, or whole for CSV, which takes the first."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from topicloom.daemon.render.output import Table, without_empty_columns
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.news.results import (
     Article,
@@ -21,8 +21,6 @@ NO_CHAINS = "No chain matches, or nothing is fitted yet: `topicloom slices` show
 NO_EVENTS = "No event matches, or no article has been read yet: `topicloom status` shows which."
 NO_SUBJECTS = "No subject matches, or nothing is fitted yet: `topicloom slices` shows which."
 SHOWN_SLICES = 40  # in a terminal
-
-Table = Sequence[Mapping[str, object]]
 
 
 def chains_table(chains: list[Chain], brief: bool) -> Table:
@@ -173,11 +171,6 @@ def headlines_table(articles: Sequence[Headline], *more: str) -> Table:
             for row in articles
         ]
     )
-
-
-def without_empty_columns(rows: Sequence[Mapping[str, Any]]) -> Table:
-    held = {name for row in rows for name, value in row.items() if value not in (None, "", [])}
-    return [{name: value for name, value in row.items() if name in held} for row in rows]
 
 
 def bars(counts: Sequence[int]) -> str:

@@ -5,10 +5,12 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeGuard
 
 from topicloom.knowledge.database import Row
+
+Table = Sequence[Mapping[str, object]]
 
 CELL_CHARACTERS = 600  # in a terminal; JSON and CSV hold the whole text
 
@@ -29,6 +31,21 @@ def for_terminal(text: str) -> str:
 def for_markdown(text: str) -> str:
     """On one line, and with nothing that Markdown would act on."""
     return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    def cell(value: object) -> str:
+        return (
+            for_markdown(value) if isinstance(value, str) else "" if value is None else str(value)
+        )
+
+    lines = [headings, ["---"] * len(headings), *(map(cell, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def without_empty_columns(rows: Sequence[Mapping[str, Any]]) -> Table:
+    held = {name for row in rows for name, value in row.items() if value not in (None, "", [])}
+    return [{name: value for name, value in row.items() if name in held} for row in rows]
 
 
 def plain(value: Any) -> Any:

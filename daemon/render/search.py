@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date
 
 from topicloom.daemon.render import news
+from topicloom.daemon.render.output import without_empty_columns
 from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.search.results import MatchCount, SearchResult
@@ -32,7 +33,7 @@ def search_tables(found: SearchResult, brief: bool) -> Row | list[Row] | str:
             {"item": r["value"], "n_matches": r["n_matches"]} for r in found["items"] if r["value"]
         ],
         "articles": news.headlines_table(found["articles"], "chain_id"),
-        "reviews": news.without_empty_columns(
+        "reviews": without_empty_columns(
             [{**row, "published": (row["published"] or "")[:10]} for row in found["reviews"]]
         ),
     }

@@ -3,8 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from topicloom.daemon.render.news import Table, without_empty_columns
-from topicloom.daemon.render.output import counted, for_markdown
+from topicloom.daemon.render.output import (
+    Table,
+    counted,
+    for_markdown,
+    markdown_table,
+    without_empty_columns,
+)
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.signals.results import (
     DomainBrief,
@@ -87,18 +92,10 @@ def as_markdown(brief: NewsBrief | DomainBrief) -> str:
     title, summary, sections = page_of(brief)
     blocks = [f"# {for_markdown(title)}", summary]
     for heading, rows, when_empty in sections:
-        blocks += [f"## {heading}", _markdown_table(rows) if rows else when_empty]
+        names = [name.capitalize() for name in rows[0]] if rows else []
+        table = markdown_table(names, (row.values() for row in rows))
+        blocks += [f"## {heading}", table if rows else when_empty]
     return "\n\n".join(blocks)
-
-
-def _markdown_table(rows: Table) -> str:
-    lines = [[name.capitalize() for name in rows[0]], ["---"] * len(rows[0])]
-    lines += [list(map(_markdown_cell, row.values())) for row in rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _markdown_cell(cell: object) -> str:
-    return for_markdown(cell) if isinstance(cell, str) else "" if cell is None else str(cell)
 
 
 def _of_news(brief: NewsBrief) -> BriefPage:
@@ -136,9 +133,9 @@ def _of_news(brief: NewsBrief) -> BriefPage:
 
 def _of_domain(brief: DomainBrief) -> BriefPage:
     before, compared = brief["before"], not brief["note"] and brief["before"]["reviews"]
-    summary = f"{_standing(brief)}."
+    summary = f"{_figures(brief)}."
     if before["reviews"]:
-        summary += f" From {before['since']} to {before['until']}: {_standing(before)}."
+        summary += f" From {before['since']} to {before['until']}: {_figures(before)}."
     moved: list[Row] = [
         {"aspect": row["aspect"], "praise": f"{row['share_positive']:.0%}"}
         | {"before": f"{row['share_before']:.0%}", "why": "; ".join(map(_why, row["why"])) or None}
@@ -184,10 +181,10 @@ def _watches(watches: list[Watched]) -> Section:
     return Section("Watches", without_empty_columns(rows))
 
 
-def _standing(standing: DomainFigures) -> str:
-    told = counted(standing["reviews"], "review")
-    told += f" at {standing['rating']:.2f} stars" if standing["rating"] else ""
-    share = standing["share_positive"]
+def _figures(figures: DomainFigures) -> str:
+    told = counted(figures["reviews"], "review")
+    told += f" at {figures['rating']:.2f} stars" if figures["rating"] else ""
+    share = figures["share_positive"]
     return told if share is None else f"{told}, {share:.0%} positive"
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from topicloom.daemon.render.news import Table, without_empty_columns
-from topicloom.daemon.render.output import counted
+from topicloom.daemon.render.output import Table, counted, without_empty_columns
 from topicloom.knowledge.signals.results import AddedWatch, Alert, LookBack, Watch
 
 NO_WATCHES = "There is no watch. `topicloom watch add NAME QUERY` saves one."

@@ -107,10 +107,10 @@ def _own_share(said: TermCounts, totals: Floats, expected: Floats) -> Floats:
 
 
 def _kept(
-    tally: TermCounts, kept: Mask, odds: Floats, rarity: Floats, share: Floats
+    counts: TermCounts, kept: Mask, odds: Floats, rarity: Floats, share: Floats
 ) -> TermWeights:
-    term = tally.term[kept]
+    term = counts.term[kept]
     columns = [odds[kept], rarity.astype(np.float16)[term], share[kept]]
     return TermWeights(
-        tally.terms[term], tally.objects[kept], np.stack(columns, 1, dtype=np.float16)
+        counts.terms[term], counts.objects[kept], np.stack(columns, 1, dtype=np.float16)
     )

@@ -62,10 +62,8 @@ def test_models_stand_beside_baselines_by_topics_and_size(planted, cli, tmp_path
 
 def test_word_intrusion_from_export_to_score(planted, store, tmp_path):
     sheet = tmp_path / "words.csv"
-    assert (
-        store.evaluate_intrusion("radio", sheet, model=["asum", "htmm"], questions=2)["questions"]
-        == 4
-    )
+    written = store.evaluate_intrusion("radio", str(sheet), model=["asum", "htmm"], questions=2)
+    assert written["questions"] == 4
     assert "asum" not in sheet.read_text()
 
     def choose(hidden):
@@ -73,7 +71,7 @@ def test_word_intrusion_from_export_to_score(planted, store, tmp_path):
         return hidden["other"], hidden["same"] if hidden["model"] == "asum" else innocent
 
     key, copy = answer(sheet, choose)
-    assert store.evaluate_answers(key, [copy]) == [
+    assert store.evaluate_answers(str(key), [str(copy)]) == [
         {"model": "asum", "answers": 2, "inter_topic": 1, "intra_topic": 1},
         {"model": "htmm", "answers": 2, "inter_topic": 1, "intra_topic": 0},
     ]

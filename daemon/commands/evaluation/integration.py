@@ -24,8 +24,8 @@ class IntegrationStudies(Session):
         **filters: Unpack[ReviewFilters],
     ) -> list[IntegrationScores]:
         """Score each model on telling extra aspects, aligning, and picking the similar opinion."""
-        from topicloom.daemon.commands.public import gather
         from topicloom.daemon.evaluation.integration import evaluate
+        from topicloom.daemon.integrating import gather
         from topicloom.models.integration.expert import read_expert
 
         segments = read_expert(expert)

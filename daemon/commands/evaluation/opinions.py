@@ -98,7 +98,7 @@ class OpinionStudies(Session):
 
         if questions < 1:
             raise UsageError("--questions must be at least 1")
-        check_free(sheet)
+        check_free(sheet := Path(sheet))
         inputs, _ = self._study_inputs(domain, seed)
         asked = intrusion_questions(_fit_each(_known(model or _STUDIED), inputs), questions, seed)
         return write_questionnaire(sheet, INTRUSION, asked, seed)
@@ -117,7 +117,7 @@ class OpinionStudies(Session):
         from topicloom.daemon.evaluation.opinion_questions import SUMMARIES, summary_questions
         from topicloom.daemon.evaluation.questionnaires import check_free, write_questionnaire
 
-        check_free(sheet)
+        check_free(sheet := Path(sheet))
         if len(names := _known(model or _STUDIED)) < 2:
             raise UsageError("interleaving takes at least two models: repeat --model")
         inputs, items = self._study_inputs(domain, seed)
@@ -140,7 +140,8 @@ class OpinionStudies(Session):
         from topicloom.daemon.evaluation import opinion_questions as asked
         from topicloom.daemon.evaluation.questionnaires import read_answers
 
-        study, answers = read_answers(key, sheets, [asked.INTRUSION, asked.SUMMARIES], encoding)
+        studies = [asked.INTRUSION, asked.SUMMARIES]
+        study, answers = read_answers(Path(key), list(map(Path, sheets)), studies, encoding)
         score = asked.score_intrusion if study == asked.INTRUSION else asked.score_summaries
         return score(answers)
 

@@ -8,7 +8,8 @@ from topicloom.daemon.commands.filters import Filters
 from topicloom.daemon.commands.viewed import Viewed
 from topicloom.daemon.pages.bands import Axis, Band
 from topicloom.daemon.pages.paging import Listing
-from topicloom.daemon.render.news import Table, timeline_table
+from topicloom.daemon.render.news import timeline_table
+from topicloom.daemon.render.output import Table
 from topicloom.knowledge.news.results import Chain, Slice, Volume
 
 Kind = Literal["fresh", "long", "short", "perennial", "incoherent"]

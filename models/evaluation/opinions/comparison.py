@@ -63,7 +63,8 @@ class ModelComparison:
     def measure_lda(self, training: OpinionInputs) -> Measures:
         """LDA has no sentiment to score."""
         measures = self.measure(LDA, replace(training, aspect_seeds={}))
-        return {name: value for name, value in measures.items() if name.startswith(("per", "pre"))}
+        of_words = ("perplexity", "precision")
+        return {name: value for name, value in measures.items() if name.startswith(of_words)}
 
     def baselines(self) -> dict[str, Measures]:
         training = self.training(1.0, 1)

@@ -6,8 +6,8 @@ from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong.published.gibbs import (
     Runs,
     as_topics,
+    keyed_runs,
     partners_of,
-    runs_of,
     sweeps_for,
 )
 from topicloom.models.lifelong.published.mining import EarlierTopics, Mined
@@ -62,5 +62,7 @@ def sense_graph(knowledge: EarlierTopics, must: Mined, promotions: Floats) -> tu
     slots, words, amounts = np.hstack(edges)
     return (
         partners_of(len(knowledge.task.sentences.vocabulary), knowledge.words[must.pairs]),
-        runs_of(len(partners) + 1, slots.astype(int), knowledge.words[words.astype(int)], amounts),
+        keyed_runs(
+            len(partners) + 1, slots.astype(int), knowledge.words[words.astype(int)], amounts
+        ),
     )

@@ -40,7 +40,7 @@ class Runs(NamedTuple):
     weights: Floats
 
 
-def runs_of(n_keys: int, keys: Ints, values: Ints, weights: Floats | None = None) -> Runs:
+def keyed_runs(n_keys: int, keys: Ints, values: Ints, weights: Floats | None = None) -> Runs:
     order = np.lexsort((values, keys))
     weights = np.ones(len(keys)) if weights is None else weights
     starts = starts_of(np.bincount(keys, minlength=n_keys))
@@ -49,7 +49,7 @@ def runs_of(n_keys: int, keys: Ints, values: Ints, weights: Floats | None = None
 
 def partners_of(n_words: int, pairs: Ints) -> Runs:
     """Each word's partners, from (n, 2) pairs."""
-    return runs_of(n_words, pairs.ravel(), pairs[:, ::-1].ravel())
+    return keyed_runs(n_words, pairs.ravel(), pairs[:, ::-1].ravel())
 
 
 def sweeps_for(task: Task) -> int:

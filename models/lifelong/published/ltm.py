@@ -6,7 +6,7 @@ import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints
 from topicloom.models.lifelong import LEADING
-from topicloom.models.lifelong.published.gibbs import as_topics, runs_of, sweeps_for
+from topicloom.models.lifelong.published.gibbs import as_topics, keyed_runs, sweeps_for
 from topicloom.models.lifelong.published.mining import MIN_SUPPORT, EarlierTopics, Mined
 from topicloom.models.lifelong.published.urn import lda_start, new_urn, sample
 from topicloom.models.lifelong.task import DomainTopics, Task
@@ -28,7 +28,7 @@ def ltm(task: Task) -> DomainTopics:
         topics = np.repeat(np.arange(task.n_topics), [len(must.pairs) for must in links])
         amounts = np.concatenate([knowledge.promotions(must, PROMOTION) for must in links])
         slots = (pairs * task.n_topics + topics[:, None]).ravel()
-        promoted = runs_of(
+        promoted = keyed_runs(
             n_words * task.n_topics + 1, slots, pairs[:, ::-1].ravel(), amounts.repeat(2)
         )
         by_word = sample(task, chain, new_urn(task, promoted), 2 * sweeps_for(task) // REFRESHES)

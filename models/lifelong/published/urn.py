@@ -13,11 +13,11 @@ from topicloom.models.lifelong.published.gibbs import (
     GibbsState,
     Runs,
     enter,
+    keyed_runs,
     leave,
     new_chain,
     partners_of,
     pick_token,
-    runs_of,
     sweeps_for,
     uncount,
 )
@@ -51,7 +51,7 @@ def new_urn(
     n_words, nothing = len(task.sentences.vocabulary), NO_PAIRS[:, 0]
     return Urn(
         senses or partners_of(n_words, NO_PAIRS),
-        promoted or runs_of(1, nothing, nothing),
+        promoted or keyed_runs(1, nothing, nothing),
         partners_of(n_words, rivals),
     )
 

@@ -1,4 +1,4 @@
-"""TopicShares reviews under fixed topics, for the models in which order does not matter."""
+"""Reading reviews under fixed topics, for the models in which order does not matter."""
 
 import numpy as np
 
