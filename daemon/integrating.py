@@ -14,6 +14,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import current_fit
+from topicloom.knowledge.languages import default_language
 from topicloom.knowledge.lifelong.verified import verified_links
 from topicloom.knowledge.opinions import OPINIONS
 from topicloom.knowledge.opinions.fitted import packed_parameters, unpack_parameters
@@ -44,7 +45,7 @@ def gather(
 
 
 def _from_news(db: Database, query: str, only: Filter) -> Public:
-    language, read = stored.language_of_store(db, "news"), partial(_polarity, UNTAUGHT)
+    language, read = default_language(db, "news"), partial(_polarity, UNTAUGHT)
     lemmas = query_lemmas(query, language)
     articles = stored.articles_about(db, query, only)
     ids = [article.pop("id") for article in articles]
@@ -59,7 +60,7 @@ def _from_news(db: Database, query: str, only: Filter) -> Public:
 
 
 def _from_reviews(db: Database, subject: str, only: Filter, query: str | None) -> Public:
-    domain, language = find_domain(db, subject), stored.language_of_store(db, "reviews")
+    domain, language = find_domain(db, subject), default_language(db, "reviews")
     lemmas = set() if query is None else query_lemmas(query, language)
     reviews, fit = stored.reviews_about(db, domain, only, lemmas), current_fit(db, OPINIONS, domain)
     fitted = {} if fit is None else unpack_parameters(packed_parameters(db, fit))

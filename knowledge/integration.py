@@ -73,8 +73,3 @@ def articles_about(db: Database, words: str, only: Filter) -> list[Row]:
         WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id""",
         json.dumps(keys),
     )
-
-
-def language_of_store(db: Database, kind: str) -> str:
-    """The language that its news or its reviews were read in, unless they declared their own."""
-    return str(db.fact("layout", {}).get(f"{kind}.language", "en"))

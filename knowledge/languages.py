@@ -20,6 +20,11 @@ class LanguageCount(TypedDict):
     set_aside: int  # kept in `rejections`, as their language cannot be split into words
 
 
+def default_language(db: Database, kind: str) -> str:
+    """That in which the store's news or reviews were read, unless they declared their own."""
+    return str(db.fact("layout", {}).get(f"{kind}.language", "en"))
+
+
 def languages_read(db: Database) -> list[LanguageCount]:
     """Largest first. A kind is left out while none of its records names or shows a language."""
     counts = []
@@ -27,7 +32,7 @@ def languages_read(db: Database) -> list[LanguageCount]:
         read = _count(db, f"{table} WHERE language NOT NULL")
         aside = _count(db, f"rejections WHERE language NOT NULL AND kind = '{kind}'")
         if read or aside:
-            default = db.fact("layout", {}).get(f"{kind}.language", "en")
+            default = default_language(db, kind)
             read[default] += db.value(_TOTALS[kind]) - read.total()
             counts += [
                 LanguageCount(kind=kind, language=code, read=read[code], set_aside=aside[code])

@@ -12,7 +12,7 @@ from topicloom.daemon.intake.tables import read_rows
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import fold
-from topicloom.knowledge.integration import language_of_store
+from topicloom.knowledge.languages import default_language
 from topicloom.knowledge.ranking.inputs import load_labelled, load_text
 from topicloom.models.evaluation.ranking import compare_rankers, score_terms
 from topicloom.models.ranking.by_phrase import mention_verdicts, phrase_opinions
@@ -39,7 +39,7 @@ def evaluate_rankers(
 
 def evaluate_finders(db: Database, domain: str, terms: Path) -> list[FinderScores]:
     listed = [RawReview(text=str(row["term"])) for row in _table(terms, "term")]
-    text = tokenise_reviews(listed, language_of_store(db, "reviews")).terms()
+    text = tokenise_reviews(listed, default_language(db, "reviews")).terms()
     words = [text.vocabulary[token] for token in text.tokens.tolist()]
     true = {" ".join(words[a:b]) for a, b in pairwise(text.token_starts.tolist()) if a < b}
     mentions = find_mentions(load_text(db, domain).text)

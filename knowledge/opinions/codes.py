@@ -30,7 +30,7 @@ def count_codes(some: Iterable[Codes]) -> defaultdict[int, MentionCounts]:
     """By aspect.
 
     >>> count_codes([chr(code_of(4, -1, 1)), pack_counts(chr(code_of(4, 1, 0)))])[4]
-    Counts(mentions=2, positive=1, negative=1, reviews=1, complaining=1)
+    MentionCounts(mentions=2, positive=1, negative=1, reviews=1, complaining=1)
     """
     kinds: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 6)
     for place, n in count_places(some).items():

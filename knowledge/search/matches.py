@@ -10,6 +10,7 @@ from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.field_index import Mask
 from topicloom.knowledge.filters import Filter, RecordColumns
+from topicloom.knowledge.languages import default_language
 from topicloom.knowledge.news.counts import FILED, Scope
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
@@ -27,7 +28,7 @@ def read_query(db: Database, text: str, language: str | None = None, *, news: bo
     from topicloom.models.search.query import parse
     from topicloom.models.text.language import language_of
 
-    default = db.fact("layout", {}).get("news.language" if news else "reviews.language", "en")
+    default = default_language(db, "news" if news else "reviews")
     try:
         return parse(text, language_of(text, language, default), acronyms=news)
     except ValueError as error:

@@ -7,6 +7,7 @@ from topicloom.daemon.jobs.stage import Direct, Stage, Tick
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.fits import WHOLE_STORE
+from topicloom.knowledge.languages import default_language
 from topicloom.knowledge.news import corrections, events, filing, recent, summaries
 from topicloom.knowledge.queue import Job
 from topicloom.models.news.labels import key_names, list_label, phrase_label
@@ -56,7 +57,7 @@ def summarise_events(db: Database) -> None:
 
 
 def news_language(db: Database) -> Language:
-    return language_named(db.fact("layout", {}).get("news.language", "en"))
+    return language_named(default_language(db, "news"))
 
 
 def _standing(broke: float, report: events.EventMember) -> tuple[bool, bool, bool, float]:
