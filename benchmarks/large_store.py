@@ -40,7 +40,8 @@ INSERT INTO article_index (rowid, title, marks)
 SELECT key, ifnull(entries.title, articles.title), marks
 FROM copies_of_articles JOIN articles ON key = new_key JOIN article_entries AS entries USING (key);
 INSERT INTO review_index (rowid, title, text, marks)
-SELECT key, ifnull(entries.title, reviews.title), ifnull(entries.text, reviews.text), marks
+SELECT key, ifnull(entries.title, reviews.title), ifnull(entries.text, reviews.text),
+    char(0xE000) || hex(domain)
 FROM copies_of_reviews JOIN reviews ON key = new_key JOIN review_entries AS entries USING (key);
 INSERT OR IGNORE INTO event_ids SELECT DISTINCT event, NULL FROM filings WHERE event NOTNULL;
 INSERT OR REPLACE INTO event_summaries (id, chain, first_published, last_published, n_articles,
