@@ -1,7 +1,10 @@
 """Arrays of numbers in as few bytes as is cheap. Stores hold these formats: never change one."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from io import BytesIO
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 import zstandard
@@ -46,25 +49,76 @@ def from_varints(blobs: Sequence[bytes]) -> tuple[Ints, Ints]:
     return values, np.searchsorted(ends, starts_of(list(map(len, blobs))))
 
 
-def pack_rows(rows: np.ndarray, *, rising: str | None = None) -> bytes:
+def to_characters(codes: Ints, starts: Ints) -> list[str]:
+    """One string for each run of code points, which SQL reads with `unicode`."""
+    whole = codes.astype("<u4").tobytes().decode("utf-32-le")
+    return [whole[a:b] for a, b in pairwise(starts.tolist())]
+
+
+def pack_rows(rows: np.ndarray, *, rising: str | None = None, signed: str | None = None) -> bytes:
     """A structured array, as a Zstandard frame of every row's first byte, then second, and so on.
 
-    Bytes in one place are alike, and compress far better. The field `rising` is kept as its steps.
+    The field `rising` is kept as its steps. In `signed`, 0, -1, 1, -2 are kept as 0, 1, 2, 3.
     """
+    rows = rows.copy()
     if rising:
-        rows = rows.copy()
         rows[rising][1:] = np.diff(rows[rising])
-    planes = np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), rows.itemsize).T
-    return zstandard.compress(planes.tobytes(), 1) if len(rows) else b""
+    if signed:
+        values = rows[signed]
+        rows[signed] = values << 1 ^ values >> 8 * values.itemsize - 1
+    return _compressed(_planes(rows)) if len(rows) else b""
 
 
-def unpack_rows(packed: bytes, dtype: np.dtype, *, rising: str | None = None) -> np.ndarray:
-    planes = np.frombuffer(packed and zstandard.decompress(packed), np.uint8)
-    table = np.zeros((len(planes) // dtype.itemsize, dtype.itemsize), np.uint8)
-    for place, plane in enumerate(planes.reshape(dtype.itemsize, -1)):
-        if plane.any():
-            table[:, place] = plane
-    rows = table.view(dtype).ravel()
+def unpack_rows(
+    packed: bytes, dtype: np.dtype, *, rising: str | None = None, signed: str | None = None
+) -> np.ndarray:
+    rows = _from_planes(packed and zstandard.decompress(packed), dtype)
     if rising:
         np.cumsum(rows[rising], dtype=dtype[rising], out=rows[rising])
+    if signed:
+        values = rows[signed]
+        rows[signed] = values >> 1 & np.iinfo(values.dtype).max ^ -(values & 1)
     return rows
+
+
+def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
+    """A Zstandard frame: a line of JSON that describes the arrays, and then each, as rows are."""
+    described, planes = [], []
+    for name, given in arrays.items():
+        array = np.asarray(given)
+        values = array.ravel()
+        rising = values.dtype.kind in "iu" and bool((values[1:] > values[:-1]).all())
+        described.append((name, array.dtype.str, array.shape, rising))
+        planes += _planes(np.append(values[:1], np.diff(values)) if rising else values)
+    return _compressed([json.dumps(described).encode() + b"\n", *planes])
+
+
+def unpack_arrays(packed: bytes) -> dict[str, np.ndarray]:
+    whole, arrays = BytesIO(zstandard.decompress(packed)), {}
+    for name, kind, shape, rising in json.loads(whole.readline()):
+        dtype = np.dtype(kind)
+        values = _from_planes(whole.read(prod(shape) * dtype.itemsize), dtype)
+        arrays[name] = (values.cumsum(dtype=dtype) if rising else values).reshape(shape)
+    return arrays
+
+
+def _planes(values: np.ndarray) -> list[bytes]:
+    """Bytes in one place are alike, and compress far better."""
+    table = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), values.itemsize)
+    return [plane.tobytes() for plane in table.T]
+
+
+def _from_planes(whole: bytes, dtype: np.dtype) -> np.ndarray:
+    table = np.zeros((len(whole) // dtype.itemsize, dtype.itemsize), np.uint8)
+    for place, plane in enumerate(np.frombuffer(whole, np.uint8).reshape(dtype.itemsize, -1)):
+        if plane.any():
+            table[:, place] = plane
+    return table.view(dtype).ravel()
+
+
+def _compressed(parts: Sequence[bytes]) -> bytes:
+    """Each part begins a block, and so gets a Huffman code of its own."""
+    frame, blocks = zstandard.ZstdCompressor(1).compressobj(sum(map(len, parts))), list[bytes]()
+    for part in parts:
+        blocks += frame.compress(part), frame.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+    return b"".join([*blocks, frame.flush()])

@@ -11,6 +11,7 @@ import numpy as np
 from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.packing import from_varints, to_varints
+from topicloom.knowledge.review_texts import PlainText, shortest_form
 from topicloom.knowledge.review_words import form_ids, load_forms
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.text.review_text import CLAUSE, ReviewPart, ReviewText, ReviewTokens
@@ -34,14 +35,12 @@ class TokenisedReviews:
 
 class Tokenised(NamedTuple):
     tokens: ReviewTokens  # without their texts
-    plain: list[str | None]  # None where the view `review_texts` can make it of the review's fields
+    plain: list[PlainText]
 
     @classmethod
     def of(cls, tokens: ReviewTokens, fields: Iterable[Iterable[str | None]]) -> Self:
         """`fields` are each review's title, pros, cons and text."""
-        joined = ("\n".join(field for field in its if field is not None) for its in fields)
-        plain = [None if a == b else a for a, b in zip(tokens.texts, joined, strict=True)]
-        return cls(replace(tokens, texts=()), plain)
+        return cls(replace(tokens, texts=()), list(map(shortest_form, tokens.texts, fields)))
 
 
 def untokenised_batches(db: Database) -> list[int]:
@@ -77,10 +76,10 @@ def save_review_tokens(db: Database, keys: list[int], tokenised: Tokenised) -> N
     clauses = to_varints(np.column_stack(rows).ravel(), _OF_A_CLAUSE * read.review_starts)
     run_over(
         db,
-        """INSERT INTO review_tokens (review, english, clauses, words, plain)
-        SELECT key, column2, column3, column4, column5
+        """INSERT INTO review_tokens (review, english, clauses, words, plain, replacements)
+        SELECT key, column2, column3, column4, column5, column6
         FROM {rows} CROSS JOIN untokenised_reviews ON key = column1""",
-        zip(keys, read.english.tolist(), clauses, words, plain, strict=True),
+        zip(keys, read.english.tolist(), clauses, words, *zip(*plain, strict=True), strict=True),
     )
 
 

@@ -196,8 +196,8 @@ def link_verdicts(db: Database, a: str, b: str) -> list[LinkVerdict]:
     given_by = givers(db, db.execute(sql, [a, b]).fetchall())
     gave = {(domain, link[0]) for link, topics in given_by.items() for domain, _ in topics}
     checks = db.execute(
-        """SELECT domain, kind, accepted, score, reason FROM topic_fits CROSS JOIN fit_links
-        USING (fit) WHERE active AND kind IN ('must', 'cannot') AND word_a = ? AND word_b = ?""",
+        """SELECT domain, kind, accepted, score, reason FROM link_checks
+        WHERE kind IN ('must', 'cannot') AND word_a = ? AND word_b = ?""",
         [a, b],
     )
     checked = {row[:2]: row[2:] for row in checks}

@@ -3,12 +3,20 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
 
 from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.evidence import StoredDomain
+from topicloom.knowledge.packing import to_characters
 from topicloom.models.core.arrays import Floats
 from topicloom.models.lifelong.task import DomainTopics
+
+# The words that nearly every reason has are a character each; `link_checks` spells them out.
+_CHECK = """column1, column2, column3, column4, column5, column6,
+    replace(replace(column7, 'together ', char(1)), ', by chance ', char(2))"""
 
 
 def knowledge_version(db: Database) -> int:
@@ -54,17 +62,14 @@ def save_topics(
             for rank, (word, weight) in enumerate(topics[topic], 1)
         ),
     )
-    run_over(db, f"INSERT INTO fit_links SELECT {fit:d}, * FROM {{rows}}", checks)
-    thousandths = (1000 * mixtures[:, order]).round().astype(int).tolist()
+    run_over(db, f"INSERT INTO fit_links SELECT {fit:d}, {_CHECK} FROM {{rows}}", checks)
+    thousandths = (1000 * mixtures[:, order]).round().astype(int)
+    written = to_characters(thousandths.ravel() + 1, np.arange(len(keys) + 1) * len(order))
     run_over(
         db,
         f"""INSERT INTO review_mixtures
         SELECT key, {fit:d}, column2 FROM {{rows}} CROSS JOIN reviews ON key = column1""",
-        (
-            (key, str(row).replace(" ", ""))
-            for key, row in zip(keys, thousandths, strict=True)
-            if any(row)
-        ),
+        compress(zip(keys, written, strict=True), np.count_nonzero(thousandths, axis=1).tolist()),
     )
     kept = db.executemany(
         "INSERT INTO fit_sources SELECT ?, name, ? FROM domains WHERE name = ?",

@@ -13,6 +13,7 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.domains import find_domain
 from topicloom.knowledge.filters import holding_words
 from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.clauses import THOUSANDTHS, read_clause, split_clauses
 from topicloom.knowledge.opinions.codes import OTHER
 from topicloom.knowledge.opinions.results import (
     SIDES,
@@ -102,18 +103,17 @@ class CurrentOpinions:
             said[place].append(self.themes[number])
         return [
             Clause(
-                sentence=sentence,
-                text=plain and plain[start : start + length],
-                aspect=self.names[aspect] if mention else None,
-                aspects=[self.names[k] for k in (aspect, *further) if mention],
+                sentence=clause.sentence,
+                text=plain and plain[clause.start : clause.start + clause.length],
+                aspect=self.names[clause.mentioned[0]] if clause.mentioned else None,
+                aspects=[self.names[k] for k in clause.mentioned],
                 themes=[theme.label for theme in said[place]],
                 theme_ids=[theme.id for theme in said[place]],
-                confidence=sure / 1000,
-                side=SIDES[side],
-                polarity=polarity / 1000,
+                confidence=clause.confidence / THOUSANDTHS,
+                side=SIDES[clause.side],
+                polarity=clause.polarity / THOUSANDTHS,
             )
-            for place, clause in enumerate(json.loads(packed))
-            for aspect, mention, side, sure, polarity, sentence, start, length, *further in [clause]
+            for place, clause in enumerate(map(read_clause, split_clauses(packed)))
         ]
 
     def seeded(self) -> list[str]:
@@ -176,7 +176,8 @@ class CurrentOpinions:
             raise NotFoundError(
                 f"Review {id_!r} has not been read yet. It will be at the next tick."
             )
-        plain, starts = row.pop("plain"), [packed[6] for packed in json.loads(row["clauses"])]
+        plain = row.pop("plain")
+        starts = [read_clause(each).start for each in split_clauses(row["clauses"])]
         clauses = self.clauses(row["clauses"], row.pop("theme_clauses"), plain)
         sections = dict(enumerate(clause_sections(self.db, row.pop("key"))))
         breaks = [found.start() for found in re.finditer("\n", plain or "")]

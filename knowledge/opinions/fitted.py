@@ -1,29 +1,15 @@
 """A fit's aspects, their words and transitions, and the arrays that label later reviews."""
 
-import io
 import json
 from collections.abc import Iterator
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
 from topicloom.knowledge.database import Database
-from topicloom.models.opinions.types import Aspect, Outline, Parameters
+from topicloom.knowledge.packing import pack_arrays, unpack_arrays
+from topicloom.models.opinions.types import Aspect, Outline
 
-
-def pack_parameters(parameters: Parameters) -> bytes:
-    file = io.BytesIO()
-    # As `np.savez_compressed`, which has no quick level of compression.
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, array in parameters.items():
-            with archive.open(f"{name}.npy", "w") as member:
-                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
-    return file.getvalue()
-
-
-def unpack_parameters(packed: bytes) -> Parameters:
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        return dict(arrays)
+pack_parameters, unpack_parameters = pack_arrays, unpack_arrays
 
 
 def packed_parameters(db: Database, fit: int) -> bytes:

@@ -3,24 +3,30 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.opinions.clauses import (
+    FEWEST,
+    MOST,
+    THOUSANDTHS,
+    WRAP,
+    ZERO,
+    count_clauses,
+    kind_of,
+    split_clauses,
+)
 from topicloom.knowledge.opinions.codes import FURTHER, OTHER, WHOLE_REVIEWS, code_of
 from topicloom.knowledge.opinions.tallies import settle
+from topicloom.knowledge.packing import to_characters
 from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
 from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.opinions.types import NO_ASPECT, ClauseLabels, sides
 from topicloom.models.text.review_text import ReviewText
 
 BATCH = 5000  # keys per labelling job
-_FIELDS = 8  # of a packed clause, before its further aspects
-_MOST_ASPECTS = 3  # of a clause
-_THOUSANDTHS = 1000
-_OPENS = -9999  # stands for the start of a clause, among the numbers of many
 
 PackedReview = tuple[float, int, str, str]  # polarity, side, clauses and codes
 
@@ -37,26 +43,33 @@ class StoredClauses:
 
 def pack(text: ReviewText, labels: ClauseLabels) -> list[PackedReview]:
     """As review_opinions holds them. Pure, so that it can run in a worker."""
-    spans, starts = text.clauses, text.words.document_starts
-    thousandths = np.rint(labels.polarity * _THOUSANDTHS).astype(int)
-    clause_sides = sides(thousandths / _THOUSANDTHS)  # as SQL will see them
-    fields = (
-        labels.aspects,
-        labels.mentions(),
-        clause_sides,
-        np.rint(labels.confidence * _THOUSANDTHS),
-        thousandths,
-        spans["sentence"],
-        spans["start"],
-        spans["end"] - spans["start"],
-    )
-    clauses = np.column_stack(fields).astype(int).tolist()
-    for clause, aspect in labels.further.tolist():
-        clauses[clause].append(aspect)
-    packed = (str(clauses[a:b]).replace(" ", "") for a, b in pairwise(starts.tolist()))
+    starts = text.words.document_starts
+    thousandths = np.rint(labels.polarity * THOUSANDTHS).astype(int)
+    clause_sides = sides(thousandths / THOUSANDTHS)  # as SQL will see them
     polarity = labels.review_polarity.astype(float).round(6)
+    clauses = _written(_numbers(text.clauses, labels, thousandths, clause_sides), starts)
     codes = _codes(labels, owners(starts), clause_sides, sides(polarity))
-    return list(zip(polarity.tolist(), sides(polarity).tolist(), packed, codes, strict=True))
+    return list(zip(polarity.tolist(), sides(polarity).tolist(), clauses, codes, strict=True))
+
+
+def _numbers(spans: np.ndarray, labels: ClauseLabels, polarity: Ints, clause_sides: Ints) -> Ints:
+    """A row for each clause, as `clauses` lists them."""
+    further = np.zeros((2, len(spans)), int)
+    clause, aspect = labels.further[np.argsort(labels.further[:, 0], kind="stable")].T
+    further[np.arange(len(clause)) - np.searchsorted(clause, clause), clause] = aspect + 1
+    place = np.array([spans["sentence"], spans["start"], spans["end"] - spans["start"]])
+    kind = kind_of(labels.aspects.astype(int), labels.mentions().astype(int), clause_sides)
+    confidence = np.rint(labels.confidence * THOUSANDTHS).astype(int)
+    return np.vstack(
+        [kind, confidence, polarity + THOUSANDTHS, place % WRAP, further, place // WRAP]
+    ).T
+
+
+def _written(numbers: Ints, starts: Ints) -> list[str]:
+    sizes = np.maximum(((numbers != 0) * np.arange(1, MOST + 1)).max(axis=1), FEWEST)
+    spaced = np.column_stack([np.full(len(numbers), ord(" ")), numbers + ZERO])
+    kept = spaced[np.arange(MOST + 1) <= sizes[:, None]]
+    return [review[1:] for review in to_characters(kept, starts_of(sizes + 1)[starts])]
 
 
 def _codes(labels: ClauseLabels, reviews: Ints, clause_sides: Ints, overall: Ints) -> list[str]:
@@ -72,25 +85,21 @@ def _codes(labels: ClauseLabels, reviews: Ints, clause_sides: Ints, overall: Int
         :, np.lexsort((*table[:0:-1], table[1] != WHOLE_REVIEWS, table[0]))
     ]
     harshest = (np.diff(review, prepend=-1) != 0) | (np.diff(aspect, prepend=0) != 0)
-    codes = code_of(aspect, side, harshest).astype("<u4").tobytes().decode("utf-32-le")
     starts = np.searchsorted(review, np.arange(len(overall) + 1))
-    return [codes[a:b] for a, b in pairwise(starts.tolist())]
+    return to_characters(code_of(aspect, side, harshest), starts)
 
 
 def unpack(packed: Sequence[str]) -> StoredClauses:
     """From each review's `clauses`."""
-    listed = " ".join(review[1:-1] for review in packed).replace("[", f"{_OPENS} ")
-    padded = f"{listed} {_OPENS} 0".translate(str.maketrans("],", "  "))
-    numbers = np.fromstring(padded, np.int32, sep=" ")
-    opens = np.flatnonzero(numbers == _OPENS)
-    places = np.array([0, *range(_FIELDS, _FIELDS + _MOST_ASPECTS - 1)]) + 1
-    first = opens[:-1, None]
-    held = (first + places < opens[1:, None]) & (numbers[first + 2] == 1)
+    clauses = np.array(split_clauses(" ".join(filter(None, packed))), f"U{MOST}")
+    numbers = np.maximum(clauses.view(np.int32).reshape(-1, MOST) - ZERO, 0)
+    kind, confidence, polarity, _, _, _, second, third, *_ = numbers.T
+    aspects = np.column_stack([kind // 6, second, third]) - 1
     return StoredClauses(
-        owners(starts_of([review.count("[") - 1 for review in packed])),
-        np.where(held, numbers[first + places], NO_ASPECT),
-        numbers[opens[:-1] + 4] / _THOUSANDTHS,
-        numbers[opens[:-1] + 5] / _THOUSANDTHS,
+        owners(starts_of(list(map(count_clauses, packed)))),
+        np.where(kind[:, None] % 6 >= 3, aspects, NO_ASPECT),
+        confidence / THOUSANDTHS,
+        (polarity - THOUSANDTHS) / THOUSANDTHS,
     )
 
 

@@ -84,8 +84,10 @@ def _parse(exported: str) -> LearnedPolarity:
 def _load(db: Database, source: str, *values: object) -> LearnedPolarity:
     found = db.execute(f"SELECT rows, n_examples FROM {source}", values).fetchone()
     rows, n_examples = found or (b"", 0)
-    return LearnedPolarity(unpack_rows(rows, ROW, rising="feature"), n_examples)
+    return LearnedPolarity(
+        unpack_rows(rows, ROW, rising="feature", signed="coefficient"), n_examples
+    )
 
 
 def _packed(evidence: LearnedPolarity) -> bytes:
-    return pack_rows(evidence.rows, rising="feature")
+    return pack_rows(evidence.rows, rising="feature", signed="coefficient")

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
+from topicloom.knowledge.opinions.clauses import read_clause, split_clauses, stance
 from topicloom.knowledge.opinions.codes import FIRST_CODE, OTHER, holding, mention_codes, theme_code
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.cuts import Cut
@@ -54,18 +55,19 @@ def _clearest(
     best: defaultdict[tuple[str, int, int], dict[int, _Candidate]] = defaultdict(dict)
     having = "1" if only is None else holding("codes", mention_codes(only, sides))
     newest = f"AND ({having}) ORDER BY day DESC, id DESC LIMIT {most}"
+    wanted = {(only != OTHER, side) for side in sides}
     for age, (group, review, clauses, themes) in enumerate(
         cut.selection.rows("review, clauses, theme_clauses", newest)
     ):
         specific = {clause for _, clause in json.loads(themes)} if themes else ()
-        for place, clause in enumerate(json.loads(clauses) if group or not cut.by else ()):
-            if clause[2] not in sides or clause[1] == (only == OTHER):
+        for place, written in enumerate(split_clauses(clauses) if group or not cut.by else ()):
+            if stance(written[0]) not in wanted:
                 continue
-            likeliest, mention, side, sure, polarity, _, start, length, *further = clause
-            rank = _rank(polarity, length) * (sure * sure if mention else 1)
-            rank *= (_SPECIFIC if place in specific else 1) / (1 + len(further))
+            mentioned, side, sure, polarity, _, start, length = read_clause(written)
+            rank = _rank(polarity, length) * (sure * sure if mentioned else 1)
+            rank *= (_SPECIFIC if place in specific else 1) / max(len(mentioned), 1)
             found = rank, age, review, place, start, length, side, polarity
-            for aspect in (likeliest, *further) if mention else (OTHER,):
+            for aspect in mentioned or (OTHER,):
                 if only in (None, aspect):
                     own = best[group, aspect, side]
                     if review not in own or found < own[review]:
@@ -84,17 +86,17 @@ def theme_quotes(
     saying = _newest_saying(cut, {key: min(n, count + _THEME_REVIEWS) for key, n in wanted.items()})
     for group, number in wanted:
         rows = current.db.execute(
-            """SELECT review, json_extract(said.value, '$[1]'), length(theme_codes),
-                json_extract(clauses, '$[' || json_extract(said.value, '$[1]') || ']')
+            """SELECT review, json_extract(said.value, '$[1]'), length(theme_codes), clauses
             FROM json_each(?) AS chosen JOIN review_opinions ON review_opinions.id = chosen.value
             JOIN json_each(theme_clauses) AS said ON json_extract(said.value, '$[0]') = ?""",
             [json.dumps(saying[group, number]), number],
         )
-        candidates = [  # a review of few themes is more surely about this one
-            (_rank(polarity, length) / n**0.5, age, review, place, start, length, side, polarity)
-            for age, (review, place, n, clause) in enumerate(rows)
-            for _, _, side, _, polarity, _, start, length, *_ in [json.loads(clause)]
-        ]
+        candidates: list[_Candidate] = []
+        for age, (review, place, n_themes, clauses) in enumerate(rows):
+            _, side, _, polarity, _, start, length = read_clause(split_clauses(clauses)[place])
+            # A review of few themes is more surely about this one.
+            rank = _rank(polarity, length) / n_themes**0.5
+            candidates.append((rank, age, review, place, start, length, side, polarity))
         read = _naming_first(_read(current, candidates), _all_of(current.themes[number].label))
         quotes[group, number] += islice(read, count)
     return quotes

@@ -10,6 +10,7 @@ import numpy as np
 
 from topicloom.knowledge.bulk import run_over
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.opinions.clauses import count_clauses
 from topicloom.knowledge.opinions.codes import OTHER, theme_code
 from topicloom.knowledge.opinions.labels import unpack
 from topicloom.knowledge.opinions.tallies import settle
@@ -114,7 +115,7 @@ def load_read(
         db, "key IN (SELECT value FROM json_each(?))", json.dumps([*labelled]), texts=texts
     )
     packed = [labelled[key] for key in reviews.keys.tolist()]
-    text, n_labelled = reviews.text, [review.count("[") - 1 for review in packed]
+    text, n_labelled = reviews.text, list(map(count_clauses, packed))
     kept = np.flatnonzero(np.diff(text.words.document_starts) == n_labelled)
     if len(kept) < len(packed):
         text, packed = text.select(kept), [packed[i] for i in kept]

@@ -5,10 +5,15 @@ from collections.abc import Sequence
 
 from topicloom.knowledge.backlog import Table
 from topicloom.knowledge.database import Database, Row
-from topicloom.models.search.types import Entries
+from topicloom.models.search.types import MARK, Entries
 
 BATCH = {"articles": 2000, "reviews": 5000}  # keys per job
-_FIELDS = {"articles": ("title", "text"), "reviews": ("title", "pros", "cons", "text")}
+_FIELDS: dict[Table, tuple[str, ...]] = {
+    "articles": ("title", "text"),
+    "reviews": ("title", "pros", "cons", "text"),
+}
+_OF_AN_ENTRY = _FIELDS | {"articles": (*_FIELDS["articles"], "marks")}
+_MARKS = {"articles": "marks", "reviews": f"'{MARK}' || hex(domain)"}  # as `domain_mark` does
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
@@ -34,20 +39,17 @@ def records(db: Database, table: Table, keys: Sequence[int]) -> list[Row]:
 
 def add(db: Database, table: Table, keys: Sequence[int], entries: Entries) -> None:
     """Index those of these records that still wait, in place of any entries that they have."""
-    record, fields, listed = table.removesuffix("s"), ", ".join(_FIELDS[table]), json.dumps(keys)
-    texts = ", ".join(f"ifnull(entry.{field}, {table}.{field})" for field in _FIELDS[table])
+    record, listed, columns = table.removesuffix("s"), json.dumps(keys), _OF_AN_ENTRY[table]
     db.run(f"DELETE FROM {record}_entries WHERE {_AMONG}", listed)
     db.executemany(
-        f"""INSERT INTO {record}_entries (key, marks, {fields})
-        SELECT key, ?{", ?" * len(_FIELDS[table])} FROM unindexed_{table} WHERE key = ?""",
-        (
-            (marks, *own, key)
-            for key, marks, own in zip(keys, entries.marks, entries.texts, strict=True)
-        ),
+        f"""INSERT INTO {record}_entries (key, {", ".join(columns)})
+        SELECT key{", ?" * len(columns)} FROM unindexed_{table} WHERE key = ?""",
+        ((*own, key) for key, own in zip(keys, entries.texts, strict=True)),
     )
+    texts = ", ".join(f"ifnull(entry.{field}, {table}.{field})" for field in _FIELDS[table])
     db.run(  # in order of key: FTS5 writes a segment whenever a row id goes down
-        f"""INSERT INTO {record}_index (rowid, marks, {fields})
-        SELECT key, marks, {texts} FROM {record}_entries AS entry JOIN {table} USING (key)
+        f"""INSERT INTO {record}_index (rowid, marks, {", ".join(_FIELDS[table])})
+        SELECT key, {_MARKS[table]}, {texts} FROM {record}_entries AS entry JOIN {table} USING (key)
         WHERE {_AMONG} ORDER BY key""",
         listed,
     )

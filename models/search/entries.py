@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask, starts_of
-from topicloom.models.search.types import MARK, Entries, domain_mark
+from topicloom.models.search.types import MARK, Entries
 from topicloom.models.text.article_lexicon import Lexicon, borrowed_lexicon
 from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.articles import token_numbers
@@ -31,17 +31,13 @@ def article_entries(articles: Iterable[RawArticle], language: str) -> Entries:
         used[tokens := np.concatenate([np.empty(0, np.uint32), *parts])] = True
         starts = starts_of(list(map(len, parts)))[::2]
         marks, forms = _acronyms(lexicon, used, tokens, starts), _inflections(lexicon, used)
-    texts = [_texts(article[:2], article.tokens, article.language, language) for article in listed]
-    return Entries(marks, texts, forms)
+    texts = (_texts(article[:2], article.tokens, article.language, language) for article in listed)
+    return Entries([[*own, mark] for own, mark in zip(texts, marks, strict=True)], forms)
 
 
 def review_entries(reviews: Sequence[Record], language: str) -> Entries:
-    """A review is marked with its domain. Its inflections were stored with its tokens."""
-    return Entries(
-        [domain_mark(review["domain"]) for review in reviews],
-        [_review_texts(review, language) for review in reviews],
-        (),
-    )
+    """Their inflections were stored with their tokens."""
+    return Entries([_review_texts(review, language) for review in reviews], ())
 
 
 def _acronyms(lexicon: Lexicon, used: Mask, tokens: Ints, starts: Ints) -> list[str]:

@@ -45,8 +45,8 @@ def unmarked(spelling: str) -> str:
 
 
 class Entries(NamedTuple):
-    marks: Sequence[str]  # for each record, words that begin with MARK
-    texts: Sequence[Sequence[str | None]]  # for each record and field; None to index it as stored
+    # For each record and field; None to index it as stored. An article's marks come last.
+    texts: Sequence[Sequence[str | None]]
     forms: Collection[tuple[str, str]]  # (lemma, inflection)
 
 

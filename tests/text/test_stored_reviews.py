@@ -17,6 +17,7 @@ REVIEWS = [
     {"text": "As given", "tokens": [["battery life", "good"], ["END"]]},
     {"text": "Good.\n" + "?\n" * 40 + " ".join(f"word{i}" for i in range(300))},
     {"text": "?!"},
+    {"title": "5&#34; wide", "text": "Tea & amp ; cake.<br /><br />It said &quot;no&quot;."},
 ]
 
 
@@ -50,7 +51,7 @@ def test_reviews_are_loaded_as_they_were_read(stored):
     assert listed(review_terms(stored, "d")) == listed(read.whole_sentences(read.terms()))
 
 
-def test_a_text_is_copied_only_if_it_had_to_be_changed(stored):
+def test_a_text_is_copied_only_if_replacements_cannot_make_it(stored):
     sql = "SELECT id FROM reviews JOIN review_tokens ON review = key WHERE plain NOTNULL"
     assert stored.column(sql) == ["r1", "r4"]
 
