@@ -17,7 +17,8 @@ from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.languages import default_language
 from topicloom.knowledge.lifelong.verified import verified_links
 from topicloom.knowledge.opinions import OPINIONS
-from topicloom.knowledge.opinions.fitted import packed_parameters, unpack_parameters
+from topicloom.knowledge.opinions.fitted import packed_parameters
+from topicloom.knowledge.packing import unpack_arrays
 from topicloom.models.core.arrays import Floats
 from topicloom.models.integration.problem import Public, query_lemmas
 from topicloom.models.integration.sentences import Remarks
@@ -63,7 +64,7 @@ def _from_reviews(db: Database, subject: str, only: Filter, query: str | None) -
     domain, language = find_domain(db, subject), default_language(db, "reviews")
     lemmas = set() if query is None else query_lemmas(query, language)
     reviews, fit = stored.reviews_about(db, domain, only, lemmas), current_fit(db, OPINIONS, domain)
-    fitted = {} if fit is None else unpack_parameters(packed_parameters(db, fit))
+    fitted = {} if fit is None else unpack_arrays(packed_parameters(db, fit))
     read = partial(_polarity, fitted if UNTAUGHT.keys() <= fitted.keys() else UNTAUGHT)
 
     labelled, known = stored.stored_polarity(db, fit, reviews)

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.packing import pack_arrays, unpack_arrays
 from topicloom.models.opinions.types import Aspect, Outline
-
-pack_parameters, unpack_parameters = pack_arrays, unpack_arrays
 
 
 def packed_parameters(db: Database, fit: int) -> bytes:
+    """As `pack_arrays` made them."""
     return bytes(db.value("SELECT parameters FROM opinion_fits WHERE fit = ?", fit))
 
 

@@ -19,6 +19,7 @@ from topicloom.knowledge.opinions import (
     seeds,
     teaching,
 )
+from topicloom.knowledge.packing import pack_arrays
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.links import Check
 from topicloom.models.opinions.corrected import correct
@@ -102,7 +103,7 @@ def _fit(
     found = outline(inputs, fit, earlier)
     fit, shown = correct(fit, found, corrections)
     parameters, reviews = (
-        fitted.pack_parameters(fit.parameters),
+        pack_arrays(fit.parameters),
         labels.pack(inputs.text, fit.labels),
     )
     return _Fitted(found, shown, parameters, reviews, fit.evidence, fit.checks)

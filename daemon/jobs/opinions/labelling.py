@@ -6,13 +6,14 @@ from topicloom.daemon.jobs.stage import Records, Stage, Tick, Work
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.opinions import OPINIONS, fitted, labels
+from topicloom.knowledge.packing import unpack_arrays
 from topicloom.knowledge.queue import Job
 from topicloom.models.opinions.corrected import renumbered
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.text.review_text import ReviewText
 
 # A stream brings a few reviews of each domain at a time, which cost less to read than this.
-_unpacked = lru_cache(32)(fitted.unpack_parameters)
+_unpacked = lru_cache(32)(unpack_arrays)
 
 
 class LabelReviews(Stage):
