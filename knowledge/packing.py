@@ -60,13 +60,13 @@ def pack_rows(rows: np.ndarray, *, rising: str | None = None, signed: str | None
 
     The field `rising` is kept as its steps. In `signed`, 0, -1, 1, -2 are kept as 0, 1, 2, 3.
     """
-    rows = rows.copy()
-    if rising:
-        rows[rising][1:] = np.diff(rows[rising])
-    if signed:
-        values = rows[signed]
-        rows[signed] = values << 1 ^ values >> 8 * values.itemsize - 1
-    return _compressed(_planes(rows)) if len(rows) else b""
+    planes = []
+    for name in rows.dtype.names or ():
+        values = rows[name].copy()
+        if name == signed:
+            values = values << 1 ^ values >> 8 * values.itemsize - 1
+        planes += _planes(_steps(values) if name == rising else values)
+    return _compressed(planes) if len(rows) else b""
 
 
 def unpack_rows(
@@ -89,7 +89,7 @@ def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
         values = array.ravel()
         rising = values.dtype.kind in "iu" and bool((values[1:] > values[:-1]).all())
         described.append((name, array.dtype.str, array.shape, rising))
-        planes += _planes(np.append(values[:1], np.diff(values)) if rising else values)
+        planes += _planes(_steps(values) if rising else values)
     return _compressed([json.dumps(described).encode() + b"\n", *planes])
 
 
@@ -100,6 +100,10 @@ def unpack_arrays(packed: bytes) -> dict[str, np.ndarray]:
         values = _from_planes(whole.read(prod(shape) * dtype.itemsize), dtype)
         arrays[name] = (values.cumsum(dtype=dtype) if rising else values).reshape(shape)
     return arrays
+
+
+def _steps(values: Ints) -> Ints:
+    return np.append(values[:1], np.diff(values))
 
 
 def _planes(values: np.ndarray) -> list[bytes]:

@@ -41,7 +41,7 @@ class IndexReviews(_Index):
 
     def gather(self, tick: Tick, job: Job) -> Work[Entries]:
         keys = index.unindexed_keys(tick.db, self.table, int(job.target))
-        reviews = index.records(tick.db, self.table, keys)
+        reviews = index.reviews_to_index(tick.db, keys)
         return Work(
             partial(review_entries, reviews, tick.settings.reviews.language),
             partial(index.add, tick.db, self.table, keys),

@@ -21,19 +21,14 @@ def unindexed_batches(db: Database, table: Table) -> list[int]:
     return db.column(f"SELECT DISTINCT key / ? FROM unindexed_{table}", BATCH[table])
 
 
-def unindexed(table: Table, batch: int) -> str:
-    """An SQL condition that a batch's waiting records meet."""
-    first, last = batch * BATCH[table], (batch + 1) * BATCH[table] - 1
-    return f"key IN (SELECT key FROM unindexed_{table} WHERE key BETWEEN {first} AND {last})"
-
-
 def unindexed_keys(db: Database, table: Table, batch: int) -> list[int]:
-    return db.column(f"SELECT key FROM unindexed_{table} WHERE {unindexed(table, batch)}")
+    sql = f"SELECT key FROM unindexed_{table} WHERE key >= ? AND key < ?"
+    return db.column(sql, batch * BATCH[table], (batch + 1) * BATCH[table])
 
 
-def records(db: Database, table: Table, keys: Sequence[int]) -> list[Row]:
-    sql = f"""SELECT record.* FROM json_each(?) AS wanted
-        CROSS JOIN {table} AS record ON record.key = value ORDER BY wanted.key"""
+def reviews_to_index(db: Database, keys: Sequence[int]) -> list[Row]:
+    sql = f"""SELECT {", ".join(_FIELDS["reviews"])}, tokens, language
+        FROM json_each(?) AS wanted CROSS JOIN reviews ON reviews.key = value ORDER BY wanted.key"""
     return db.rows(sql, json.dumps(keys))
 
 
