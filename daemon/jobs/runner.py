@@ -9,6 +9,7 @@ from functools import partial
 
 from topicloom.daemon.jobs.crew import Crew
 from topicloom.daemon.jobs.looks import look_at_arrivals
+from topicloom.daemon.jobs.memory import give_back_memory
 from topicloom.daemon.jobs.stage import Stage, Tick
 from topicloom.daemon.jobs.turn import Turn, finish_some
 from topicloom.daemon.jobs.warming import warm_up_for_articles, warm_up_for_reviews
@@ -113,6 +114,8 @@ class Runner:
             if turn.stage.repeats:
                 turn.queue_due(0)
             more = self._has_more(turn, newest, deadline)
+        if had_work and self.live:
+            give_back_memory()
         return had_work
 
     def _has_more(self, turn: Turn, newest: dict[backlog.Table, int], deadline: float) -> bool:

@@ -42,9 +42,9 @@ def load_encoder(folder: Path | None = None) -> Encoder:
     options.intra_op_num_threads = 1  # jobs already fill the cores
     try:
         weights, pieces = (str(folder / name) if folder else _fetched(name) for name in FILES)
-        model = Path(weights).read_bytes()
+        digest = xxh3_64_hexdigest(Path(weights).read_bytes())
         known = json.loads(Path(pieces).read_bytes())["model"]["vocab"]
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         tokenizer = Tokenizer.from_file(pieces)
     except Exception as error:  # the three libraries' errors share no narrower base
         raise TopicloomError(
@@ -55,7 +55,7 @@ def load_encoder(folder: Path | None = None) -> Encoder:
     tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=LONGEST)
     network = Network(session, tokenizer.compile())
     words = [piece for piece in known if piece.isascii() and piece.isalpha()]
-    table = _table(network, words, cache_folder() / f"words-{xxh3_64_hexdigest(model)}.npy")
+    table = _table(network, words, cache_folder() / f"words-{digest}.npy")
     return Encoder(network, {word: row for row, word in enumerate(words)}, table)
 
 
