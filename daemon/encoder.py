@@ -9,5 +9,5 @@ if TYPE_CHECKING:
     from topicloom.daemon.settings.encoder import EncoderSettings
 
 
-def encoder_for(settings: "EncoderSettings") -> Encode | None:
-    return EncoderOnFirstUse(settings.folder) if settings.enabled else None
+def encoder_for(settings: "EncoderSettings", threads: int = 1) -> Encode | None:
+    return EncoderOnFirstUse(settings.folder, threads) if settings.enabled else None

@@ -33,7 +33,7 @@ from topicloom.knowledge.database import Database, connect, store_is_unavailable
 log = logging.getLogger(__name__)
 
 STOP_SECONDS, SENDERS_WAIT_SECONDS = 8, 2
-WATCH_SECONDS = 0.1
+WATCH_SECONDS = 0.025
 
 
 def run_daemon(store: Path, settings: Settings) -> None:
@@ -93,7 +93,7 @@ class _Ticker:
     """Ticks on a schedule, and at once when woken."""
 
     def __init__(self, runner: Runner) -> None:
-        self._runner, self._fault = runner, ""
+        self._runner, self._fault, self._ticking = runner, "", False
         self._scheduler = BackgroundScheduler(timezone=UTC)
         self._job = self._scheduler.add_job(
             self._tick,
@@ -120,13 +120,16 @@ class _Ticker:
         self._job.modify(next_run_time=datetime.now(UTC))
 
     def is_wanted(self, db: Database) -> bool:
-        """Whether a person or a new record waits, and a tick could succeed."""
-        return not self._fault and (queue.someone_waits(db) or self._runner.arrivals_wait(db))
+        """Whether a person or a new record waits, and a tick could begin and succeed."""
+        if self._fault or self._ticking:
+            return False
+        return queue.someone_waits(db) or self._runner.arrivals_wait(db)
 
     def faults(self) -> list[str]:
         return [self._fault] if self._fault else []
 
     def _tick(self) -> None:
+        self._ticking = True
         try:
             with queue.noting_failure(self._runner.db, self._runner.stopping.is_set):
                 self._runner.tick()
@@ -137,6 +140,8 @@ class _Ticker:
                 expected = store_is_unavailable(error) or isinstance(error, TopicloomError)
                 log.error("%s", fault, exc_info=not expected)
             self._fault = fault
+        finally:
+            self._ticking = False
 
 
 def _stop_on_signal() -> threading.Event:

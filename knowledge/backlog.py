@@ -103,7 +103,7 @@ def try_again(db: Database, target: str | None = None) -> None:
     for table, subject in _SUBJECT.items():
         db.run(
             f"""INSERT OR IGNORE INTO untokenised_{table}
-            SELECT key FROM failed_{table} JOIN {table} USING (key)
+            SELECT key FROM failed_{table} CROSS JOIN {table} USING (key)
             WHERE ifnull({subject} = ?, 1)""",
             target,
         )

@@ -70,6 +70,9 @@ class LoneWorker(Workers):
     def count(self) -> int:
         return 1
 
+    def threads(self, n_jobs: int) -> int:
+        return super().count()
+
     def submit(self, compute: Callable[[], Result]) -> Future[tuple[Result, float]]:
         try:
             return super().submit(compute)

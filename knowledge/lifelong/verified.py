@@ -24,16 +24,22 @@ def rules_in_force(db: Database, domain: str) -> dict[tuple[Kind, str, str], boo
     return rules
 
 
+def pinned_links(db: Database, domain: str) -> VerifiedLinks:
+    pins = [link for link, pinned in rules_in_force(db, domain).items() if pinned]
+    must, cannot = (
+        tuple(WordLink(a, b, 1.0, pinned=True) for its_kind, a, b in pins if its_kind == kind)
+        for kind in KINDS
+    )
+    return VerifiedLinks(must, cannot)
+
+
 def verified_links(db: Database, domain: str) -> VerifiedLinks:
     """What its topics accepted, and of aspects' links what it accepted or other domains agree on.
 
     People's pins are among them, and their vetoes are not.
     """
-    rules = rules_in_force(db, domain)
-    links: dict[Kind, list[WordLink]] = {kind: [] for kind in KINDS}
-    for (kind, a, b), pinned in rules.items():
-        if pinned:
-            links[kind].append(WordLink(a, b, 1.0, pinned=True))
+    rules, pins = rules_in_force(db, domain), pinned_links(db, domain)
+    links = {"must": list(pins.must), "cannot": list(pins.cannot)}
     for kind, a, b, score in db.execute(
         f"""SELECT kind, word_a, word_b, min(max(max(score), 0.0), 1.0) AS best FROM (
             SELECT kind, word_a, word_b, score FROM fit_links

@@ -1,13 +1,14 @@
 """A sentence encoder: texts that mean much the same get vectors that point the same way."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats
+from topicloom.models.core.arrays import Floats, Ints
 
 DIMENSIONS = 384
 LONGEST = 64  # word pieces read of a text, which bounds its cost
@@ -25,7 +26,7 @@ class Network:
     session: Any  # onnxruntime's
     tokenizer: Any
 
-    def __call__(self, texts: Sequence[str]) -> Floats:
+    def __call__(self, texts: Sequence[str], threads: int = 1) -> Floats:
         """Being quantised, it scales by its whole batch, which moves a vector by about a hundredth.
 
         Texts of one length make a batch, in the order given, so that none needs padding.
@@ -33,12 +34,18 @@ class Network:
         pieces = [self.tokenizer.encode(text[:_CHARACTERS]).ids for text in texts]
         lengths = np.array(list(map(len, pieces)))
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        batches = []
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
-            for batch in np.array_split(alike, ceil(len(alike) * length / _BATCH)):
-                ids = np.array([pieces[i] for i in batch], np.int64)
-                given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-                vectors[batch] = self.session.run(None, {"input_ids": ids, **given})[0].sum(axis=1)
+            batches += np.array_split(alike, ceil(len(alike) * length / _BATCH))
+
+        def read(batch: Ints) -> None:
+            ids = np.array([pieces[i] for i in batch], np.int64)
+            given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            vectors[batch] = self.session.run(None, {"input_ids": ids, **given})[0].sum(axis=1)
+
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(read, batches) if threads > 1 else map(read, batches))
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
@@ -50,11 +57,11 @@ class Encoder:
     rows: Mapping[str, int]  # of those words, in the table
     table: Floats
 
-    def __call__(self, texts: Sequence[str]) -> Floats:
+    def __call__(self, texts: Sequence[str], threads: int = 1) -> Floats:
         """The result follows from the set of texts, whatever its order."""
         listed = [text for text in set(texts) if text in self.rows]
         rest = sorted(set(texts).difference(listed))
         looked_up = self.table[[self.rows[word] for word in listed]]
-        vectors = np.vstack([looked_up, self.network(rest)], dtype=np.float32)
+        vectors = np.vstack([looked_up, self.network(rest, threads)], dtype=np.float32)
         places = {text: place for place, text in enumerate([*listed, *rest])}
         return vectors[[places[text] for text in texts]]

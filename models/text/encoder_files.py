@@ -27,9 +27,10 @@ class EncoderOnFirstUse:
     """Small enough to send to a worker, which then loads the files on its own machine."""
 
     folder: Path | None
+    threads: int = 1
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        return load_encoder(self.folder)(texts)
+        return load_encoder(self.folder)(texts, self.threads)
 
 
 @cache

@@ -50,3 +50,8 @@ def test_a_damaged_or_unwritable_table_is_made_again(tmp_path, damage):
         file.write_bytes(damage)
     for _ in range(2):
         assert np.array_equal(_table(network, ["lid", "jar"], file), whole)
+
+
+def test_threads_change_no_vector():
+    texts = [f"{n} {text}" for n in range(60) for text in TEXTS]
+    assert np.array_equal(load_encoder()(texts, threads=3), load_encoder()(texts))

@@ -56,8 +56,9 @@ class FitOpinions(Stage):
         db, domain = tick.db, job.target
         model = job.model or tick.settings.reviews.opinion_model
         reviews = samples.sample_reviews(db, domain)
-        inputs_of = default_inputs if model == OPINION_MODELS.default else opinion_inputs
-        inputs = inputs_of(db, tick.settings, domain, tick.seed(domain), reviews)
+        given = db, tick.settings, domain, tick.seed(domain), reviews
+        is_default = model == OPINION_MODELS.default
+        inputs = default_inputs(*given, tick.threads) if is_default else opinion_inputs(*given)
         earlier = earlier_aspects(db, domain, model)
         corrections = list(teaching.load_corrections(db, domain).values())
         keys, version = reviews.keys, seeds.seeds_version(db, domain)

@@ -1,25 +1,28 @@
 """What the store holds of a domain, as an opinion model takes it."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from topicloom.daemon.encoder import encoder_for
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.lifelong.verified import rules_in_force, verified_links
+from topicloom.knowledge.lifelong.verified import pinned_links, rules_in_force, verified_links
 from topicloom.knowledge.opinions import OPINIONS, teaching
 from topicloom.knowledge.opinions.evidence import others_evidence
 from topicloom.knowledge.opinions.polarity import polarity_for
 from topicloom.knowledge.opinions.samples import item_names, sample_reviews
 from topicloom.knowledge.opinions.seeds import load_seeds, taught_aspects
 from topicloom.knowledge.tokens import TokenisedReviews
+from topicloom.models.core.links import VerifiedLinks
 from topicloom.models.opinions.corrections import Example, corrected_names
 from topicloom.models.opinions.registry import OPINION_MODELS
 from topicloom.models.opinions.types import MOST_FOUND, OpinionInputs, Weighted
 
 if TYPE_CHECKING:
     from topicloom.daemon.settings import Settings
+
 SIGNS = {"positive": 1, "negative": -1}
 _PUBLISHED_ASPECTS = 12
 
@@ -31,6 +34,7 @@ def opinion_inputs(
     seed: int,
     reviews: TokenisedReviews | None = None,
     most: int = _PUBLISHED_ASPECTS,
+    links_of: Callable[[Database, str], VerifiedLinks] = verified_links,
 ) -> OpinionInputs:
     """What every model reads. `most` is the number of aspects, if no seed or setting gives one."""
     reviews = reviews or sample_reviews(db, domain)
@@ -43,7 +47,7 @@ def opinion_inputs(
         aspects,
         {word: SIGNS[side] for side, words in sentiment.items() for word in words},
         chosen.sentiment_seeds,
-        verified_links(db, domain),
+        links_of(db, domain),
         polarity_for(db, domain),
         reviews.ratings,
         chosen.language,
@@ -57,9 +61,10 @@ def default_inputs(
     domain: str,
     seed: int,
     reviews: TokenisedReviews | None = None,
+    threads: int = 1,
 ) -> OpinionInputs:
     """With what only the default model reads: the encoder, knowledge of aspects, and examples."""
-    inputs = opinion_inputs(db, settings, domain, seed, reviews, MOST_FOUND)
+    inputs = opinion_inputs(db, settings, domain, seed, reviews, MOST_FOUND, pinned_links)
     earlier = earlier_aspects(db, domain, OPINION_MODELS.default)
     examples = teaching.load_examples(db, domain).values()
     named = sorted({name for example in examples for name in example.aspects or ()})
@@ -73,7 +78,7 @@ def default_inputs(
         aspect_seeds={**inputs.aspect_seeds, **new},
         domain=domain,
         item_names=item_names(db, domain),
-        encode=encoder_for(settings.encoder),
+        encode=encoder_for(settings.encoder, threads),
         examples=[_widened(example, called) for example in examples],
         known=others_evidence(db, domain, db.fact("last_tick", {}).get("number")),
         vetoed={link for link, pinned in rules_in_force(db, domain).items() if not pinned},

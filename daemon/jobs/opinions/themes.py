@@ -69,7 +69,7 @@ class FindThemes(Stage):
                 names,
                 known,
                 earlier,
-                encoder_for(tick.settings.encoder),
+                encoder_for(tick.settings.encoder, tick.threads),
             ),
             publish,
         )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Mask
-from topicloom.models.core.rows import unit
-from topicloom.models.core.synonyms import context_vectors
+from topicloom.models.core.arrays import Floats, Mask, owners
+from topicloom.models.core.rows import lengths, scaled, unit
+from topicloom.models.core.synonyms import excess_of
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import FEATURES, THINGS, VERDICTS
 from topicloom.models.text.en.lexicon import sentiment_words
@@ -37,12 +37,12 @@ def embed(
     contexts = _contexts(clauses, written)
     if not encode or not clauses.nnz:
         # A term is part of its own context, so that two which meet are alike.
-        alone = np.eye(len(contexts), dtype=np.float32) + PARAMS.context_alone * contexts
+        alone = np.eye(len(written), dtype=np.float32) + PARAMS.context_alone * contexts.toarray()
         return Embedded(unit(alone), None, sentiment_words(written), np.zeros(len(written)))
     bare = encode([word.removesuffix(" quality") for word in written])
     # The nouns' mean would take the food out of a restaurant's words, as most are dishes.
     common = (bare[~nouns].sum(axis=0) + _FEW * bare.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
-    own, trust = unit(bare - common), np.linalg.norm(contexts, axis=1, keepdims=True)
+    own, trust = unit(bare - common), lengths(contexts).astype(np.float32)[:, None]
     vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own))
     vectors += PARAMS.sense * _senses(encode, topic, written, weight)
     verdict = np.linalg.svd(encode(VERDICTS) - common, full_matrices=False)[2][:_VERDICT_DIMENSIONS]
@@ -51,14 +51,17 @@ def embed(
     return Embedded(unit(vectors), own, general, _thingness(encode, bare))
 
 
-def _contexts(clauses: csr_array, written: Sequence[str]) -> Floats:
+def _contexts(clauses: csr_array, written: Sequence[str]) -> csr_array:
     """(terms, terms): what shares each one's clauses beyond chance. A rare term's row is short."""
-    together = (clauses.T @ clauses).toarray()
-    uses = together.diagonal().copy()
-    np.fill_diagonal(together, 0)
-    together[:, np.isin(written, [*VERDICTS, "quality"])] = 0  # they are said of every aspect
+    together = csr_array(clauses.T.tocsr() @ clauses)
+    uses, rows, columns = together.diagonal(), owners(together.indptr), together.indices
+    general = np.isin(written, [*VERDICTS, "quality"])  # they are said of every aspect
+    together.data *= (rows != columns) & ~general.take(columns)
+    expected = together.sum(axis=1).take(rows) * (uses / max(uses.sum(), 1)).take(columns)
+    together.data = excess_of(together.data, expected, PARAMS.by_chance)
+    together.eliminate_zeros()
     trust = uses / (uses + np.float32(PARAMS.smoothing))
-    return np.asarray(context_vectors(together, uses, PARAMS.by_chance) * trust[:, None])
+    return scaled(together, lengths(together) / trust.clip(1e-9))
 
 
 def _senses(encode: Encode, topic: str, written: Sequence[str], weight: Floats) -> Floats:
