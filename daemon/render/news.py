@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from topicloom.daemon.render.output import Table, without_empty_columns
 from topicloom.knowledge.database import Row
+from topicloom.knowledge.news.corrections import Correction
 from topicloom.knowledge.news.results import (
     Article,
     Chain,
@@ -21,6 +22,13 @@ NO_CHAINS = "No chain matches, or nothing is fitted yet: `topicloom slices` show
 NO_EVENTS = "No event matches, or no article has been read yet: `topicloom status` shows which."
 NO_SUBJECTS = "No subject matches, or nothing is fitted yet: `topicloom slices` shows which."
 SHOWN_SLICES = 40  # in a terminal
+
+_CORRECTED = {
+    "chain merge": "Chain {moved} is now part of chain {target}, “{target_name}”.",
+    "chain split": "Chain {target}, “{target_name}”, is split from chain {moved}.",
+    "event move": "The event is now in chain {target}, “{target_name}”.",
+    "article move": "The article is now in event {target}, “{target_name}”.",
+}
 
 
 def chains_table(chains: list[Chain], brief: bool) -> Table:
@@ -160,6 +168,17 @@ def sources_tables(coverage: Coverage, brief: bool) -> Row | str:
         "sources": without_empty_columns(sources),
         "first": headlines_table(coverage["first"]),
     }
+
+
+def correction_made(made: Correction, brief: bool) -> Correction | str:
+    if not brief:
+        return made
+    told = _CORRECTED[made["kind"]].format_map(made)
+    return f"{told}\n`topicloom corrections undo {made['id']}` takes it back."
+
+
+def correction_undone(undone: Correction, brief: bool) -> Correction | str:
+    return f"The {undone['kind']}, correction {undone['id']}, is taken back." if brief else undone
 
 
 def headlines_table(articles: Sequence[Headline], *more: str) -> Table:

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import date
 
 from topicloom.daemon.render import news
-from topicloom.daemon.render.output import without_empty_columns
+from topicloom.daemon.render.output import counted, without_empty_columns
 from topicloom.errors import NOTHING_FITTED
 from topicloom.knowledge.database import Row
 from topicloom.knowledge.search.results import MatchCount, SearchResult
@@ -19,7 +19,8 @@ def search_tables(found: SearchResult, brief: bool) -> Row | list[Row] | str:
     note = waiting * bool(found["n_waiting"])
     if not (found["n_matches"] or found["chains"]):
         return f"Nothing matches. {note}".strip() if found["indexed"] or note else NOTHING_FITTED
-    spread = f", in {found['n_chains']} chains and {found['n_unchained']} in none"
+    spread = f", in {counted(found['n_chains'], 'chain')}"
+    spread += f" and {found['n_unchained']} in none" * bool(found["n_unchained"])
     return {
         "matches": f"{found['n_matches']}{spread * bool(found['n_chains'])}",
         "over_time": _over_time(found["days"]),
