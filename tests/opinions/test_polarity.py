@@ -28,6 +28,9 @@ def verdicts(text, learned=NOTHING, examples=None):
     [
         ("Good food but slow service", [1, -1]),
         ("Not bad", [1]),
+        ("The staff were kind. They were very kind to us. Kind and quick.", [1, 1, 1]),
+        ("The staff were not kind", [-1]),
+        ("It is kind of blue. I have the other kind.", [0, 0]),
         ("I bought it on Black Friday to play Angry Birds", [0]),
         ("The staff could not have done more to help", [1]),
         ("It streams without a hitch", [1]),
