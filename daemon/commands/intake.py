@@ -1,5 +1,6 @@
 """Commands that store records, and show what was refused."""
 
+import logging
 import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,6 +28,8 @@ from topicloom.knowledge.rejections import (
 
 if TYPE_CHECKING:
     from topicloom.daemon.intake.rules import Rules
+
+log = logging.getLogger(__name__)
 
 Map = Annotated[
     list[str] | None, Help("FIELD=COLUMN; repeat it for more. FIELD= takes it from no column")
@@ -79,6 +82,7 @@ class IntakeCommands(Session):
         paths = [files] if isinstance(files, str | Path) else files
         report = ingestion.read_files([Path(path) for path in paths], encoding)
         if dry_run:
+            log.info("This is a dry run, so nothing is stored.")
             return cast(IngestReport, report)
         if not any_usable(report):
             reasons = ("{count} like {first}: {reason}".format_map(r) for r in report["reasons"])

@@ -116,7 +116,9 @@ def test_every_command_prints_in_every_form_and_none_loads_numpy(desk, cli):
     chain, event = article["chain_id"], article["event_id"]
     made = json.loads(cli("event", "move", event, desk.chain_of("chess"), "--json").out)
     assert "event move" in cli("corrections").out
-    cli("corrections", "undo", made["id"])
+    assert "is taken back" in cli("corrections", "undo", made["id"]).out
+    said = cli("event", "move", event, desk.chain_of("chess")).out
+    cli(*said.split("`")[1].split()[1:])  # it names the command that takes it back
     commands = [
         ["events", "--order", "new"],
         ["event", event, "--by", "source"],

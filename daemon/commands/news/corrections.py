@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 from topicloom.daemon.commands.command import Help, Limit, Offset, query, write
 from topicloom.daemon.commands.filters import Filters
 from topicloom.daemon.commands.news.reading import ArticleId, ChainId, EventId, NewsReading
+from topicloom.daemon.render.news import correction_made, correction_undone
 from topicloom.errors import UsageError
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.news import corrections, event_views
@@ -15,14 +16,14 @@ from topicloom.knowledge.search import matches
 
 
 class CorrectionCommands(NewsReading):
-    @write("chain merge")
+    @write("chain merge", correction_made)
     def merge_chains(
         self, id: ChainId, into: Annotated[int, Help("The chain that takes its articles")]
     ) -> Correction:
         """Make two chains one. The first id then leads to the second."""
         return self._refiled(lambda: corrections.merge_chains(self.db, id, into))
 
-    @write("chain split")
+    @write("chain split", correction_made)
     def split_chain(
         self,
         id: ChainId,
@@ -48,12 +49,12 @@ class CorrectionCommands(NewsReading):
 
         return self._refiled(split)
 
-    @write("event move")
+    @write("event move", correction_made)
     def move_event(self, id: EventId, chain: ChainId) -> Correction:
         """Put an event in another chain. Articles that join it later go there too."""
         return self._refiled(lambda: corrections.move_event(self.db, id, chain))
 
-    @write("article move")
+    @write("article move", correction_made)
     def move_article(self, id: ArticleId, event: EventId) -> Correction:
         """Put an article in another event, and so in that event's chain."""
         return self._refiled(lambda: corrections.move_article(self.db, id, event))
@@ -69,7 +70,7 @@ class CorrectionCommands(NewsReading):
         """List the labels that people have given chains, the latest first."""
         return corrections.given_labels(self.db, Page.of(limit, offset))
 
-    @write("corrections undo")
+    @write("corrections undo", correction_undone)
     def undo_correction(self, id: Annotated[int, Help("The correction's id")]) -> Correction:
         """Take back a merge, a split or a move."""
         return self._refiled(lambda: corrections.undo(self.db, id))
