@@ -1,7 +1,9 @@
 """The words of reviews, each with its lemma, and the ids that stand for them in tokens."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 
 import numpy as np
@@ -13,6 +15,8 @@ from topicloom.models.core.arrays import Ints
 from topicloom.models.text.review_text import WordForms
 
 _WORD = "iif(inflection = '', lemma, inflection)"
+_MOST_KEPT = 400_000  # forms, which take about 40 MB
+_kept: ContextVar[dict[bytes, WordForms]] = ContextVar("forms, by their ids")
 
 
 def form_ids(db: Database, forms: WordForms, counts: Ints) -> Ints:
@@ -49,13 +53,33 @@ def load_forms(db: Database, ids: Ints) -> tuple[WordForms, Ints]:
     places[ids] = 1
     used = np.flatnonzero(places)
     places[used] = np.arange(len(used))
+    kept = _kept.get({})
+    if not (forms := kept.get(used.tobytes())):
+        forms = _read_forms(db, used)
+        if (sum(map(len, kept)) + used.nbytes) // used.itemsize <= _MOST_KEPT:
+            kept[used.tobytes()] = forms
+    return forms, places.take(ids)
+
+
+@contextmanager
+def keeping_forms() -> Iterator[None]:
+    """For the runner, whose stages each read the same domains. Only it gives an id a new word."""
+    token = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
+
+def _read_forms(db: Database, ids: Ints) -> WordForms:
     stored = db.execute(
-        f"""SELECT json_group_array({_WORD}), json_group_array(lemma), json_group_array(content)
+        """SELECT json_group_array(inflection), json_group_array(lemma), json_group_array(content)
         FROM json_each(?) CROSS JOIN review_words ON review_words.id = value""",
-        [json.dumps(used.tolist())],
+        [json.dumps(ids.tolist())],
     )
-    words, lemmas, content = map(json.loads, stored.fetchone())
-    return WordForms(words, lemmas, np.array(content, bool)), places.take(ids)
+    inflections, lemmas, content = map(json.loads, stored.fetchone())
+    words = [inflection or lemma for inflection, lemma in zip(inflections, lemmas, strict=True)]
+    return WordForms(words, lemmas, np.array(content, bool))
 
 
 def ids_of_lemmas(db: Database, lemmas: Collection[str]) -> Ints:
@@ -65,6 +89,7 @@ def ids_of_lemmas(db: Database, lemmas: Collection[str]) -> Ints:
 
 def drop_unused_forms(db: Database) -> None:
     """Keep only the words of reviews that still have their tokens."""
+    _kept.get({}).clear()
     unused = np.ones(db.value("SELECT ifnull(max(id), 0) + 1 FROM review_words"), bool)
     rows = db.execute("SELECT words FROM review_tokens")
     while some := rows.fetchmany(1000):

@@ -16,7 +16,7 @@ from topicloom.daemon.jobs.warming import warm_up_for_articles, warm_up_for_revi
 from topicloom.daemon.jobs.workers import Workers, workers_for
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
-from topicloom.knowledge import backlog, erasure, fits, queue
+from topicloom.knowledge import backlog, erasure, fits, queue, review_words
 from topicloom.knowledge.database import Database
 
 REST_SECONDS = 0.4  # between two looks at new records, so that they come in batches
@@ -69,6 +69,7 @@ class Runner:
         rested = time.monotonic() - self._attended_at >= REST_SECONDS
         return rested and (backlog.arrivals(db) != self._arrivals or self._left_some)
 
+    @review_words.keeping_forms()
     def tick(self, now: float | None = None) -> None:
         requests, number = queue.tick_requests(self.db), self.db.fact("last_tick", {"number": 0})
         flush = any(requests.values())

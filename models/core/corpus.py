@@ -109,7 +109,12 @@ class Corpus:
 
     def respell(self, spellings: Sequence[str]) -> Self:
         """Give word i the i-th spelling; words that end up alike are merged."""
-        vocabulary = tuple(sorted(dict.fromkeys(spellings)))  # unlike a set, nearly in order
-        index = dict(zip(vocabulary, count()))
-        ids = np.fromiter(map(index.__getitem__, spellings), np.int32, len(spellings))
+        vocabulary, ids = in_order(spellings)
         return replace(self, vocabulary=vocabulary, tokens=ids.take(self.tokens))
+
+
+def in_order(spellings: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
+    """The distinct ones, sorted, and the place of each among them."""
+    vocabulary = tuple(sorted(dict.fromkeys(spellings)))  # unlike a set, nearly in order
+    index = dict(zip(vocabulary, count()))
+    return vocabulary, np.fromiter(map(index.__getitem__, spellings), np.int32, len(spellings))

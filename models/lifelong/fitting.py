@@ -77,9 +77,9 @@ def find_evidence(reviews: Corpus, n_topics: int | None, seed: int) -> Evidence:
         reviews.onto(sentences.vocabulary).counts().indices, minlength=len(sentences.vocabulary)
     )
     shared = sentences.keep_tokens(spread[sentences.tokens] >= FEWEST_REVIEWS)
-    chosen = np.intersect1d(commonest(shared, MOST_WORDS), shared.tokens)
+    chosen = np.intersect1d(commonest(shared, MOST_WORDS), np.flatnonzero(shared.word_counts()))
     counts = PairCounts.count(sentences, chosen)
-    first, second = np.nonzero(np.triu(counts.together))
+    first, second = np.divmod(np.flatnonzero(np.triu(counts.together > 0)), len(chosen))
     pairs = np.column_stack([first, second, counts.together[first, second]]).astype(COUNT)
     topics: TopicWords = []
     links: Ints = np.zeros((0, 3), COUNT)

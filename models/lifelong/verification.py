@@ -65,7 +65,8 @@ def verify(earlier: Sequence[EarlierDomain], own: PairCounts, pooled: Pooled) ->
     ]
     verdicts = []
     for kind, offered, support, most, weakest, otherwise in offers:
-        first, second = np.nonzero(np.triu(offered, 1))
+        first, second = np.divmod(np.flatnonzero(offered), len(offered))
+        first, second = first[first < second], second[first < second]
         merit = support[first, second] * np.sqrt(own.by_chance[first, second])
         best = np.sort(np.argsort(-merit, kind="stable")[:most])
         pair = first[best], second[best]
@@ -98,8 +99,9 @@ def topic_sharing(earlier: Sequence[EarlierDomain], index: dict[str, int]) -> tu
         holds = np.zeros((len(topics), len(words)), np.float32)
         for row, topic in zip(holds, topics, strict=True):
             row[np.searchsorted(words, topic)] = 1
-        same[np.ix_(words, words)] += holds.T @ holds > 0
-        both[np.ix_(words, words)] += 1
+        cells = words[:, None] * len(index) + words
+        same.ravel()[cells[holds.T @ holds > 0]] += 1
+        both.ravel()[cells.ravel()] += 1
     return same, both - same
 
 

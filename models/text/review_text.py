@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import wraps
-from itertools import compress
-from typing import NamedTuple, Self, TypeVar
+from functools import cached_property, wraps
+from typing import Self, TypeVar
 
 import numpy as np
 
 from topicloom.models.core.arrays import Ints, Mask, owners, take_runs
-from topicloom.models.core.corpus import Corpus
+from topicloom.models.core.corpus import Corpus, in_order
 
 Text = TypeVar("Text", bound="ReviewText | Corpus")
 View = TypeVar("View")
@@ -93,12 +92,21 @@ def clause_of(text: ReviewText) -> Ints:
     return owners(text.words.sentence_starts)
 
 
-class WordForms(NamedTuple):
+@dataclass(frozen=True)
+class WordForms:
     """Words as they were read. One may stand twice, if two languages read it differently."""
 
     words: Sequence[str]
     lemmas: Sequence[str]
     content: Mask
+
+    @cached_property
+    def ordered_words(self) -> tuple[tuple[str, ...], Ints]:
+        return in_order(self.words)
+
+    @cached_property
+    def ordered_lemmas(self) -> tuple[tuple[str, ...], Ints]:
+        return in_order(self.lemmas)
 
 
 @dataclass(frozen=True)
@@ -115,12 +123,14 @@ class ReviewTokens:
     english: Mask
 
     def text(self) -> ReviewText:
-        words, lemmas, content = self.forms
-        corpus = Corpus(tuple(words), self.tokens, self.clause_starts, self.review_starts)
+        words, lemmas = (
+            Corpus(vocabulary, places.take(self.tokens), self.clause_starts, self.review_starts)
+            for vocabulary, places in (self.forms.ordered_words, self.forms.ordered_lemmas)
+        )
         return ReviewText(
-            corpus.respell(words),
-            corpus.respell(lemmas),
-            content.take(self.tokens),
+            words,
+            lemmas,
+            self.forms.content.take(self.tokens),
             self.clauses,
             self.texts,
             self.pauses,
@@ -129,12 +139,11 @@ class ReviewTokens:
 
     def sentence_terms(self) -> Corpus:
         """Lemmas without stop words, by whole sentences."""
-        _, lemmas, content = self.forms
+        lemmas, places = self.forms.ordered_lemmas
         starts = _sentence_starts(self.clauses, self.review_starts)
-        terms = tuple(compress(lemmas, content.tolist()))
-        tokens = (np.cumsum(content, dtype=np.int32) * content - 1).take(self.tokens)
+        tokens = np.where(self.forms.content, places, -1).take(self.tokens)
         sentences = self.clause_starts[starts], np.searchsorted(starts, self.review_starts)
-        return Corpus(terms, tokens, *sentences).keep_tokens(tokens >= 0).respell(terms)
+        return Corpus(lemmas, tokens, *sentences).keep_tokens(tokens >= 0).compact()
 
 
 def _sentence_starts(clauses: np.ndarray, review_starts: Ints) -> Ints:
