@@ -9,14 +9,11 @@ DROP VIEW review_texts;
 CREATE VIEW review_texts AS
 -- Title, pros, cons and text without markup, a line each. Clauses are spans of it.
 SELECT review, ifnull(plain, (
-    SELECT iif(replacements ISNULL, fields, (
-        WITH RECURSIVE replaced (n, so_far) AS (
-            SELECT 0, fields
-            UNION ALL
-            SELECT n + 1, replace(so_far, json_extract(replacements, '$[' || n || '][0]'),
-                json_extract(replacements, '$[' || n || '][1]'))
-            FROM replaced WHERE n < json_array_length(replacements))
-        SELECT so_far FROM replaced WHERE n = json_array_length(replacements)))
+    SELECT iif(replacements ISNULL, fields, replace(replace(replace(replace(fields,
+        json_extract(replacements, '$[0]'), json_extract(replacements, '$[1]')),
+        json_extract(replacements, '$[2]'), json_extract(replacements, '$[3]')),
+        json_extract(replacements, '$[4]'), json_extract(replacements, '$[5]')),
+        json_extract(replacements, '$[6]'), json_extract(replacements, '$[7]')))
     FROM (
         SELECT substr(ifnull(char(10) || title, '') || ifnull(char(10) || pros, '')
             || ifnull(char(10) || cons, '') || ifnull(char(10) || text, ''), 2) AS fields
