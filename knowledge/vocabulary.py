@@ -29,19 +29,22 @@ def from_blobs(blobs: Iterable[bytes], dtype: DTypeLike = INT32) -> np.ndarray:
     return np.frombuffer(bytearray().join(blobs), dtype)
 
 
-def known_ids(db: Database, words: Sequence[str]) -> Ints:
-    """Each word's id, or 0 if the store has never seen it."""
-    sql = "SELECT ifnull((SELECT id FROM words WHERE spelling = value), 0) FROM json_each(?)"
-    return np.array(db.column(sql, json.dumps(list(words))), np.int32)
-
-
 def word_ids(db: Database, words: Sequence[str]) -> Ints:
     """Each word's id, adding those that are new."""
-    ids = known_ids(db, words)
+    ids = _known_ids(db, words)
     if new := [words[i] for i in np.flatnonzero(ids == 0).tolist()]:
-        db.executemany("INSERT OR IGNORE INTO words (spelling) VALUES (?)", zip(new))
-        ids[ids == 0] = known_ids(db, new)
+        db.run(
+            "INSERT OR IGNORE INTO words (spelling) SELECT value FROM json_each(?)", json.dumps(new)
+        )
+        ids[ids == 0] = _known_ids(db, new)
     return ids
+
+
+def _known_ids(db: Database, words: Sequence[str]) -> Ints:
+    """Or 0, for a word that the store has never seen."""
+    sql = """SELECT json_group_array(ifnull(words.id, 0))
+        FROM json_each(?) LEFT JOIN words ON spelling = value"""
+    return np.array(json.loads(db.value(sql, json.dumps(words))), np.int32)
 
 
 def spellings(db: Database, ids: Ints) -> list[str]:

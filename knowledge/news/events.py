@@ -51,15 +51,17 @@ def name_episodes(db: Database, episodes: Iterable[int]) -> None:
         db, "event", {v: n for v, n in votes.items() if v[0] and n}, sorted(followed.keys() - first)
     )
     events = {episode: given[first.get(episode, episode)] for episode in followed}
-    db.executemany(
-        """UPDATE filings SET event = ?2
-        WHERE article IN (SELECT article FROM groupings WHERE episode = ?1) AND event IS NOT ?2""",
-        events.items(),
+    db.run(
+        """UPDATE filings SET event = value FROM (
+            SELECT article AS member, value FROM json_each(?)
+            CROSS JOIN groupings ON episode = 0 + key
+        ) WHERE article = member AND event IS NOT value""",
+        json.dumps(events),
     )
     targets = {key: event for key, (*_, event) in _moved(db, followed).items()}
     db.executemany("UPDATE filings SET event = ?2 WHERE article = ?1", targets.items())
     touched = {*events.values(), *targets.values(), *(event for _, event, _ in held if event)}
-    db.executemany("INSERT OR IGNORE INTO stale_events VALUES (?)", zip(touched))
+    db.run(f"INSERT OR IGNORE INTO stale_events SELECT * FROM {_EACH}", json.dumps(list(touched)))
     db.run(f"DELETE FROM unnamed_episodes WHERE id IN {_EACH}", json.dumps(list(events)))
 
 
@@ -104,10 +106,8 @@ def save_summaries(
     db: Database, events: Sequence[int], told: Iterable[tuple[int, int, str, list[str]]]
 ) -> None:
     """`told` has each event that has articles: its id, headline article, title and names."""
-    rows = [
-        (event, key, title, json.dumps(names, ensure_ascii=False))
-        for event, key, title, names in told
-    ]
+    as_json = json.JSONEncoder(ensure_ascii=False).encode
+    rows = [(event, key, title, as_json(names)) for event, key, title, names in told]
     db.run(f"DELETE FROM event_summaries WHERE id IN {_EACH}", json.dumps(events))
     run_over(
         db,

@@ -1,8 +1,8 @@
 """Each chain's totals, labels and terms are kept ready for the queries."""
 
+import itertools
 import json
 import time
-from collections import Counter
 from collections.abc import Mapping
 
 from topicloom.errors import UsageError
@@ -46,7 +46,7 @@ def keywords(db: Database, chain: int) -> dict[str, float]:
     borrowed = """SELECT fit, topic, count(*) AS size, target AS starts FROM filings
         JOIN placements USING (article) JOIN fits ON id = fit AND current
         WHERE chain = :chain GROUP BY fit, topic"""
-    scores: Counter[str] = Counter()
+    scores: dict[str, float] = {}
     spellings: dict[str, str] = {}
     for topics in (own, borrowed):
         for size, listed in db.execute(
@@ -56,10 +56,12 @@ def keywords(db: Database, chain: int) -> dict[str, float]:
             {"chain": chain, "most": LABEL_TOPICS},
         ):
             for term, shown, score in json.loads(listed):
-                scores[spellings.setdefault(term, shown)] += size * score
+                first = spellings.setdefault(term, shown)
+                scores[first] = scores.get(first, 0) + size * score
         if scores:
             break
-    return {shown: round(score, 2) for shown, score in scores.most_common(KEPT_TERMS)}
+    heaviest = sorted(scores, key=scores.__getitem__, reverse=True)[:KEPT_TERMS]
+    return {shown: round(scores[shown], 2) for shown in heaviest}
 
 
 def count_periods(db: Database, chain: int) -> dict[str, int] | None:
@@ -109,7 +111,8 @@ def main_headline(db: Database, chain: int, starts: str) -> str | None:
         ORDER BY event_summaries.n_articles DESC, first_published, title LIMIT 5""",
         *(chain, starts),
     )
-    return max(titles, key=is_report, default=None)
+    reports = filter(is_report, titles) if titles[1:] else ()  # a lone one needs no reading
+    return next(itertools.chain(reports, titles), None)
 
 
 def label_period(db: Database, chain: int, starts: str, label: str) -> None:

@@ -1,17 +1,12 @@
-"""The one place that sets numba's options."""
+"""Kernels: functions that numba compiles. It is slow to import, so the first call does that."""
 
 import hashlib
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
-
-from numba import njit
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
-from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,12 +15,12 @@ _IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk; release the GIL while running."""
-    return _compiled(function)
+    return cast(Function, _Kernel(function))
 
 
 def inlined(function: Function) -> Function:
     """A small kernel that is compiled into its callers, so that calling it costs nothing."""
-    return _compiled(function, forceinline=True)
+    return cast(Function, _Kernel(function, forceinline=True))
 
 
 def borrowing(function: Function) -> Function:
@@ -33,52 +28,29 @@ def borrowing(function: Function) -> Function:
 
     Counting them takes most of the time of a loop that passes tuples of arrays to helpers.
     """
-    return _compiled(function, _nrt=False)
+    return cast(Function, _Kernel(function, _nrt=False))
 
 
-def _compiled(function: Function, **options: bool) -> Function:
-    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    # A read-only install with no home has nowhere to cache. The cache is pickles, so a shared
-    # temporary folder would let another user run code here.
-    with suppress(RuntimeError):
-        compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+        _digest(function.__module__)  # now: an upgrade may replace it before the first call
 
+    @cached_property
+    def dispatcher(self) -> Any:
+        from topicloom.models.core.kernel_cache import compiled
 
-class _Files(CompileResultCacheImpl):  # type: ignore[misc]
-    """Named after all the source that a kernel may take code or constants from.
+        return compiled(self._function, _digest(self._function.__module__), self._options)
 
-    numba itself looks only at the kernel's own file.
-    """
+    @property
+    def _numba_type_(self) -> Any:
+        """By this numba knows it in another kernel."""
+        return self.dispatcher._numba_type_
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._digest = _digest(function.__module__)
-        super().__init__(function)
-
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return f"{super().get_filename_base(fullname, abiflags)}.{self._digest}"
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    _impl_class = _Files
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Without first loading all of numba's compiler, which takes 0.3 s and 40 MB."""
-        rtsys.initialize(target_context)
-        try:
-            with self._guard_against_spurious_io_errors():
-                return self._load_overload(sig, target_context)
-        except (AttributeError, ImportError):  # it names an argument's class that has since gone
-            self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        base = self._impl.filename_base
-        with suppress(OSError):  # a full disk costs only the time to compile again
-            for file in Path(self.cache_path).glob(f"{base.rpartition('.')[0]}.*"):
-                if not file.name.startswith(base):
-                    file.unlink()
-            super().save_overload(sig, data)
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.dispatcher(*arguments, **named)
 
 
 @cache

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count, pairwise
 from typing import Self, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats, Ints, owners, take_runs
+from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of, take_runs
 
 Rows = TypeVar("Rows", bound=csr_array | Floats)
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,10 @@ class TermRows:
     @classmethod
     def compact(cls, terms: Sequence[str], rows: csr_array) -> Self:
         """With only the terms that some row uses."""
-        used, columns = np.unique(rows.indices, return_inverse=True)
-        narrow = csr_array((rows.data, columns, rows.indptr), (rows.shape[0], len(used)))
-        return cls(tuple(terms[i] for i in used.tolist()), narrow)
+        used = holders(rows) > 0
+        columns = starts_of(used).take(rows.indices)
+        narrow = csr_array((rows.data, columns, rows.indptr), (rows.shape[0], int(used.sum())))
+        return cls(tuple(compress(terms, used.tolist())), narrow)
 
 
 def aligned(tables: Iterable[TermRows], letters: int | None = None) -> list[csr_array]:
@@ -59,7 +61,7 @@ def holders(rows: csr_array) -> Ints:
 
 def reweighted(rows: csr_array, weights: Floats) -> csr_array:
     """Each column times its weight."""
-    data = (rows.data * weights[rows.indices]).astype(np.float32)
+    data = np.asarray(rows.data * weights.take(rows.indices), np.float32)
     return csr_array((data, rows.indices.copy(), rows.indptr.copy()), rows.shape)
 
 
@@ -88,7 +90,7 @@ def heaviest(rows: csr_array, n: int | Ints) -> csr_array:
     least = np.full(len(sizes), -np.inf, rows.dtype)
     # Rows of about one length are padded to one block, which NumPy sorts far faster than singly.
     kinds = np.where(sizes > most, np.frexp(sizes)[1], 0)
-    for kind in np.unique(kinds[kinds > 0]).tolist():
+    for kind in set(kinds.tolist()) - {0}:
         chosen = np.flatnonzero(kinds == kind)
         block = np.full((len(chosen), 2**kind), -np.inf, rows.dtype)
         entries, _ = take_runs(rows.indptr, chosen)
@@ -99,10 +101,16 @@ def heaviest(rows: csr_array, n: int | Ints) -> csr_array:
 
 def at_least(rows: csr_array, least: float | Floats) -> csr_array:
     """The entries that reach a value, or each its own."""
-    kept = rows.copy()
-    kept.data[kept.data < least] = 0
-    kept.eliminate_zeros()
-    return kept
+    kept = np.flatnonzero((rows.data >= least) & (rows.data != 0))
+    entries = rows.data.take(kept), rows.indices.take(kept), kept.searchsorted(rows.indptr)
+    return csr_array(entries, rows.shape)
+
+
+def sparse(values: Floats, kept: Mask) -> csr_array:
+    """The values where the mask holds. SciPy takes several times as long to find them."""
+    rows, columns = np.divmod(np.flatnonzero(kept), max(values.shape[1], 1))
+    starts = rows.searchsorted(np.arange(len(values) + 1))
+    return csr_array((values[rows, columns], columns, starts), values.shape)
 
 
 def summed(
@@ -117,9 +125,22 @@ def summed(
 
 def ranked(rows: csr_array, n: int | Ints, decimals: int = 16) -> list[list[tuple[int, float]]]:
     """Each row's n largest entries as (column, value), largest first; ties go to the earlier."""
+    columns, values, starts = ranking(rows, n, decimals)
+    return cut(zip(columns.tolist(), values.tolist(), strict=True), starts)
+
+
+def ranking(rows: csr_array, n: int | Ints, decimals: int) -> tuple[Ints, Floats, Ints]:
+    """The same, with all rows' columns and values end to end, and each row's offset into them."""
     kept = heaviest(rows, n)
-    order = np.lexsort((kept.indices, -kept.data, owners(kept.indptr)))
-    values = kept.data[order].astype(float).round(decimals)
-    entries = list(zip(kept.indices[order].tolist(), values.tolist(), strict=True))
-    ends = np.minimum(kept.indptr[1:], kept.indptr[:-1] + n)
-    return [entries[a:b] for a, b in zip(kept.indptr.tolist(), ends.tolist(), strict=False)]
+    levels, level = np.unique(-kept.data, return_inverse=True)
+    cells = (owners(kept.indptr).astype(np.int64) * len(levels) + level) * rows.shape[1]
+    starts = starts_of(np.minimum(np.diff(kept.indptr), n))
+    places = np.arange(starts[-1]) + np.repeat(kept.indptr[:-1] - starts[:-1], np.diff(starts))
+    order = np.argsort(cells + kept.indices)[places]
+    return kept.indices[order], kept.data[order].astype(float).round(decimals), starts
+
+
+def cut(entries: Iterable[Entry], starts: Ints) -> list[list[Entry]]:
+    """A list for each row."""
+    listed = list(entries)
+    return [listed[a:b] for a, b in pairwise(starts.tolist())]

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from topicloom.models.core.arrays import Ints
-from topicloom.models.core.rows import TermRows, unit
+from topicloom.models.core.rows import TermRows, holders, unit
 from topicloom.models.news import repeats, stories
 from topicloom.models.news.params import STEM, tokens_read
 from topicloom.models.news.placing import placements
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.registry import SLICE_MODELS
-from topicloom.models.news.slice_topics import SliceText
-from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel
+from topicloom.models.news.types import NO_TOPIC, Placement, SliceFit, SliceModel, SliceText
 from topicloom.models.news.vocabulary import choose_vocabulary, summarise_topics
 from topicloom.models.news.weighting import weighed
 from topicloom.models.text.article_text import RawArticle
@@ -59,7 +58,7 @@ def fit_slice(
         SliceModel(
             TermRows(chosen.words.vocabulary, found.word_counts),
             TermRows.compact(prose.terms.vocabulary, signatures),
-            weights[np.unique(signatures.indices)],
+            weights[holders(signatures) > 0],
             chosen.phrases,
             found.n_shared,
         ),

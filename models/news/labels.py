@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, takewhile
 from operator import add
 
@@ -21,6 +21,7 @@ Phrase = tuple[str, ...]
 ChainTerms = tuple[int, str, Mapping[str, float]]  # its size, label and weighted terms
 
 _PIECES = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{WORD.pattern}(?:[-&]{WORD.pattern})*|\S")
+_PLURAL = re.compile(r"s (?<=[^ ]{3}s )")
 _JOINTS = ("of", "on")
 # A word that is mostly a verb may end a noun phrase, as in "Trump visit", and begins none.
 _ROLES = dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "VBG"), "noun")
@@ -39,24 +40,25 @@ def phrase_label(
     >>> phrase_label(headlines, {"strike": 1, "rail": 0.8}, language_named("en"))
     'Rail strike'
     """
-    read = [_read(headline, language) for headline in headlines]
+    read = list(map(_reader(language).read, headlines))
     held = Counter(chain.from_iterable(words for words, _ in read))
     uses = Counter(chain.from_iterable(phrases for _, phrases in read))
+    if not (recurring := [phrase for phrase, n in uses.items() if n > 1]):
+        return None
     weights: dict[str, float] = {}
     top = max(keywords.values(), default=0) or 1
     for term, weight in keywords.items():
         for word in _folded(term):
-            weights[word] = max(weights.get(word, 0), weight / top)
+            if word in held:
+                weights[word] = max(weights.get(word, 0), weight / top)
 
     def score(phrase: Phrase) -> float:
         worth = sum(held[word] * (LABELS.any_word + weights.get(word, 0)) for word in phrase)
         usual = uses[phrase] / max(map(held.__getitem__, phrase))
         return float(worth * usual**LABELS.rarity_power * (1 if phrase[1:] else LABELS.one_word))
 
-    scores = {p: score(p) for p, n in uses.items() if n > 1}
+    scores = {phrase: score(phrase) for phrase in recurring}
     ranked = sorted(scores, key=lambda phrase: (-scores[phrase], phrase))
-    if not ranked:
-        return None
     first, *parts = ranked[:1]
     least = scores[first] * (LABELS.second if first[1:] else LABELS.second_to_a_word)
     for other in takewhile(lambda phrase: scores[phrase] >= least, ranked):
@@ -80,8 +82,10 @@ def list_label(keywords: Mapping[str, float], language: Language) -> str:
     """
     chosen: list[str] = []
     for term in sorted(keywords, key=lambda term: (-keywords[term], term)):
-        if len(chosen) < LISTED and _roots([term]).isdisjoint(_roots(chosen)):
+        if _roots([term]).isdisjoint(_roots(chosen)):
             chosen.append(term)
+        if len(chosen) == LISTED:
+            break
     return _listed(chosen, language) or NO_WORDS
 
 
@@ -96,11 +100,12 @@ def subject_label(
         return chains[0][1] if chains else None
     # No one story should name the subject, so a term's main chain counts for little.
     own, leading = term_spread(chains), term_spread(chains, max)
+    word_of = _reader(language).word
     scores = {
         term: (weight - LABELS.leading_chain * leading[term])
         * (weight / max(everywhere.get(term, 0), weight)) ** LABELS.own_power
         for term, weight in own.items()
-        if weight and _role(term.rpartition(" ")[2], language) in ("noun", "plural")
+        if weight and word_of(term.rpartition(" ")[2])[0] in ("noun", "plural")
     }
     return list_label(scores, language)
 
@@ -124,18 +129,18 @@ def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
     ['Keir Starmer', 'Gaza']
     """
     counts = Counter(chain.from_iterable(articles))
-    chosen: list[str] = []
-    seen: set[str] = set()
-    for name, n in counts.most_common(3 * most):
+    chosen: list[tuple[str, set[str]]] = []  # each with its words
+    for name in sorted(counts, key=counts.__getitem__, reverse=True)[: 3 * most]:
         words = set(_folded(name))
-        rivals = () if seen.isdisjoint(words) else chosen
-        seen |= words
-        alike = [o for o in rivals if words.issubset(_folded(o)) or words.issuperset(_folded(o))]
-        if not alike:
-            chosen.append(name)
-        elif name.endswith(f" {alike[0]}") and " " not in alike[0] and 4 * n >= counts[alike[0]]:
-            chosen[chosen.index(alike[0])] = name
-    return chosen[:most]
+        for i, (other, its) in enumerate(chosen):
+            if words <= its or words >= its:
+                fuller = name.endswith(f" {other}") and " " not in other
+                if fuller and 4 * counts[name] >= counts[other]:
+                    chosen[i] = name, words
+                break
+        else:
+            chosen.append((name, words))
+    return [name for name, _ in chosen[:most]]
 
 
 def _listed(parts: Sequence[str], language: Language) -> str:
@@ -144,33 +149,55 @@ def _listed(parts: Sequence[str], language: Language) -> str:
     return label[0].upper() + label[1:] if label[:2].islower() else label  # not "iPhone"
 
 
-@lru_cache(2**11)  # a chain's headlines are read again whenever it grows
-def _read(headline: str, language: Language) -> tuple[set[str], dict[Phrase, str]]:
-    """Its words, folded; and each of its noun phrases, folded and as written."""
-    words: set[str] = set()
-    phrases: dict[Phrase, str] = {}
-    begun: list[tuple[Phrase, str]] = []  # the phrases that the next word may go on
-    last = None
-    for word in _PIECES.findall(normal_form(headline)):
-        if (role := _role(word, language)) is None:
-            begun = []
-            continue
-        folded = _folded(word)
-        words.update(folded)
-        if last == "plural" and role != "joint" and word.islower():  # "doctors urge" is a clause
-            begun = []
-        last = role
-        begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
-        if role in ("noun", "plural", "modifier"):
-            begun.append((folded, word))
-        if role in ("noun", "plural", "ending"):
-            phrases.update(begun)
-        if role == "ending":
-            begun = []
-    return words, phrases
+class _HeadlineReader:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self.word = lru_cache(2**15)(self._word)
+        self.read = lru_cache(2**11)(self._read)  # a chain's are read again whenever it grows
+
+    def _read(self, headline: str) -> tuple[set[str], dict[Phrase, str]]:
+        """Its words, folded; and each of its noun phrases, folded and as written."""
+        words: set[str] = set()
+        phrases: dict[Phrase, str] = {}
+        begun: list[tuple[Phrase, str]] = []  # the phrases that the next word may go on
+        last = None
+        for word in _pieces(normal_form(headline)):
+            role, folded = self.word(word)
+            if role is None:
+                begun = []
+                continue
+            words.update(folded)
+            if last == "plural" and role != "joint" and word.islower():  # as in "doctors urge"
+                begun = []
+            elif begun:
+                begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
+            if role in ("noun", "plural", "modifier"):
+                begun.append((folded, word))
+            if role in ("noun", "plural", "ending"):
+                phrases.update(begun)
+            if role == "ending":
+                begun = []
+            last = role
+        return words, phrases
+
+    def _word(self, word: str) -> tuple[str | None, Phrase]:
+        return _role(word, self._language), _folded(word)
 
 
-@lru_cache(2**16)
+_reader = cache(_HeadlineReader)
+
+
+def _pieces(text: str) -> list[str]:
+    """Words and marks. Most stand between spaces, and need no pattern."""
+    pieces: list[str] = []
+    for run in text.split():
+        if run.isascii() and run.isalpha():
+            pieces.append(run)
+        else:
+            pieces += _PIECES.findall(run)
+    return pieces
+
+
 def _role(word: str, language: Language) -> str | None:
     """What a word can be in a noun phrase. The tags are English, and call any other word a noun."""
     lower = word.lower()
@@ -190,11 +217,10 @@ def _role(word: str, language: Language) -> str | None:
     return "plural" if tag == "NNS" and word.endswith("s") else _ROLES.get(tag)  # not "data"
 
 
-@lru_cache(2**16)
 def _folded(term: str) -> Phrase:
     """Without capitals, hyphens, possessives and plurals."""
-    words = (word.removesuffix("'s") for word in re.split("[ -]", term.lower()))
-    return tuple(word.removesuffix("s") if len(word) > 3 else word for word in words)
+    spaced = term.lower().replace("-", " ") + " "
+    return tuple(_PLURAL.sub(" ", spaced.replace("'s ", " "))[:-1].split(" "))
 
 
 def _roots(terms: Iterable[str]) -> set[str]:

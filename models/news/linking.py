@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Floats, Ints
-from topicloom.models.core.rows import aligned, idf, reweighted, summed, unit
+from topicloom.models.core.rows import aligned, idf, reweighted, unit
 from topicloom.models.news.params import CHAINS, STEM, STORIES
-from topicloom.models.news.products import products
+from topicloom.models.news.products import products, weighted_sums
 from topicloom.models.news.registry import MEASURES
 from topicloom.models.news.similarity import Measure, distributions
 from topicloom.models.news.types import Adoption, Linking, Merge, SliceTopics, TopicLink
@@ -132,8 +132,9 @@ class _Linker:
         self._start(alike, gathering)
         in_the_news = self._chain_of[self._n_old :]
         self._join(rows, np.flatnonzero(self._chain_of == 0), in_the_news, gathering)
-        while self._merge_alike(rows, joining + CHAINS.merging - CHAINS.joining):
-            pass
+        changed = self._chain_of[self._n_old :]
+        while len(changed):
+            changed = self._merge_alike(rows, changed, joining + CHAINS.merging - CHAINS.joining)
         for place in np.flatnonzero(loose & (self._chain_of[: self._n_old] != 0)).tolist():
             self.adoptions.append(Adoption(self._now, *self._at(place), int(self._chain_of[place])))
         for topic in np.flatnonzero(in_the_news).tolist():
@@ -143,9 +144,10 @@ class _Linker:
         """Each of these topics joins the nearest of those chains, if it is near and had begun."""
         chains, began, centroids = self._centroids(rows, among)
         if len(chains):
-            near = products(centroids, rows[places]).T * (self._slice_of[places, None] >= began)
-            joined = near.max(axis=1) >= self._needed(places, threshold)
-            self._chain_of[places[joined]] = chains[near[joined].argmax(axis=1)]
+            near = products(centroids, rows[places])
+            near *= began[:, None] <= self._slice_of[places]
+            joined = near.max(axis=0) >= self._needed(places, threshold)
+            self._chain_of[places[joined]] = chains[near[:, joined].argmax(axis=0)]
 
     def _start(self, alike: Floats, threshold: float) -> None:
         """A topic left over starts a chain if it and the earlier ones near it are large enough."""
@@ -175,13 +177,13 @@ class _Linker:
         groups[places] = np.argsort(np.argsort(first))[which]
         first.sort()
         weights = CHAINS.decay ** (self._now - self._slice_of) * self._sizes**CHAINS.size_power
-        centroids = unit(summed(rows, groups, len(first), weights))
+        centroids = unit(weighted_sums(rows, groups, len(first), weights))
         return self._chain_of[first], self._slice_of[first], centroids
 
-    def _merge_alike(self, rows: csr_array, threshold: float) -> bool:
-        """Merge the likest pairs, each with a topic in the new slice; whether there were any."""
+    def _merge_alike(self, rows: csr_array, among: Ints, threshold: float) -> Ints:
+        """Merge the likest pairs that have one of these chains; return the chains that merged."""
         chains, _, centroids = self._centroids(rows, self._chain_of)
-        active = np.flatnonzero(np.isin(chains, self._chain_of[self._n_old :]))
+        active = np.flatnonzero(np.isin(chains, among))
         alike = products(centroids, centroids[active]).round(5)
         alike[active, np.arange(len(active))] = -1
         other, one = np.nonzero(alike >= max(threshold, 1e-6))
@@ -190,7 +192,7 @@ class _Linker:
             if merged.isdisjoint(pair := (active[one[i]], other[i])):
                 self._merge(*chains[list(pair)])
                 merged.update(pair)
-        return bool(merged)
+        return chains[list(merged)]
 
     def _merge(self, one: int, other: int) -> None:
         """The chain with more articles in the earlier slices of the window carries on."""

@@ -45,7 +45,7 @@ def read_openings(
     vocabulary = (*prose.terms.vocabulary, *(n.replace(",", "") for n in numbers.vocabulary))
     votes = _name_votes(prose)
     terms = np.empty(counts.nnz, TERM)
-    terms["hash"] = np.array([zlib.crc32(term.encode()) for term in vocabulary])[counts.indices]
+    terms["hash"] = np.fromiter(map(zlib.crc32, map(str.encode, vocabulary)), "u4")[counts.indices]
     terms["weight"] = counts.data
     terms["name"] = np.pad(votes, (0, len(numbers.vocabulary)))[counts.indices]
     return [terms[a:b].tobytes() for a, b in pairwise(counts.indptr.tolist())], _names(prose, votes)
@@ -89,15 +89,14 @@ def _names(prose: Prose, votes: Ints) -> list[list[str]]:
     inside |= (words["capital"] == 0) & (vote == 0) & touches & np.roll(words["capital"] > 0, -1)
     goes_on = inside & np.roll(inside, -1) & touches
     at = np.flatnonzero(inside)
-    columns = owners(prose.terms.token_starts), words["spelling"], words["joint"], goes_on
+    columns = owners(prose.terms.token_starts)[at], prose.spellings[words["spelling"][at]]
+    joints = np.array(prose.joints, object)[words["joint"][at] * goes_on[at]]
     found: list[dict[str, None]] = [{} for _ in range(prose.terms.n_documents)]
     name = ""
-    for article, spelling, joint, more in zip(*(c[at].tolist() for c in columns), strict=True):
-        name += prose.spellings[spelling]
-        if more:
-            name += prose.joints[joint]
-            continue
-        if len(name) <= LONGEST_NAME and name.lower() not in NEWS_STOP_WORDS:
-            found[article][" ".join(name.split())] = None
-        name = ""
+    for article, spelling, joint in zip(*(c.tolist() for c in (*columns, joints)), strict=True):
+        name += spelling + joint
+        if not joint:
+            if len(name) <= LONGEST_NAME and name.lower() not in NEWS_STOP_WORDS:
+                found[article][" ".join(name.split())] = None
+            name = ""
     return [list(names)[: EVENTS.names] for names in found]

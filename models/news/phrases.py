@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from operator import add
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, owners
+from topicloom.models.core.arrays import Ints, owners, runs_of
 from topicloom.models.news.prose import APART, Prose
 from topicloom.models.news.types import Pair, Rules
 
@@ -47,7 +47,7 @@ def _parts(codes: Ints) -> tuple[Ints, Ints, Ints]:
     return first, joint, codes & (2**28 - 1)
 
 
-def _spelled(codes: Ints, words: Sequence[str], joints: Sequence[str]) -> list[Pair]:
+def _spelled(codes: Ints, words: Sequence[str] | np.ndarray, joints: Sequence[str]) -> list[Pair]:
     listed = (part.tolist() for part in _parts(codes))
     return [(words[a], joints[joint], words[b]) for a, joint, b in zip(*listed, strict=True)]
 
@@ -76,8 +76,9 @@ def _firm_pairs(prose: Prose, *, names_only: bool) -> list[Pair]:
 
     held = firm[which]
     size = terms.n_documents
-    in_article = np.unique(which[held] * size + owners(terms.token_starts)[at[held]])
-    firm &= np.bincount(in_article // size, minlength=len(codes)) >= FEWEST_ARTICLES
+    in_article = np.sort(which[held] * size + owners(terms.token_starts)[at[held]])
+    n_articles = np.bincount(in_article[runs_of(in_article)[:-1]] // size, None, len(codes))
+    firm &= n_articles >= FEWEST_ARTICLES
     order = np.argsort(-(mutual + named)[firm], kind="stable")
     return _spelled(codes[firm][order], terms.vocabulary, prose.joints)
 
@@ -105,7 +106,7 @@ def _places(prose: Prose, pairs: Sequence[Pair]) -> Ints:
     order = np.argsort(codes)
     tokens = prose.terms.tokens
     leads = np.bincount(first, minlength=len(vocabulary)) > 0
-    at = np.flatnonzero(leads[tokens] & (prose.words["joint"] != APART))
+    at = np.flatnonzero(leads.take(tokens) & (prose.words["joint"] != APART))
     found = _codes(tokens, prose.words["joint"], at)
     rule = order[np.searchsorted(codes[order], found).clip(max=len(codes) - 1)]
     firmness = np.zeros(len(tokens) + 2, np.int32)
@@ -122,30 +123,31 @@ def _extended(vocabulary: tuple[str, ...], more: list[str]) -> tuple[tuple[str, 
     moved += np.searchsorted(before, moved, "right")
     places = dict(zip(new, map(add, before, count()), strict=True))
     places |= {term: int(moved[i]) for term, i in old.items()}
-    whole = np.insert(np.array(vocabulary, object), np.array(before, int), new)
-    return tuple(whole.tolist()), np.append(moved, [places[t] for t in more]).astype(np.int32)
+    whole = list(vocabulary[: before[0] if new else None])
+    for term, (start, end) in zip(new, pairwise([*before, None]), strict=True):
+        whole.append(term)
+        whole += vocabulary[start:end]
+    return tuple(whole), np.append(moved, [places[term] for term in more]).astype(np.int32)
 
 
 def _join(prose: Prose, at: Ints) -> Prose:
-    joints, words = prose.words["joint"], prose.words.copy()
+    joints, words = prose.words["joint"], prose.words
 
-    def joined(ids: Ints, known: Sequence[str]) -> tuple[Ints, list[str]]:
+    def joined(ids: Ints, known: Sequence[str] | np.ndarray) -> tuple[Ints, list[str]]:
         codes, which = np.unique(_codes(ids, joints, at), return_inverse=True)
         return which, list(map(_phrase, _spelled(codes, known, prose.joints)))
 
     which, phrases = joined(prose.terms.tokens, prose.terms.vocabulary)
     vocabulary, moved = _extended(prose.terms.vocabulary, phrases)
-    tokens = moved[prose.terms.tokens]
+    tokens = moved.take(prose.terms.tokens)
     tokens[at] = moved[len(prose.terms.vocabulary) + which]
-    which, phrases = joined(words["spelling"], prose.spellings)
-    words["spelling"][at], spellings = (
-        len(prose.spellings) + which,
-        prose.spellings + tuple(phrases),
-    )
-    words["joint"][at] = joints[at + 1]
-    both = np.minimum(words["capital"][at], words["capital"][at + 1])
-    words["capital"][at] = np.where(both < 0, both, words["capital"][at + 1])
     kept = np.ones(len(tokens), bool)
     kept[at + 1] = False
-    terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens)
-    return Prose(terms.keep_tokens(kept), words.compress(kept), spellings, prose.joints)
+    terms = replace(prose.terms, vocabulary=vocabulary, tokens=tokens).keep_tokens(kept)
+
+    which, phrases = joined(words["spelling"], prose.spellings)
+    fewer, now = words.compress(kept), at - np.arange(len(at))
+    fewer["spelling"][now], fewer["joint"][now] = len(prose.spellings) + which, joints[at + 1]
+    both = np.minimum(words["capital"][at], words["capital"][at + 1])
+    fewer["capital"][now] = np.where(both < 0, both, words["capital"][at + 1])
+    return Prose(terms, fewer, np.append(prose.spellings, np.array(phrases, object)), prose.joints)

@@ -7,12 +7,10 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.core.rows import TermRows, aligned, ranked
-from topicloom.models.lda.fold_in import fold_in
 from topicloom.models.news import stories
 from topicloom.models.news.params import STEM, tokens_read
 from topicloom.models.news.phrases import join_phrases
 from topicloom.models.news.prose import Prose
-from topicloom.models.news.slice_topics import ALPHA, free_mixtures, held_mixtures, smoothed
 from topicloom.models.news.types import NO_TOPIC, Placement, SliceModel
 from topicloom.models.news.weighting import article_vectors, term_counts
 from topicloom.models.text.article_text import RawArticle
@@ -24,6 +22,8 @@ def place_articles(
     articles: Iterable[RawArticle], model: SliceModel | None, language: str = "en"
 ) -> list[Placement]:
     """Each article's place depends on that article and the model alone."""
+    from topicloom.models.news.slice_topics import mixtures_in  # it loads numba
+
     by_stories = model is not None and model.n_shared is not None
     prose = Prose.read(articles, language, tokens_read(by_stories=by_stories))
     empty = np.diff(prose.terms.token_starts) == 0
@@ -38,12 +38,7 @@ def place_articles(
     main, centrality = stories.nearest(vectors, signatures)
 
     words = join_phrases(prose, model.phrases).terms.onto(model.word_counts.terms)
-    counts = model.word_counts.rows
-    if model.n_shared is None:
-        mixtures, main = free_mixtures(words, fold_in(words, smoothed(counts.toarray()), ALPHA))
-    else:
-        mixtures = held_mixtures(words, counts, model.n_shared, main)
-    return placements(mixtures, main, centrality, empty)
+    return placements(*mixtures_in(model, words, main), centrality, empty)
 
 
 def placements(mixtures: csr_array, main: Ints, centrality: Floats, empty: Mask) -> list[Placement]:

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, vstack
 
 from topicloom.models.core.arrays import Ints, Mask, owners
 from topicloom.models.core.rows import holders, scaled
+from topicloom.models.news.products import products
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.weighting import weighed
 
@@ -55,9 +56,10 @@ def general_terms(counts: csr_array, vectors: csr_array) -> Mask:
     """Frequent terms whose articles are no more alike than any others: "people", not "Gaza"."""
     general = holders(counts) >= max(GENERAL_SHARE * counts.shape[0], 20)
     step = 1 + counts.shape[0] // COMPARED
+    compared = vectors[::step]
     found_in = counts[::step][:, general].sign().toarray().T
-    own = vectors[::step][:, general].toarray().T
-    alike = (vectors[::step] @ vectors[::step].T).toarray()
+    own = compared[:, general].toarray().T
+    alike = products(compared, compared)
     np.fill_diagonal(alike, 0)
     sizes = found_in.sum(axis=1)
     by_itself = own.sum(axis=1) ** 2 - (own**2).sum(axis=1)

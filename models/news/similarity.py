@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import xlogy
 
 from topicloom.models.core.arrays import Floats
 from topicloom.models.core.rows import ranked, scaled, unit
@@ -30,14 +29,14 @@ def js(later: csr_array, earlier: csr_array) -> Floats:
         words, weights = _row(later, topic)
         shared = by_word[words]
         p, q = np.repeat(weights, np.diff(shared.indptr)), shared.data.astype(float)
-        gains = xlogy(p + q, p + q) - xlogy(p, p) - xlogy(q, q)
+        gains = _x_log_x(p + q) - _x_log_x(p) - _x_log_x(q)
         distances.append(np.log(2) - np.bincount(shared.indices, gains, earlier.shape[0]) / 2)
     return np.maximum(distances, 0)
 
 
 def kl(later: csr_array, earlier: csr_array) -> Floats:
     floor = UNSEEN / later.shape[1]
-    own = np.array([xlogy(p, p).sum() for p in np.split(later.data, later.indptr[1:-1])])
+    own = np.array([_x_log_x(p).sum() for p in np.split(later.data, later.indptr[1:-1])])
     above_floor = (earlier * ((1 - UNSEEN) / floor)).log1p()
     distances: Floats = own[:, None] - np.log(floor) - (later @ above_floor.T).toarray()
     return distances
@@ -91,6 +90,10 @@ def jaccard(later: csr_array, earlier: csr_array) -> Floats:
     either = np.add.outer(np.diff(p.indptr), np.diff(q.indptr)) - both
     distances: Floats = 1 - both / np.maximum(either, 1)
     return distances
+
+
+def _x_log_x(values: Floats) -> Floats:
+    return values * np.log(np.where(values > 0, values, 1))
 
 
 def _row(rows: csr_array, i: int) -> tuple[np.ndarray, Floats]:

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import holders, idf, reweighted, unit
+from topicloom.models.news.linkage import average_linkage, cosine_distances
 from topicloom.models.news.params import STEM, SUBJECTS
-from topicloom.models.news.stories import average_linkage, cosine_distances
 
 
 def find_subjects(chains: Sequence[Mapping[str, float]]) -> list[int]:

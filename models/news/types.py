@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from topicloom.models.core.arrays import Floats, Ints
+from topicloom.models.core.corpus import Corpus
 from topicloom.models.core.rows import TermRows
 
 NO_TOPIC = -1
@@ -46,6 +48,21 @@ class GroupedBatch:
 
 
 @dataclass(frozen=True)
+class SliceText:
+    words: Corpus
+    vectors: csr_array  # (articles, terms)
+    episodes: Ints  # each article's, numbered from 0
+
+
+@dataclass(frozen=True)
+class FoundTopics:
+    word_counts: csr_array  # (topics, words)
+    mixtures: csr_array  # (articles, topics)
+    main: Ints  # each article's topic, or NO_TOPIC
+    n_shared: int | None = None  # see SliceModel
+
+
+@dataclass(frozen=True)
 class SliceModel:
     """All that is needed to link a slice's topics, and to place later articles in them."""
 
@@ -65,8 +82,7 @@ class Placement(NamedTuple):
     empty: bool = False
 
 
-@dataclass(frozen=True)
-class TopicSummary:
+class TopicSummary(NamedTuple):
     n_distinct: int  # articles that have it as their main topic, less copies
     coherence: float
     incoherent: bool

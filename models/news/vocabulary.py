@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import Floats
+from topicloom.models.core.arrays import Floats, owners, starts_of
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.core.rows import holders, ranked, scaled, summed
+from topicloom.models.core.rows import cut, holders, ranking, scaled, summed
 from topicloom.models.news.phrases import find_phrases
 from topicloom.models.news.prose import Prose
 from topicloom.models.news.repeats import general_terms
-from topicloom.models.news.slice_topics import FoundTopics
-from topicloom.models.news.types import Rules, TopicSummary
+from topicloom.models.news.types import FoundTopics, Rules, TopicSummary
 from topicloom.models.news.weighting import weighed
-from topicloom.models.topics.quality import npmi
+from topicloom.models.topics.quality import numbered_npmi
 
 MOST_TERMS = 20_000  # the commonest
 LISTED, LISTED_FOR_ONE = 30, 12  # terms of a topic, and of one that has a single article
+JUDGED = 10  # the first of them, for its coherence
 COHERENT = 0.1  # an NPMI at which a topic is coherent, however it ranks in its slice
 
 
@@ -25,7 +25,7 @@ COHERENT = 0.1  # an NPMI at which a topic is coherent, however it ranks in its 
 class SliceVocabulary:
     words: Corpus
     phrases: Rules
-    shown: list[str]
+    shown: np.ndarray  # each word's spelling
     uses: csr_array  # (articles, terms): how much each term says of each article
 
 
@@ -46,24 +46,19 @@ def choose_vocabulary(prose: Prose) -> SliceVocabulary:
 def summarise_topics(
     chosen: SliceVocabulary, found: FoundTopics, centrality: Floats
 ) -> list[TopicSummary]:
-    terms, shown = chosen.words.vocabulary, chosen.shown
+    terms, shown = np.array(chosen.words.vocabulary, object), chosen.shown
     sizes = np.bincount(found.main + 1, minlength=found.word_counts.shape[0] + 1)[1:]
     n_listed = np.where(sizes > 1, LISTED, LISTED_FOR_ONE)
-    shares = scaled(found.word_counts, found.word_counts.sum(axis=1))
-    tops = ranked(shares, n_listed, decimals=6)
-    coherence = npmi([[terms[i] for i, _ in top[:10]] for top in tops], chosen.words)
-    weakest = min(float(np.quantile(coherence, 0.1)), COHERENT)
-    used = summed(chosen.uses, found.main, len(tops), np.maximum(centrality, 0.01))
-    keywords = ranked(scaled(used, used.max(axis=1).toarray()), n_listed, decimals=3)
-    return [
-        TopicSummary(
-            size,
-            score,
-            score < weakest,
-            [(shown[i], share) for i, share in top],
-            [(terms[i], shown[i], weight) for i, weight in telling],
-        )
-        for size, score, top, telling in zip(
-            sizes.tolist(), coherence.tolist(), tops, keywords, strict=True
-        )
-    ]
+    top, shares, starts = ranking(
+        scaled(found.word_counts, found.word_counts.sum(axis=1)), n_listed, decimals=6
+    )
+    words = cut(zip(shown[top].tolist(), shares.tolist(), strict=True), starts)
+    judged = top[np.arange(len(top)) - starts[owners(starts)] < JUDGED]
+    coherence = numbered_npmi(judged, starts_of(np.diff(starts).clip(max=JUDGED)), chosen.words)
+    incoherent = coherence < min(float(np.quantile(coherence, 0.1)), COHERENT)
+
+    used = summed(chosen.uses, found.main, len(sizes), np.maximum(centrality, 0.01))
+    top, weights, starts = ranking(scaled(used, used.max(axis=1).toarray()), n_listed, decimals=3)
+    columns = terms[top].tolist(), shown[top].tolist(), weights.tolist()
+    figures = sizes.tolist(), coherence.tolist(), incoherent.tolist()
+    return list(map(TopicSummary, *figures, words, cut(zip(*columns, strict=True), starts)))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from typing import Any
@@ -14,7 +15,7 @@ from topicloom.models.text.article_lexicon import Lexicon, borrowed_lexicon
 from topicloom.models.text.article_text import RawArticle
 from topicloom.models.text.articles import token_numbers
 from topicloom.models.text.language import Segmented, language_of
-from topicloom.models.text.markup import plain_text
+from topicloom.models.text.markup import has_markup, plain_text
 from topicloom.models.text.words import normal_form
 
 Record = Mapping[str, Any]  # a record's columns
@@ -41,9 +42,9 @@ def review_entries(reviews: Sequence[Record], language: str) -> Entries:
 
 
 def _acronyms(lexicon: Lexicon, used: Mask, tokens: Ints, starts: Ints) -> list[str]:
-    spellings, is_acronym = lexicon.spellings, np.zeros_like(used)
-    names = np.flatnonzero(used & lexicon.traits["like_name"]).tolist()
-    found = [i for i in names if spellings[i].isupper() and _ACRONYM.fullmatch(spellings[i])]
+    names, is_acronym = np.flatnonzero(used & lexicon.traits["like_name"]), np.zeros_like(used)
+    names = names[np.fromiter(map(str.isupper, lexicon.spellings.take(names)), bool)]
+    found = [i for i in names.tolist() if _ACRONYM.fullmatch(lexicon.spellings[i])]
     is_acronym[found] = True
     mark_of = {i: MARK + lexicon.terms[i].lower() for i in found}
     at = np.flatnonzero(is_acronym.take(tokens))
@@ -53,8 +54,10 @@ def _acronyms(lexicon: Lexicon, used: Mask, tokens: Ints, starts: Ints) -> list[
 
 
 def _inflections(lexicon: Lexicon, used: Mask) -> list[tuple[str, str]]:
-    inflected = np.flatnonzero(used & lexicon.traits["inflected"] & ~lexicon.traits["is_mark"])
-    return sorted({(lexicon.terms[i], lexicon.spellings[i].lower()) for i in inflected.tolist()})
+    is_inflected = lexicon.traits["inflected"] & ~lexicon.traits["is_mark"]
+    inflected = lexicon.by_spelling(np.flatnonzero(used & is_inflected))
+    forms = map(str.lower, lexicon.spellings.take(inflected).tolist())
+    return list(dict.fromkeys(zip(lexicon.terms.take(inflected).tolist(), forms, strict=True)))
 
 
 def _review_texts(review: Record, language: str) -> list[str | None]:
@@ -64,6 +67,13 @@ def _review_texts(review: Record, language: str) -> list[str | None]:
     )
 
 
+def _as_read(text: str) -> str:
+    """The index reads either apostrophe as a space, and few texts differ in anything else."""
+    if not has_markup(text) and "\xad" not in text and unicodedata.is_normalized("NFC", text):
+        return text
+    return normal_form(plain_text(text))
+
+
 def _texts(
     fields: Sequence[str | None],
     tokens: Sequence[Sequence[str]] | None,
@@ -71,9 +81,8 @@ def _texts(
     default_language: str,
 ) -> list[str | None]:
     """Each field as the index should read it, or None where that is as it is stored."""
-    # The index reads either apostrophe as a space, and few texts differ in anything else.
-    stored = [(text or "").replace("’", "'") for text in fields]
-    texts = [normal_form(plain_text(text)) for text in stored]
+    stored = [text or "" for text in fields]
+    texts = list(map(_as_read, stored))
     if tokens is not None:
         texts[-1] = " ".join(chain.from_iterable(tokens))
     else:

@@ -3,16 +3,15 @@
 Their numbers depend on what came before, so no result may.
 """
 
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, chain, count, islice, pairwise
+from itertools import chain, pairwise
 from operator import ne, not_
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, runs_of, starts_of
+from topicloom.models.core.arrays import Ints, owners, runs_of, starts_of
 from topicloom.models.core.jit import kernel
 from topicloom.models.text.article_words import (
     FULL_STOP,
@@ -24,71 +23,94 @@ from topicloom.models.text.article_words import (
 )
 from topicloom.models.text.chunks import Chunks
 from topicloom.models.text.language import Language
+from topicloom.models.text.numbering import Numbering
 
 GAP_NUMBER, FULL_STOP_NUMBER = 0, 1
-MOST_KEPT = 600_000  # tokens and chunks, about 80 MB; a year of one newspaper has 450,000
-MOST_TOKENS_A_LETTER = 3  # the normal form of one character has at most three
+MOST_KEPT = 600_000  # tokens and chunks, about 60 MB; a year of one newspaper has 450,000
 LETTERS_AT_ONCE = 2**17  # so that the scanner's arrays stay in the processor's cache
 TRAITS = np.dtype(
     [
-        ("head", "S16"),  # its first bytes
+        ("head", np.uint64, 2),  # its first 16 bytes, as numbers in the same order
         ("term", np.int64),  # a hash
         ("is_mark", np.bool_),
         ("like_name", np.bool_),
         ("inflected", np.bool_),  # it is not spelled as its term, case apart
-    ]
+    ],
+    align=True,
 )
+
+
+class _Growing:
+    """An array that is extended, and has room to spare."""
+
+    def __init__(self, first: np.ndarray) -> None:
+        self.values = self._room = first
+
+    def extend(self, more: np.ndarray | Sequence[object]) -> None:
+        start, end = len(self.values), len(self.values) + len(more)
+        if end > len(self._room):
+            self._room = np.empty(end + end // 2, self.values.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = more
+        self.values = self._room[:end]
 
 
 class _Meanings:
     """The tokens that each chunk of one language stands for."""
 
     def __init__(self) -> None:
-        self.chunks, self.tokens, self.starts = Chunks(), array("I"), array("I", [0])
-
-    def arrays(self) -> tuple[Ints, Ints]:
-        return np.frombuffer(self.starts, np.uint32), np.frombuffer(self.tokens, np.uint32)
+        self.chunks = Chunks()
+        self.tokens = _Growing(np.zeros(0, np.uint32))
+        self.starts = _Growing(np.zeros(1, np.uint32))
 
 
 class Lexicon:
     def __init__(self) -> None:
-        self.tokens: list[str] = []
-        self.terms: list[str] = []
-        self.spellings: list[str] = []
-        self.traits = np.empty(0, TRAITS)
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        # Strings are picked from an array several times as fast as from a list.
+        self._tokens, self._terms, self._spellings = (
+            _Growing(np.empty(0, object)) for _ in range(3)
+        )
+        self._traits = _Growing(np.empty(0, TRAITS))
+        self._numbering, self._undescribed = Numbering(), list[str]()
         self._meanings: dict[Language, _Meanings] = defaultdict(_Meanings)
         self.numbered([GAP, FULL_STOP])
         self.describe_new()
 
     def size(self) -> int:
-        return len(self._numbers) + sum(len(known.starts) for known in self._meanings.values())
+        n_chunks = sum(len(known.starts.values) for known in self._meanings.values())
+        return len(self._numbering) + n_chunks
 
-    def numbered(self, tokens: Iterable[str]) -> list[int]:
-        return list(map(self._numbers.__getitem__, tokens))
+    def numbered(self, tokens: Sequence[str]) -> Ints:
+        hashes = np.fromiter(map(hash, tokens), np.int64, len(tokens))
+        numbers, firsts = self._numbering.of(hashes.view(np.uint64))
+        self._undescribed += map(tokens.__getitem__, firsts.tolist())
+        return numbers
 
     def describe_new(self) -> None:
-        """Extend the lists and `traits` to the tokens that have been numbered since."""
-        new = list(islice(reversed(self._numbers), len(self._numbers) - len(self.tokens)))[::-1]
-        if not new:
-            return
+        """Extend the arrays to the tokens that have been numbered since."""
+        new, self._undescribed = self._undescribed, []
         terms, spellings, traits = terms_of(new), spellings_of(new), np.empty(len(new), TRAITS)
-        traits["head"] = [token.encode(errors="surrogatepass") for token in new]
-        traits["term"] = list(map(hash, terms))
+        heads = np.array([token.encode("utf-8", "surrogatepass") for token in new], "S16")
+        traits["head"] = heads.view(">u8").reshape(-1, 2)
+        traits["term"] = np.fromiter(map(hash, terms), np.int64)
         traits["is_mark"], traits["like_name"] = list(map(not_, terms)), like_names(new)
         traits["inflected"] = list(map(ne, map(str.lower, terms), map(str.lower, spellings)))
-        self.traits = np.concatenate([self.traits, traits])
-        self.tokens += new
-        self.terms += terms
-        self.spellings += spellings
+        self._traits.extend(traits)
+        self._tokens.extend(new)
+        self._terms.extend(terms)
+        self._spellings.extend(spellings)
+        self.tokens, self.terms = self._tokens.values, self._terms.values
+        self.spellings, self.traits = self._spellings.values, self._traits.values
 
     def by_spelling(self, numbers: Ints) -> Ints:
         """In the order of their tokens. Only those that begin alike need be compared as strings."""
-        heads = self.traits["head"][numbers]
+        first, second = self.traits.take(numbers)["head"].T
+        heads = _ranks(first) * len(numbers) + _ranks(second)
         order = np.argsort(heads)
         numbers, alike = numbers[order], np.diff(runs_of(heads[order]))
-        tied = np.repeat(alike > 1, alike)
-        numbers[tied] = sorted(numbers[tied].tolist(), key=self.tokens.__getitem__)
+        tied = np.flatnonzero(np.repeat(alike > 1, alike))
+        tokens = self.tokens.take(numbers[tied]).tolist()
+        numbers[tied] = numbers[tied[sorted(range(len(tied)), key=tokens.__getitem__)]]
         return numbers
 
     def read(self, language: Language, texts: Sequence[str]) -> Iterator[Ints]:
@@ -98,12 +120,9 @@ class Lexicon:
         for first, last in pairwise([0, *(np.flatnonzero(np.diff(rounds)) + 1), len(texts)]):
             new, chunks, starts = known.chunks.cut(texts[first:last])
             meant = list(map(reader.chunk, new))
-            ends = accumulate(map(len, meant), initial=len(known.tokens))
-            known.starts.extend(islice(ends, 1, None))
-            known.tokens.extend(self.numbered(chain.from_iterable(meant)))
-            tokens = np.empty(MOST_TOKENS_A_LETTER * sum(map(len, texts[first:last])), np.uint32)
-            _expand(chunks, starts, *known.arrays(), tokens)
-            tokens = tokens[: starts[-1]].copy()
+            known.starts.extend(np.cumsum(list(map(len, meant))) + len(known.tokens.values))
+            known.tokens.extend(self.numbered(list(chain.from_iterable(meant))))
+            tokens = _expand(chunks, starts, known.starts.values, known.tokens.values)
             yield from (tokens[a:b] for a, b in pairwise(starts.tolist()))
 
 
@@ -122,13 +141,28 @@ def borrowed_lexicon() -> Iterator[Lexicon]:
         _idle.append(lexicon)
 
 
+def _ranks(values: Ints) -> Ints:
+    """From 0, and equal for equal values."""
+    order, ranks = np.argsort(values), np.empty(len(values), np.int64)
+    ranks[order] = owners(runs_of(values[order]))
+    return ranks
+
+
 @kernel
-def _expand(chunks: Ints, starts: Ints, meaning_starts: Ints, meanings: Ints, tokens: Ints) -> None:
-    """Write the chunks' tokens, and change `starts` from offsets among chunks to among those."""
+def _expand(chunks: Ints, starts: Ints, meaning_starts: Ints, meanings: Ints) -> Ints:
+    """The chunks' tokens. `starts` is changed from offsets among chunks to offsets among those."""
     n, one, first = np.uint64(0), np.uint64(1), 0
+    for chunk in chunks:
+        n += np.uint64(meaning_starts[chunk + one] - meaning_starts[chunk])
+    tokens, n = np.empty(n, np.uint32), np.uint64(0)
     for text in range(1, len(starts)):
-        for chunk in chunks[first : starts[text]]:
-            for place in range(meaning_starts[chunk], meaning_starts[chunk + one]):
+        for i in range(np.uint64(first), np.uint64(starts[text])):
+            place, end = np.uint64(meaning_starts[chunks[i]]), meaning_starts[chunks[i] + one]
+            if place + one == end:  # nearly always, and far quicker than the loop
                 tokens[n] = meanings[place]
-                n += one
+            else:
+                for k in range(end - place):
+                    tokens[n + k] = meanings[place + k]
+            n += end - place
         first, starts[text] = starts[text], n
+    return tokens

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from topicloom.models.text.en.words import LAST_CLITIC, NEWS_STOP_WORDS
 from topicloom.models.text.language import Language, Segmented
@@ -15,8 +15,8 @@ GAP, FULL_STOP, HYPHEN = f"{MARK},", f"{MARK}.", f"{MARK}-"
 
 LONGEST_WORD = 48  # longer ones are addresses, hashes or encoded data
 _JOINTS = frozenset(["of", "for", "de", "du", "da", "do", "di", "del", "van", "von", "der"])
-_PIECES = re.compile(rf"(?P<word>(?:[^\W\d_]\.)+[^\W\d_]\b|[A-Z]+&[A-Z]+\b|{WORD.pattern})|.", re.S)
-_ADDRESS = re.compile(r"://|\bwww\.|\w@\w+\.")
+_PIECES = re.compile(rf"((?:[^\W\d_]\.)+[^\W\d_]\b|[A-Z]+&[A-Z]+\b|{WORD.pattern})|(.)", re.S)
+_ADDRESS = re.compile(r"://|w(?<!\ww)ww\.|@(?<=\w@)\w+\.")  # letters first, so that the scan skips
 _SENTENCE_ENDS = frozenset(".!?:|。！？：\n")
 _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu|\w+qu|(?:a|da|de|ne|su)ll|un)'", re.I)
 _ELIDING = ("fr", "it", "ca")
@@ -45,6 +45,7 @@ class ArticleReader:
     def __init__(self, language: Language) -> None:
         self.language = language
         self._empty = NEWS_STOP_WORDS if language.code == "en" else frozenset()
+        self._part = lru_cache(2**13)(self._word)  # compounds are mostly of common words
 
     def segmented(self, language: Segmented, text: str) -> Iterator[str]:
         for word, tag in language.tagged(text):
@@ -67,13 +68,14 @@ class ArticleReader:
         if len(chunk) > 10 * LONGEST_WORD or _ADDRESS.search(chunk):
             return (GAP,)
         tokens: list[str] = []
-        for piece in _PIECES.finditer(chunk):
-            if piece["word"]:
-                tokens += self._word(piece[0])
-            elif piece[0] == "-" and 0 < piece.start() < len(chunk) - 1:
+        pieces = _PIECES.findall(chunk)
+        for i, (word, mark) in enumerate(pieces, 1):
+            if word:
+                tokens += self._part(word)
+            elif mark == "-" and 1 < i < len(pieces):
                 tokens.append(HYPHEN)
             else:
-                tokens.append(FULL_STOP if piece[0] in _SENTENCE_ENDS else GAP)
+                tokens.append(FULL_STOP if mark in _SENTENCE_ENDS else GAP)
         return tuple(tokens)
 
     def _word(self, word: str) -> tuple[str, ...]:
@@ -82,7 +84,7 @@ class ArticleReader:
                 return (GAP, *self._word(word[elided.end() :]))
             if self.language.code == "en" and (clitic := LAST_CLITIC.search(word)):
                 negated = clitic[0].lower() == "'t"
-                return (GAP,) if negated else (*self._word(word[: clitic.start()]), GAP)
+                return (GAP,) if negated else (*self._part(word[: clitic.start()]), GAP)
         lower = word.lower().replace(".", "")
         if len(lower) > LONGEST_WORD or lower[0].isdigit():
             return (GAP,)

@@ -35,7 +35,7 @@ def tokenise_articles(
     """Each document has two sentences, its title and its body, and at most `longest` tokens."""
     with borrowed_lexicon() as lexicon:
         numbers, tokens, starts = tokenised_with(lexicon, articles, default_language, longest)
-        vocabulary = tuple(map(lexicon.tokens.__getitem__, numbers.tolist()))
+        vocabulary = tuple(lexicon.tokens.take(numbers).tolist())
     return Corpus(vocabulary, tokens, starts, np.arange(0, len(starts), 2))
 
 
@@ -62,7 +62,7 @@ def token_numbers(
         numbers += _NONE, _NONE
         if tokens is not None:
             given = islice(chain.from_iterable(map(_as_given, tokens)), 2 * enough)
-            numbers[2 * i + 1] = np.array(lexicon.numbered(given), np.uint32)
+            numbers[2 * i + 1] = lexicon.numbered(list(given))
             continue
         parts = plain_text(title or ""), plain_text(text or "")
         try:
@@ -73,7 +73,7 @@ def token_numbers(
         for place, part in enumerate(parts, 2 * i):
             if isinstance(language, Segmented):
                 cut = reader_for(language).segmented(language, normal_form(part))
-                numbers[place] = np.array(lexicon.numbered(cut), np.uint32)
+                numbers[place] = lexicon.numbered(list(cut))
             elif part:  # in capitals throughout, "US" and "TO" cannot be told apart
                 texts[place] = normal_form(part).title() if part.isupper() else part
     for language, texts in spaced.items():

@@ -3,22 +3,25 @@
 A chunk is a word with any punctuation inside it, or a run of punctuation between words.
 """
 
-import secrets
+import os
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints, starts_of
+from topicloom.models.core.arrays import Ints
 from topicloom.models.core.jit import kernel
+from topicloom.models.text.numbering import Numbering
 
 SPACE, LETTER, PUNCTUATION = 0, 1, 2
 CLASSIFIED = 0x3000  # later code points count as letters here, and are judged chunk by chunk
+BLOCK = 12  # letters that are hashed at once
 
 
 class Chunks:
-    """Numbers chunks as they first appear. Equal 64-bit hashes are taken for equal chunks.
+    """Numbers chunks as they first appear.
 
     >>> chunks = Chunks()
     >>> new, numbers, starts = chunks.cut(["it's on, on", "(on)"])
@@ -29,37 +32,20 @@ class Chunks:
     """
 
     def __init__(self) -> None:
-        # No result depends on it; being unknown, no text can be written to make hashes collide.
-        self._factor = np.uint64(secrets.randbits(64) | 1)
-        self._hashes, self._n_known = np.empty(0, np.uint64), 0
-        self._table = np.zeros(0, np.uint32)
+        # No result depends on them; being unknown, no text can be written to make hashes collide.
+        factors = np.frombuffer(os.urandom(8 * BLOCK * (BLOCK + 1)), np.uint64) | np.uint64(1)
+        self._factors = np.tril(factors.reshape(-1, BLOCK), -1)  # row n is for n letters
+        self._numbering = Numbering()
 
     def cut(self, texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
         """The chunks that are new, the number of each chunk in turn, and each text's offset."""
-        whole = " ".join([*texts, " "])
+        whole = " ".join(["", *texts, " " * BLOCK])
         letters = np.frombuffer(whole.encode("utf-32-le", "surrogatepass"), np.uint32)
-        begins, ends = np.empty((2, len(letters)), np.uint32)
-        hashes = np.empty(len(letters), np.uint64)
-        n = _cut(letters, _classes(), self._factor, begins, ends, hashes)
-        self._make_room(n)
-        numbers, firsts = self._number(hashes[:n])
+        begins, ends, hashes = _cut(letters, _classes(), self._factors)
+        numbers, firsts = self._numbering.of(hashes)
         spans = map(slice, begins[firsts].tolist(), ends[firsts].tolist())
-        offsets = starts_of([len(text) + 1 for text in texts]).astype(np.uint32)
-        return list(map(whole.__getitem__, spans)), numbers, np.searchsorted(begins[:n], offsets)
-
-    def _make_room(self, n_more: int) -> None:
-        if (wanted := self._n_known + n_more) >= len(self._hashes):
-            known, self._n_known = self._hashes[: self._n_known], 0
-            self._hashes = np.empty(1 << wanted.bit_length(), np.uint64)
-            self._table = np.zeros(2 * len(self._hashes), np.uint32)
-            self._number(known)
-
-    def _number(self, hashes: Ints) -> tuple[Ints, Ints]:
-        """Each one's number, and the places of those that are new."""
-        numbers, firsts = np.empty((2, len(hashes)), np.uint32)
-        n_new = _look_up(hashes, self._table, self._hashes, self._n_known, numbers, firsts)
-        self._n_known += n_new
-        return numbers, firsts[:n_new]
+        offsets = np.array([0, *accumulate(len(text) + 1 for text in texts)], np.uint32)
+        return list(map(whole.__getitem__, spans)), numbers, begins.searchsorted(offsets)
 
 
 @cache
@@ -73,37 +59,44 @@ def _classes() -> Ints:
 
 
 @kernel
-def _cut(
-    letters: Ints, classes: Ints, factor: np.uint64, begins: Ints, ends: Ints, hashes: Ints
-) -> int:
-    """The text ends in a space. It has no branches, as where a word ends cannot be predicted."""
-    n, begin, mixed, last = np.uint64(0), np.uint64(0), np.uint64(0), np.uint32(CLASSIFIED)
-    run, ahead = SPACE, classes[min(letters[0], last)]
-    for i in range(np.uint64(len(letters) - 1)):
-        letter, own, ahead = letters[i], ahead, classes[min(letters[i + np.uint64(1)], last)]
-        inner = (run == LETTER) & (own == PUNCTUATION) & (ahead == LETTER) & (letter != 10)
-        kind = np.int64(own) - inner * (PUNCTUATION - LETTER)
-        begins[n], ends[n], hashes[n] = begin, i, mixed
-        n += np.uint64((kind != run) & (run != SPACE))
-        kept = np.uint64(kind != run) - np.uint64(1)  # all ones within a chunk
-        begin, mixed, run = begin & kept | i & ~kept, mixed & kept | factor & ~kept, kind
-        mixed = (mixed ^ mixed >> np.uint64(32) ^ np.uint64(letter)) * factor
-    return np.int64(n)  # type: ignore[return-value]
+def _cut(letters: Ints, classes: Ints, factors: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each chunk's beginning, end and hash. The text has spaces at both ends."""
+    begins, ends = _spans(_kinds(letters, classes))
+    hashes, block = np.empty(len(begins), np.uint64), np.uint64(BLOCK)
+    for i in range(len(hashes)):
+        at, end = np.uint64(begins[i]), np.uint64(ends[i])
+        mixed = end - at
+        while at < end:
+            mixed, size = (mixed ^ mixed >> np.uint64(32)) * factors[1, 0], min(end - at, block)
+            for k in range(block):
+                mixed += factors[size, k] * np.uint64(letters[at + k])
+            at += block
+        hashes[i] = mixed
+    return begins, ends, hashes
 
 
 @kernel
-def _look_up(
-    hashes: Ints, table: Ints, known: Ints, n_known: int, numbers: Ints, firsts: Ints
-) -> int:
-    """`table` holds each known hash's number plus one, at the first free slot from its own."""
-    n_new, mask, one = 0, np.uint64(len(table) - 1), np.uint64(1)
-    for i, hashed in enumerate(hashes):
-        slot = hashed >> np.uint64(32) & mask
-        while table[slot] and known[table[slot] - one] != hashed:
-            slot = (slot + one) & mask
-        if not table[slot]:
-            known[n_known + n_new], firsts[n_new] = hashed, i
-            n_new += 1
-            table[slot] = n_known + n_new
-        numbers[i] = table[slot] - one
-    return n_new
+def _kinds(letters: Ints, classes: Ints) -> Ints:
+    """Each letter's class, except that a mark between two letters counts as one."""
+    own = np.empty(len(letters), np.uint8)
+    for i in range(len(letters)):
+        own[i] = classes[min(letters[i], np.uint32(CLASSIFIED))]
+    kinds = np.zeros(len(letters), np.uint8)
+    for i in range(len(letters) - 2):
+        between = (own[i] == LETTER) & (own[i + 2] == LETTER) & (letters[i + 1] != 10)
+        kinds[i + 1] = own[i + 1] - (between & (own[i + 1] == PUNCTUATION))
+    return kinds
+
+
+@kernel
+def _spans(kinds: Ints) -> tuple[Ints, Ints]:
+    """Of the runs that are not space. It never branches on a word's end, which is unpredictable."""
+    begins, ends = np.empty(len(kinds), np.uint32), np.empty(len(kinds), np.uint32)
+    n_runs, n, last = np.uint64(0), np.uint64(0), kinds[0]
+    for i in range(len(kinds)):
+        begins[n_runs] = i
+        n_runs, last = n_runs + np.uint64(kinds[i] != last), kinds[i]
+    for run in range(np.int64(n_runs) - 1):
+        begins[n], ends[n] = begins[run], begins[run + 1]
+        n += np.uint64(kinds[begins[run]] != SPACE)
+    return begins[:n], ends[:n]

@@ -1,12 +1,12 @@
 """How good topics are: on unseen text, and to a reader."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 
 import numpy as np
 
-from topicloom.models.core.arrays import Floats, owners
+from topicloom.models.core.arrays import Floats, Ints, owners, starts_of
 from topicloom.models.core.corpus import Corpus
-from topicloom.models.lda.fold_in import fold_in
 
 WordLists = Sequence[Sequence[str]]
 
@@ -18,6 +18,8 @@ def perplexity(topic_word: Floats, corpus: Corpus, alpha: float = 0.1) -> float 
 
     The corpus is over the topics' vocabulary (`Corpus.onto`). None if it has no token to score.
     """
+    from topicloom.models.lda.fold_in import fold_in  # it loads numba
+
     starts = corpus.token_starts
     documents = owners(starts)
     odd = (np.arange(len(documents)) - starts[documents]) % 2 == 1
@@ -36,14 +38,17 @@ def npmi(topics: WordLists, corpus: Corpus) -> Floats:
 
     A pair never seen together, or with a word that the corpus lacks, scores -1.
     """
+    return numbered_npmi(*_numbered(topics, corpus))
 
-    def score(both: Floats, first: Floats, second: Floats) -> Floats:
-        n = corpus.n_documents
+
+def numbered_npmi(words: Ints, starts: Ints, corpus: Corpus) -> Floats:
+    """The same, given the topics' words end to end, by number, and each topic's offset."""
+    means, n = np.zeros(len(starts) - 1), corpus.n_documents
+    for topics, both, first, second in _pairs(words, starts, corpus):
         with np.errstate(divide="ignore", invalid="ignore"):
             scores = np.log(both * n / (first * second)) / np.log(n / both)
-        return np.select([both == 0, both == n], [-1.0, 1.0], scores)
-
-    return np.array([pairs.mean() if len(pairs) else 0 for pairs in _pairs(topics, corpus, score)])
+        means[topics] = np.select([both == 0, both == n], [-1.0, 1.0], scores).mean(axis=1)
+    return means
 
 
 def umass(topics: WordLists, corpus: Corpus) -> Floats:
@@ -51,11 +56,11 @@ def umass(topics: WordLists, corpus: Corpus) -> Floats:
 
     A word that the corpus lacks counts as seen in every document, and never with another.
     """
-
-    def score(both: Floats, first: Floats, _second: Floats) -> Floats:
-        return np.log((both + 1) / np.where(first > 0, first, max(corpus.n_documents, 1)))
-
-    return np.array([pairs.sum() for pairs in _pairs(topics, corpus, score)])
+    sums = np.zeros(len(topics))
+    for alike, both, first, _ in _pairs(*_numbered(topics, corpus)):
+        holders = np.where(first > 0, first, max(corpus.n_documents, 1))
+        sums[alike] = np.log((both + 1) / holders).sum(axis=1)
+    return sums
 
 
 def diversity(topics: WordLists) -> float:
@@ -64,23 +69,28 @@ def diversity(topics: WordLists) -> float:
     return len(set(words)) / max(len(words), 1)
 
 
+def _numbered(topics: WordLists, corpus: Corpus) -> tuple[Ints, Ints, Corpus]:
+    words = list(chain.from_iterable(topics))
+    index = dict(zip(dict.fromkeys(words), count()))
+    numbers = np.fromiter(map(index.__getitem__, words), np.int64)
+    return numbers, starts_of(list(map(len, topics))), corpus.onto(list(index))
+
+
 def _pairs(
-    topics: WordLists, corpus: Corpus, score: Callable[[Floats, Floats, Floats], Floats]
-) -> list[Floats]:
-    """For each topic, its pairs' scores from the documents with both words, and with each."""
-    index = {word: i for i, word in enumerate({word: 0 for topic in topics for word in topic})}
-    text = corpus.onto(list(index))
+    words: Ints, starts: Ints, text: Corpus
+) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
+    """Topics of one size, and for each of their pairs the documents with both words, and each."""
     blocks, places = np.divmod(owners(text.token_starts), 64)
-    held_by = np.zeros((len(index), corpus.n_documents // 64 + 1), np.uint64)  # a bit a document
-    np.bitwise_or.at(held_by, (text.tokens, blocks), np.uint64(1) << places.astype(np.uint64))
-    sizes = np.array([len(topic) for topic in topics], int)
-    scores: dict[int, Floats] = {}
-    for size in np.unique(sizes).tolist():
-        alike, (first, second) = np.flatnonzero(sizes == size), np.triu_indices(size, 1)
-        for block in np.array_split(alike, 1 + len(alike) * size**2 * held_by.shape[1] // 2**22):
-            words = np.array([[index[word] for word in topics[i]] for i in block], int)
-            rows = held_by[words.reshape(len(block), size)]
-            both = np.bitwise_count(rows[:, :, None] & rows[:, None]).sum(axis=3, dtype=np.float64)
-            pairs = score(both[:, first, second], both[:, first, first], both[:, second, second])
-            scores.update(zip(block.tolist(), pairs, strict=True))
-    return [scores[i] for i in range(len(topics))]
+    n_blocks = text.n_documents // 64 + 1
+    held_by = np.zeros((n_blocks, len(text.vocabulary)), np.uint64)  # a bit for each document
+    bits = np.uint64(1) << places.astype(np.uint64)
+    cells = blocks.astype(np.int64) * len(text.vocabulary) + text.tokens
+    np.bitwise_or.at(held_by.ravel(), cells, bits)
+    holders, sizes = np.bitwise_count(held_by).sum(axis=0, dtype=float), np.diff(starts)
+    for size in set(sizes.tolist()) - {0, 1}:
+        alike, pairs = np.flatnonzero(sizes == size), np.triu_indices(size, 1)
+        for topics in np.array_split(alike, 1 + len(alike) * size**2 * n_blocks // 2**22):
+            first, second = (words[starts[topics, None] + side] for side in pairs)
+            shared = held_by.take(first, axis=1) & held_by.take(second, axis=1)
+            both = np.bitwise_count(shared).sum(axis=0, dtype=float)
+            yield topics, both, holders[first], holders[second]

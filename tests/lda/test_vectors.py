@@ -118,7 +118,8 @@ read(aligned_zeros(2, 32), 1, 16)
 for place in [(2, 0), (0, 17), (-1, 0)]:
     with pytest.raises(IndexError):
         read(aligned_zeros(2, 32), *place)
-print(len(cvb0._sweep.signatures), cvb0._sweep.stats.cache_hits.total())
+sweep = cvb0._sweep.dispatcher
+print(len(sweep.signatures), sweep.stats.cache_hits.total())
 """
 
 

@@ -24,7 +24,7 @@ def twice(x):
 PROGRAM = """
 from lib.caller import total
 from lib.pairs import make
-print(total(make(1)), "cached" if total.stats.cache_hits else "compiled")
+print(total(make(1)), "cached" if total.dispatcher.stats.cache_hits else "compiled")
 """
 PAIRS = "from collections import namedtuple\nmake = {0} = namedtuple('{0}', 'a')"
 
