@@ -2,15 +2,12 @@
 
 import json
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from datetime import date
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from itertools import chain
-from operator import itemgetter
-from typing import Literal
+from typing import Any, Literal
 
 from topicloom.knowledge import erasure
+from topicloom.knowledge.arrivals import Columns, insert_records, record_at, taken
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.domains import ensure_domain, fold
 from topicloom.knowledge.identities import (
@@ -22,29 +19,11 @@ from topicloom.knowledge.identities import (
     held_under,
     mark_gone,
 )
-from topicloom.knowledge.slicing import ensure_slice, slice_days, slice_span
 
 Outcome = Literal["stored", "unchanged", "corrected", "refused", "superseded", "forgotten"]
 
 _MESSAGE_COLUMNS = ("kafka_topic", "kafka_partition", "kafka_time")
 _CLASHING = "topics_with_clashing_ids"
-_ARRIVED = "arrived_at = :now, waiting_since = ifnull(waiting_since, :now) FROM json_each(:counts)"
-_COUNTING = {
-    "news": (
-        "slice",
-        f"""UPDATE slices SET n_articles = n_articles + value,
-            n_late = n_late + value * (closed_key NOTNULL), {_ARRIVED} WHERE starts = key""",
-    ),
-    "reviews": (
-        "domain",
-        f"UPDATE domains SET n_reviews = n_reviews + value, {_ARRIVED} WHERE name = key",
-    ),
-}
-
-
-def tune_for_inserts(db: Database) -> None:
-    """An insert of many rows under a trigger stages them, by default in a temporary file."""
-    db.run("PRAGMA temp_store = MEMORY")
 
 
 def has_objects(db: Database) -> bool:
@@ -54,7 +33,7 @@ def has_objects(db: Database) -> bool:
 def save_records(
     db: Database,
     kind: str,
-    records: Sequence[Row],
+    records: Columns,
     now: float,
     may_replace: Callable[[int, float], bool],
     peers: Collection[str] = (),
@@ -65,20 +44,26 @@ def save_records(
     that of an equal message. `peers` are the topics that share ids with its topic. `may_replace`
     takes a record's index and the time at which its stored version arrived.
     """
-    new_domains = _spell_domains(db, records)
-    identities = [(r["domain"] if kind == "reviews" else None, r["id"]) for r in records]
-    clashing = db.fact(_CLASHING, [])
-    spares = [
-        (domain, record.get("spare_id") or f"{record['kafka_topic']}:{id_}")
-        for (domain, id_), record in zip(identities, records, strict=True)
-        if "spare_id" in record or (clashing and record.get("kafka_topic") in clashing)
-    ]
+    nothing = [None] * len(records["id"])
+    records = dict.fromkeys(("domain", "spare_id", *_MESSAGE_COLUMNS), nothing) | records
+    records["domain"], new_domains = _spell_domains(db, records["domain"])
+    spare_ids, clashing = records.pop("spare_id"), db.fact(_CLASHING, [])
+    domains: list[Any] = records["domain"] if kind == "reviews" else nothing
+    identities, spares = list(zip(domains, records["id"], strict=True)), []
+    if clashing or any(spare_ids):
+        sent = zip(identities, spare_ids, records["kafka_topic"], strict=True)
+        spares = [
+            (domain, spare_id or f"{topic}:{id_}")
+            for (domain, id_), spare_id, topic in sent
+            if spare_id or topic in clashing
+        ]
     known = held_under(db, kind, identities + spares)
     if known or len({*identities, *spares}) < len(identities) + len(spares):
-        outcomes = _save_in_turn(db, kind, identities, records, known, now, may_replace, peers)
+        named = zip(identities, spare_ids, strict=True)
+        outcomes = _save_in_turn(db, kind, named, records, known, now, may_replace, peers)
     else:
-        _insert(db, kind, records, now)
-        outcomes = ["stored"] * len(records)
+        insert_records(db, kind, records, now)
+        outcomes = ["stored"] * len(identities)
     if kind == "reviews":  # or messages that are read again would bring back a domain's name
         db.executemany("DELETE FROM domains WHERE name = ? AND n_reviews = 0", zip(new_domains))
     return outcomes
@@ -87,48 +72,51 @@ def save_records(
 def _save_in_turn(
     db: Database,
     kind: str,
-    identities: Sequence[Identity],
-    records: Sequence[Row],
+    named: Iterable[tuple[Identity, str | None]],
+    records: Columns,
     known: dict[Identity, Held],
     now: float,
     may_replace: Callable[[int, float], bool],
     peers: Collection[str],
 ) -> list[Outcome]:
-    """Where an id is `known` or repeated, what becomes of a record depends on those before it."""
+    """Where an id is `known` or repeated, what becomes of a record depends on those before it.
+
+    `named` has each record's identity and spare id.
+    """
     outcomes: list[Outcome] = []
-    waiting: dict[Identity, Row] = {}
+    waiting: dict[Identity, int] = {}  # their rows
     vacated = set()
+    messages = map(Message, *[records[name] for name in _MESSAGE_COLUMNS])
 
     def insert_waiting() -> None:
-        _insert(db, kind, list(waiting.values()), now)
+        some = taken(records, list(waiting.values())) | {"id": [id_ for _, id_ in waiting]}
+        for place, name in enumerate(_MESSAGE_COLUMNS):
+            some[name] = [known[identity].message[place] for identity in waiting]
+        insert_records(db, kind, some, now)
         waiting.clear()
 
-    for index, (identity, record) in enumerate(zip(identities, records, strict=True)):
-        message, spare_id = Message(*map(record.get, _MESSAGE_COLUMNS)), record.get("spare_id")
+    for row, ((identity, spare_id), message) in enumerate(zip(named, messages, strict=True)):
+        digest = records["digest"][row]
         if message.topic:
-            identity = _own_identity(
-                db, known, identity, record["digest"], message, spare_id, peers
-            )
-            record["id"] = identity[1]
+            identity = _own_identity(db, known, identity, digest, message, spare_id, peers)
         outcome: Outcome = "stored"
         if held := known.get(identity):
             if identity in waiting:
                 insert_waiting()
-            outcome = _outcome(held, record["digest"], message, partial(may_replace, index))
+            outcome = _outcome(held, digest, message, partial(may_replace, row))
             if outcome == "corrected":
                 vacated.add(_retire(db, kind, identity, now))
                 message = message if message.topic else held.message
             elif outcome == "superseded" and held.state == "stored":
+                record = record_at(records, row) | {"id": identity[1]}
                 _keep_version(db, kind, identity, record, now, now)
             elif outcome == "unchanged" and _is_later_copy(held, message, peers):
                 _note_message(db, kind, identity, message)
                 known[identity] = held._replace(message=message)
         outcomes.append(outcome)
         if outcome in ("stored", "corrected"):
-            if message.topic:
-                record.update(zip(_MESSAGE_COLUMNS, message, strict=True))
-            known[identity] = Held("stored", record["digest"], now, message)
-            waiting[identity] = record
+            known[identity] = Held("stored", digest, now, message)
+            waiting[identity] = row
     insert_waiting()
     _drop_empty_slices(db, vacated)
     return outcomes
@@ -251,59 +239,18 @@ def _delete(db: Database, kind: str, identity: Identity) -> bool:
     return old is not None
 
 
-def _spell_domains(db: Database, records: Sequence[Row]) -> list[str]:
-    """Give each record its domain's first spelling. Returns the domains that this created."""
-    given = dict.fromkeys(record["domain"] for record in records if "domain" in record)
-    if not given:
-        return []
+def _spell_domains(db: Database, domains: list[Any]) -> tuple[list[Any], list[str]]:
+    """Each in its first spelling, and the domains that this created."""
+    if not (given := list(dict.fromkeys(filter(None, domains)))):
+        return domains, []
     sql = "SELECT json_group_array({0}) FROM domains WHERE {0} IN (SELECT value FROM json_each(?))"
-    exact = set(json.loads(db.value(sql.format("name"), json.dumps(list(given)))))
+    exact = set(json.loads(db.value(sql.format("name"), json.dumps(given))))
     if not (others := [name for name in given if name not in exact]):
-        return []
+        return domains, []
     present = set(json.loads(db.value(sql.format("folded"), json.dumps(list(map(fold, others))))))
     spelled = {name: ensure_domain(db, name) for name in others}
-    for record in records:
-        if record.get("domain") in spelled:
-            record["domain"] = spelled[record["domain"]]
-    return [name for name in spelled.values() if fold(name) not in present]
-
-
-def _place_in_slices(db: Database, records: Sequence[Row]) -> None:
-    length, days = slice_days(db), {record["published"][:10] for record in records}
-    starts = {day: slice_span(date.fromisoformat(day), length)[0] for day in days}
-    names = {start: ensure_slice(db, start) for start in set(starts.values())}
-    slices = {day: names[start] for day, start in starts.items()}
-    for record in records:
-        record["slice"] = slices[record["published"][:10]]
-
-
-def _insert(db: Database, kind: str, records: Sequence[Row], now: float) -> None:
-    if kind == "news":
-        _place_in_slices(db, records)
-    if not records:
-        return
-    _count_arrivals(db, kind, records, now)
-    names = sorted(set().union(*records) - {"spare_id"})
-    blank, values_of = dict.fromkeys(names), itemgetter(*names)
-    records = [record if record.keys() >= blank.keys() else blank | record for record in records]
-    # Many rows to a statement: Python takes its lock back after each one, which beside a busy
-    # thread costs 5 ms. Sizes are powers of two, so that few statements are ever compiled.
-    while records:
-        size = min(1024, 1 << len(records).bit_length() - 1)
-        rows, records = records[:size], records[size:]
-        db.execute(
-            f"INSERT INTO {TABLES[kind]} (arrived_at, {', '.join(names)}) VALUES "
-            + ", ".join([f"(?1{', ?' * len(names)})"] * size),
-            [now, *chain.from_iterable(map(values_of, rows))],
-        )
-
-
-def _count_arrivals(db: Database, kind: str, records: Sequence[Row], now: float) -> None:
-    """Triggers count those that leave."""
-    if kind in _COUNTING:
-        column, sql = _COUNTING[kind]
-        counts = Counter(map(itemgetter(column), records))
-        db.run(sql, counts=json.dumps(counts, ensure_ascii=False), now=now)
+    created = [name for name in spelled.values() if fold(name) not in present]
+    return [spelled.get(name, name) for name in domains], created
 
 
 def _is_it(kind: str) -> str:
@@ -328,7 +275,7 @@ def _keep_version(
     fields = {
         name: json.loads(value) if name in ("metadata", "tokens", "attributes") else value
         for name, value in record.items()
-        if value is not None and name not in ("key", "digest", "arrived_at", "slice", "spare_id")
+        if value is not None and name not in ("key", "digest", "arrived_at", "slice")
         if name not in _MESSAGE_COLUMNS
     }
     db.run(

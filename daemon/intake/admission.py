@@ -9,23 +9,24 @@ from itertools import groupby
 
 from xxhash import xxh3_128_digest
 
+from topicloom.daemon.intake.digests import text_digest
 from topicloom.daemon.intake.entries import Entry, payload_of
 from topicloom.daemon.intake.languages import UnreadableLanguageError
-from topicloom.daemon.intake.records import Validator, text_digest
+from topicloom.daemon.intake.records import Validator
 from topicloom.daemon.intake.reports import REASONS_SHOWN, IntakeTally
 from topicloom.daemon.intake.rules import Rules, Source, Surveyed
 from topicloom.daemon.intake.schema import key_as_id
+from topicloom.daemon.intake.sheets import Sheet
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import records, rejections
-from topicloom.knowledge.database import Database, Row
+from topicloom.knowledge.arrivals import record_at, taken
+from topicloom.knowledge.database import Database
 from topicloom.knowledge.identities import Message, held_under
 
 log = logging.getLogger(__name__)
 
 DIFFERS = "a record with this id is stored with other content; give --replace to correct it"
 
-# A record, why it is none, or None for a deletion.
-Checked = list[tuple[Entry, Row | ValueError | None]]
 Refused = list[tuple[Entry, ValueError]]
 
 
@@ -49,13 +50,8 @@ class Intake:
         self.validator = Validator(kind, rules, found, self._language, self.tally)
         self._warned: set[str] = set()
 
-    def check(self, entries: Iterable[Entry]) -> Checked:
-        checked: Checked = []
-        for entry in entries:
-            try:
-                checked.append((entry, None if entry.deletes else self.validator.validate(entry)))
-            except ValueError as error:
-                checked.append((entry, error.with_traceback(None)))
+    def check(self, entries: Iterable[Entry]) -> Sheet:
+        sheet = self.validator.validate(entries)
         room = REASONS_SHOWN - len(self._warned)
         for column in sorted(self.validator.left_out - self._warned)[:room]:
             self._warned.add(column)
@@ -65,12 +61,12 @@ class Intake:
                 *(self.source.name, column[:80]),
             )
         self.validator.left_out.clear()
-        return checked
+        return sheet
 
     def store(
         self,
         db: Database,
-        checked: Checked,
+        sheet: Sheet,
         now: float,
         may_replace: Callable[[Entry, float], bool] | None = None,
         *,
@@ -80,13 +76,14 @@ class Intake:
         counts: Counter[str] = Counter()
         refused: list[tuple[Entry, str]] = []
         with db.transaction():
-            self._before_storing(db, checked)
-            for deleting, group in groupby(checked, lambda pair: pair[1] is None):
+            self._before_storing(db, sheet)
+            deletions = [entry.deletes for entry in sheet.entries]
+            for deleting, group in groupby(sheet.rows, deletions.__getitem__):
                 run = list(group)
                 faults = (
-                    self._delete(db, [entry for entry, _ in run], counts)
+                    self._delete(db, [sheet.entries[row] for row in run], counts)
                     if deleting
-                    else self._save(db, run, now, may_replace, counts)
+                    else self._save(db, sheet, run, now, may_replace, counts)
                 )
                 rows = self._rejections(db, faults, now, counts)
                 if noting:
@@ -100,52 +97,56 @@ class Intake:
     def reason(self, error: ValueError) -> str:
         return self.source.worded(str(error).encode("utf-8", "backslashreplace").decode())
 
-    def clear_mended(self, db: Database, checked: Checked, up_to: int) -> None:
+    def clear_mended(self, db: Database, sheet: Sheet, up_to: int) -> None:
         """Drop the rejections, up to an id, of which these are the versions that pass."""
-        valid = [(entry, result) for entry, result in checked if isinstance(result, dict)]
-        if not self.source.topic and rejections.has_rejections(db, self.source.name):
-            rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e, _ in valid])
-        # In a topic, equal texts are different records.
-        texts = [None if self.source.topic else text_digest(record) for _, record in valid]
-        suspects = rejections.rejected_among(db, [record["id"] for _, record in valid], texts)
+        valid = sheet.sound(sheet.rows)
+        entries, ids = [sheet.entries[r] for r in valid], [sheet.columns["id"][r] for r in valid]
+        texts: list[bytes | None] = [None] * len(valid)
+        if not self.source.topic:  # in a topic, equal texts are different records
+            texts = [text_digest(record_at(sheet.columns, row)) for row in valid]
+            if rejections.has_rejections(db, self.source.name):
+                rejections.drop_rejections(db, [self._digest(e, payload_of(e)) for e in entries])
+        suspects = rejections.rejected_among(db, ids, texts)
         mended = [
             (*self.validator.identify(entry)[:2], text)
-            for (entry, record), text in zip(valid, texts, strict=True)
-            if record["id"] in suspects or text in suspects
+            for entry, id_, text in zip(entries, ids, texts, strict=True)
+            if id_ in suspects or text in suspects
         ]
         rejections.drop_mended(db, self.kind, self.source.kin, up_to, mended, DIFFERS[:40])
 
-    def _before_storing(self, db: Database, checked: Checked) -> None:
+    def _before_storing(self, db: Database, sheet: Sheet) -> None:
         """In the same transaction."""
 
     def _save(
         self,
         db: Database,
-        run: Checked,
+        sheet: Sheet,
+        run: list[int],
         now: float,
         may_replace: Callable[[Entry, float], bool] | None,
         counts: Counter[str],
     ) -> Refused:
-        valid = [(entry, result) for entry, result in run if isinstance(result, dict)]
+        columns, entries, faults = dict(sheet.columns), sheet.entries, []
+        if sheet.faults:
+            valid = sheet.sound(run)
+            columns, entries = taken(columns, valid), [entries[row] for row in valid]
+            faults = [(sheet.entries[r], error) for r in run if (error := sheet.faults.get(r))]
         if topic := self.source.topic:
-            for entry, record in valid:
-                record["kafka_topic"] = topic
-                record["kafka_partition"], record["kafka_time"] = entry.partition, entry.timestamp
+            columns["kafka_topic"] = [topic] * len(entries)
+            columns["kafka_partition"] = [entry.partition for entry in entries]
+            columns["kafka_time"] = [entry.timestamp for entry in entries]
         outcomes = records.save_records(
             db,
             self.kind,
-            [record for _, record in valid],
+            columns,
             now,
-            lambda index, at: may_replace(valid[index][0], at) if may_replace else self.replace,
+            lambda index, at: may_replace(entries[index], at) if may_replace else self.replace,
             self.rules.shares_ids_with,
         )
         counts.update(outcomes)
-        faults = [(entry, result) for entry, result in run if isinstance(result, ValueError)]
         if "refused" in outcomes:
-            paired = zip(valid, outcomes, strict=True)
-            faults += [
-                (e, ValueError(DIFFERS)) for (e, _), outcome in paired if outcome == "refused"
-            ]
+            paired = zip(entries, outcomes, strict=True)
+            faults += [(e, ValueError(DIFFERS)) for e, outcome in paired if outcome == "refused"]
         return faults
 
     def _delete(self, db: Database, entries: Sequence[Entry], counts: Counter[str]) -> Refused:

@@ -54,11 +54,14 @@ REQUIRED = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     fields: dict[str, str]  # to columns
     unused: dict[str, str]  # columns to their folded names
     outranked: dict[str, str]  # unused columns to the field that they too are named for
+
+
+NO_PLAN = Plan({}, {}, {})  # of what has no columns
 
 
 def known_names(kind: str, mapping: Mapping[str, str]) -> set[str]:
@@ -89,6 +92,16 @@ def plan_for(kind: str, columns: Sequence[str], mapping: Mapping[str, str]) -> P
         if free[column] in NAMES[kind][field]
     }
     return Plan(fields, free, outranked)
+
+
+def missing(group: tuple[str, ...], mapped: dict[str, str], plan: Plan) -> str:
+    names = " or ".join(group)
+    if any(name in mapped for name in group):
+        return f"{names} is empty, or only a placeholder"
+    remedy = "give --domain NAME, or " if group == ("domain",) else ""
+    unused = ", ".join(ascii(column[:40]) for column in list(plan.unused)[:12])
+    advice = f"{remedy}map a column to it, as in --map {group[0]}=COLUMN"
+    return f"no {names}: {advice}" + (unused and f" (unused: {unused})")
 
 
 def _rank(names: Sequence[str], name: str) -> int:

@@ -13,14 +13,15 @@ from topicloom.daemon.intake.entries import UnsettledError
 DateOrder = Literal["dmy", "mdy"]
 
 YEARS = range(1600, 3000)  # outside them are placeholders, such as 0001-01-01 and 9999-12-31
+STORED_FORM = (  # of dates that `parse_date` would return as they are
+    "^2[0-9]{3}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
+    "|(0[13578]|1[02])-31)T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z$"
+)
 
 # Unix time is believed from 1980 to a year ahead, and before 1960. Other numbers are more often
 # dates such as 202503, 250304 or 2503041230, in digits that cannot be read safely.
 _NEAREST_UNIX_TIME, _YEAR_SECONDS = 3.2e8, 366 * 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_STORED_FORM = re.compile(  # up to the 28th, which every month has
-    r"2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ", re.ASCII
-)
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([^()]*\)$")
@@ -40,8 +41,6 @@ _ZONE_HOURS = {zone: hours for hours, zones in _ZONES_AT.items() for zone in zon
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
     """ISO 8601 in UTC, to the second. No zone means UTC."""
-    if isinstance(value, str) and _STORED_FORM.fullmatch(value):
-        return value  # the usual case, four times faster
     try:
         moment = _moment(value, order)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment

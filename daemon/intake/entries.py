@@ -65,7 +65,7 @@ def from_text(origin: str, raw: str | bytes) -> Entry:
     if len(raw) > MAX_RECORD_BYTES:
         return Entry(origin, raw=raw[:1000], fault=TOO_LARGE)
     try:
-        return Entry(origin, from_json(raw), raw, None, len(raw))
+        return Entry(origin, from_json(raw, cache_strings="keys"), raw, None, len(raw))
     except (ValueError, TypeError) as error:
         return Entry(origin, raw=raw, fault=_why_not_json(raw, error), size=len(raw))
 

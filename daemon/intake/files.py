@@ -16,20 +16,22 @@ from typing import IO, cast
 from xxhash import xxh32_hexdigest
 
 from topicloom.daemon.fields import FIELDS, check_fields
-from topicloom.daemon.intake.admission import Checked, Intake
-from topicloom.daemon.intake.columns import known_names
+from topicloom.daemon.intake.admission import Intake
+from topicloom.daemon.intake.columns import NO_PLAN, known_names
 from topicloom.daemon.intake.entries import MAX_BODY_BYTES, MEGABYTE, Entry, Lookout, batches
 from topicloom.daemon.intake.folders import files_in, read_documents
 from topicloom.daemon.intake.frames import rows_of
 from topicloom.daemon.intake.judging import Judge
 from topicloom.daemon.intake.reports import IntakeTally, SourceReport
 from topicloom.daemon.intake.rules import Rules, Source, Surveyed
+from topicloom.daemon.intake.sheets import Sheet
 from topicloom.daemon.intake.tables import Table, open_source, read_table
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.progress import progress_bar
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError, UsageError
 from topicloom.knowledge import records, rejections
+from topicloom.knowledge.arrivals import record_at, tune_for_inserts
 from topicloom.knowledge.database import Database, Row
 
 COLUMNS_SHOWN = 50
@@ -158,15 +160,15 @@ class Ingestion:
         intake = Intake(
             self.kind, source, rules, found, self.settings, replace=self.replace, tally=self._tally
         )
-        records.tune_for_inserts(self.db)
+        tune_for_inserts(self.db)
         write = partial(self._show if self.dry_run else self._write, intake)
         try:
             with Writer() as writer:
                 for batch in batches(entries):
-                    writer.submit(partial(write, intake.check(batch)))
+                    writer.submit(partial(write, sheet := intake.check(batch)))
                     if not source.is_file:  # a caller's generator may itself use the connection
                         writer.wait()
-                    self._note_columns(intake, batch)
+                    self._note_columns(intake, sheet)
                     progress()
         except TopicloomError as error:
             if stored := self._tally.counts["stored"]:
@@ -175,25 +177,25 @@ class Ingestion:
                 ) from None
             raise
 
-    def _write(self, intake: Intake, checked: Checked) -> None:
+    def _write(self, intake: Intake, sheet: Sheet) -> None:
         with self.db.transaction():
             if self._earlier_rejections:
-                intake.clear_mended(self.db, checked, self._earlier_rejections)
-            intake.store(self.db, checked, time.time())
+                intake.clear_mended(self.db, sheet, self._earlier_rejections)
+            intake.store(self.db, sheet, time.time())
 
-    def _show(self, intake: Intake, checked: Checked) -> None:
-        for entry, result in checked:
-            if isinstance(result, ValueError):
-                self._tally.reject(entry.origin, intake.reason(result))
-            elif result:
-                self._tally.counts["usable"] += 1
-                if len(self._first_records) < RECORDS_SHOWN:
-                    self._first_records.append(_as_shown(self.kind, result))
+    def _show(self, intake: Intake, sheet: Sheet) -> None:
+        for row, entry in enumerate(sheet.entries):
+            if error := sheet.faults.get(row):
+                self._tally.reject(entry.origin, intake.reason(error))
+                continue
+            self._tally.counts["usable"] += 1
+            if len(self._first_records) < RECORDS_SHOWN:
+                self._first_records.append(_as_shown(self.kind, record_at(sheet.columns, row)))
 
-    def _note_columns(self, intake: Intake, batch: list[Entry]) -> None:
-        shapes = {tuple(e.content): e.content for e in batch if isinstance(e.content, dict)}
-        for content in shapes.values():
-            plan, content = intake.validator.plan(content)
+    def _note_columns(self, intake: Intake, sheet: Sheet) -> None:
+        for plan, content in dict(zip(sheet.plans, sheet.contents, strict=True)).items():
+            if plan is NO_PLAN:
+                continue
             mapped = intake.validator.columns_of(plan)
             for field, column in mapped.items():
                 self._mapping.setdefault(field, {})[column] = None

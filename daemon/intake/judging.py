@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
 
-from topicloom.daemon.intake.columns import REQUIRED, Plan
+from topicloom.daemon.intake.columns import REQUIRED, Plan, missing
 from topicloom.daemon.intake.dates import is_ambiguous
 from topicloom.daemon.intake.entries import Entry
-from topicloom.daemon.intake.records import Validator, missing
+from topicloom.daemon.intake.records import Validator
 from topicloom.daemon.intake.reports import IntakeTally
 from topicloom.daemon.intake.rules import Rules, Surveyed
 from topicloom.daemon.intake.scales import proven_order, with_scale

@@ -13,7 +13,7 @@ from typing import Any
 from topicloom.daemon.intake.dates import parse_date
 from topicloom.daemon.intake.entries import UnsettledError, fold_name
 from topicloom.daemon.intake.hints import suggestion, words_of
-from topicloom.daemon.intake.values import NO_VALUE, own_text, present
+from topicloom.daemon.intake.values import is_void, own_text, present
 
 ENOUGH_TO_REPEAT = 10  # values, before their repeating says anything
 
@@ -90,9 +90,7 @@ def as_sampled(value: object) -> object:
 
 
 def is_blank(value: object) -> bool:
-    return value is None or (
-        isinstance(value, str) and len(value) < 9 and value.lower() in NO_VALUE
-    )
+    return value is None or is_void(value)
 
 
 def is_date(value: object) -> bool:

@@ -1,10 +1,11 @@
-"""The type of each field, and the hash that tells a record whatever way it was spelled."""
+"""The type of each field, and one spelling for values that mean the same."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
+from types import GenericAlias
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
@@ -12,10 +13,10 @@ from pydantic_core import ErrorDetails, from_json, to_json
 from typing_extensions import TypedDict
 
 from topicloom.daemon.fields import FIELDS, parse_scale
-from topicloom.daemon.intake.dates import DateOrder, parse_date
+from topicloom.daemon.intake.dates import STORED_FORM, DateOrder, parse_date
 from topicloom.daemon.intake.entries import MAX_DEPTH, TOO_DEEP
 from topicloom.daemon.intake.ratings import STARS, parse_rating
-from topicloom.knowledge.database import Row
+from topicloom.knowledge.arrivals import Columns
 
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
@@ -26,27 +27,34 @@ _plain_name = partial(unicodedata.normalize, "NFC")
 @lru_cache(64)
 def field_checker(
     kind: str, date_order: DateOrder | None, rating_scale: str | None, from_cells: bool
-) -> Callable[[Row], Row]:
-    """Gives fields their stored form, or raises ValidationError."""
+) -> Callable[[Columns], Columns]:
+    """Gives columns their stored form, or raises ValidationError."""
     scale = parse_scale(rating_scale) if rating_scale else STARS
     text = Annotated[str, Field(coerce_numbers_to_str=True)]
     plain = AfterValidator(_name_in_cell if from_cells else _plain_name)
     name = Annotated[text, Field(max_length=2000), plain]
     word = Annotated[str, Field(min_length=1, max_length=1000, pattern="^[^\\x00]*$")]
-    types = {
+    date = Annotated[str, PlainValidator(_remembering(parse_date, date_order))]
+    types: dict[str, Any] = {
         "id": name,
         "item": name,
         "domain": Annotated[text, Field(max_length=200)],
         "language": Annotated[str, Field(max_length=50)],
-        "source": Annotated[text, BeforeValidator(_named)],
-        "published": Annotated[str, PlainValidator(_remembering(parse_date, date_order))],
+        "source": _unless_plain(Annotated[text, BeforeValidator(_named)]),
+        "published": _unless_plain(date, STORED_FORM),
         "rating": Annotated[float, PlainValidator(_remembering(parse_rating, scale))],
         "tokens": Annotated[list[list[word]], BeforeValidator(_embedded)],
         "attributes": Annotated[dict[str, Any], BeforeValidator(_embedded)],
     }
-    fields = {name: types.get(name, text) for name in FIELDS[kind]}
-    record = TypedDict("Record", fields, total=False)  # type: ignore[misc]
-    return TypeAdapter(record).validator.validate_python
+    fields = {name: GenericAlias(list, types.get(name, text) | None) for name in FIELDS[kind]}
+    columns = TypedDict("Columns", fields, total=False)  # type: ignore[misc]
+    return TypeAdapter(columns).validator.validate_python
+
+
+def _unless_plain(reading: Any, pattern: str | None = None) -> Any:
+    """Text that needs no reading passes without a call into Python. The last error is the cause."""
+    plain = Annotated[str, Field(strict=True, pattern=pattern)]
+    return Annotated[plain | reading, Field(union_mode="left_to_right")]
 
 
 def _remembering(parse: Callable[[object, Any], object], how: object) -> Callable[[Any], object]:

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from itertools import filterfalse
 
-from topicloom.daemon.intake.admission import Checked, Intake
+from topicloom.daemon.intake.admission import Intake
 from topicloom.daemon.intake.entries import Entry
 from topicloom.daemon.intake.judging import Judge
 from topicloom.daemon.intake.records import Validator
 from topicloom.daemon.intake.reports import IntakeTally
 from topicloom.daemon.intake.rules import Source, Surveyed, topic_rules
+from topicloom.daemon.intake.sheets import Sheet
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import mappings, rejections
 from topicloom.knowledge.database import Database, Row
@@ -36,26 +37,26 @@ class TopicIntake(Intake):
             kind, Source.of_topic(topic), rules, Surveyed(**self._state["found"]), settings
         )
 
-    def check(self, entries: Iterable[Entry]) -> Checked:
+    def check(self, entries: Iterable[Entry]) -> Sheet:
         entries = list(entries)
         contents = [entry.content for entry in entries if isinstance(entry.content, dict)]
         unseen = filterfalse(self._keys.issuperset, contents)
         keys = {key for content in unseen for key in content if content[key] not in (None, "")}
         if len(self._keys) < MAX_KEYS and not keys <= self._keys:
             self._survey(entries, contents, keys)
-        checked = super().check(entries)
+        sheet = super().check(entries)
         for reason in self.tally.unread.values():
             if reason["reason"].partition(":")[0] not in self._warned:
                 self._warned.add(reason["reason"].partition(":")[0])
                 log.warning(
                     "%(first)s is stored without a field, as others may be: %(reason)s", reason
                 )
-        return checked
+        return sheet
 
-    def _before_storing(self, db: Database, checked: Checked) -> None:
+    def _before_storing(self, db: Database, sheet: Sheet) -> None:
         mappings.keep_mapping(db, str(self.source.topic), self._asked, self._state)
         if rejections.has_rejections(db, self.source.name):
-            self.clear_mended(db, checked, rejections.newest_rejection(db))
+            self.clear_mended(db, sheet, rejections.newest_rejection(db))
 
     def _survey(self, entries: list[Entry], contents: list[Row], keys: set[str]) -> None:
         known, notes = self.validator.found, IntakeTally()

@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-NO_VALUE = {  # as databases, data frames and spreadsheets write it
+_VOID = {  # no value, as databases, data frames and spreadsheets write it
     *("-", "–", "—", "n/a", "na", "nan", "nat", "none", "null", "\\n", "<na>"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
-_NO_TEXT = NO_VALUE - {"none"}  # which a person may have written
+_LONGEST_VOID = max(map(len, _VOID))
+_NO_TEXT = _VOID - {"none"}  # which a person may have written
 _STOCK_TEXT = re.compile(
     r"""[\[(<]\s*(?:removed|deleted|redacted|empty|blank|untitled|no\ \w+(?:\ \w+)?)\s*[\])>]
     | no\ (?:negative|positive|comments?|title|text|content|description|review(?:\ text)?)
@@ -45,6 +46,10 @@ def present(value: Any) -> Any:
     return value
 
 
+def is_void(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= _LONGEST_VOID and value.lower() in _VOID
+
+
 def unwrapped(value: Any) -> Any:
     """The value in a wrapper such as `{"label": "5"}` or `{"string": "Fine"}`."""
     for _ in range(3):
@@ -72,7 +77,7 @@ def own_text(text: str) -> str:
     """
     if len(text) <= _LONGEST_STOCK_TEXT and _STOCK_TEXT.fullmatch(text):
         return ""
-    if len(text) < 9 and text.lower() in _NO_TEXT:
+    if len(text) <= _LONGEST_VOID and text.lower() in _NO_TEXT:
         return ""
     if text.endswith(_CUT_ENDINGS) and (mark := _CUT_MARK.search(text, max(len(text) - 80, 0))):
         return text[: mark.start()].rstrip()

@@ -3,6 +3,7 @@
 import gc
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
@@ -13,6 +14,7 @@ SWITCH_SECONDS = 0.0001
 # Batches hold no cycles, and are freed before they reach this many objects. At the default of
 # 700, the collector takes a quarter of intake's time.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+MOST_UNFINISHED = 2  # writes, so that reading goes on while one waits for the disk
 
 
 class _Tuning:
@@ -43,16 +45,17 @@ _TUNING = _Tuning()
 class Writer:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "intake writer")
-        self._writing: Future[None] | None = None
+        self._writes: deque[Future[None]] = deque(maxlen=MOST_UNFINISHED)
 
     def submit(self, write: Callable[[], None]) -> None:
-        """Raises what the last write raised, so that none is ever done after one that failed."""
-        self.wait()
-        self._writing = self._thread.submit(write)
+        """No write is ever done after one that failed. This or `wait` raises what that raised."""
+        if len(self._writes) == MOST_UNFINISHED:
+            self._writes[0].result()
+        self._writes.append(self._thread.submit(_after, list(self._writes), write))
 
     def wait(self) -> None:
-        if self._writing:
-            self._writing.result()
+        for write in self._writes:
+            write.result()
 
     def __enter__(self) -> Self:
         _TUNING.begin()
@@ -62,3 +65,9 @@ class Writer:
         _TUNING.end()
         self._thread.shutdown()
         self.wait()
+
+
+def _after(earlier: list[Future[None]], write: Callable[[], None]) -> None:
+    for done in earlier:
+        done.result()
+    write()

@@ -102,6 +102,7 @@ def read(store, own_broker, read_kafka, caught_up):
     own_broker.create("reviews", 1)
 
     def send(values, keys=None, headers=None, **settings):
+        read_kafka.stop()  # or an earlier reader, with other settings, could take them
         own_broker.produce("reviews", values, keys=keys, headers=headers)
         read_kafka(own_broker, domains={"reviews": "camera"}, **settings)
         caught_up("reviews")

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from topicloom.daemon.intake.admission import Checked
-from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS
+from topicloom.daemon.intake.entries import BATCH_BYTES, BATCH_RECORDS, Entry
 from topicloom.daemon.intake.kafka.batches import Sent
 from topicloom.daemon.intake.kafka.messages import MessageReader
 from topicloom.daemon.intake.kafka.progress import Progress
 from topicloom.daemon.intake.kafka.registry import SchemaRegistry
 from topicloom.daemon.intake.rules import topic_rules
+from topicloom.daemon.intake.sheets import Sheet
 from topicloom.daemon.intake.topics import TopicIntake
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.settings import Settings
@@ -28,7 +28,7 @@ Change = Callable[[], None]
 
 @dataclass
 class _Batch:
-    checked: dict[str, Checked] = field(default_factory=lambda: defaultdict(list))
+    entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
     cursors: dict[Partition, Cursor] = field(default_factory=dict)
     ends: dict[Partition, int | None] = field(default_factory=dict)
     gaps: list[Gap] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Delivery:
         """All of them or, if the registry is unavailable, none. Then `note` the progress."""
         topic = partition[0]
         entries = self._readers[topic].entries(partition, messages)
-        self._batch.checked[topic] += self._intakes[topic].check(entries)
+        self._batch.entries[topic] += entries
         self._batch.n_entries += len(entries)
         self._batch.n_bytes += sum([entry.size for entry in entries])
         if self._readers[topic].holds_changes:
@@ -82,18 +82,26 @@ class Delivery:
         """Hand all that was added and noted to the writer, if there is anything."""
         if self._batch.cursors or also:
             batch, self._batch = self._batch, _Batch()
-            self.writer.submit(
-                partial(self._write, partial(self._store, batch, read_through, also))
-            )
+            sheets = {
+                topic: self._intakes[topic].check(own) for topic, own in batch.entries.items()
+            }
+            store = partial(self._store, batch, sheets, read_through, also)
+            self.writer.submit(partial(self._write, store))
 
-    def _store(self, batch: _Batch, read_through: Mapping[str, float], also: Change | None) -> None:
+    def _store(
+        self,
+        batch: _Batch,
+        sheets: Mapping[str, Sheet],
+        read_through: Mapping[str, float],
+        also: Change | None,
+    ) -> None:
         db, now = self._db, time.time()
         offsets.advance(db, batch.cursors, batch.gaps, now)
         offsets.note_ends(db, batch.ends)
         offsets.note_changes(db, batch.topics_of_changes)
-        for topic, results in batch.checked.items():
-            refused = self._intakes[topic].store(db, results, now)
-            offsets.count_messages(db, topic, len(results), len(refused))
+        for topic, sheet in sheets.items():
+            refused = self._intakes[topic].store(db, sheet, now)
+            offsets.count_messages(db, topic, len(sheet.rows), len(refused))
         offsets.note_read_through(db, read_through)
         if also:
             also()

@@ -26,7 +26,8 @@ from topicloom.daemon.intake.rules import topic_rules
 from topicloom.daemon.intake.writer import Writer
 from topicloom.daemon.settings import Settings
 from topicloom.errors import TopicloomError
-from topicloom.knowledge import offsets, records
+from topicloom.knowledge import offsets
+from topicloom.knowledge.arrivals import tune_for_inserts
 from topicloom.knowledge.database import Database, connect, store_is_unavailable
 from topicloom.knowledge.offsets import Partition
 
@@ -62,7 +63,7 @@ class KafkaReader:
             try:
                 with closing(connect(self.path)) as db:
                     offsets.tune_for_reader(db)
-                    records.tune_for_inserts(db)
+                    tune_for_inserts(db)
                     self._read(db)
             except (TopicloomError, sqlite3.Error) as error:
                 self.say([f"intake cannot use the store: {error}"])
