@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 from xxhash import xxh3_64_intdigest
 
 from topicloom.knowledge.backlog import Table
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
 
 RUN = 1024  # keys; the schema's triggers know it too
@@ -21,7 +22,7 @@ NAMED_FROM = 2000  # the newest records with fields, whose names are listed
 Holders = dict[int, list[int]]  # for each mark, places in a run
 
 
-class Mask(NamedTuple):
+class KeyMask(NamedTuple):
     """A byte for each key from `first_key` on, which is 1 if that record is chosen."""
 
     first_key: int
@@ -29,18 +30,26 @@ class Mask(NamedTuple):
 
     @classmethod
     def of(cls, db: Database, table: Table, keys: Iterable[int]) -> Self:
-        runs = _runs(db, table)
-        first, chosen = runs.start * RUN, bytearray(len(runs) * RUN)
-        for key in keys:
-            chosen[key - first] = 1
-        return cls(first, bytes(chosen))
+        return cls.of_places(_runs(db, table), [(0, keys)])
+
+    @classmethod
+    def of_places(cls, runs: range, found: Iterable[tuple[int, Iterable[int]]]) -> Self:
+        """From runs, each with places that count from its first key."""
+        chosen = bytearray(len(runs) * RUN)
+        for run, places in found:
+            start = (run - runs.start) * RUN
+            for place in places:
+                chosen[start + place] = 1
+        return cls(runs.start * RUN, bytes(chosen))
 
     def sql(self, key: str, parameter: str) -> str:
         """Whether a key is chosen, given the parameter that `chosen` is bound to."""
         return f"substr({parameter}, {key} - {self.first_key - 1}, 1) = x'01'"
 
 
-def holding(db: Database, table: Table, field: str, values: Collection[str] | None = None) -> Mask:
+def holding(
+    db: Database, table: Table, field: str, values: Collection[str] | None = None
+) -> KeyMask:
     """The records whose field has one of these values, in any letter case; or has any value."""
     marks = [_mark(field)] if values is None else [_mark(field, value) for value in values]
     return db.remembered((table, *marks), lambda: _mask(db, table, field, marks))
@@ -95,21 +104,22 @@ def index_run(db: Database, table: Table, run: int) -> None:
     )
 
 
-def _mask(db: Database, table: Table, field: str, marks: list[int]) -> Mask:
-    rows = db.value(  # as one row, since each costs a wait for Python's lock beside a busy thread
-        """SELECT json_group_array(json_array(run, hex(places))) FROM field_runs
-        CROSS JOIN field_holders USING (records, run)
-        WHERE records = ? AND mark IN (SELECT value FROM json_each(?))""",
-        *(table, json.dumps(marks)),
+def _mask(db: Database, table: Table, field: str, marks: list[int]) -> KeyMask:
+    indexed = columns(
+        db,
+        ("run", "hex(places)"),
+        """FROM field_runs CROSS JOIN field_holders USING (records, run)
+        WHERE records = :table AND mark IN (SELECT value FROM json_each(:marks))""",
+        {"table": table, "marks": json.dumps(marks)},
     )
-    found: list[tuple[int, Collection[int]]] = [
+    found: list[tuple[int, Iterable[int]]] = [
         (run, struct.unpack(f"<{len(places) // 4}H", bytes.fromhex(places)))
-        for run, places in json.loads(rows)
+        for run, places in zip(*indexed, strict=True)
     ]
-    for run in _unindexed(db, table, _runs(db, table)):
+    for run in _unindexed(db, table, runs := _runs(db, table)):
         holders = _holders(db, table, run, field)
         found += [(run, holders[mark]) for mark in marks if mark in holders]
-    return Mask.of(db, table, (run * RUN + place for run, places in found for place in places))
+    return KeyMask.of_places(runs, found)
 
 
 def _runs(db: Database, table: Table) -> range:

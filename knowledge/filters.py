@@ -66,7 +66,7 @@ class RecordColumns:
         def listed() -> str:
             return f"COLLATE NOCASE IN ({', '.join(map(bound, values))})"
 
-        def marked(mask: field_index.Mask) -> str:
+        def marked(mask: field_index.KeyMask) -> str:
             return mask.sql(self.key, bound(mask.chosen))
 
         if fixed := self._fixed(field):

@@ -1,17 +1,28 @@
 """Articles are counted where they are filed, so every figure covers exactly the days asked for."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.field_index import Mask
+from topicloom.knowledge.field_index import KeyMask
 from topicloom.knowledge.filters import PERIODS, Filter, RecordColumns
 from topicloom.knowledge.news.results import Group, SliceCount
 
 FILED = RecordColumns("articles", "filings.article", "filings.published", source="filings.source")
 MOST_GROUPS = 1000  # of a field that is not a period
 _DRAWS = 10  # for each article of a sample
+_LOOKUP_COST = 8  # rows of an index that are scanned in the time that one key is looked up
 _PRIME = 2_654_435_761  # so that its multiples meet no key twice
+
+
+class Matching(NamedTuple):
+    """The articles that a search found."""
+
+    keys: Sequence[int]
+    mask: KeyMask
 
 
 @dataclass(frozen=True)
@@ -22,36 +33,54 @@ class Scope:
     event: int | None = None
     chain: int | None = None
     subject: int | None = None
-    matching: Mask | None = None  # the articles that a search found
+    matching: Matching | None = None
 
-    def sql(self, db: Database) -> tuple[str, dict[str, object]]:
+    @property
+    def only_dated(self) -> bool:
+        """Whether it is all the news of some days."""
+        return self == Scope(Filter(self.filter.since, self.filter.until))
+
+    def sql(self, db: Database, filed: RecordColumns = FILED) -> tuple[str, dict[str, object]]:
         """A condition on `filings`, and its named parameters."""
-        condition, values = self.filter.sql(db, FILED)
+        condition, values = self.filter.sql(db, filed)
         tests = {
             "event": "filings.event = :event",
             "chain": "filings.chain = :chain",
             "subject": "filings.chain IN (SELECT id FROM chain_ids WHERE subject = :subject)",
         }
         if self.matching:
-            condition += f" AND {self.matching.sql(FILED.key, ':matching')}"
-            values = {**values, "matching": self.matching.chosen}
+            condition += f" AND {self.matching.mask.sql(filed.key, ':matching')}"
+            values = {**values, "matching": self.matching.mask.chosen}
         within = {name: id_ for name in tests if (id_ := getattr(self, name)) is not None}
         return " AND ".join([*map(tests.__getitem__, within), condition]), {**values, **within}
 
-    def grouped(self, db: Database, index: str) -> str:
-        """`filings`, for a query that groups them in the order of this index.
+    def grouped(self, db: Database, index: str | None) -> tuple[str, dict[str, object]]:
+        """The FROM and WHERE of a query that groups in the order of an index, if there is one.
 
         Over a long period, reading all of that index is quicker than sorting the period's rows.
         """
+        tables, (condition, values) = "filings", self.sql(db)
+        if not self._is_narrow:
+            found = self.matching
+            if found and _LOOKUP_COST * len(found.keys) < len(found.mask.chosen):
+                tables = """(SELECT value AS article FROM json_each(:found))
+                    CROSS JOIN filings USING (article)"""
+                values["found"] = json.dumps(found.keys)
+            elif index and self.is_long(db):
+                tables = f"filings INDEXED BY {index}"
+        return f"FROM {tables} WHERE {condition}", values
+
+    def is_long(self, db: Database) -> bool:
+        """Whether its days hold more than a quarter of the news."""
+        sql = """SELECT 4 * total(n_articles) FILTER (WHERE ends > ? AND starts <= ?)
+            > total(n_articles) FROM slices"""
+        return bool(db.value(sql, *self.filter.days))
+
+    @property
+    def _is_narrow(self) -> bool:
+        """Whether an index leads straight to its articles."""
         by_source = any(name.lower() == "source" for name, _ in self.filter.where)
-        if self.event or self.chain or self.subject or by_source:
-            return "filings"
-        is_long = db.value(
-            """SELECT 4 * total(n_articles) FILTER (WHERE ends > ? AND starts <= ?)
-                > total(n_articles) FROM slices""",
-            *self.filter.days,
-        )
-        return f"filings INDEXED BY {index}" if is_long else "filings"
+        return bool(self.event or self.chain or self.subject or by_source)
 
     def sql_in_slice(self, db: Database) -> tuple[str, dict[str, object]]:
         """Likewise within a row of `slices`, as one range, since an index can seek only one."""
@@ -109,37 +138,43 @@ def groups(db: Database, scope: Scope, by: str | None) -> list[Group]:
 
 def sample(db: Database, scope: Scope, most: int, starts: str | None = None) -> list[int]:
     """The keys of so many articles that are not copies, spread over the time or over one slice."""
-    if not (starts or scope.event or scope.chain) and (drawn := _drawn(db, scope, most)):
-        return drawn
+    draws = [] if starts or scope.event or scope.chain else _draws(db, most)
+    if draws and scope.is_long(db):  # too much to list, unless few of the draws pass
+        if len(drawn := _passing(db, scope, draws, most)) == most:
+            return drawn
+        draws = []
     condition, values = scope.sql_in_slice(db) if starts else scope.sql(db)
     tables = "slices CROSS JOIN filings ON starts = :starts" if starts else "filings"
-    listed = db.value(
-        f"""SELECT json_group_array(article) FROM (SELECT article FROM {tables}
-            WHERE {condition} AND original ISNULL ORDER BY published)""",
-        **values,
-        starts=starts,
-    )
-    keys: list[int] = json.loads(listed)
-    return keys if len(keys) <= most else [keys[i * len(keys) // most] for i in range(most)]
+    source = f"""FROM (SELECT article FROM {tables} WHERE {condition} AND original ISNULL
+        ORDER BY published)"""
+    (keys,) = columns(db, ["article"], source, values | {"starts": starts})
+    if len(keys) <= most:
+        return keys
+    if draws and len(drawn := list(filter(set(keys).__contains__, draws))) >= most:
+        return drawn[:most]
+    return [keys[i * len(keys) // most] for i in range(most)]
 
 
-def _drawn(db: Database, scope: Scope, most: int) -> list[int] | None:
-    """Scattered keys are tried. None if too few pass: the scope is then small enough to list."""
+def _draws(db: Database, most: int) -> list[int]:
+    """Keys scattered over a large store, to be tried in this order. A small store has none."""
     first, last = (db.value(f"SELECT {end}(article) FROM filings") or 0 for end in ("min", "max"))
     if last - first < 2 * _DRAWS * most:
-        return None
-    condition, values = scope.sql(db)
-    keys = [first + n * _PRIME % (last - first + 1) for n in range(_DRAWS * most)]
-    sql = f"""SELECT json_group_array(article) FROM (
-        SELECT article FROM json_each(:keys) CROSS JOIN filings ON article = value
-        WHERE {condition} AND original ISNULL LIMIT :most)"""
-    passed: list[int] = json.loads(db.value(sql, **values, keys=json.dumps(keys), most=most))
-    return passed if len(passed) == most else None
+        return []
+    span = last - first + 1
+    return [first + n % span for n in range(0, _DRAWS * most * _PRIME, _PRIME)]
+
+
+def _passing(db: Database, scope: Scope, keys: list[int], most: int) -> list[int]:
+    # A test of the key alone is made before the article is looked up.
+    condition, values = scope.sql(db, replace(FILED, key="drawn.value"))
+    source = f"""FROM (SELECT article FROM json_each(:keys) AS drawn CROSS JOIN filings
+        ON article = drawn.value WHERE {condition} AND original ISNULL LIMIT :most)"""
+    return columns(db, ["article"], source, values | {"keys": json.dumps(keys), "most": most})[0]
 
 
 def outside(db: Database, scope: Scope, keys: list[int]) -> list[int]:
     """Those of these articles that are not in the scope's event, chain, subject or matches."""
     condition, values = replace(scope, filter=Filter()).sql(db)
-    sql = f"""SELECT article FROM json_each(:keys) CROSS JOIN filings ON article = value
+    source = f"""FROM json_each(:keys) CROSS JOIN filings ON article = value
         WHERE ({condition}) IS NOT TRUE"""
-    return db.column(sql, **values, keys=json.dumps(keys))
+    return columns(db, ["article"], source, values | {"keys": json.dumps(keys)})[0]

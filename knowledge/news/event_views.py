@@ -24,14 +24,14 @@ def ranked_events(
     db: Database, scope: Scope, order: Order, page: Page, least: int = 1, named: str = ""
 ) -> list[tuple[int, int, str]]:
     """Each event with so many articles in scope or more: its id, their number and first time."""
-    condition, values = scope.sql(db)
+    source, values = scope.grouped(db, "filings_by_event")
     counted = f"""SELECT event AS id, count(*) AS n_articles, min(published) AS first_published
-        FROM {scope.grouped(db, "filings_by_event")}
-        WHERE event NOTNULL AND {condition} GROUP BY event"""
+        {source} AND event NOTNULL GROUP BY event"""
     if scope == Scope():
         counted = "SELECT id, n_articles, first_published FROM event_summaries"
-    elif scope == Scope(Filter(scope.filter.since, scope.filter.until)):
+    elif scope.only_dated:
         # Only the events that cross an end of the period have to be counted.
+        condition, values = scope.sql(db)
         values["since"], values["until"] = scope.filter.days
         own = f"FROM filings INDEXED BY filings_by_event WHERE event = id AND {condition}"
         whole = "first_published >= :since AND last_published < :until || '~'"

@@ -1,13 +1,14 @@
 """Articles, as they are listed and read."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
 from topicloom.errors import NotFoundError
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.news.counts import Scope, outside, per_slice, sample
+from topicloom.knowledge.news.counts import Scope, per_slice, sample
 from topicloom.knowledge.news.results import Article, Headline
 from topicloom.knowledge.paging import Page
 from topicloom.models.news.focus import Named
@@ -100,19 +101,26 @@ def names_by_slice(db: Database, scope: Scope, most: int, n_earlier: int) -> dic
         earlier = replace(scope.filter, since=None, until=first - timedelta(1))
         before = replace(scope, filter=earlier)
         periods[:0] = [(row["starts"], before) for row in per_slice(db, before)[-n_earlier:]]
-    return {starts: _names(db, sample(db, within, most, starts)) for starts, within in periods}
+    return {
+        starts: _typical_names(db, sample(db, within, most, starts)) for starts, within in periods
+    }
 
 
 def names_elsewhere(db: Database, scope: Scope, starts: str, most: int) -> Named:
     """Of a slice's last so many articles, less those of the scope's chain."""
     condition, values = Scope(scope.filter).sql_in_slice(db)
-    sql = f"""SELECT article FROM slices CROSS JOIN filings ON starts = :starts
-        WHERE {condition} ORDER BY published DESC LIMIT :most"""
-    return _names(db, outside(db, scope, db.column(sql, **values, starts=starts, most=most)))
+    source = f"""FROM (SELECT article, chain FROM slices CROSS JOIN filings ON starts = :starts
+        WHERE {condition} ORDER BY published DESC LIMIT :most)
+        CROSS JOIN groupings USING (article) WHERE chain IS NOT :chain"""
+    return _names(db, source, values | {"starts": starts, "most": most, "chain": scope.chain})
 
 
-def _names(db: Database, keys: Sequence[int]) -> Named:
-    sql = """SELECT article, names FROM json_each(?) CROSS JOIN groupings ON article = value
-        ORDER BY centrality DESC, article"""
-    rows = db.execute(sql, [json.dumps(keys)])
+def _typical_names(db: Database, keys: Sequence[int]) -> Named:
+    source = """FROM (SELECT article, names FROM json_each(:keys)
+        CROSS JOIN groupings ON article = value ORDER BY centrality DESC, article)"""
+    return _names(db, source, {"keys": json.dumps(keys)})
+
+
+def _names(db: Database, source: str, values: Mapping[str, object]) -> Named:
+    rows = zip(*columns(db, ("article", "names"), source, values), strict=True)
     return {key: listed.split("\t") if listed else [] for key, listed in rows}

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.news.counts import FILED, Scope
 
@@ -22,20 +23,24 @@ class Covered(NamedTuple):
 
 def covered(db: Database, scope: Scope, by: str) -> list[Covered]:
     """Each outlet as its first article spells it, the busiest first."""
-    condition, values = scope.sql(db)
-    rows = db.execute(
-        f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*), count(original), min(published),
-            article FROM {_by_outlet(db, scope, by)} WHERE {condition}
-        GROUP BY 1 ORDER BY 2 DESC, 4, 1""",
-        values,
-    )
+    if _is_tallied(scope, by):
+        sql = """SELECT (SELECT source FROM filings WHERE article = first_article) COLLATE NOCASE, *
+            FROM (SELECT sum(n_articles), sum(n_copies), min(first_published), first_article
+                FROM source_days WHERE day BETWEEN ? AND ? GROUP BY source)"""
+        rows = db.execute(f"{sql} ORDER BY 2 DESC, 4, 1", scope.filter.days)
+    else:
+        source, values = _by_outlet(db, scope, by)
+        sql = f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*), count(original),
+            min(published), article {source} GROUP BY 1"""
+        rows = db.execute(f"{sql} ORDER BY 2 DESC, 4, 1", values)
     return list(map(Covered._make, rows))
 
 
 def volumes(db: Database, scope: Scope, by: str) -> list[tuple[str | None, int]]:
-    condition, values = scope.sql(db)
-    sql = f"""SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*) FROM {_by_outlet(db, scope, by)}
-        WHERE {condition} GROUP BY 1"""
+    if _is_tallied(scope, by):
+        return [row[:2] for row in covered(db, scope, by)]
+    source, values = _by_outlet(db, scope, by)
+    sql = f"SELECT {FILED.value(db, by)} COLLATE NOCASE, count(*) {source} GROUP BY 1"
     return db.execute(sql, values).fetchall()
 
 
@@ -51,24 +56,35 @@ def firsts(db: Database, scope: Scope, by: str) -> Counter[str | None]:
     tables = "event_leads AS filings"
     if scope.event or scope.chain or scope.subject:
         tables = "filings CROSS JOIN (SELECT article FROM event_leads) USING (article)"
-    sql = f"SELECT json_group_array({FILED.value(db, by)}) FROM {tables} WHERE {condition}"
-    return Counter(json.loads(db.value(sql, **values)))
+    (leading,) = columns(db, [FILED.value(db, by)], f"FROM {tables} WHERE {condition}", values)
+    return Counter(leading)
 
 
-def openings(db: Database, keys: Sequence[int], by: str) -> list[tuple[str | None, list[str]]]:
-    """The outlet of each article that is not pruned, and the tokens of its title and opening."""
-    rows = db.execute(
-        f"""SELECT {FILED.value(db, by)}, substr(words, 1, 4 * (title_length + {OPENING}))
-        FROM json_each(?) AS wanted CROSS JOIN filings ON filings.article = wanted.value
-        JOIN article_tokens USING (article) WHERE length(words)""",
-        [json.dumps(keys)],
+def of_articles(db: Database, keys: Sequence[int], by: str) -> list[str | None]:
+    source = "FROM json_each(:keys) AS wanted CROSS JOIN filings ON filings.article = wanted.value"
+    return columns(db, [FILED.value(db, by)], source, {"keys": json.dumps(keys)})[0]
+
+
+def openings(db: Database, keys: Sequence[int]) -> dict[int, list[str]]:
+    """The tokens of the title and opening of each article that is not pruned."""
+    found, packed = columns(
+        db,
+        ("article", f"hex(substr(words, 1, 4 * (title_length + {OPENING})))"),
+        "FROM json_each(:keys) CROSS JOIN article_tokens ON article = value WHERE length(words)",
+        {"keys": json.dumps(sorted(keys))},
     )
-    ids = [(outlet, struct.unpack(f"<{len(blob) // 4}i", blob)) for outlet, blob in rows]
-    used = json.dumps(list(set[int]().union(*(words for _, words in ids))))
-    sql = "SELECT id, spelling FROM words WHERE id IN (SELECT value FROM json_each(?))"
-    spellings = dict(db.execute(sql, [used]))
-    return [(outlet, list(map(spellings.__getitem__, words))) for outlet, words in ids]
+    ids = [struct.unpack(f"<{len(words) // 8}i", bytes.fromhex(words)) for words in packed]
+    source = "FROM json_each(:used) CROSS JOIN words ON words.id = value"
+    used = {"used": json.dumps(sorted(set[int]().union(*ids)))}
+    spellings = dict(zip(*columns(db, ("words.id", "spelling"), source, used), strict=True))
+    return {
+        key: list(map(spellings.__getitem__, words)) for key, words in zip(found, ids, strict=True)
+    }
 
 
-def _by_outlet(db: Database, scope: Scope, by: str) -> str:
-    return scope.grouped(db, "filings_by_source") if by.lower() == "source" else "filings"
+def _is_tallied(scope: Scope, by: str) -> bool:
+    return scope.only_dated and by.lower() == "source"
+
+
+def _by_outlet(db: Database, scope: Scope, by: str) -> tuple[str, dict[str, object]]:
+    return scope.grouped(db, "filings_by_source" if by.lower() == "source" else None)

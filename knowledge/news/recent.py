@@ -1,10 +1,13 @@
 """Chains' volumes in the days up to some day, from which their trends are found."""
 
+import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter
 from topicloom.knowledge.news.counts import Scope
@@ -32,9 +35,10 @@ def recent_volumes(db: Database, wanted: Filter, days: int | None = None) -> Rec
     earliest = wanted.since if wanted.since and not days else date.min
     since = max(until - (days or usual) + 1, earliest.toordinal())
     length = max(usual, until - since + 1)
+    oldest = date.fromisoformat(db.value("SELECT min(starts) FROM slices")).toordinal()
     starts = [max(since - length * i, 1) for i in range(PARAMS.earlier_spans, -1, -1)]
     spans = [
-        _span(db, replace(wanted, since=date.fromordinal(first), until=date.fromordinal(end - 1)))
+        _span(db, wanted, range(max(first, oldest), end))
         for first, end in pairwise([*starts, until + 1])
         if first < end
     ]
@@ -45,17 +49,19 @@ def recent_volumes(db: Database, wanted: Filter, days: int | None = None) -> Rec
     return Recent(first_day, last_day, spans, earlier)
 
 
-def _span(db: Database, wanted: Filter) -> Span:
-    condition, values = Scope(wanted).sql(db)
-    rows = db.execute(
-        f"""SELECT chain, sum(substr(published, 10, 1) % 2), count(*) FROM filings
-        WHERE +original ISNULL AND {condition} GROUP BY +chain""",
-        values,
+def _span(db: Database, wanted: Filter, days: range) -> Span:
+    """Of the days with these ordinals."""
+    condition, values = Scope(replace(wanted, since=None, until=None)).sql(db)
+    source = f"""FROM json_each(:days) AS days CROSS JOIN filings INDEXED BY filings_by_time
+        WHERE published >= days.value AND published < days.value || '~'
+            AND original ISNULL AND {condition}"""
+    dates = list(map(date.fromordinal, days))
+    odd, even = (
+        Counter(columns(db, ["chain"], source, values | {"days": json.dumps(half)})[0])
+        for half in ([str(day) for day in dates if day.day % 2 == parity] for parity in (1, 0))
     )
-    halves = {chain: (odd, n - odd) for chain, odd, n in rows}
-    total = sum(odd for odd, _ in halves.values()), sum(even for _, even in halves.values())
-    halves.pop(None, None)
-    return Span(total, halves)
+    chains = sorted((odd.keys() | even.keys()) - {None})
+    return Span((odd.total(), even.total()), {chain: (odd[chain], even[chain]) for chain in chains})
 
 
 def save_trends(db: Database, trends: Mapping[int, str]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from topicloom.knowledge.database import Database
@@ -41,40 +41,42 @@ def slice_topics(db: Database, starts: str, page: Page) -> list[SliceTopic]:
 
 
 def chains(
-    db: Database, scope: Scope, kind: str | None, page: Page, *, ranged: bool
+    db: Database, scope: Scope, kind: str | None, page: Page, *, ranged: bool, named: str = ""
 ) -> list[Chain]:
     """The largest first, without trends. If `ranged`, by the articles that pass the filter."""
-    ids = chosen_chains(db, scope, kind, "", page, ranged=ranged)
-    return chains_among(db, ids, scope.filter if ranged else None)
+    sizes = chain_sizes(db, scope, kind, named, page, ranged=ranged)
+    return chains_among(db, list(sizes), scope.filter if ranged else None, counted=sizes)
 
 
-def chosen_chains(
+def chain_sizes(
     db: Database, scope: Scope, kind: str | None, named: str, page: Page, *, ranged: bool
-) -> list[int]:
-    """Their ids."""
+) -> dict[int, int]:
+    """By id, the largest first."""
     condition, values = Scope(scope.filter).sql(db)
     in_label, typed = holding_words("label", named)
     count = f"(SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})"
     since, until = scope.filter.days
-    return db.column(
-        f"""WITH counted AS {"MATERIALIZED" * ranged} (
-            SELECT id, {count if ranged else "n_articles"} AS n FROM chains
-            WHERE {overlapping("chains")} AND (:kind ISNULL OR kind = :kind)
-                AND (:subject ISNULL OR subject_id = :subject) AND {in_label}
-        ) SELECT id FROM counted WHERE n ORDER BY n DESC, id LIMIT :limit OFFSET :offset""",
-        **values | typed | page._asdict() | {"since": since, "until": until},
-        kind=kind,
-        subject=scope.subject,
-    )
+    sql = f"""WITH counted AS {"MATERIALIZED" * ranged} (
+        SELECT id, {count if ranged else "n_articles"} AS n FROM chains
+        WHERE {overlapping("chains")} AND (:kind ISNULL OR kind = :kind)
+            AND (:subject ISNULL OR subject_id = :subject) AND {in_label}
+    ) SELECT id, n FROM counted WHERE n ORDER BY n DESC, id LIMIT :limit OFFSET :offset"""
+    values |= {"since": since, "until": until, "kind": kind, "subject": scope.subject}
+    return dict(db.execute(sql, values | typed | page._asdict()))
 
 
 def chains_among(
-    db: Database, ids: Sequence[int], wanted: Filter | None = None, *, lately: bool = False
+    db: Database,
+    ids: Sequence[int],
+    wanted: Filter | None = None,
+    *,
+    lately: bool = False,
+    counted: Mapping[int, int] | None = None,
 ) -> list[Chain]:
     """In the order given, without their trends; with a filter, with what passes it.
 
     Each is `about` what its busiest slice of the period was. It is the last slice instead if
-    `lately`, or if the period has an end and no beginning.
+    `lately`, or if the period has an end and no beginning. Those `counted` are not counted again.
     """
     columns, values = _CHAIN, dict[str, object]()
     if wanted:
@@ -82,8 +84,9 @@ def chains_among(
         values |= zip(("since", "until"), wanted.days, strict=True)
         values["lately"] = lately or bool(wanted.until and not wanted.since)
         columns += f""",
-            (SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition})
-                AS n_in_range,
+            ifnull(json_extract(listed, '$[1]'), (
+                SELECT count(*) FROM filings WHERE filings.chain = chains.id AND {condition}
+            )) AS n_in_range,
             (SELECT {_about(condition)} FROM chain_periods AS period
                 WHERE period.chain = chains.id AND period.starts = (
                     SELECT starts FROM chain_periods AS each CROSS JOIN slices USING (starts)
@@ -92,9 +95,10 @@ def chains_among(
                         each.n_articles * (julianday(min(date(ends, '-1 day'), :until))
                         - julianday(max(starts, :since)) + 1) DESC, starts DESC LIMIT 1)
             ) AS about"""
-    sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS wanted FROM json_each(:ids))
-        CROSS JOIN chains ON chains.id = wanted ORDER BY place"""
-    return _with_flags(db.rows(sql, **values, ids=json.dumps(ids)), "provisional")
+    sql = f"""SELECT {columns} FROM (SELECT key AS place, value AS listed FROM json_each(:listed))
+        CROSS JOIN chains ON chains.id = json_extract(listed, '$[0]') ORDER BY place"""
+    listed = json.dumps([(id_, counted and counted.get(id_)) for id_ in ids])
+    return _with_flags(db.rows(sql, **values, listed=listed), "provisional")
 
 
 def _about(condition: str) -> str:

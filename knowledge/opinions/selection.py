@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import PERIODS, Filter, RecordColumns
 from topicloom.knowledge.opinions import tallies
@@ -17,7 +18,7 @@ from topicloom.knowledge.opinions.tallies import Cohort
 ALL = ""  # the one group, where there is no field to group by
 ORDERED = (*PERIODS, "stars", "rating")  # the fields whose values have an order
 _TALLIED = set(ORDERED) - {"day", "week"}
-_COLUMNS = RecordColumns(
+LABELLED = RecordColumns(
     "reviews", "labelled.review", "labelled.day", "labelled.item", "labelled.rating"
 )
 _DAY, _LONGEST_MONTH = timedelta(1), timedelta(31)
@@ -48,17 +49,18 @@ class Selection:
 
     def item_sizes(self) -> Counter[str]:
         source, values = self._source
-        sql = f"SELECT json_group_array(item) {source} AND item != ''"
-        return Counter(json.loads(self.db.value(sql, **values)))
+        return Counter(columns(self.db, ["item"], f"{source} AND item != ''", values)[0])
 
     @cached_property
     def _group(self) -> str:
-        return _COLUMNS.value(self.db, self.by) if self.by else f"'{ALL}'"
+        return LABELLED.value(self.db, self.by) if self.by else f"'{ALL}'"
 
     @cached_property
     def _source(self) -> tuple[str, Mapping[str, object]]:
-        condition, values = self.only.sql(self.db, _COLUMNS)
-        index = f"review_opinions_by_{'item' if self.only.item or self.items else 'day'}"
+        condition, values = self.only.sql(self.db, LABELLED)
+        # Only the index by day holds the codes, so it is the quicker once a filter leaves rows out.
+        by_item = self.only.item or (self.items and self.only == Filter())
+        index = f"review_opinions_by_{'item' if by_item else 'day'}"
         if self.items is not None:
             condition += " AND item NOTNULL AND item IN (SELECT value FROM json_each(:items))"
         return (
@@ -73,7 +75,7 @@ class Selection:
         last = until if until == _end_of_month(until) else until.replace(day=1) - _DAY
         whole = replace(only, since=only.since and first, until=only.until and last, item=None)
         yield from tallies.tallied_cohorts(
-            self.db, self.fit, only.item or "", self._group, *whole.sql(self.db, _COLUMNS)
+            self.db, self.fit, only.item or "", self._group, *whole.sql(self.db, LABELLED)
         )
         if since < first:
             yield from replace(self, only=replace(only, until=first - _DAY))._scanned()

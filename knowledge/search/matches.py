@@ -1,21 +1,28 @@
 """The records that match a query."""
 
-import heapq
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+from operator import not_
 from typing import Any, NamedTuple
 
 from topicloom.errors import UsageError
+from topicloom.knowledge.backlog import Table
+from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
-from topicloom.knowledge.field_index import Mask
+from topicloom.knowledge.field_index import KeyMask
 from topicloom.knowledge.filters import Filter, RecordColumns
+from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.languages import default_language
-from topicloom.knowledge.news.counts import FILED, Scope
+from topicloom.knowledge.news.counts import FILED, Matching, Scope
+from topicloom.knowledge.opinions import OPINIONS
+from topicloom.knowledge.opinions.selection import LABELLED
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
 
 _REVIEWS = RecordColumns.reviews()
+_LOOKUP_COST = 10  # rows of an index that are scanned in the time that one review is looked up
 
 
 class Counted(NamedTuple):
@@ -46,7 +53,7 @@ def spellings(db: Database, term: Term) -> list[str]:
 def matching_articles(db: Database, query: Query, scope: Scope) -> tuple[str, dict[str, object]]:
     """The FROM and WHERE of a query over `filings`, and its named parameters."""
     condition, values = scope.sql(db)
-    if scope.filter.since or scope.event or scope.chain:
+    if scope.event or scope.chain or (scope.filter.since and not scope.is_long(db)):
         # Keys mostly follow time, so the index can skip to the scope's first.
         bounds = Scope(Filter(scope.filter.since, scope.filter.until), scope.event, scope.chain)
         within, named = bounds.sql(db)
@@ -60,9 +67,9 @@ def matching_articles(db: Database, query: Query, scope: Scope) -> tuple[str, di
     )
 
 
-def matching_mask(db: Database, query: Query) -> Mask:
-    sql = "SELECT json_group_array(rowid) FROM article_index WHERE article_index MATCH ?"
-    return Mask.of(db, "articles", json.loads(db.value(sql, _expression(db, query))))
+def found_articles(db: Database, query: Query) -> Matching:
+    keys = _keys(db, "article_index", query)
+    return Matching(keys, KeyMask.of(db, "articles", keys))
 
 
 def matching_reviews(
@@ -70,7 +77,7 @@ def matching_reviews(
 ) -> tuple[str, dict[str, object]]:
     """The FROM and WHERE of a query over `reviews`, and its named parameters."""
     condition, values = wanted.sql(db, _REVIEWS)
-    match = _expression(db, AllOf((query, Term((domain_mark(domain),)))))
+    match = _expression(db, _in_domain(query, domain))
     return (
         f"""FROM review_index CROSS JOIN reviews ON reviews.key = review_index.rowid
         WHERE review_index MATCH :match AND reviews.domain = :domain AND {condition}""",
@@ -79,15 +86,40 @@ def matching_reviews(
 
 
 def tally_articles(db: Database, query: Query, scope: Scope, by: str | None, most: int) -> Counted:
-    columns = {"chain": "filings.chain", "event": "filings.event"}
-    return _tally(db, FILED, matching_articles(db, query, scope), columns, by, most)
+    counted = {"chain": "filings.chain", "event": "filings.event"}
+    read = _read(db, FILED, matching_articles(db, query, scope), counted, by)
+    return _counted(db, "articles", read, most)
 
 
 def tally_reviews(
     db: Database, query: Query, domain: str, wanted: Filter, by: str | None, most: int
 ) -> Counted:
-    columns = {"item": _REVIEWS.value(db, "item")}
-    return _tally(db, _REVIEWS, matching_reviews(db, query, domain, wanted), columns, by, most)
+    """A review's row is wide. So the matches of a common word are read from the narrow index of
+    the domain's opinions, and only those that have none yet from their own rows."""
+
+    def read(records: RecordColumns, source: str, **named: object) -> dict[str, list[Any]]:
+        condition, values = wanted.sql(db, records)
+        matching = f"{source} AND {condition}", {**values, **named}
+        return _read(db, records, matching, {"item": records.value(db, "item")}, by)
+
+    keys, labelled = _keys(db, "review_index", _in_domain(query, domain)), {}
+    fit = current_fit(db, OPINIONS, domain)
+    n_reviews = db.value("SELECT n_reviews FROM domains WHERE name = ?", domain)
+    if fit and _LOOKUP_COST * len(keys) > n_reviews:
+        mask = KeyMask.of(db, "reviews", keys)
+        of_fit = (
+            "FROM review_opinions AS labelled INDEXED BY review_opinions_by_day WHERE fit = :fit"
+        )
+        source = f"{of_fit} AND {mask.sql(LABELLED.key, ':matching')}"
+        labelled = read(LABELLED, source, fit=fit, matching=mask.chosen)
+        if db.value(f"SELECT count(*) {of_fit}", fit=fit) == n_reviews:
+            return _counted(db, "reviews", labelled, most)
+        keys = sorted(set(keys).difference(*columns(db, ["review"], of_fit, {"fit": fit})))
+    source = """FROM json_each(:keys) AS found CROSS JOIN reviews ON reviews.key = found.value
+        WHERE domain = :domain"""
+    others = read(_REVIEWS, source, keys=json.dumps(keys), domain=domain)
+    both = {name: labelled.get(name, []) + values for name, values in others.items()}
+    return _counted(db, "reviews", both, most)
 
 
 def found_events(db: Database, counts: Sequence[tuple[int, int]]) -> list[FoundEvent]:
@@ -119,25 +151,44 @@ def found_reviews(db: Database, keys: Sequence[int]) -> list[FoundReview]:
     )
 
 
-def _tally(
+def _keys(db: Database, index: str, query: Query) -> list[int]:
+    match = {"match": _expression(db, query)}
+    return columns(db, ["rowid"], f"FROM {index} WHERE {index} MATCH :match", match)[0]
+
+
+def _in_domain(query: Query, domain: str) -> Query:
+    return AllOf((query, Term((domain_mark(domain),))))
+
+
+def _read(
     db: Database,
     records: RecordColumns,
     matching: tuple[str, dict[str, object]],
-    columns: Mapping[str, str],
+    counted: Mapping[str, str],
     by: str | None,
-    most: int,
-) -> Counted:
-    """One pass over the matches. SQL would sort them all, once for each count."""
-    counted = {**columns, **({"by": records.value(db, by)} if by else {})}
-    read = (f"ifnull({records.published}, '')", records.key, *counted.values())
-    # A column to a value, which takes half the time of a row to a match.
-    sql = f"SELECT {', '.join(f'json_group_array({each})' for each in read)} {matching[0]}"
-    listed = map(json.loads, db.execute(sql, matching[1]).fetchone())
-    times, keys = next(listed), next(listed)
-    newest = heapq.nlargest(most, zip(reversed(times), reversed(keys), strict=True))
-    counts = dict(zip(counted, map(Counter[Any], listed), strict=True))
-    counts["day"] = Counter(time[:10] or None for time in times)
-    return Counted([key for _, key in newest], counts)
+) -> dict[str, list[Any]]:
+    """One pass over the matches, for their keys and all that is counted."""
+    wanted = {"key": records.key, "day": records.value(db, "day"), **counted}
+    wanted |= {"by": records.value(db, by)} if by else {}
+    return dict(zip(wanted, columns(db, wanted.values(), *matching), strict=True))
+
+
+def _counted(db: Database, table: Table, read: dict[str, list[Any]], most: int) -> Counted:
+    keys, days = read.pop("key"), read["day"]
+    counts = {name: Counter(values) for name, values in read.items()}
+    last_days, n = set(), 0  # those that hold the newest
+    for day in sorted(filter(None, counts["day"]), reverse=True):
+        if n < most:
+            last_days.add(day)
+            n += counts["day"][day]
+    newest = db.column(
+        f"""SELECT key FROM {table} WHERE key IN (SELECT value FROM json_each(?))
+        ORDER BY published DESC, key DESC LIMIT ?""",
+        *(json.dumps(list(compress(keys, map(last_days.__contains__, days)))), most),
+    )
+    if len(newest) < most:
+        newest += sorted(compress(keys, map(not_, days)), reverse=True)[: most - len(newest)]
+    return Counted(newest, counts)
 
 
 def _expression(db: Database, query: Query) -> str:

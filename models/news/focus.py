@@ -69,13 +69,11 @@ def risen_names(
     `elsewhere` gives a slice's other news. A name as common there, such as one in a feed's
     boilerplate, is not this story's.
     """
-    full = _full_names(
-        name for held in slices.values() for names in held.values() for name in names
-    )
+    full = _full_names(chain.from_iterable(chain(*(held.values() for held in slices.values()))))
     history: list[tuple[Counter[str], int]] = []
     found: dict[str, list[Risen]] = {}
     for starts, held in slices.items():
-        named = {key: {full[name] for name in names} for key, names in held.items()}
+        named = {key: set(map(full.__getitem__, names)) for key, names in held.items()}
         counts, before = Counter(chain(*named.values())), Counter[str]()
         for earlier, _ in history:
             before.update(earlier)
@@ -83,13 +81,15 @@ def risen_names(
         history = [*history, (counts, len(held))][-params.earlier_slices :]
         pairs = {
             name: (Count(n, len(held)), Count(before[name], n_before))
-            for name, n in sorted(counts.items())
-            if n + before[name] >= params.least_articles
+            for name, n in common(counts, len(held), params)
         }
-        if not (risen := standing_out(pairs, len(pairs), params)):
+        n_tests = sum(
+            n + before.get(name, 0) >= params.least_articles for name, n in counts.items()
+        )
+        if not (risen := standing_out(pairs, n_tests, params)):
             continue
         others = elsewhere(starts).values()
-        common = Counter(chain(*({full.get(name) for name in names} for names in others)))
+        usual = Counter(chain(*(set(map(full.get, names)) for names in others)))
         found[starts] = [
             Risen(
                 name,
@@ -97,9 +97,18 @@ def risen_names(
                 next(key for key, names in named.items() if name in names),
             )
             for name in risen
-            if pairs[name][0].share >= params.least_factor * Count(common[name], len(others)).share
+            if pairs[name][0].share >= params.least_factor * Count(usual[name], len(others)).share
         ][: params.shown]
     return found
+
+
+def common(counts: Mapping[str, int], n_articles: int, params: Params) -> list[tuple[str, int]]:
+    """The names or words that enough of the articles have to be worth testing, by spelling."""
+    return sorted(
+        (word, n)
+        for word, n in counts.items()
+        if n >= params.least_articles and n / n_articles >= params.least_share
+    )
 
 
 def standing_out(
@@ -109,8 +118,7 @@ def standing_out(
     changes = {
         key: compare(own, other, mid_p=True)
         for key, (own, other) in pairs.items()
-        if own.n >= params.least_articles
-        and own.share >= max(params.least_share, params.least_factor * other.share)
+        if own.share >= params.least_factor * other.share
     }
     return discoveries(changes, params.false_discovery_rate, n_tests)
 

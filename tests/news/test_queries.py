@@ -118,6 +118,6 @@ def test_a_large_scope_is_sampled_without_being_listed(fitted):
     db, everything = fitted.db, counts.Scope()
     drawn = counts.sample(db, everything, 5)
     assert len(set(drawn)) == 5
-    assert drawn == counts._drawn(db, everything, 5)
+    assert set(drawn) <= set(counts._draws(db, 5))
     rare = counts.Scope(Filter(where=(("source", "none such"),)))
     assert counts.sample(db, rare, 5) == []

@@ -86,14 +86,15 @@ class ChainCommands(NewsReading):
         scope, page = self._scope(filters, subject=subject), Page.of(limit, offset)
         kind, trend = choice("kind", kind, KINDS), choice("trend", trend, TRENDS)
         trends, ranged = self._trends(scope.filter, days), scope.filter != Filter()
-        db, wanted = self.db, scope.filter if ranged else None
-        if trend:  # a fading chain may have no article in the period
-            anywhen = Scope(subject=scope.subject)
-            chosen = set(views.chosen_chains(db, anywhen, kind, named or "", Page(), ranged=False))
-            ids = [id_ for id_ in trends if trends[id_][0] == trend and id_ in chosen][page.span]
-        else:
-            ids = views.chosen_chains(db, scope, kind, named or "", page, ranged=ranged)
-        return self._with_trends(views.chains_among(db, ids, wanted, lately=bool(trend)), trends)
+        db, named = self.db, named or ""
+        if not trend:
+            chains = views.chains(db, scope, kind, page, ranged=ranged, named=named)
+            return self._with_trends(chains, trends)
+        anywhen = Scope(subject=scope.subject)  # a fading chain may have no article in the period
+        chosen = views.chain_sizes(db, anywhen, kind, named, Page(), ranged=False)
+        ids = [id_ for id_ in trends if trends[id_][0] == trend and id_ in chosen][page.span]
+        chains = views.chains_among(db, ids, scope.filter if ranged else None, lately=True)
+        return self._with_trends(chains, trends)
 
     @query("timeline", as_rows=render.timeline_table)
     def timeline(

@@ -48,7 +48,7 @@ class NewsReading(Session):
             None if event is None else ids.find_event(self.db, event),
             None if chain is None else ids.find_chain(self.db, chain),
             None if subject is None else ids.find_subject(self.db, subject),
-            matches.matching_mask(self.db, matches.read_query(self.db, words)) if words else None,
+            matches.found_articles(self.db, matches.read_query(self.db, words)) if words else None,
         )
 
     def _trends(self, wanted: Filter, days: int | None = None) -> Trends:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date, datetime
+from functools import cache
 from typing import Annotated, Unpack
 
 from topicloom.daemon.commands.command import Help, Offset, query
@@ -85,17 +86,31 @@ class SourceCommands(NewsReading):
         return {key: Count(everyone[key], total) for key in own} if total else {}
 
     def _words(self, story: Scope, days: Scope | None, by: str) -> dict[str, list[str]]:
-        from topicloom.models.news.coverage import Openings, own_words
-
-        def openings(keys: list[int]) -> Openings:
-            articles = defaultdict(list)
-            for outlet, tokens in outlets.openings(self.db, keys, by):
-                articles[_key(outlet)].append(tokens)
-            return articles
+        from topicloom.models.news.coverage import own_words
 
         db, most = self.db, PARAMS.sampled_for_words
-        other = counts.outside(db, story, counts.sample(db, days, most)) if days else []
-        return own_words(openings(counts.sample(db, story, most)), openings(other))
+
+        def by_outlet(keys: list[int]) -> defaultdict[str, list[int]]:
+            articles = defaultdict(list)
+            for key, outlet in zip(keys, outlets.of_articles(db, keys, by), strict=True):
+                articles[_key(outlet)].append(key)
+            return articles
+
+        @cache
+        def other_news() -> defaultdict[str, list[int]]:
+            return by_outlet(
+                counts.outside(db, story, counts.sample(db, days, most)) if days else []
+            )
+
+        sampled = counts.sample(db, story, most)
+        read = outlets.openings(db, sampled)
+        return own_words(
+            {
+                outlet: [read[key] for key in keys]
+                for outlet, keys in by_outlet([key for key in sampled if key in read]).items()
+            },
+            lambda outlet: list(outlets.openings(db, other_news()[outlet]).values()),
+        )
 
 
 def _key(outlet: str | None) -> str:
