@@ -51,12 +51,10 @@ def name_episodes(db: Database, episodes: Iterable[int]) -> None:
         db, "event", {v: n for v, n in votes.items() if v[0] and n}, sorted(followed.keys() - first)
     )
     events = {episode: given[first.get(episode, episode)] for episode in followed}
-    db.run(
-        """UPDATE filings SET event = value FROM (
-            SELECT article AS member, value FROM json_each(?)
-            CROSS JOIN groupings ON episode = 0 + key
-        ) WHERE article = member AND event IS NOT value""",
-        json.dumps(events),
+    db.executemany(
+        """UPDATE filings SET event = ?2
+        WHERE article IN (SELECT article FROM groupings WHERE episode = ?1) AND event IS NOT ?2""",
+        events.items(),
     )
     targets = {key: event for key, (*_, event) in _moved(db, followed).items()}
     db.executemany("UPDATE filings SET event = ?2 WHERE article = ?1", targets.items())
