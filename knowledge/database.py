@@ -18,6 +18,7 @@ Typed = TypeVar("Typed")
 LOCK_WAIT_SECONDS = 60
 OLDEST_SQLITE = (3, 37)  # the first with STRICT tables
 LOG_BYTES = 16 * 2**20  # a write-ahead log past this size is copied into the store
+CACHE_BYTES = 16 * 2**20  # for each connection; any commit by another one empties it
 READERS_WAIT_SECONDS = 3  # for those that keep the log from being emptied
 MOST_REMEMBERED = 40
 _DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -177,7 +178,7 @@ def _open(name: str, *, uri: bool = False) -> Database:
     )
     try:
         db.execute("PRAGMA wal_autocheckpoint = 0")
-        db.execute("PRAGMA cache_size = -65536")
+        db.execute(f"PRAGMA cache_size = {-CACHE_BYTES // 1024}")
         migrate(db)
     except BaseException:
         db.close()

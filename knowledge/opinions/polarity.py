@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,22 @@ _COUNTED = "polarity_evidence WHERE domain = ? AND counted"
 _LARGEST = 1 << 30  # no number that a fit writes comes near it, and sums of such cannot overflow
 
 
+class OthersPolarity(NamedTuple):
+    """What all other domains taught, as it is stored, which is far less to send to a worker."""
+
+    total: tuple[bytes, int]
+    own: tuple[bytes, int]
+
+    def unpacked(self) -> LearnedPolarity:
+        return _unpacked(*self.total).plus(_unpacked(*self.own), times=-1)
+
+
 def counted_evidence(db: Database, domain: str) -> LearnedPolarity:
     return _load(db, _COUNTED, domain)
 
 
-def polarity_for(db: Database, domain: str) -> LearnedPolarity:
-    """What all other domains taught."""
-    return _load(db, "polarity_total").plus(counted_evidence(db, domain), times=-1)
+def polarity_for(db: Database, domain: str) -> OthersPolarity:
+    return OthersPolarity(_stored(db, "polarity_total"), _stored(db, _COUNTED, domain))
 
 
 def save_evidence(db: Database, domain: str, fit: int | None, evidence: LearnedPolarity) -> None:
@@ -82,8 +92,14 @@ def _parse(exported: str) -> LearnedPolarity:
 
 
 def _load(db: Database, source: str, *values: object) -> LearnedPolarity:
-    found = db.execute(f"SELECT rows, n_examples FROM {source}", values).fetchone()
-    rows, n_examples = found or (b"", 0)
+    return _unpacked(*_stored(db, source, *values))
+
+
+def _stored(db: Database, source: str, *values: object) -> tuple[bytes, int]:
+    return db.execute(f"SELECT rows, n_examples FROM {source}", values).fetchone() or (b"", 0)
+
+
+def _unpacked(rows: bytes, n_examples: int) -> LearnedPolarity:
     return LearnedPolarity(
         unpack_rows(rows, ROW, rising="feature", signed="coefficient"), n_examples
     )

@@ -17,7 +17,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array, csr_array, triu
-from scipy.special import gammaln
 
 from topicloom.models.core.arrays import Floats, Ints, Mask
 from topicloom.models.signals.types import PARAMS, Detection, Figures
@@ -30,6 +29,8 @@ def surprise(n: ArrayLike, n_of: ArrayLike, before: ArrayLike, before_of: ArrayL
 
     The tail is bounded by a geometric series, which is close where it matters and never too small.
     """
+    from scipy.special import gammaln  # slow to load, and only workers need it
+
     a, n_of, c, before_of = (np.asarray(x, float) for x in (n, n_of, before, before_of))
     b, d = n_of - a, np.maximum(before_of - c, 0)
     margins = sum(gammaln(x + 1) for x in (a + b, c + d, a + c, b + d))

@@ -110,7 +110,7 @@ def test_an_unrated_domain_is_read_by_what_others_taught_until_they_are_forgotte
     learn(UNRATED)
     read = sentiments(watches, "kettle")
     assert read["up"] > 0.2 > -0.2 > read["down"]
-    assert len(polarity_for(watches.db, "watch").rows) == 0
+    assert len(polarity_for(watches.db, "watch").unpacked().rows) == 0
     watches.forget_domain("watch")
     watches.refit("domain", "kettle")
     assert sentiments(watches, "kettle") == {"up": 0, "down": 0}
@@ -122,13 +122,13 @@ def test_evidence_moves_to_another_store_and_can_be_forgotten_there(watches, tmp
         other.seeds_set("watch", 'a = ["b"]')
         for _ in range(2):
             import_polarity(other.db, "watch", exported)
-        taught = polarity_for(other.db, "kettle")
-        assert taught.rows.tolist() == polarity_for(watches.db, "kettle").rows.tolist()
+        taught = polarity_for(other.db, "kettle").unpacked()
+        assert taught.rows.tolist() == polarity_for(watches.db, "kettle").unpacked().rows.tolist()
         for damaged in (exported[:-8], "", "7:AAAA", "-1" + exported[exported.index(":") :]):
             with pytest.raises(TopicloomError, match="damaged"):
                 import_polarity(other.db, "watch", damaged)
         other.forget_domain("watch")
-        assert len(polarity_for(other.db, "kettle").rows) == 0
+        assert len(polarity_for(other.db, "kettle").unpacked().rows) == 0
 
 
 def test_arrival_order_changes_no_opinion(store, learn, watch_reviews, tmp_path):

@@ -1,5 +1,6 @@
 """Commands that compare the opinion models. They fit in this process, and store nothing."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -150,6 +151,7 @@ class OpinionStudies(Session):
     ) -> tuple["OpinionInputs", tuple[str | None, ...]]:
         """With each review's item."""
         from topicloom.daemon.jobs.opinions.inputs import opinion_inputs
+        from topicloom.knowledge.opinions.polarity import polarity_for
         from topicloom.knowledge.opinions.samples import sample_reviews
 
         if seed < 0:
@@ -158,6 +160,7 @@ class OpinionStudies(Session):
             name = find_domain(self.db, domain)
             reviews = sample_reviews(self.db, name)
             inputs = opinion_inputs(self.db, self.configured, name, seed, reviews)
+            inputs = replace(inputs, polarity=polarity_for(self.db, name).unpacked())
         if (n := len(inputs.text.texts)) < _FEWEST_REVIEWS:
             raise TopicloomError(
                 f"{name!r} has {n} tokenised reviews, and a comparison needs {_FEWEST_REVIEWS}. "

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from topicloom.daemon.jobs.stage import Fitting, Stage, Tick
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong import evidence, topics
@@ -17,6 +17,9 @@ from topicloom.models.core.links import Rules
 from topicloom.models.lifelong import TOPIC_MODELS, WITHOUT_KNOWLEDGE
 from topicloom.models.lifelong.evidence import Evidence
 from topicloom.models.lifelong.task import DomainTopics
+
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 
 
 class FindEvidence(Stage):
@@ -35,7 +38,7 @@ class FindEvidence(Stage):
             reviews.n_documents,
         )
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         return {"reviews.topics": settings.reviews.topics}
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:
@@ -66,7 +69,7 @@ class FitTopics(Stage):
             version,
         )
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         reviews = settings.reviews
         return {"reviews.topics": reviews.topics, "reviews.topic_model": reviews.topic_model}
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from copy import copy
 from functools import partial
+from typing import TYPE_CHECKING
 
 from topicloom.daemon.jobs.stage import Direct, Fitting, Stage, Tick, Work
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.backlog import Records
 from topicloom.knowledge.database import Database
@@ -16,6 +16,9 @@ from topicloom.models.matching.inputs import UNKNOWN
 from topicloom.models.matching.matcher import Matcher, Matches
 from topicloom.models.matching.training import NAME, fit_matcher
 from topicloom.models.text.language import language_named
+
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 
 _FEW = 200  # reviews that are matched sooner than a large index is sent to a worker
 
@@ -52,7 +55,7 @@ class FitMatcher(Stage):
         compute = partial(fit_matcher, catalogue, examples, stop_words, tick.seed(job.target))
         return Fitting(compute, publish, NAME, len(catalogue))
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         return {"matching.sure": settings.matching.sure}
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:

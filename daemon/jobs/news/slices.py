@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import partial
+from typing import TYPE_CHECKING
 
 from topicloom.daemon.jobs.in_worker import then
 from topicloom.daemon.jobs.stage import Fitting, Records, Stage, Tick, Work
-from topicloom.daemon.settings import Settings
 from topicloom.knowledge import fits
 from topicloom.knowledge.database import Database, Row
 from topicloom.knowledge.news import episodes, slices, texts
@@ -19,6 +19,9 @@ from topicloom.models.news.params import tokens_read
 from topicloom.models.news.placing import place_articles
 from topicloom.models.news.registry import SLICE_MODELS
 from topicloom.models.text.article_text import LETTERS_PER_TOKEN
+
+if TYPE_CHECKING:
+    from topicloom.daemon.settings import Settings
 
 
 class FitSlice(Stage):
@@ -49,7 +52,7 @@ class FitSlice(Stage):
         compute = partial(fit_slice, articles, model, *options, news.language)
         return Fitting(partial(then, compute, fit_rows), publish, model, row["n_articles"])
 
-    def settings_used(self, settings: Settings) -> Mapping[str, object]:
+    def settings_used(self, settings: "Settings") -> Mapping[str, object]:
         return {"news.topic_model": settings.news.topic_model, "news.topics": settings.news.topics}
 
     def switched(self, db: Database, target: str, old: int | None, new: int | None) -> None:

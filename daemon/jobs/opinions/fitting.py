@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +20,7 @@ from topicloom.knowledge.opinions import (
     seeds,
     teaching,
 )
+from topicloom.knowledge.opinions.polarity import OthersPolarity, polarity_for
 from topicloom.knowledge.packing import pack_arrays
 from topicloom.knowledge.queue import Job
 from topicloom.models.core.links import Check
@@ -75,7 +77,7 @@ class FitOpinions(Stage):
 
         topics = fits.current_fit(db, "topics", domain)
         return Fitting(
-            partial(_fit, model, inputs, earlier, corrections),
+            partial(_fit, model, inputs, polarity_for(db, domain), earlier, corrections),
             publish,
             model,
             samples.n_reviews(db, domain),
@@ -95,16 +97,15 @@ class FitOpinions(Stage):
 def _fit(
     model: str,
     inputs: OpinionInputs,
+    polarity: OthersPolarity,
     earlier: Mapping[str, Weighted],
     corrections: list[AspectCorrection],
 ) -> _Fitted:
     from topicloom.models.opinions.outline import outline
 
+    inputs = replace(inputs, polarity=polarity.unpacked())
     fit = OPINION_MODELS[model].fit(inputs)
     found = outline(inputs, fit, earlier)
     fit, shown = correct(fit, found, corrections)
-    parameters, reviews = (
-        pack_arrays(fit.parameters),
-        labels.pack(inputs.text, fit.labels),
-    )
+    parameters, reviews = pack_arrays(fit.parameters), labels.pack(inputs.text, fit.labels)
     return _Fitted(found, shown, parameters, reviews, fit.evidence, fit.checks)

@@ -11,7 +11,6 @@ from topicloom.knowledge.database import Database
 from topicloom.knowledge.lifelong.verified import pinned_links, rules_in_force, verified_links
 from topicloom.knowledge.opinions import OPINIONS, teaching
 from topicloom.knowledge.opinions.evidence import others_evidence
-from topicloom.knowledge.opinions.polarity import polarity_for
 from topicloom.knowledge.opinions.samples import item_names, sample_reviews
 from topicloom.knowledge.opinions.seeds import load_seeds, taught_aspects
 from topicloom.knowledge.tokens import TokenisedReviews
@@ -36,7 +35,10 @@ def opinion_inputs(
     most: int = _PUBLISHED_ASPECTS,
     links_of: Callable[[Database, str], VerifiedLinks] = verified_links,
 ) -> OpinionInputs:
-    """What every model reads. `most` is the number of aspects, if no seed or setting gives one."""
+    """What every model reads, but for other domains' polarity, which the caller unpacks.
+
+    `most` is the number of aspects, if no seed or setting gives one.
+    """
     reviews = reviews or sample_reviews(db, domain)
     aspects, sentiment = taught_aspects(db, domain), load_seeds(db, domain, "sentiment")
     chosen = settings.reviews
@@ -48,10 +50,9 @@ def opinion_inputs(
         {word: SIGNS[side] for side, words in sentiment.items() for word in words},
         chosen.sentiment_seeds,
         links_of(db, domain),
-        polarity_for(db, domain),
-        reviews.ratings,
-        chosen.language,
-        seed,
+        ratings=reviews.ratings,
+        language=chosen.language,
+        seed=seed,
     )
 
 
