@@ -44,6 +44,7 @@ def changing(store, domain, interface):
     yield Question("aspect rename", {"domain": domain, "aspect": aspect, "name": "ours"})
     yield Question("aspect undo", {"domain": domain})
     if interface != "HTTP":  # which does not wait for the work
+        store.tick(flush=True)  # or the re-fit would wait for those that the changes made due
         day = store.slices(limit=2)[-1]["starts"]
         yield Question("refit", {"what": "slice", "name": day, "wait": True}, "slice")
         yield Question("tick")

@@ -7,6 +7,7 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,7 @@ class Inputs:
     data: Path
     folder: Path
     scale: float
+    release: Path | None
 
     def thinned(self, records):
         return records[:: round(1 / self.scale)]
@@ -88,13 +90,31 @@ def target(work, measured, limit, holds):
     return {"work": work, "measured": measured, "limit": limit, "holds": "yes" if holds else "no"}
 
 
+def file_row(name, cost, store):
+    multiple = store.stat().st_size / 2**20 / cost.input_mb
+    return {"input": name, **cost.row(), "store / input": multiple}
+
+
+def released(inputs):
+    """The same files through an earlier release, which shows how fast the machine is today."""
+    if not inputs.release:
+        return
+    loads = {"the year": ("news", inputs.year), "24 domains": ("reviews", inputs.domains)}
+    with chdir(inputs.release), tempfile.TemporaryDirectory() as folder:
+        run(Path(folder, "warm"), "demo", "--no-serve", "--folder", folder)
+        for name, (kind, records) in loads.items():
+            store = Path(folder, f"{kind}.db")
+            yield file_row(f"{name}, released", learn(store, kind, records), store)
+
+
 def files(inputs):
     """From a file to every result, as one command."""
     year, domains = inputs.fresh("year"), inputs.fresh("domains")
     news, rated = learn(year, "news", inputs.year), learn(domains, "reviews", inputs.domains)
     costs = {"the year": (news, year), "24 domains": (rated, domains)}
-    sizes = {name: path.stat().st_size / 2**20 / c.input_mb for name, (c, path) in costs.items()}
-    print_table([{"input": n, **c.row(), "store / input": sizes[n]} for n, (c, _) in costs.items()])
+    rows = [file_row(name, *made) for name, made in costs.items()]
+    sizes = {row["input"]: row["store / input"] for row in rows}
+    print_table([*rows, *released(inputs)])
     work = "A year of news, file to events, chains and subjects"
     yield target(work, f"{news.cpu_seconds:.1f} CPU s", "20 CPU s", news.cpu_seconds <= 20)
     work = "24 domains, file to themes and ranks, with the encoder"
@@ -244,10 +264,11 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the stores")
     parser.add_argument("--scale", type=float, default=1, help="a share of each input, as a trial")
+    parser.add_argument("--release", type=Path, help="a checkout of an earlier release, to compare")
     options, targets, began = parser.parse_args(), [], time.monotonic()
     failed = []
     with tempfile.TemporaryDirectory() as scratch:
-        shared = Inputs(options.data, options.keep or Path(scratch), options.scale)
+        shared = Inputs(options.data, options.keep or Path(scratch), options.scale, options.release)
         shared.folder.mkdir(exist_ok=True)
         shared.demo()  # which compiles the kernels, outside any clock
         for name in options.parts or PARTS:

@@ -94,8 +94,8 @@ def enlarge(fitted: Path, large: Path, total: int = 1_000_000) -> None:
         )
         triggers = db.execute(  # all but those that keep the totals which queries read
             """SELECT name, sql FROM sqlite_master
-            WHERE type = 'trigger'
-                AND sql NOT LIKE '%untallied%' AND sql NOT LIKE '%event_leads%'"""
+            WHERE type = 'trigger' AND sql NOT LIKE '%untallied%'
+                AND sql NOT LIKE '%event_leads%' AND sql NOT LIKE '%source_days%'"""
         ).fetchall()
         for name, _ in triggers:
             db.execute(f"DROP TRIGGER {name}")

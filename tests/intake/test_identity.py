@@ -4,6 +4,7 @@ import gc
 import json
 import random
 import sys
+import threading
 import time
 
 import pytest
@@ -181,3 +182,18 @@ def test_overlapping_writers_leave_the_interpreter_as_it_was():
     first.__exit__()
     second.__exit__()
     assert (sys.getswitchinterval(), gc.get_threshold()) == before
+
+
+def test_no_write_is_done_after_one_that_failed():
+    done, all_queued = [], threading.Event()
+
+    def fail():
+        all_queued.wait()
+        raise OSError("the disk is full")
+
+    with pytest.raises(OSError, match="full"), Writer() as writer:
+        writer.submit(fail)
+        writer.submit(lambda: done.append("second"))
+        all_queued.set()
+        writer.submit(lambda: done.append("third"))
+    assert done == []

@@ -1,8 +1,10 @@
 import random
+import re
 import sqlite3
 
 import pytest
 
+from topicloom.daemon.demo import sample
 from topicloom.errors import NotFoundError, UsageError
 
 TEXTS = {
@@ -215,3 +217,21 @@ def test_reviews_are_searched_alike(store, cli):
     assert "squeaks" in store.db.column("SELECT inflection FROM review_words")
     store.tick()
     assert "squeaks" not in store.db.column("SELECT inflection FROM review_words")
+
+
+def test_a_common_word_is_counted_alike_in_reviews_that_are_labelled_and_not_yet(store):
+    reviews = [review for review in sample.reviews() if review["domain"] == "phone"]
+    reviews = [r | {"published": None} if n % 7 == 0 else r for n, r in enumerate(reviews)]
+    store.add("reviews", reviews)
+    store.tick(flush=True)
+    cuts = [{"by": "stars"}, {"by": "month", "stars": "1-3"}, {"since": "2025-02-01"}]
+
+    def answers():
+        return [store.search("the", domain="phone", limit=400, **cut) for cut in cuts]
+
+    from_opinions = answers()
+    holding = [r for r in reviews if re.search(r"\bthe\b", r["text"], re.I)]
+    assert from_opinions[0]["n_matches"] == len(holding) > len(reviews) / 2
+    for gone in ("review % 3 = 0", "1"):
+        store.db.run(f"DELETE FROM review_opinions WHERE {gone}")
+        assert answers() == from_opinions

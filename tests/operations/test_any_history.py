@@ -176,6 +176,11 @@ class History:
         assert not (ids - account.chains) & self.ids_given
         account.chains, self.ids_given = ids, self.ids_given | ids
         assert not db.column("PRAGMA foreign_key_check")
+        tallied = """SELECT day, nullif(source, 0), n_articles, n_copies, first_published
+            FROM source_days JOIN (SELECT article FROM filings) ON article = first_article"""
+        counted = """SELECT substr(published, 1, 10), source, count(*), count(original),
+            min(published) FROM filings GROUP BY 1, 2"""
+        assert set(db.execute(tallied)) == set(db.execute(counted))
 
 
 MOVES = (
