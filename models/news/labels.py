@@ -22,6 +22,7 @@ ChainTerms = tuple[int, str, Mapping[str, float]]  # its size, label and weighte
 
 _PIECES = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{WORD.pattern}(?:[-&]{WORD.pattern})*|\S")
 _PLURAL = re.compile(r"s (?<=[^ ]{3}s )")
+_ACRONYMS_PLURAL = re.compile(r"s(?<=[A-Z]{2}s)\b")
 _JOINTS = ("of", "on")
 # A word that is mostly a verb may end a noun phrase, as in "Trump visit", and begins none.
 _ROLES = dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "VBG"), "noun")
@@ -68,7 +69,9 @@ def phrase_label(
 
     def spelled(phrase: Phrase) -> str:
         spellings = Counter(sorted(phrases[phrase] for _, phrases in read if phrase in phrases))
-        return spellings.most_common(1)[0][0]
+        usual = spellings.most_common(1)[0][0]
+        only_opens = not any(usual in headline[2:] for headline in headlines)
+        return _as_in_text(usual, keywords) if only_opens else usual
 
     return _listed(list(map(spelled, [first, *parts])), language)
 
@@ -143,6 +146,13 @@ def key_names(articles: Iterable[Sequence[str]], most: int) -> list[str]:
     return [name for name, _ in chosen[:most]]
 
 
+def _as_in_text(phrase: str, terms: Iterable[str]) -> str:
+    """Without its capital, if the terms show that its first word is no name."""
+    first, written = phrase.partition(" ")[0], set(" ".join(terms).split())
+    is_common = first.istitle() and first.lower() in written and first not in written
+    return phrase[0].lower() + phrase[1:] if is_common else phrase
+
+
 def _listed(parts: Sequence[str], language: Language) -> str:
     last = " and " if language.code == "en" else ", "
     label = last.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
@@ -160,15 +170,15 @@ class _HeadlineReader:
         words: set[str] = set()
         phrases: dict[Phrase, str] = {}
         begun: list[tuple[Phrase, str]] = []  # the phrases that the next word may go on
-        last = None
+        plural = ""  # the last word, if it was one
         for word in _pieces(normal_form(headline)):
             role, folded = self.word(word)
             if role is None:
                 begun = []
                 continue
             words.update(folded)
-            if last == "plural" and role != "joint" and word.islower():  # as in "doctors urge"
-                begun = []
+            if plural and role != "joint" and (word.islower() or plural.islower()):
+                begun = []  # a clause, as in "Doctors urge" or "blocks Trump"
             elif begun:
                 begun = [(a + folded, f"{b} {word}") for a, b in begun if len(a) < LONGEST_PHRASE]
             if role in ("noun", "plural", "modifier"):
@@ -177,7 +187,7 @@ class _HeadlineReader:
                 phrases.update(begun)
             if role == "ending":
                 begun = []
-            last = role
+            plural = word if role == "plural" else ""
         return words, phrases
 
     def _word(self, word: str) -> tuple[str | None, Phrase]:
@@ -213,13 +223,14 @@ def _role(word: str, language: Language) -> str | None:
         return None
     if lower.endswith("'s"):
         return "modifier"
-    (tag,) = word_tags([word]) if language.code == "en" else ["NN"]
-    return "plural" if tag == "NNS" and word.endswith("s") else _ROLES.get(tag)  # not "data"
+    tag, in_lower_case = word_tags([word, lower]) if language.code == "en" else ["NN"] * 2
+    is_plural = tag == "NNS" or (tag, in_lower_case) == ("NN", "NNS")  # few are listed both ways
+    return "plural" if is_plural and word.endswith("s") else _ROLES.get(tag)  # not "data"
 
 
 def _folded(term: str) -> Phrase:
     """Without capitals, hyphens, possessives and plurals."""
-    spaced = term.lower().replace("-", " ") + " "
+    spaced = _ACRONYMS_PLURAL.sub("", term).lower().replace("-", " ") + " "
     return tuple(_PLURAL.sub(" ", spaced.replace("'s ", " "))[:-1].split(" "))
 
 

@@ -130,3 +130,34 @@ def test_a_label_is_no_clause():
     headlines = ["Doctors urge jabs as measles spreads", "Doctors urge calm", "Doctors urge jabs"]
     keywords = {"doctors": 1, "urge": 1}
     assert phrase_label(headlines, keywords, language_named("en")) == "Doctors and jabs"
+
+
+@pytest.mark.parametrize(
+    ("headlines", "keywords", "label"),
+    [
+        (
+            ["Police hunt driver in Bristol", "Police shut Bristol bridge"],
+            "Bristol police",
+            "Bristol and police",
+        ),
+        (
+            ["Jo Marsh joins Green party", "Green party picks Jo Marsh"],
+            "Marsh Jo green party",
+            "Jo Marsh and Green party",
+        ),
+        (
+            ["Firefighters tackle blaze", "Firefighters tackle fire"],
+            "firefighters tackle",
+            "Firefighters",
+        ),
+        (
+            ["Judge blocks Trump on visas", "Court blocks Trump again"],
+            "Trump blocks",
+            "Trump and blocks",
+        ),
+        (["GPs quit", "GPs are tired", "A GP speaks", "No GP in town"], "GP GPs", "GP"),
+    ],
+)
+def test_a_label_is_written_as_within_a_sentence(headlines, keywords, label):
+    weights = {word: 1 - place / 10 for place, word in enumerate(keywords.split())}
+    assert phrase_label(headlines, weights, language_named("en")) == label
