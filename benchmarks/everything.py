@@ -101,7 +101,7 @@ def released(inputs):
         return
     loads = {"the year": ("news", inputs.year), "24 domains": ("reviews", inputs.domains)}
     with chdir(inputs.release), tempfile.TemporaryDirectory() as folder:
-        run(Path(folder, "warm"), "demo", "--no-serve", "--folder", folder)
+        run(Path(folder, "warm"), "demo", "--no-serve", "--folder", Path(folder, "demo"))
         for name, (kind, records) in loads.items():
             store = Path(folder, f"{kind}.db")
             yield file_row(f"{name}, released", learn(store, kind, records), store)

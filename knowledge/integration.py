@@ -12,7 +12,8 @@ from topicloom.knowledge.news.counts import Scope
 from topicloom.knowledge.opinions.labels import unpack
 from topicloom.knowledge.packing import to_varints
 from topicloom.knowledge.review_words import ids_of_lemmas
-from topicloom.knowledge.search.matches import read_query, tally_articles
+from topicloom.knowledge.search.counts import tally_articles
+from topicloom.knowledge.search.matches import read_query
 from topicloom.knowledge.tokens import TokenisedReviews, load_reviews
 from topicloom.models.core.arrays import Floats, Mask
 

@@ -17,6 +17,7 @@ from topicloom.knowledge.news.headlines import headlines
 from topicloom.knowledge.news.results import Chain
 from topicloom.knowledge.paging import Page
 from topicloom.knowledge.search import index, matches
+from topicloom.knowledge.search.counts import tally_articles, tally_reviews
 from topicloom.knowledge.search.results import MatchCount, SearchResult
 from topicloom.models.search.types import Query, Term, terms, unmarked
 
@@ -49,10 +50,10 @@ class SearchCommands(NewsReading):
         asked = matches.read_query(db, words, language, news=domain is None)
         if domain is None:
             scope = self._scope(filters, event=event, chain=chain, subject=subject)
-            newest, counts = matches.tally_articles(db, asked, scope, by, page.span.stop)
+            newest, counts = tally_articles(db, asked, scope, by, page.span.stop)
         elif event is None and chain is None and subject is None:
             name = find_domain(db, domain)
-            newest, counts = matches.tally_reviews(db, asked, name, wanted, by, page.span.stop)
+            newest, counts = tally_reviews(db, asked, name, wanted, by, page.span.stop)
         else:
             raise UsageError("--event, --chain and --subject go with the news, not with --domain")
         table: Table = "articles" if domain is None else "reviews"

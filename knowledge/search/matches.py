@@ -1,33 +1,19 @@
 """The records that match a query."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
-from operator import not_
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 from topicloom.errors import UsageError
-from topicloom.knowledge.backlog import Table
 from topicloom.knowledge.columns import columns
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.field_index import KeyMask
 from topicloom.knowledge.filters import Filter, RecordColumns
-from topicloom.knowledge.fits import current_fit
 from topicloom.knowledge.languages import default_language
-from topicloom.knowledge.news.counts import FILED, Matching, Scope
-from topicloom.knowledge.opinions import OPINIONS
-from topicloom.knowledge.opinions.selection import LABELLED
+from topicloom.knowledge.news.counts import Matching, Scope
 from topicloom.knowledge.search.results import FoundEvent, FoundReview
 from topicloom.models.search.types import AllOf, Query, Term, domain_mark
 
 _REVIEWS = RecordColumns.reviews()
-_LOOKUP_COST = 10  # rows of an index that are scanned in the time that one review is looked up
-
-
-class Counted(NamedTuple):
-    newest: list[int]  # keys
-    counts: dict[str, Counter[Any]]  # "day", "by" if asked, and "chain" and "event", or "item"
 
 
 def read_query(db: Database, text: str, language: str | None = None, *, news: bool = True) -> Query:
@@ -72,6 +58,10 @@ def found_articles(db: Database, query: Query) -> Matching:
     return Matching(keys, KeyMask.of(db, "articles", keys))
 
 
+def review_keys(db: Database, query: Query, domain: str) -> list[int]:
+    return _keys(db, "review_index", _in_domain(query, domain))
+
+
 def matching_reviews(
     db: Database, query: Query, domain: str, wanted: Filter
 ) -> tuple[str, dict[str, object]]:
@@ -83,43 +73,6 @@ def matching_reviews(
         WHERE review_index MATCH :match AND reviews.domain = :domain AND {condition}""",
         {**values, "match": match, "domain": domain},
     )
-
-
-def tally_articles(db: Database, query: Query, scope: Scope, by: str | None, most: int) -> Counted:
-    counted = {"chain": "filings.chain", "event": "filings.event"}
-    read = _read(db, FILED, matching_articles(db, query, scope), counted, by)
-    return _counted(db, "articles", read, most)
-
-
-def tally_reviews(
-    db: Database, query: Query, domain: str, wanted: Filter, by: str | None, most: int
-) -> Counted:
-    """A review's row is wide. So the matches of a common word are read from the narrow index of
-    the domain's opinions, and only those that have none yet from their own rows."""
-
-    def read(records: RecordColumns, source: str, **named: object) -> dict[str, list[Any]]:
-        condition, values = wanted.sql(db, records)
-        matching = f"{source} AND {condition}", {**values, **named}
-        return _read(db, records, matching, {"item": records.value(db, "item")}, by)
-
-    keys, labelled = _keys(db, "review_index", _in_domain(query, domain)), {}
-    fit = current_fit(db, OPINIONS, domain)
-    n_reviews = db.value("SELECT n_reviews FROM domains WHERE name = ?", domain)
-    if fit and _LOOKUP_COST * len(keys) > n_reviews:
-        mask = KeyMask.of(db, "reviews", keys)
-        of_fit = (
-            "FROM review_opinions AS labelled INDEXED BY review_opinions_by_day WHERE fit = :fit"
-        )
-        source = f"{of_fit} AND {mask.sql(LABELLED.key, ':matching')}"
-        labelled = read(LABELLED, source, fit=fit, matching=mask.chosen)
-        if db.value(f"SELECT count(*) {of_fit}", fit=fit) == n_reviews:
-            return _counted(db, "reviews", labelled, most)
-        keys = sorted(set(keys).difference(*columns(db, ["review"], of_fit, {"fit": fit})))
-    source = """FROM json_each(:keys) AS found CROSS JOIN reviews ON reviews.key = found.value
-        WHERE domain = :domain"""
-    others = read(_REVIEWS, source, keys=json.dumps(keys), domain=domain)
-    both = {name: labelled.get(name, []) + values for name, values in others.items()}
-    return _counted(db, "reviews", both, most)
 
 
 def found_events(db: Database, counts: Sequence[tuple[int, int]]) -> list[FoundEvent]:
@@ -158,37 +111,6 @@ def _keys(db: Database, index: str, query: Query) -> list[int]:
 
 def _in_domain(query: Query, domain: str) -> Query:
     return AllOf((query, Term((domain_mark(domain),))))
-
-
-def _read(
-    db: Database,
-    records: RecordColumns,
-    matching: tuple[str, dict[str, object]],
-    counted: Mapping[str, str],
-    by: str | None,
-) -> dict[str, list[Any]]:
-    """One pass over the matches, for their keys and all that is counted."""
-    wanted = {"key": records.key, "day": records.value(db, "day"), **counted}
-    wanted |= {"by": records.value(db, by)} if by else {}
-    return dict(zip(wanted, columns(db, wanted.values(), *matching), strict=True))
-
-
-def _counted(db: Database, table: Table, read: dict[str, list[Any]], most: int) -> Counted:
-    keys, days = read.pop("key"), read["day"]
-    counts = {name: Counter(values) for name, values in read.items()}
-    last_days, n = set(), 0  # those that hold the newest
-    for day in sorted(filter(None, counts["day"]), reverse=True):
-        if n < most:
-            last_days.add(day)
-            n += counts["day"][day]
-    newest = db.column(
-        f"""SELECT key FROM {table} WHERE key IN (SELECT value FROM json_each(?))
-        ORDER BY published DESC, key DESC LIMIT ?""",
-        *(json.dumps(list(compress(keys, map(last_days.__contains__, days)))), most),
-    )
-    if len(newest) < most:
-        newest += sorted(compress(keys, map(not_, days)), reverse=True)[: most - len(newest)]
-    return Counted(newest, counts)
 
 
 def _expression(db: Database, query: Query) -> str:
