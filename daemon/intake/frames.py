@@ -15,7 +15,8 @@ _PLAIN = frozenset((str, int, float, bool, type(None)))
 
 
 def is_frame(records: object) -> bool:
-    return hasattr(records, "columns") or hasattr(records, "read_next_batch")
+    """A lazy Polars frame warns if it is asked for its columns, so they are tried last."""
+    return any(hasattr(records, sign) for sign in ("collect_schema", "read_next_batch", "columns"))
 
 
 def rows_of(records: Any) -> Iterator[object]:
