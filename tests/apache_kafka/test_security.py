@@ -16,6 +16,7 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
+from topicloom.daemon.outputs.producer import Producer, Record
 from topicloom.daemon.settings import Settings
 from topicloom.knowledge import offsets
 
@@ -57,6 +58,25 @@ def enter(apache, read_kafka, store, store_path, caplog):
 def test_records_come_through(store, enter, listener, settings):
     enter(listener, **settings)
     wait_until(lambda: count(store) == 1)
+
+
+@pytest.mark.parametrize("mechanism", ["PLAIN", "SCRAM-SHA-512"])
+def test_results_are_written_with_the_same_login(apache, mechanism):
+    apache.produce(topic := apache.create(partitions=1), articles(0, 1))  # it then has a leader
+    settings = LOGIN | {
+        "servers": apache.addresses["SASL_SSL"],
+        "security_protocol": "SASL_SSL",
+        "sasl_mechanism": mechanism,
+        "ca_file": apache.folder / "ca.pem",
+        "results_topic": topic,
+    }
+    with closing(Producer(Settings(kafka=settings).kafka)) as producer:
+        producer.produce([Record(b"event/1", b"{}")])
+    with closing(KafkaConsumer(**apache.client_options, consumer_timeout_ms=30_000)) as consumer:
+        consumer.assign([partition := TopicPartition(topic, 0)])
+        consumer.seek(partition, 1)
+        message = next(consumer)
+    assert (message.key, message.value) == (b"event/1", b"{}")
 
 
 def test_mutual_tls_with_an_encrypted_key(store, apache, enter):
