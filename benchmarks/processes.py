@@ -36,7 +36,9 @@ class Cost:
 
 def environment(store: Path, **settings: object) -> dict[str, str]:
     named = {"db": store, "http__port": 0, "http__token": "benchmark"} | settings
-    return os.environ | {f"TOPICLOOM_{name.upper()}": str(value) for name, value in named.items()}
+    own = {f"TOPICLOOM_{name.upper()}": str(value) for name, value in named.items()}
+    # As after `pip install`. With no bytecode, each process spends seconds compiling its libraries.
+    return os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 def write_lines(path: Path, records: Iterable[dict]) -> Path:
