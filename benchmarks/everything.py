@@ -28,6 +28,7 @@ from streams import apache_kafka, headlines, send
 import topicloom
 
 QUERY_MILLISECONDS = 150
+REFITS = 5
 
 
 @dataclass
@@ -161,13 +162,19 @@ def with_daemon(inputs, broker):
         yield target(work, f"{peak:.2f} GB", "1.4 GB", peak <= 1.4)
         store.backup(inputs.fresh("both"))
 
-        store.add("reviews", read("reviews-amazon-tablets/reviews", inputs.data)[:100])
+        tablets = read("reviews-amazon-tablets/reviews", inputs.data)
+        small = in_domains(tablets, REFITS, 100)
+        store.add("reviews", small)
         store.tick(flush=True)
-        refit = Question("refit", {"what": "domain", "name": "tablet", "wait": True})
+        # Several in turn, since the encoder keeps the words of the last one that it read.
+        refits = [
+            Question("refit", {"what": "domain", "name": name, "wait": True})
+            for name in dict.fromkeys(review["domain"] for review in small)
+        ]
         with client_of(address) as client:
             ask = Asker(store, client).milliseconds
             python, command = (
-                np.median([ask(interface, refit) for _ in range(3)]) / 1000
+                np.median([ask(interface, refit) for refit in refits]) / 1000
                 for interface in ("Python", "command line")
             )
         measured = f"{python:.2f} s from Python, {command:.2f} s as a command"
@@ -225,7 +232,8 @@ def asked(inputs):
     print_table(queries.as_table(small))
     times = queries.time_queries(inputs.large(), inputs.data, 2)
     print_table(queries.as_table(times))
-    calls = {case: own["Python"] + own["HTTP"] for case, own in times.items()}
+    filtered = {case: own for case, own in times.items() if case[1] != queries.GROUPED}
+    calls = {case: own["Python"] + own["HTTP"] for case, own in filtered.items()}
     medians = {case: np.median(taken) for case, taken in calls.items()}
     slow = sum(median > QUERY_MILLISECONDS for median in medians.values())
     usual, worst = np.percentile([*calls.values()], 95), max(medians, key=medians.get)

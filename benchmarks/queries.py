@@ -15,7 +15,7 @@ from datasets import arguments, print_table
 from streams import arriving, headlines
 
 ARRIVING_PER_SECOND = 100
-UNFILTERED = "no filter"
+UNFILTERED, GROUPED = "no filter", "by a field"
 SEARCHING = ("brief", "signals")  # given dates, they search the period anew: see commands.py
 
 
@@ -80,7 +80,9 @@ def questions(store):
     def own_field(table):
         sql = f"SELECT metadata FROM {table} WHERE metadata NOTNULL LIMIT 1"
         own = json.loads(db.value(sql) or "{}")
-        return {"a field": {"where": [f"desk={own['desk']}"]}} if "desk" in own else {}
+        if "desk" not in own:
+            return {}
+        return {"a field": {"where": [f"desk={own['desk']}"]}, GROUPED: {"by": "desk"}}
 
     source = db.value("SELECT max(source) FROM filings")
     news = periods_to(store.chains(limit=1)[0]["last_slice"]) | own_field("articles")
@@ -100,7 +102,9 @@ def questions(store):
             takes = set() if question.command in SEARCHING else set(question.parameters)
             own = {name: cut for name, cut in cuts.items() if cut.keys() <= takes}
             if question.command == "compare":  # which needs reviews of both items
-                own = {name: cut for name, cut in own.items() if keeps_both(cut)}
+                own = {
+                    name: cut for name, cut in own.items() if name != GROUPED and keeps_both(cut)
+                }
             yield question, {UNFILTERED: {}} | own
 
 
