@@ -261,6 +261,20 @@ def _negate(marks: _Marks) -> None:
     grades[echoes] = reversed_[echoed[echoes]] * 2
 
 
+def _dismiss(marks: _Marks) -> None:
+    """ "Leaks and mildew were never a problem" denies the faults that are its subject."""
+    part = marks.clause + marks.are("break").cumsum()
+    troubles = marks.denied & marks.follow(grammar.TROUBLES, 0)
+    dismissals = np.zeros_like(troubles)
+    dismissals[marks.last(marks.negators, part)[troubles]] = True
+    dismissals &= marks.follow({"be"}) | marks.follow({"be"}, -1)
+    dismissals &= ~marks.follow(grammar.STAND_INS, 2)
+    # Its subject is all that comes before, if its verb is the clause's first.
+    verbs, opening = starts_of(marks.wording.is_a("finite")), marks.text.words.sentence_starts
+    dismissals &= verbs[marks.at - 1] <= verbs[opening[marks.clause]]
+    marks.grades[marks.before(dismissals, part) & (marks.grades < 0)] = 0
+
+
 def _suppose(marks: _Marks) -> None:
     """What is wished for or supposed is not so. Praise that hangs on a condition is a complaint."""
     conditions, wishes = marks.are("condition"), marks.are("wish") & (marks.grades != 0)
@@ -307,4 +321,4 @@ def _compare(marks: _Marks) -> None:
     marks.grades[:] *= np.where(compared, -1, ~aside)
 
 
-_RULES = (_modify, _remedy, _negate, _suppose, _date, _compare)
+_RULES = (_modify, _remedy, _negate, _dismiss, _suppose, _date, _compare)
