@@ -21,6 +21,7 @@ from topicloom.models.core.arrays import owners
 from topicloom.models.opinions.aspects import finding
 from topicloom.models.opinions.corrections import Example
 from topicloom.models.opinions.facet import learn_aspects, read_aspects
+from topicloom.models.opinions.polarity import UNTAUGHT, read_polarity
 from topicloom.models.opinions.types import ClauseLabels, OpinionInputs
 from topicloom.models.text.encoder_files import load_encoder
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
@@ -154,7 +155,8 @@ def inputs_of(domain: str, texts: tuple[str, ...]) -> OpinionInputs:
 def mentions(inputs: OpinionInputs):
     """The domain's aspects, and the clause and the aspect of each mention."""
     found, parameters = learn_aspects(inputs)
-    aspects, confidence, further = read_aspects(parameters, inputs.text)
+    polarity = read_polarity(UNTAUGHT, inputs.text)
+    aspects, confidence, further = read_aspects(parameters, inputs.text, polarity)
     labels = ClauseLabels(aspects, confidence, confidence, confidence, further)
     return found, *labels.mention_pairs()
 

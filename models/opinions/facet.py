@@ -29,7 +29,9 @@ from topicloom.models.opinions.types import (
     OpinionInputs,
     OpinionModel,
     Parameters,
+    sides,
 )
+from topicloom.models.text.en.aspect_words import CHEAP
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.reviews import RawReview, tokenise_reviews
 
@@ -39,8 +41,8 @@ def fit(inputs: OpinionInputs) -> OpinionFit:
     spell = speller(text, inputs.language)
     signs = {spell(seed): sign for seed, sign in inputs.sentiment_seeds.items()}
     shown = tokenise_reviews([RawReview(text=e.text) for e in inputs.examples], inputs.language)
-    sides = np.array([example.polarity for example in inputs.examples], float)
-    told = (shown, sides) if np.isfinite(sides).any() else None
+    wanted = np.array([example.polarity for example in inputs.examples], float)
+    told = (shown, wanted) if np.isfinite(wanted).any() else None
     polarity, parameters = fit_polarity(text, inputs.ratings, inputs.polarity, signs, told)
     found, learned = learn_aspects(inputs)
     labels = _labels(learned, text, polarity)
@@ -102,11 +104,16 @@ def learn_aspects(inputs: OpinionInputs) -> tuple[DomainAspects, Parameters]:
     }
 
 
-def read_aspects(parameters: Parameters, text: ReviewText) -> tuple[Ints, Floats, Ints]:
+def read_aspects(
+    parameters: Parameters, text: ReviewText, polarity: Polarity
+) -> tuple[Ints, Floats, Ints]:
     """`aspects`, `confidence` and `further`, as `ClauseLabels` has them."""
+    terms, classifier = parameters["terms"].tolist(), _classifier(parameters)
+    is_seed = (classifier.meanings[parameters["terms"] == CHEAP] == 1).any()
+    complaints = None if is_seed else sides(polarity.clauses) < 0
     small = presence(stop_words(text), parameters["stop_words"].tolist())
-    clauses = hstack([terms_in(text, parameters["terms"].tolist()), small], format="csr")
-    chances, mentioned = _classifier(parameters).chances(clauses, text)
+    clauses = hstack([terms_in(text, terms, complaints), small], format="csr")
+    chances, mentioned = classifier.chances(clauses, text)
     if "example_prints" in parameters:
         known, prints = parameters["example_prints"], examples.fingerprints(text)
         seen = np.isin(prints, known)
@@ -140,7 +147,7 @@ def _classifier(parameters: Parameters) -> Classifier:
 
 
 def _labels(parameters: Parameters, text: ReviewText, polarity: Polarity) -> ClauseLabels:
-    aspects, confidence, further = read_aspects(parameters, text)
+    aspects, confidence, further = read_aspects(parameters, text, polarity)
     return ClauseLabels(aspects, confidence, polarity.clauses, polarity.reviews, further)
 
 

@@ -82,7 +82,8 @@ class PhraseFinder:
             np.fromiter(map(self._words.get, view.vocabulary, repeat(0)), int)
             for view in (text.words, text.lemmas)
         )
-        kinds = np.asarray(1 + sum(mask * (2 << bit) for bit, mask in enumerate(classes.values())))
+        bits = (mask * (2 << bit) for bit, mask in enumerate(classes.values()))
+        kinds = sum(bits, np.ones_like(as_word))
         clauses, breaks = text.words.sentence_starts, np.append(text.pauses, True)
         breaks[clauses] = True
         firsts = clauses[np.searchsorted(clauses, range(0, clauses[-1] + 1, _BLOCK))]

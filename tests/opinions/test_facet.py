@@ -106,6 +106,20 @@ def test_a_waste_of_money_is_a_verdict_on_the_whole_and_not_on_the_price(read, m
     prices = ["The price is good.", "It was cheap.", "Worth the money.", "Too expensive."]
     shop = OpinionInputs(read([*verdicts, *prices] * 20), 24, encode=load_encoder())
     assert mentioned(shop, *verdicts, "The price is good.") == [set(), set(), set(), {"price"}]
+    unseen = ["Avoid at all costs.", "A waste of time and money.", "Spend your money elsewhere."]
+    assert mentioned(shop, *unseen) == [set()] * 3
+
+
+def test_cheap_as_a_complaint_is_of_the_build_unless_it_is_a_seed(read, mentioned):
+    rng, builds = random.Random(0), ["It is sturdy.", "It is flimsy.", "The quality is poor."]
+    prices = ["The price is good.", "The price is cheap.", "Good value.", "Too expensive."]
+    texts = [f"{rng.choice(prices)} {rng.choice(builds)}" for _ in range(100)]
+    seeds = {"price": ["price"], "build": ["sturdy", "flimsy"]}
+    shop = OpinionInputs(read(texts), 2, seeds, encode=load_encoder())
+    said = "It looks cheap.", "Nice and cheap.", "Sadly not cheap."
+    assert mentioned(shop, *said) == [{"build"}, {"price"}, {"price"}]
+    seeded = replace(shop, aspect_seeds=seeds | {"price": ["price", "cheap"]})
+    assert mentioned(seeded, "It looks cheap.") == [{"price"}]
 
 
 def test_a_phrase_seed_that_nobody_uses_leaves_its_name_to_find_the_aspect(inputs, mentioned):

@@ -192,3 +192,17 @@ def test_a_pruned_domain_keeps_its_themes_and_loses_their_quotations(shop):
 def test_an_adjective_is_not_said_of_any_noun_before_it(read, true, false, wording):
     uses = find_uses(read([true, false]))
     assert set(uses.clauses[uses.keys == uses.keys_of([wording])].tolist()) == {0}
+
+
+def test_names_idioms_and_set_phrases_are_no_themes(store, learn):
+    said = [
+        "I played Crash Bandicoot on it and it was awful.",
+        "Avoid it at all costs.",
+        "The hard drive is terrible.",
+        "My Kindle freezes.",
+    ]
+    others = list(laptops(300))
+    learn(others + [r | {"id": f"x{i}", "text": said[i % 4]} for i, r in enumerate(snapped(120))])
+    labels = " ".join(row["label"] for row in store.themes("laptop"))
+    assert "freezes" in labels
+    assert not any(word in labels for word in ("crash", "cost", "drive"))

@@ -61,7 +61,7 @@ class FindThemes(Stage):
                 themes.add_themes(db, domain, new, tick.now)
                 themes.save_said(db, domain.fit, len(known) + len(new), keys, said)
 
-        read = themes.load_read(db, domain.fit, keys, texts=False)
+        read = themes.load_read(db, domain.fit, keys)
         return Work(
             partial(
                 _find,

@@ -23,7 +23,6 @@ from topicloom.models.opinions.aspects.terms import find_compounds, with_gerunds
 from topicloom.models.opinions.aspects.vocabulary import Vocabulary, read_vocabulary
 from topicloom.models.opinions.seeds import lemmas_of, speller
 from topicloom.models.opinions.types import KnownAspect, OpinionInputs
-from topicloom.models.text.en.aspect_words import IDIOMS
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import NEGATED, readable
 
@@ -56,8 +55,7 @@ def find_aspects(inputs: OpinionInputs, plain: ReviewText) -> DomainAspects:
         for link in getattr(inputs.links, kind)
         if link.pinned
     ]
-    idioms = list(map(spell, IDIOMS))
-    offered = chain(idioms, *qualities.values(), *earlier.values(), *(pin[:2] for pin in pinned))
+    offered = chain(*qualities.values(), *earlier.values(), *(pin[:2] for pin in pinned))
     vocabulary = read_vocabulary(
         inputs, text, compounds, set(seeds), {w.replace(" ", "_") for w in offered}
     )

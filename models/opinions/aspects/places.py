@@ -12,6 +12,7 @@ from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import COPULAS, WHEREABOUTS
 from topicloom.models.text.en.lexicon import judges
+from topicloom.models.text.idioms import in_idiom
 from topicloom.models.text.review_text import ReviewText
 from topicloom.models.text.terms import distance_from, is_one_of, is_tagged, placed_terms
 
@@ -29,8 +30,21 @@ class Places:
 
     @classmethod
     def of(cls, text: ReviewText, keep: Collection[str]) -> "Places":
-        """`keep` has the phrases to join, and the stop words to leave in."""
-        return cls(text, *placed_terms(text, keep, negate=False))
+        """`keep` has the phrases to join, and the stop words to leave in.
+
+        A word within an idiom has no place, unless it was joined into one of those phrases.
+        """
+        terms, first = placed_terms(text, keep, negate=False)
+        joined = np.array(["_" in term for term in terms.vocabulary], bool)
+        meant = ~in_idiom(text)[first] | joined[terms.tokens]
+        return cls(text, terms.keep_tokens(meant), first[meant])
+
+    def read_as(self, chosen: Mask, term: str) -> "Places":
+        """With another term in the chosen places, or none if the vocabulary lacks it."""
+        if term not in self.terms.vocabulary:
+            return Places(self.text, self.terms.keep_tokens(~chosen), self.first[~chosen])
+        tokens = np.where(chosen, self.terms.vocabulary.index(term), self.terms.tokens)
+        return replace(self, terms=replace(self.terms, tokens=tokens))
 
     def among(self, terms: Sequence[str]) -> "Places":
         """The places of these terms alone, which become the vocabulary."""

@@ -7,13 +7,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from topicloom.models.core.arrays import take_runs
+from topicloom.models.core.arrays import Mask, take_runs
 from topicloom.models.core.corpus import Corpus
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.opinions.aspects.places import Places
+from topicloom.models.text.en.aspect_words import CHEAP, SHODDY
 from topicloom.models.text.en.lexicon import judges
 from topicloom.models.text.review_text import ReviewText, clause_of, remembered
-from topicloom.models.text.terms import is_tagged, is_wordlike, readable
+from topicloom.models.text.terms import is_one_of, is_tagged, is_wordlike, negated, readable
 
 _LEAST_COMPOUND = 3  # uses
 
@@ -75,6 +76,10 @@ def presence(corpus: Corpus, vocabulary: Sequence[str]) -> csr_array:
     return csr_array(corpus.onto(vocabulary).by_sentence().counts().sign())
 
 
-def terms_in(text: ReviewText, terms: Sequence[str]) -> csr_array:
-    """A fitted vocabulary's terms in any text, `Places.emphasised`."""
-    return Places.of(with_gerunds(text), terms).among(terms).emphasised()
+def terms_in(text: ReviewText, terms: Sequence[str], complaints: Mask | None = None) -> csr_array:
+    """A fitted vocabulary's terms in any text, `Places.emphasised`. `complaints` is per clause."""
+    places = Places.of(with_gerunds(text), terms).among(terms)
+    if complaints is not None:  # nobody complains that a price is low
+        said = is_one_of(text.words, {CHEAP}) & ~negated(text)
+        places = places.read_as(said[places.first] & complaints[places.clauses], SHODDY)
+    return places.emphasised()

@@ -16,7 +16,6 @@ from topicloom.models.opinions.aspects.terms import presence, written_forms
 from topicloom.models.opinions.aspects.usage import find_usage
 from topicloom.models.opinions.aspects.vectors import among_neighbours, embed
 from topicloom.models.opinions.types import OpinionInputs
-from topicloom.models.text.en.aspect_words import IDIOMS
 from topicloom.models.text.en.lexicon import quality_words
 from topicloom.models.text.en.tags import word_tags
 from topicloom.models.text.function_words import function_words
@@ -133,7 +132,6 @@ def read_vocabulary(
     # "My wifi" and "this story" are aspects still, unless stories are what is reviewed.
     spared = is_offered & ~is_seed & (usage.pointed_at <= things.max(initial=0) / 2)
     barred = (usage.barred & ~spared)[order] | np.isin(written, [" ".join(own_name)])
-    barred |= np.isin(terms, [idiom.replace(" ", "_") for idiom in IDIOMS])
     unasked = ~(is_seed | is_offered)[first]
     overall = np.array([quality_words().get(term) == 0 for term in terms[:n]], bool)
     barred[:n] |= (embedded.verdicts | overall | (tags[first] == "RB")) & ~nouns & unasked

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from topicloom.models.opinions.themes.labels import label_of
 from topicloom.models.opinions.themes.types import PARAMS, ReadReviews
 from topicloom.models.opinions.themes.wordings import Uses, fault_words, terms_of
 from topicloom.models.opinions.types import NO_ASPECT
-from topicloom.models.text.en.lexicon import sentiment_words
+from topicloom.models.text.en.lexicon import sentiment_words, word_grades
 from topicloom.models.text.en.verdicts import (
     ABSENT,
     BLAND,
@@ -24,8 +25,11 @@ from topicloom.models.text.en.verdicts import (
     PARTICLES,
     SEQUELS,
 )
+from topicloom.models.text.idioms import are_set_phrases
 from topicloom.models.text.nouns import noun_scores, subject_words
 from topicloom.models.text.terms import is_one_of, listed_in
+
+_CASES = 20  # uses that tell whether a wording is a name
 
 
 class Form(Enum):
@@ -82,9 +86,25 @@ def candidates(read: ReadReviews, uses: Uses, names: Collection[str]) -> list[Ca
             )
             # Of a denied noun, "no camera" and "won't charge" say something; "not a fan" does not.
             bare = candidate.form == Form.WORD and (kinds.noun[k] & (terms[k] % 2 == 1)).any()
-            if not bare or phrase.startswith((*ABSENT, *CONTRACTED.values())):
+            told = not bare or phrase.startswith((*ABSENT, *CONTRACTED.values()))
+            if told and not _is_name(read, phrase, uses.clauses[its]):
                 found.append(candidate)
+    found = list(compress(found, ~are_set_phrases([candidate.phrase for candidate in found])))
     return sorted(found, key=lambda candidate: -len(candidate.clauses))
+
+
+def _is_name(read: ReadReviews, phrase: str, clauses: Ints) -> bool:
+    """Whether most give its fault a capital: "Crash Bandicoot" is one, "Kindle crashes" is not."""
+    clauses, words = clauses[:_CASES], phrase.split()
+    faults = [*compress(words, word_grades(words, words) < 0)] or words
+    spans = read.text.clauses[["start", "end"]][clauses].tolist()
+    texts = (read.text.texts[review] for review in read.reviews[clauses].tolist())
+    said = (text[start:end] for text, (start, end) in zip(texts, spans, strict=True))
+    named = sum(
+        all(f" {word.capitalize()}" in clause for word in faults) and not clause.istitle()
+        for clause in said  # a heading has capitals throughout
+    )
+    return phrase.islower() and 2 * named > len(clauses)
 
 
 def _complete(phrase: str, noun: bool) -> bool:

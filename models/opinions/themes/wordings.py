@@ -21,6 +21,7 @@ from topicloom.models.text.en.verdicts import (
     SEQUELS,
     VERDICTS,
 )
+from topicloom.models.text.idioms import in_idiom
 from topicloom.models.text.nouns import after
 from topicloom.models.text.review_text import ReviewText, clause_of, remembered
 from topicloom.models.text.terms import (
@@ -104,7 +105,7 @@ def find_uses(text: ReviewText) -> Uses:
     denials = negators(text) | is_one_of(lemmas, LACKS)
     verdicts = is_one_of(lemmas, VERDICTS) | is_one_of(words, VERDICTS)
     telling = text.content & is_wordlike(lemmas) & ~denials & ~is_one_of(lemmas, ASIDES)
-    telling &= ~is_one_of(words, ASIDES)
+    telling &= ~is_one_of(words, ASIDES) & ~in_idiom(text)
 
     at = np.flatnonzero(telling)
     since = distance_from(words, denials)[at]

@@ -6,7 +6,7 @@
 _QUALITIES = {
     "price": """price, expensive, cost, value, cheap, overpriced, affordable, pricey, bargain,
         inexpensive, money, worth, pay, charge, overcharge, dollar, good deal, great deal, rip off,
-        ripoff""",
+        ripoff, rip me off, rip us off, rip you off""",
     "ease of use": "easy to use, ease, user friendly, intuitive, complicated, confusing",
     "build quality": "sturdy, durable, quality, flimsy, well made, cheaply made, fell apart",
     "reliability": "defective, stopped working, reliable, unreliable, faulty, broken, broke, crash",
@@ -57,11 +57,16 @@ _VERDICTS = "good great excellent nice bad amazing awesome love poor terrible pe
 VERDICTS = _VERDICTS.split()  # said of anything
 OF_THE_WHOLE = ["recommend", "buy", "purchase", "overall", "love", "happy", "disappointed"]
 # They speak of no aspect, though their words do: "a waste of money" is a verdict on the whole.
-_IDIOMS = """waste of money, waste your money, waste my money, save your money, worth the hassle,
-worth the trouble, worth the effort, cheap piece, worth the wait, at all costs, free of charge,
-great deal of, pay attention, money back, worth noting, worth mentioning,
-in charge, in case, sound like"""
+# phrases.py says how they are written.
+_MINE = "my|your|our|their|the|any|good"
+_IDIOMS = f"""waste of? {_MINE}? hard? earned? money|dollar|buck|cash,
+waste of? {_MINE}? time and|or {_MINE}? money, save your hard? earned? money, money back,
+lose|refund {_MINE} money, spend your money elsewhere, at all|any cost,
+worth the|my|your? hassle|trouble|effort|wait|time|risk,
+worth a|the? note|mention|read|watch|listen, free of charge, great deal of, pay more? attention,
+in charge, in case, sound like, rip me|us|you|people? off"""
 IDIOMS = [idiom.strip() for idiom in _IDIOMS.split(",")]
+CHEAP, SHODDY = "cheap", "flimsy"  # as a complaint, the first means the second
 
 COPULAS = {"is", "was", "are", "were", "seems", "feels", "looks", "works"}
 _WHEREABOUTS = "to in into on at from through under by near inside outside across"
