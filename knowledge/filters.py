@@ -105,7 +105,7 @@ class RecordColumns:
 
         A record's own value comes before its object's.
         """
-        question = ("paths", self.table, field.lower())
+        question = ("paths", self.table, field)
         own, of_object = db.remembered(question, lambda: _paths_of(db, self.table, field))
         if own or of_object:
             return own, of_object
@@ -157,8 +157,8 @@ class Filter:
             tests.append(
                 f"round({records.rating}) BETWEEN {bound(self.stars[0])} AND {bound(self.stars[1])}"
             )
-        for field in dict.fromkeys(name.lower() for name, _ in self.where):
-            wanted = [value for name, value in self.where if name.lower() == field]
+        for folded, field in {name.lower(): name for name, _ in self.where}.items():
+            wanted = [value for name, value in self.where if name.lower() == folded]
             tests.append(records.has(db, field, wanted, bound))
         return " AND ".join(tests), values
 

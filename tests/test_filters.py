@@ -13,7 +13,7 @@ REVIEWS = {
     "a": {"item": "x1", "rating": 5, "published": "2025-03-31T23:59:59Z", "Region": "North"},
     "b": {"item": "x2", "rating": 1.5, "published": "2025-04-01", "tags": ["gift", "sale"]},
     "c": {"item": "x1", "rating": 1, "brand": "Own", "verified": True, "shop's name": "A 'b'"},
-    "d": {"source": "app", "buyer": {"age": 40}},
+    "d": {"source": "app", "buyer": {"age": 40}, "État": "neuf"},
 }
 
 
@@ -51,6 +51,7 @@ def chosen(db, wanted, records=None):
         ({"where": ["brand=Lumo", "stars=1"]}, ""),
         ({"where": ["tags=sale"]}, "b"),
         ({"where": ["verified=true"]}, "c"),
+        ({"where": ["État=neuf"]}, "d"),
         ({"where": ["buyer.age=40"]}, "d"),
         ({"where": ["shop's name=A 'b'"]}, "c"),
         ({"where": ["quarter=2025-Q2"]}, "b"),
