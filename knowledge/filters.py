@@ -182,29 +182,44 @@ def _in_either_case(found: re.Match[str]) -> str:
 
 
 def _read(column: str, path: str, test: str = "") -> str:
-    """Most values are plain text, which is read in half the time that a walk takes."""
-    at = f"own.{column}, {_quoted(path)}"
+    """Most values are plain text, which is read in half the time that a walk takes.
+
+    `path` is as one record spells it. Another may differ in letter case.
+    """
+    fields, name = f"own.{column}", path.replace('"', "")[2:]
+    at = f"{fields}, {_quoted(path)}"
+    respelled = f"""iif({_may_hold(fields, name)},
+        (SELECT fullkey FROM json_tree({fields}) WHERE {_is_named(_quoted(name))}), NULL)"""
+    own_path = f"iif(json_type({at}) NOTNULL, {_quoted(path)}, {respelled})"
     walked = f"max({_AS_TEXT} {test}) OR {_JOINED} {test}" if test else _JOINED
     return (
         f"iif(json_type({at}) = 'text', json_extract({at}) {test}, "
-        f"(SELECT {walked} FROM json_each({at})))"
+        f"(SELECT {walked} FROM json_each({fields}, {own_path})))"
     )
 
 
 def _paths_of(db: Database, table: Table, field: str) -> tuple[str | None, dict[str, str]]:
     def path_in(holders: str, column: str) -> str | None:
         sql = f"""SELECT fullkey FROM (SELECT {column} AS fields FROM {holders}), json_tree(fields)
-            WHERE substr(replace(fullkey, '"', ''), 3) = ? COLLATE NOCASE LIMIT 1"""
+            WHERE {_is_named("?")} LIMIT 1"""
         path: str | None = db.value(sql, field)
         return path
 
     key = field_index.first_with(db, table, field)
     own = None if key is None else path_in(f"{table} WHERE key = {key}", "metadata")
-    # Only JSON that has the name's longest word need be parsed.
-    word = max(re.findall("[A-Za-z]+", field), key=len, default="")
     columns = ("attributes", "metadata") if table == "reviews" else ()
-    paths = {c: path_in(f"objects WHERE {c} LIKE '%{word}%'", c) for c in columns}
+    paths = {c: path_in(f"objects WHERE {_may_hold(c, field)}", c) for c in columns}
     return own, {column: path for column, path in paths.items() if path}
+
+
+def _is_named(name: str) -> str:
+    """A condition on a row of `json_tree`. `name` is SQL."""
+    return f"""substr(replace(fullkey, '"', ''), 3) = {name} COLLATE NOCASE"""
+
+
+def _may_hold(column: str, field: str) -> str:
+    """Only JSON that has the name's longest word need be walked."""
+    return f"{column} LIKE '%{max(re.findall('[A-Za-z]+', field), key=len, default='')}%'"
 
 
 def _quoted(text: str) -> str:

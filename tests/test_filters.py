@@ -70,6 +70,21 @@ def test_each_group_can_be_asked_for(shop, field):
     assert {group: chosen(shop, filter_of({}).narrowed(field, group)) for group in named} == named
 
 
+def test_a_field_is_one_however_each_record_or_object_capitalises_it(store, shop):
+    store.add("objects", [{"id": "x2", "name": "Two", "attributes": {"Brand": ["Nox"]}}])
+    later = {"id": "e", "text": "Fine.", "REGION": "South", "Buyer": {"Age": 50}}
+    store.add("reviews", [later], domain="lamp")
+
+    def groups(field):
+        value = RecordColumns.reviews().value(shop, field)
+        return dict(shop.execute(f"SELECT id, {value} AS own FROM reviews WHERE own NOTNULL"))
+
+    assert groups("region") == {"a": "North", "e": "South"}
+    assert groups("buyer.age") == {"d": "40", "e": "50"}
+    assert groups("brand") == {"a": "Lumo", "b": "Nox", "c": "Own"}
+    assert chosen(shop, filter_of({"where": ["brand=nox"]})) == "b"
+
+
 SCALARS = st.booleans() | st.integers(-9, 9) | st.sampled_from([0.1, 2.5, "a", "A", "é", "a, 1"])
 
 
