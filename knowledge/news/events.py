@@ -110,7 +110,8 @@ def save_summaries(
     run_over(
         db,
         """INSERT INTO event_summaries SELECT event, NULL, min(published), max(published), count(*),
-            count(*) - count(original), count(DISTINCT source), column2, column3, column4
+            count(*) - count(original), count(DISTINCT source COLLATE NOCASE),
+            column2, column3, column4
         FROM {rows} CROSS JOIN filings ON event = column1 GROUP BY column1""",
         rows,
     )

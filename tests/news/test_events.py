@@ -70,6 +70,13 @@ def test_each_happening_is_one_event_before_any_fit(room, week):
     assert event["title"] in HAPPENINGS["leeds"][:2] and event["names"] == '["Leeds"]'
 
 
+def test_spellings_of_one_source_count_once(room, week):
+    for article, source in zip(week[-3:], ("Post", "POST", "post"), strict=True):
+        article["source"] = source
+    room.learn(week, schedule=NEVER_QUIET)
+    assert room.db.value("SELECT n_sources FROM events WHERE id = ?", room.event_of("rates")) == 1
+
+
 def test_an_event_keeps_its_id_as_it_grows_and_when_it_is_settled(room, week):
     late = [a for a in week if a["id"] in ("leeds-2", "leeds-3")]
     room.learn([a for a in week if a not in late], schedule=NEVER_QUIET)
