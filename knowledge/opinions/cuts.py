@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from topicloom.errors import NotFoundError
 from topicloom.knowledge.filters import Filter
@@ -118,6 +118,16 @@ class Cut:
     def groups(self) -> list[str]:
         return list(self._cohorts)
 
+    def rows(self, columns: str, rest: str, **named: object) -> Iterable[Any]:
+        """As `Selection.rows`, with each group spelled as it is in `groups`."""
+        if not self.by or self.by == "item" or self.by.lower() in ORDERED:
+            return self.selection.rows(columns, rest, **named)
+        spellings = {_folded(group): group for group in self.groups}
+        return (
+            (group and spellings.get(_folded(group), group), *row)
+            for group, *row in self.selection.rows(columns, rest, **named)
+        )
+
     def months(self) -> dict[str, dict[str, Totals]]:
         """Of the reviews that have a date."""
         return {
@@ -192,7 +202,7 @@ class Cut:
         for group in sorted(
             filter(None, cohorts), key=lambda group: (-_size(cohorts[group]), group)
         ):
-            same = group if self.by == "item" else str(group).encode(errors="replace").lower()
+            same = group if self.by == "item" else _folded(group)
             merged[spellings.setdefault(same, group)] += cohorts[group]
         sizes = {group: size for group, its in merged.items() if (size := _size(its))}
         if (self.by or "").lower() in ORDERED:
@@ -219,6 +229,10 @@ class Cut:
             for number in sorted(reviews, key=lambda number: (-reviews[number], number))
         ]
         return ThemeTotals(_size(cohorts), themes)
+
+
+def _folded(group: str) -> bytes:
+    return str(group).encode(errors="replace").lower()
 
 
 def _size(cohorts: Iterable[Cohort]) -> int:

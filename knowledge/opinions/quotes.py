@@ -57,7 +57,7 @@ def _clearest(
     newest = f"AND ({having}) ORDER BY day DESC, id DESC LIMIT {most}"
     wanted = {(only != OTHER, side) for side in sides}
     for age, (group, review, clauses, themes) in enumerate(
-        cut.selection.rows("review, clauses, theme_clauses", newest)
+        cut.rows("review, clauses, theme_clauses", newest)
     ):
         specific = {clause for _, clause in json.loads(themes)} if themes else ()
         for place, written in enumerate(split_clauses(clauses) if group or not cut.by else ()):
@@ -111,7 +111,7 @@ def _newest_saying(
         sought = Counter(theme_code(number) for _, number in lacking if number in said)  # groups
         days = "day BETWEEN :month AND :month || '~'" if month else "day ISNULL"
         newest = f"AND {days} AND theme_codes > '' ORDER BY day DESC"
-        rows = cut.selection.rows("id, theme_codes", newest, month=month) if sought else ()
+        rows = cut.rows("id, theme_codes", newest, month=month) if sought else ()
         for group, row, codes in rows:
             for code in sought.keys() & codes:
                 if (key := (group, ord(code) - FIRST_CODE)) in lacking:

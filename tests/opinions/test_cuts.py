@@ -194,7 +194,11 @@ def test_groups_are_found_by_name_and_ignore_letter_case_as_the_filter_does(shop
     store.add("objects", [{"id": "b", "name": "Éclair Two", "attributes": {"brand": "AUREL"}}])
     assert [row["item"] for row in store.items("watch", name="two écl")] == ["b"]
     assert [row["item"] for row in store.items("watch", by="region", name="SOU")] == ["south"]
-    assert [row["reviews"] for row in store.items("watch", by="brand")] == [len(shop.reviews)]
+    (brand,) = store.items("watch", by="brand")
+    assert brand["reviews"] == len(shop.reviews)
+    grouped = store.quotes("watch", "battery", by="brand")
+    assert {quote.pop("group") for quote in grouped} == {brand["item"]}
+    assert grouped == store.quotes("watch", "battery")
     for by, kept in (("region", {"north"}), ("quarter", {"2025-Q4"}), ("item", {"a"})):
         assert {row["group"] for row in store.aspects("watch", by=by, top=1)["groups"]} == kept
         assert {row["group"] for row in store.rank("watch", by=by, top=1)["groups"]} == kept
