@@ -34,7 +34,7 @@ def examples(db: Database, domain: str | None) -> list[FieldValue]:
             min(iif(type IN ('true', 'false'), type, CAST(atom AS TEXT))) AS value,
             NULL AS n_records
         FROM ({holders}), json_tree(fields)
-        WHERE length(atom) BETWEEN 1 AND {_LONGEST_VALUE} AND NOT instr(field, '[')
+        WHERE length(atom) BETWEEN 1 AND {_LONGEST_VALUE} AND field NOT GLOB '*[[][0-9]*'
         GROUP BY field COLLATE NOCASE""",
         domain=domain,
     )

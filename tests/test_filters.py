@@ -7,6 +7,7 @@ from topicloom.daemon.jobs.fields import IndexFields
 from topicloom.daemon.jobs.runner import Runner
 from topicloom.daemon.settings import Settings
 from topicloom.errors import UsageError
+from topicloom.knowledge import fields
 from topicloom.knowledge.filters import RecordColumns
 
 REVIEWS = {
@@ -128,6 +129,12 @@ def test_the_index_of_fields_changes_no_answer_and_forgets_with_its_records(stor
     assert (of("arts"), of("secret"), index()) == (["1500", "2100", "7"], [], n_marks - 1)
     db.run("UPDATE articles SET metadata = NULL WHERE id = '1500,'")  # as pruning does
     assert of("arts") == ["2100", "7"]
+
+
+def test_a_field_with_brackets_in_its_name_is_listed(store):
+    own = {"Price [USD]": "9", "photos": [{"width": 4}]}
+    store.add("news", [{"id": "a", "published": "2025-01-05", "title": "Storm"} | own])
+    assert [row["field"] for row in fields.examples(store.db, None)] == ["Price [USD]"]
 
 
 def test_news_is_chosen_by_its_source(store):
