@@ -18,6 +18,7 @@ from topicloom.models.text.words import folded_words
 _PRONOUNS = (PRONOUNS | SUBJECTS) - {"this", "these"}
 _PECULIAR = 0.3  # the share of a word's uses that an aspect must hold, for it to be its own
 _RESTATES = 0.45  # the cosine at which sentences of which no opinion can be read say the same
+_PAIRS = 2**21  # of a sentence and a point at once, which bounds the memory of a long section
 
 
 class Stances(NamedTuple):
@@ -30,36 +31,39 @@ class Stances(NamedTuple):
 
 def stances(problem: Problem, aspect: int, members: Ints) -> Stances:
     public = problem.sentences
-    judged, signs = public.judged[members], public.signs[members]
     expert = problem.expert.select(np.flatnonzero(problem.expert.records == aspect))
     if not len(expert):
         return Stances(np.full(len(members), UNPLACED), 0 * members, np.zeros(len(members)))
     # What the expert says under "Staff" is said of the staff, though the word is not repeated.
     named = _linked(problem, problem.headings[aspect, None] > 0)[0]
-    statements = public.weighted(csr_array(expert.presence.toarray() + named))
-    cosines = (public.weighted(public.presence[members]) @ statements.T).toarray()
+    statements = public.weighted(expert.presence + csr_array(named[None])[[0] * len(expert)])
 
     subjects = _linked(problem, _subjects(public, expert))
     implicit, whole = ~subjects.any(1), (subjects & named).any(1)
     whole[0] |= not whole.any() and problem.headings[aspect].sum() == 1  # "Sound": "The speakers"
     subjects[whole | implicit] |= named
-    same_thing = judged @ subjects.T > 0
+    things, said = csr_array(subjects).T, _qualities(public, expert.judged)
     # A word that is seldom used elsewhere, as "tasty" is outside food, needs no subject.
-    peculiar = judged.sum(axis=0) > _PECULIAR * public.times_judged
-    own, said, telling = (
-        (words @ public.qualities).toarray() > 0
-        for words in (judged, expert.judged, judged * peculiar)
-    )
-    same_quality = own[:, 1:] @ said[:, 1:].T
-    any_quality = _overall(said) | _overall(own)[:, None] & ~implicit
-    answers = same_thing & (same_quality | any_quality | (cosines >= _RESTATES) & ~implicit)
-    answers |= telling[:, 1:] @ said[:, 1:].T & (whole | implicit)
-    sides = np.outer(signs, expert.signs) * answers
-    if not public.opinionated:
-        sides += (signs == 0)[:, None] & (expert.signs == 0) & (cosines >= _RESTATES)
-    best = ((sides != 0) * (1 + 2 * same_quality + same_thing + cosines)).argmax(1)
-    side = sides[np.arange(len(best)), best]
-    return Stances(np.where(side, best, UNPLACED), side, cosines.max(1))
+    peculiar = public.judged[members].sum(axis=0) > _PECULIAR * public.times_judged
+
+    def taken_by(some: Ints) -> Stances:
+        judged, signs = public.judged[some], public.signs[some]
+        cosines = (public.weighted(public.presence[some]) @ statements.T).toarray()
+        same_thing = (judged @ things).toarray() > 0
+        own, telling = _qualities(public, judged), _qualities(public, judged * peculiar)
+        same_quality = own[:, 1:] @ said[:, 1:].T
+        any_quality = _overall(said) | _overall(own)[:, None] & ~implicit
+        answers = same_thing & (same_quality | any_quality | (cosines >= _RESTATES) & ~implicit)
+        answers |= telling[:, 1:] @ said[:, 1:].T & (whole | implicit)
+        sides = np.outer(signs, expert.signs) * answers
+        if not public.opinionated:
+            sides += (signs == 0)[:, None] & (expert.signs == 0) & (cosines >= _RESTATES)
+        best = ((sides != 0) * (1 + 2 * same_quality + same_thing + cosines)).argmax(1)
+        side = sides[np.arange(len(best)), best]
+        return Stances(np.where(side, best, UNPLACED), side, cosines.max(1))
+
+    blocks = np.array_split(members, len(members) * len(expert) // _PAIRS + 1)
+    return Stances(*map(np.concatenate, zip(*map(taken_by, blocks), strict=True)))
 
 
 def likeness(problem: Problem, aspect: int, members: Ints, taken: Stances) -> Floats:
@@ -84,6 +88,11 @@ def _linked(problem: Problem, words: Mask) -> Mask:
     (known, other), widened = problem.synonyms.T, words.copy()
     np.logical_or.at(widened.T, other, words.T[known])
     return widened
+
+
+def _qualities(public: Remarks, words: csr_array) -> Mask:
+    """(rows, qualities): those that each row's words speak of."""
+    return np.asarray((words @ public.qualities).toarray() > 0)
 
 
 def _overall(qualities: Mask) -> Mask:

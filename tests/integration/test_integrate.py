@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.models.core.links import WordLink
-from topicloom.models.integration import sentences
+from topicloom.models.integration import sentences, stance
 from topicloom.models.integration.anchored import align
 from topicloom.models.integration.expert import read_expert
 from topicloom.models.integration.method import METHODS, UNPLACED
@@ -260,3 +261,18 @@ def test_a_brand_is_no_extra_aspect():
     public = Public("tablet", said, [], "en", polarity_of)
     problem, _ = pose(read_expert("# Sound\nThe sound is poor."), public, extra=1)
     assert {thing for thing, at in zip(things, align(problem), strict=True) if at == 1} == {"strap"}
+
+
+def test_a_long_section_is_compared_with_many_sentences_in_little_memory(monkeypatch):
+    said = sentences_of(*["The screen is bright.", "The screen is dim.", "It fell."] * 700)
+    public = Public("phone", said, [], "en", polarity_of)
+    problem, _ = pose(read_expert("# Screen\n" + "The screen is bright. " * 500), public)
+    members = np.arange(len(said))
+    at_once = stance.stances(problem, 0, members)
+    monkeypatch.setattr(stance, "_PAIRS", 20_000, raising=False)
+    tracemalloc.start()
+    in_blocks = stance.stances(problem, 0, members)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 4 * len(said) * 500  # one table of every sentence by every point
+    assert set(in_blocks.sides) == {1, 0, -1} and np.array_equal(in_blocks, at_once)
