@@ -70,14 +70,16 @@ def _from_html(source: str) -> str:
     return plain_text(" ".join(marked.split())).replace("\n", "\n\n")
 
 
-def _blocks(source: str) -> Iterator[tuple[int, str]]:
-    """Markdown's headings with their levels, and its paragraphs with level 0."""
-    level = 0
+def _blocks(source: str) -> Iterator[tuple[int, str, bool]]:
+    """Markdown's headings with their levels, and its paragraphs with level 0; and if bulleted."""
+    level = lists = 0
     for token in MarkdownIt("commonmark").enable("table").parse(source):
         if token.type in ("heading_open", "heading_close"):
             level = int(token.tag[1]) if token.nesting > 0 else 0
+        elif token.type in ("bullet_list_open", "bullet_list_close"):
+            lists += token.nesting
         elif text := _words(token).strip():
-            yield level, text
+            yield level, text, lists > 0
 
 
 def _words(token: Token) -> str:
@@ -91,11 +93,13 @@ def _words(token: Token) -> str:
     return "\n" if token.type in ("softbreak", "hardbreak") else ""
 
 
-def _passages(blocks: list[tuple[int, str]]) -> tuple[list[_Passage], list[str]]:
+def _passages(blocks: list[tuple[int, str, bool]]) -> tuple[list[_Passage], list[str]]:
     """What stands under each heading, after what stands under none; and the bylines."""
-    marked = sum(level > 0 for level, _ in blocks) > 1
+    marked = sum(level > 0 for level, _, _ in blocks) > 1
     passages, bylines = [_Passage(0, "")], list[str]()
-    for level, block in blocks:
+    # One list may be an outline. Several hold the points of the plain headings above them.
+    lists, listing = sum(b[2] and not a[2] for a, b in pairwise(blocks)), False
+    for level, block, bulleted in blocks:
         for line in [" ".join(block.split())] if level else _unwrapped(block):
             first = len(passages) == 1 and not passages[0].paragraphs and not bylines
             words, ended = len(line.split()), _ENDED.search(line)
@@ -104,7 +108,7 @@ def _passages(blocks: list[tuple[int, str]]) -> tuple[list[_Passage], list[str]]
                 passages.append(_Passage(level, line))
             elif _is_byline(line):
                 bylines.append(line)
-            elif marked:
+            elif marked or (bulleted and listing and not lead_in):
                 passages[-1].paragraphs.append(line)
             elif first and not ended and headings.TITLE_WORD.search(line):
                 passages.append(_Passage(1, line))
@@ -116,6 +120,8 @@ def _passages(blocks: list[tuple[int, str]]) -> tuple[list[_Passage], list[str]]
                 passages.append(_Passage(1, line))
             else:
                 passages[-1].paragraphs.append(line)
+        if not bulleted:
+            listing = lists > 1 and passages[-1].level == _UNMARKED
     return passages, bylines
 
 

@@ -111,3 +111,13 @@ def test_any_text_gives_aspects_or_is_called_empty(source):
         assert all(segment.heading or segment.text for segment in read_expert(source))
     except UsageError as error:
         assert "empty" in str(error)
+
+
+def test_bullets_under_a_plain_heading_are_its_points():
+    source = "Battery:\n- Lasts all day\n- Charges fast\n\nScreen\n* Very dim"
+    assert aspects(source) == [
+        Segment("Battery", "Lasts all day\nCharges fast"),
+        Segment("Screen", "Very dim"),
+    ]
+    for title in ("", "Lumo X1\n"):
+        assert [part.heading for part in aspects(f"{title}- Lens\n- Grip")] == ["Lens", "Grip"]
