@@ -20,7 +20,7 @@ _HTML = re.compile(r"<(?:h[1-6]|p|br|div|html)[\s/>]", re.I)
 _FURNITURE = re.compile(r"(?<=<)(/?)(?:title|footer|aside|figcaption|form|button)\b", re.I)
 _LEAD_IN = re.compile(r"([^\s.!?:,]+(?: [^\s.!?:,]+){0,4}):\s+(.+)", re.S)
 _NUMBERING = re.compile(r"^\d+[.)] ")
-_ENDED = re.compile(r"[.!?。…][\"'”’)\]]*$")
+_ENDED = re.compile(r"[.!?。！？…][\"'”’)\]]*$")
 _NAME = re.compile(r"(?<=\S )[A-Z][\w-]+|\b\w*\d\w*")
 _HEADING_WORDS, _BYLINE_WORDS = 7, 16  # at most
 _WRAPPED = 50  # characters that a line must have, to have been broken for its width

@@ -121,3 +121,9 @@ def test_bullets_under_a_plain_heading_are_its_points():
     ]
     for title in ("", "Lumo X1\n"):
         assert [part.heading for part in aspects(f"{title}- Lens\n- Grip")] == ["Lens", "Grip"]
+
+
+@pytest.mark.parametrize("stop", "。！？")
+def test_a_chinese_sentence_is_no_heading(stop):
+    source = f"电池\n电池很耐用{stop}\n屏幕\n屏幕太暗了{stop}"
+    assert [part.heading for part in aspects(source)] == ["电池", "屏幕"]
