@@ -98,7 +98,11 @@ def ratings_of(ratings: Iterable[float] | None, n_reviews: int) -> Floats:
 
 
 def encoder_of(encoder: bool | Encode) -> Encode | None:
-    return encoder if callable(encoder) else EncoderOnFirstUse(None) if encoder else None
+    if callable(encoder):
+        return lambda texts: np.array(encoder(texts), np.float32)
+    if encoder not in (True, False, None):  # a folder must not pass for True, which fetches
+        raise UsageError(f"encoder is True, False or a function of texts, not {encoder!r:.60}")
+    return EncoderOnFirstUse(None) if encoder else None
 
 
 def counts_of(pairs: list[list[Any]], words: Sequence[str] | None) -> tuple[csr_array, list[str]]:

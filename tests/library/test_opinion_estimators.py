@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import numpy as np
 import pytest
@@ -57,3 +58,14 @@ def test_facet_finds_aspects_with_knowledge_from_texts_or_a_store(demo_store):
 def test_wrong_input_is_named(given, message):
     with pytest.raises(UsageError, match=message):
         Facet().fit(*given)
+
+
+def test_an_encoder_of_ones_own_may_have_any_width():
+    def encode(texts):
+        rows = [np.random.default_rng(zlib.crc32(text.encode())).normal(size=50) for text in texts]
+        return [(row / np.linalg.norm(row)).tolist() for row in rows]
+
+    assert list(Facet(seeds=SEEDS, encoder=encode).fit(reviews()[0]).aspects)[:2] == list(SEEDS)
+    assert Facet(encoder=encode).fit(["Great stuff."]).aspects == {}
+    with pytest.raises(UsageError, match="function of texts, not 'my-folder'"):
+        Facet(encoder="my-folder").fit(NEW)

@@ -12,7 +12,7 @@ from topicloom.models.core.synonyms import excess_of
 from topicloom.models.opinions.aspects.params import PARAMS
 from topicloom.models.text.en.aspect_words import FEATURES, THINGS, VERDICTS
 from topicloom.models.text.en.lexicon import sentiment_words
-from topicloom.models.text.encoder import DIMENSIONS, Encode
+from topicloom.models.text.encoder import Encode
 
 _VERDICT_DIMENSIONS = 3
 _FEW = 20  # terms, whose mean says little of a domain
@@ -44,7 +44,7 @@ def embed(
     common = (bare[~nouns].sum(axis=0) + _FEW * bare.mean(axis=0)) / (int(np.sum(~nouns)) + _FEW)
     own, trust = unit(bare - common), lengths(contexts).astype(np.float32)[:, None]
     vectors = own + PARAMS.context * trust * _centred(unit(contexts @ own))
-    vectors += PARAMS.sense * _senses(encode, topic, written, weight)
+    vectors += PARAMS.sense * _senses(encode, topic, written, weight, own.shape[1])
     verdict = np.linalg.svd(encode(VERDICTS) - common, full_matrices=False)[2][:_VERDICT_DIMENSIONS]
     general = np.linalg.norm(own @ verdict.T, axis=1) > PARAMS.general
     vectors -= vectors @ verdict.T @ verdict
@@ -64,11 +64,14 @@ def _contexts(clauses: csr_array, written: Sequence[str]) -> csr_array:
     return scaled(together, lengths(together) / trust.clip(1e-9))
 
 
-def _senses(encode: Encode, topic: str, written: Sequence[str], weight: Floats) -> Floats:
+def _senses(
+    encode: Encode, topic: str, written: Sequence[str], weight: Floats, width: int
+) -> Floats:
     """The weightiest terms are read beside the `topic`, so that a book's "plot" is no graph."""
     chosen = np.argsort(-weight, kind="stable")[: min(PARAMS.most_senses, np.count_nonzero(weight))]
-    senses = np.zeros((len(written), DIMENSIONS), np.float32)
-    senses[chosen] = encode([f"{topic} {written[term]}" for term in chosen])
+    senses = np.zeros((len(written), width), np.float32)
+    if len(chosen):
+        senses[chosen] = encode([f"{topic} {written[term]}" for term in chosen])
     return _centred(senses) * np.float32(len(chosen) / (len(chosen) + _FEW))
 
 
