@@ -133,7 +133,8 @@ class TopicEstimator(ClassNamePrefixFeaturesOutMixin, Estimator, ABC):  # type: 
             raise UsageError(
                 "this model was not fitted on texts: split them as you did for its fit"
             )
-        if self.form_ in _COUNTED and list(words) == given.column_names(len(words)):
+        unnamed = self.form_ in _COUNTED and list(words) == given.column_names(len(words))
+        if unnamed and any(documents):
             raise UsageError("this model's columns have no words: give counts, or fit a vocabulary")
         return given.corpus_of(form, documents, self.language).onto(words)
 

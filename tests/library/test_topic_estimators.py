@@ -136,3 +136,8 @@ def test_it_feeds_pyldavis():
     for prepared in (as_sklearn, directly):
         assert len(prepared.topic_coordinates) == 3
         assert set(prepared.topic_info["Term"]) == set(VOCABULARY)
+
+
+def test_a_gensim_document_with_no_known_word_can_be_read_alone():
+    model = LDA(3).fit(FORMS["gensim"](documents()))
+    assert np.array_equal(model.transform([[]]), model.transform([[], [(0, 1)]])[:1])
