@@ -91,9 +91,15 @@ def reviews_of(form: Form, documents: list[Any], language: str) -> ReviewText:
 
 
 def ratings_of(ratings: Iterable[float] | None, n_reviews: int) -> Floats:
-    stars = np.full(n_reviews, np.nan) if ratings is None else np.array(list(ratings), float)
+    if ratings is None:
+        return np.full(n_reviews, np.nan)
+    wanted = f"give {n_reviews} ratings, each from 1 to 5, or NaN for none"
+    try:  # a column turns its own kind of missing value into NaN
+        stars = np.array(ratings if hasattr(ratings, "__array__") else list(ratings), float)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"{wanted}: {error}") from None
     if stars.shape != (n_reviews,) or ((stars < 1) | (stars > 5)).any():
-        raise UsageError(f"give {n_reviews} ratings, each from 1 to 5, or NaN for none")
+        raise UsageError(wanted)
     return stars
 
 

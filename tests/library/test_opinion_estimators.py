@@ -53,6 +53,7 @@ def test_facet_finds_aspects_with_knowledge_from_texts_or_a_store(demo_store):
         ((np.ones((3, 2)),), "in their order"),
         ((NEW, [1, 2]), "3 ratings"),
         ((NEW, [0, 1, 1]), "1 to 5"),
+        ((NEW, ["5", "five", "1"]), "3 ratings.*'five'"),
     ],
 )
 def test_wrong_input_is_named(given, message):
@@ -69,3 +70,12 @@ def test_an_encoder_of_ones_own_may_have_any_width():
     assert Facet(encoder=encode).fit(["Great stuff."]).aspects == {}
     with pytest.raises(UsageError, match="function of texts, not 'my-folder'"):
         Facet(encoder="my-folder").fit(NEW)
+
+
+def test_ratings_may_be_a_column_with_gaps():
+    import pandas as pd
+
+    texts, stars = reviews()
+    stars[0] = None
+    fits = [Facet(encoder=False).fit(texts, y) for y in (stars, pd.Series(stars, dtype="Int64"))]
+    assert fits[0].label(NEW) == fits[1].label(NEW)
