@@ -70,17 +70,14 @@ def speller(text: ReviewText, language_code: str) -> Callable[[str], str]:
 
 
 def seeded_terms(
-    inputs: OpinionInputs,
-    default_sentiment: Mapping[str, int] | None = None,
-    *,
-    negate: bool = True,
+    inputs: OpinionInputs, default_sentiment: Mapping[str, int] | None = None
 ) -> SeededTerms:
     """The domain's terms and seeds. The person's sentiment seeds replace `default_sentiment`."""
     spell = speller(inputs.text, inputs.language)
     sentiment = inputs.sentiment_seeds or default_sentiment or {}
     written = chain(*inputs.aspect_seeds.values(), sentiment)
     spelled = {seed: spell(seed) for seed in written}
-    corpus, positions = placed_terms(inputs.text, set(spelled.values()), negate=negate)
+    corpus, positions = placed_terms(inputs.text, set(spelled.values()), negate=True)
     present = set(corpus.vocabulary)
     owner: dict[str, str] = {}
     for name, seeds in inputs.aspect_seeds.items():
