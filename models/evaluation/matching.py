@@ -36,8 +36,9 @@ def compare_matchers(
 
     found = fit_matcher(catalogue, known, stop_words, seed).match(texts, domains)
     right = {NAME: found.objects[:, 0] == truth}
+    asked = Examples(texts, domains, shown[hidden])
     for name, (weigher, repeats) in _PUBLISHED.items():
-        right[name] = published.best_objects(weigher, catalogue, known, texts, repeats) == truth
+        right[name] = published.best_objects(weigher, catalogue, known, asked, repeats) == truth
     lengths = np.array([len(folded_words(text.replace("\n", " "))) for text in texts])
     bands = {name: (low <= lengths) & (lengths < high) for name, (low, high) in _LENGTHS.items()}
     accuracy = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topicloom.models.core.arrays import Ints
+from topicloom.models.core.arrays import Ints, Mask
 
 UNKNOWN = -1
 UNLISTED = -2  # a review that names an item which the catalogue lacks
@@ -34,3 +34,8 @@ class Examples:
     @property
     def attributed(self) -> Ints:
         return np.flatnonzero(self.objects >= 0)
+
+
+def admitted(domains: Sequence[str] | np.ndarray, review_domain: str) -> Mask:
+    """Which of these objects' domains a review may be about. An empty one, of either, bars none."""
+    return np.isin(domains, ["", review_domain]) | (not review_domain)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, take_runs
-from topicloom.models.matching.inputs import UNKNOWN
+from topicloom.models.matching.inputs import UNKNOWN, admitted
 from topicloom.models.matching.params import PARAMS
 from topicloom.models.matching.terms import Terms, terms_of
 
@@ -53,7 +53,7 @@ class Index:
     def shortlists(self, reviews: Terms, domains: Sequence[str]) -> Shortlists:
         objects = np.full((len(reviews), CANDIDATES), UNKNOWN, np.int32)
         sums = np.zeros((len(reviews), CANDIDATES << SOURCE_BITS, len(WEIGHTS)), np.float32)
-        open_to = {name: np.isin(self.domains, ["", name]) | (not name) for name in set(domains)}
+        open_to = {name: admitted(self.domains, name) for name in set(domains)}
         slots = np.full(len(self.traits), -1, np.int8)
         for review, (terms, domain) in enumerate(zip(reviews.each(), domains, strict=True)):
             entries = entries_of(self.terms, self.starts, terms)

@@ -3,12 +3,12 @@
 Each gives a word of an object's text a weight. A review goes to the object with the highest sum.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from topicloom.models.core.arrays import Floats, Ints, look_up, starts_of
-from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples
+from topicloom.models.matching.inputs import UNKNOWN, Catalogue, Examples, admitted
 from topicloom.models.matching.matcher import entries_of
 from topicloom.models.matching.terms import TermCounts, terms_of
 
@@ -51,16 +51,18 @@ def tfidf(objects: TermCounts, examples: Examples) -> Floats:
 
 
 def best_objects(
-    weigher: Weigher, catalogue: Catalogue, examples: Examples, texts: Sequence[str], repeats: bool
+    weigher: Weigher, catalogue: Catalogue, examples: Examples, asked: Examples, repeats: bool
 ) -> Ints:
-    """Each text's object, or UNKNOWN if none shares a word with it."""
+    """Each review's object among those open to its domain; UNKNOWN if none shares a word."""
     described = list(map("\n".join, zip(catalogue.names, catalogue.attributes, strict=True)))
     objects = terms_of(described, pairs=False).tally(np.arange(len(catalogue)))
     weights, starts = weigher(objects, examples), starts_of(objects.spread)
-    best = np.full(len(texts), UNKNOWN)
-    for review, words in enumerate(terms_of(texts, pairs=False, repeats=repeats).each()):
+    open_to = {name: admitted(catalogue.domains, name) for name in set(asked.domains)}
+    best = np.full(len(asked.texts), UNKNOWN)
+    for review, words in enumerate(terms_of(asked.texts, pairs=False, repeats=repeats).each()):
         entries = entries_of(objects.terms, starts, words)
         scores = np.bincount(objects.objects[entries], weights[entries])
+        scores = scores * open_to[asked.domains[review]][: len(scores)]
         if scores.any():
             best[review] = scores.argmax()
     return best

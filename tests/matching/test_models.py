@@ -63,12 +63,19 @@ def test_the_review_language_model_deletes_each_reviews_own_words():
     assert weight == pytest.approx(np.log1p(0.002 / 0.998 / ((1 + 1) / (3 + 3))))
 
 
+def test_the_baselines_too_choose_within_a_reviews_domain():
+    listed = catalogue("Aurora", "Aurora", "Nox", domains=["lamp", "hotel", "lamp"])
+    asked = Examples(["the aurora", "aurora", "zzz"], ["hotel", "lamp", ""], np.full(3, UNKNOWN))
+    best = published.best_objects(published.tfidf, listed, asked, asked, True)
+    assert best.tolist() == [1, 0, UNKNOWN]
+
+
 def test_a_restaurant_called_food_fools_tfidf_alone():
     listed = catalogue("Food", "Casablanca North", "Casablanca South")
     language = examples(["the food was good"] * 50)
     text = ["the food at casablanca", "nothing in common"]
     best = {
-        weigher: published.best_objects(weigher, listed, language, text, True).tolist()
+        weigher: published.best_objects(weigher, listed, language, examples(text), True).tolist()
         for weigher in (published.tfidf, published.tfidf_plus, published.rlm)
     }
     assert list(best.values()) == [[0, UNKNOWN], [1, UNKNOWN], [1, UNKNOWN]]
