@@ -17,7 +17,10 @@ MAX_ASPECTS, MAX_CHARACTERS = 100, 200_000
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n")
 _HTML = re.compile(r"<(?:h[1-6]|p|br|div|html)[\s/>]", re.I)
-_FURNITURE = re.compile(r"(?<=<)(/?)(?:title|footer|aside|figcaption|form|button)\b", re.I)
+# A form's parts, and not the form itself, in which some sites wrap the whole page.
+_FURNITURE = re.compile(
+    r"(?<=<)(/?)(?:title|footer|aside|figcaption|fieldset|label|select|textarea|button)\b", re.I
+)
 _LEAD_IN = re.compile(r"([^\s.!?:,]+(?: [^\s.!?:,]+){0,4}):\s+(.+)", re.S)
 _NUMBERING = re.compile(r"^\d+[.)] ")
 _ENDED = re.compile(r"[.!?。！？…][\"'”’)\]]*$")

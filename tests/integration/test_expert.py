@@ -127,3 +127,18 @@ def test_bullets_under_a_plain_heading_are_its_points():
 def test_a_chinese_sentence_is_no_heading(stop):
     source = f"电池\n电池很耐用{stop}\n屏幕\n屏幕太暗了{stop}"
     assert [part.heading for part in aspects(source)] == ["电池", "屏幕"]
+
+
+@pytest.mark.parametrize("line", ["By far the best we tested", "Updated firmware helps"])
+def test_a_remark_that_opens_like_a_byline_stays_in_its_aspect(line):
+    parts = read_expert(f"Updated 3 May 2025\n\n## Battery\n{line}\n## Screen\nIt is dim.")
+    assert [(part.kind, part.text) for part in parts][:2] == [
+        ("byline", "Updated 3 May 2025"),
+        ("aspect", line),
+    ]
+
+
+def test_a_page_that_is_one_form_is_read_without_its_fields():
+    body = "<h2>Lens</h2><p>Sharp.</p><h2>Grip</h2><p>Small.</p><label>Your name</label><input>"
+    parts = read_expert(f"<html><form>{body}</form></html>")
+    assert [(part.heading, part.text) for part in parts] == [("Lens", "Sharp."), ("Grip", "Small.")]

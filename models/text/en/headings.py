@@ -5,7 +5,9 @@ import re
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 BYLINE = re.compile(
     r"(?:(?:written|reviewed|posted|words|review|story|photos?|photography) )?by[ :]"
-    r"|(?:last )?(?:published|updated|posted|reviewed)\b|(?:author|rating|score|date|photo|image):"
+    r"(?!(?:far|default|design|contrast|comparison|and large|the way|no means|all means)\b)"
+    r"|(?:last )?(?:published|updated|posted|reviewed)(?:$|:|.*\d| (?:on|in|by|today|yesterday)\b)"
+    r"|(?:author|rating|score|date|photo|image):"
     rf"|(?:\w+,? )?(?:{_MONTH} \d\d?|\d\d? {_MONTH}),? \d{{4}}|\d{{4}}-\d\d-\d\d"
     r"|\d+[ -]min(?:ute)?s? read"
     r"|(?:advertisement|share(?: this.*)?|\d+ comments)$|https?://\S+$",
