@@ -1,16 +1,20 @@
 """The HTTP interface."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr
 
 from topicloom.daemon.settings.section import SettingsSection, Words
+
+# One that was read from a file may end in a newline, which no header could carry.
+Token = Annotated[SecretStr, BeforeValidator(lambda t: t.strip() if isinstance(t, str) else t)]
 
 
 class HttpSettings(SettingsSection):
     host: str = Field("127.0.0.1", min_length=1, description="The address to listen on")
     port: int = Field(8470, ge=0, le=65535, description="The port; 0 takes any free one")
-    token: SecretStr | None = Field(
+    token: Token | None = Field(
         None,
         min_length=1,
         description="The bearer token; with none, one is made and kept in `STORE.token`",

@@ -191,3 +191,9 @@ def test_prometheus_as_deployed_gets_a_token_that_opens_the_metrics_alone(serve,
     assert client.get("/metrics", headers=scraper).is_success
     assert client.get("/api/status", headers=scraper).status_code == 401
     assert client.post("/api/refit", json={"what": "all"}, headers=scraper).status_code == 401
+
+
+def test_a_token_may_end_in_the_newline_of_its_file(serve):
+    assert serve(token="open-sesame\n").post("/api/tick", json={}, headers=BEARER).is_success
+    with pytest.raises(ValueError, match=r"http\.token"):
+        serve(token=" \n")
