@@ -98,8 +98,10 @@ def _add_routes(
 ) -> None:
     model, result = _request_model(command, method), result_of(method)
     lists = command.access == "query" and get_origin(result) is list
+    required = any(field.is_required() for field in model.model_fields.values())
+    body = Body() if required else Body(default_factory=model)
 
-    def by_body(request: Request, given: Annotated[model, Body()]) -> Response:  # type: ignore[valid-type]
+    def by_body(request: Request, given: Annotated[model, body]) -> Response:  # type: ignore[valid-type]
         arguments = BaseModel.model_dump(given, exclude=set(_Paged.model_fields))
         if command.access != "query":
             with stores.borrow() as store:

@@ -197,3 +197,9 @@ def test_a_token_may_end_in_the_newline_of_its_file(serve):
     assert serve(token="open-sesame\n").post("/api/tick", json={}, headers=BEARER).is_success
     with pytest.raises(ValueError, match=r"http\.token"):
         serve(token=" \n")
+
+
+def test_a_post_with_nothing_to_say_needs_no_body(serve):
+    client = serve()
+    assert client.post("/api/tick", headers=BEARER).is_success
+    assert client.post("/api/refit", headers=BEARER).status_code == 400
