@@ -148,7 +148,7 @@ class LifelongCommands(Session):
             names = set(domains_with_evidence(self.db)) - {
                 without and find_domain(self.db, without)
             }
-            knowledge = Knowledge(language=self.configured.reviews.language)
+            knowledge = Knowledge(language=self._review_language())
             for name in sorted(names):
                 fit = current_fit(self.db, OPINIONS, name)
                 knowledge.evidence[name] = load_evidence(self.db, name)
@@ -268,7 +268,7 @@ class LifelongCommands(Session):
         word = given.strip().lower()
         if rules.in_evidence(self.db, word, domain):
             return word
-        language = language_named(self.configured.reviews.language)
+        language = language_named(self._review_language())
         if not language.is_content(word, lemma := language.lemma(word)):
             raise UsageError(f"{given!r} is a stop word or a number, so no topic holds it")
         return lemma
@@ -281,7 +281,7 @@ def as_linked(session: Session, given: str) -> str:
             return word
     from topicloom.models.text.language import language_named
 
-    lemma = language_named(session.configured.reviews.language).lemma(lower[:LONGEST_WORD])
+    lemma = language_named(session._review_language()).lemma(lower[:LONGEST_WORD])
     if link_queries.has_links(session.db, lemma):
         return lemma
     if linked := link_queries.linked_words(session.db):

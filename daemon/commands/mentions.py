@@ -9,7 +9,6 @@ from topicloom.daemon.commands.cuts import ThemeId, cut_of
 from topicloom.daemon.commands.examples import ReviewId
 from topicloom.daemon.commands.filters import By, ReviewFilters
 from topicloom.daemon.commands.session import Session
-from topicloom.daemon.commands.teaching import review_language
 from topicloom.daemon.render import opinions as render
 from topicloom.errors import UsageError
 from topicloom.knowledge.opinions import results
@@ -139,7 +138,7 @@ class MentionCommands(Session):
         given = _texts(text, texts, lines)
         current = CurrentOpinions.of(self.db, domain)
         try:
-            read = tokenise_reviews([RawReview(text=t) for t in given], review_language(self))
+            read = tokenise_reviews([RawReview(text=t) for t in given], self._review_language())
         except ValueError as error:  # a script that cannot be segmented
             raise UsageError(str(error)) from None
         labelled = label_reviews(current.model, packed_parameters(self.db, current.fit), read)

@@ -46,6 +46,11 @@ class Session:
 
         return load_settings(self.config)
 
+    def _review_language(self) -> str:
+        """The one that the store's reviews were read in, if any have been."""
+        stored = self.db.fact("layout", {}).get("reviews.language")
+        return str(stored or self.configured.reviews.language)
+
     def _require_store(self) -> None:
         if not self.path.exists():
             raise NotFoundError(f"there is no store at {self.path}; name one with --db")

@@ -167,7 +167,7 @@ class TeachingCommands(Session):
         from topicloom.models.opinions.seeds import speller
         from topicloom.models.text.reviews import tokenise_reviews
 
-        return speller(tokenise_reviews([]), review_language(self))
+        return speller(tokenise_reviews([]), self._review_language())
 
     def _replace_seeds(
         self, domain: str, lists: dict[str, list[str]], sentiment: bool
@@ -184,12 +184,6 @@ class TeachingCommands(Session):
         _outdate(self.db, domain)
         key = teaching.add_correction(self.db, domain, correction)
         return {"domain": domain, **_described(key, correction), "next": NEXT}
-
-
-def review_language(session: Session) -> str:
-    """The one that the store's reviews were read in, if any have been."""
-    stored = session.db.fact("layout", {}).get("reviews.language")
-    return str(stored or session.configured.reviews.language)
 
 
 def refuse_if_pruned(db: Database, domain: str) -> None:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import topicloom
 from topicloom import TopicloomError, UsageError
 from topicloom.daemon.settings import Settings, load_settings
 
@@ -73,3 +74,14 @@ def test_a_changed_slice_length_is_refused_until_a_rebuild(cli, store, monkeypat
     with pytest.raises(TopicloomError, match="slice_days is 10"):
         monkeypatch.delenv("TOPICLOOM_NEWS__SLICE_DAYS")
         store.tick()
+
+
+def test_words_are_read_in_the_language_of_the_store_without_its_settings(
+    store, store_path, monkeypatch
+):
+    monkeypatch.setenv("TOPICLOOM_REVIEWS__LANGUAGE", "de")
+    store.tick()
+    monkeypatch.delenv("TOPICLOOM_REVIEWS__LANGUAGE")
+    with topicloom.open(store_path) as plain:
+        assert plain.pin_link("Kinder", "Häuser")["words"] == ["haus", "kind"]
+        assert plain.knowledge().language == "de"

@@ -21,5 +21,5 @@ class MatchingStudies(Session):
                 "This needs objects, and reviews whose `item` is an object's id. "
                 "Ingest both, then run `topicloom tick --flush`."
             )
-        stop_words = language_named(self.configured.reviews.language).stop_words
+        stop_words = language_named(self._review_language()).stop_words
         return compare_matchers(catalogue, examples, stop_words, self.configured.schedule.seed)
