@@ -9,6 +9,7 @@ from topicloom.daemon.commands.command import Help
 from topicloom.daemon.commands.filters import ReviewFilters, filter_of
 from topicloom.errors import UsageError
 from topicloom.knowledge.database import Database
+from topicloom.knowledge.filters import PERIODS
 from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.cuts import ALL, Cut
@@ -31,13 +32,18 @@ def sharing_cuts() -> Iterator[None]:
         _shared.reset(token)
 
 
+def grouping(by: str) -> str:
+    """Names are taken in any letter case. These are the ones that commands treat specially."""
+    return by.lower() if by.lower() in ("item", *PERIODS) else by
+
+
 def cut_of(
     db: Database, domain: str, filters: ReviewFilters, by: str | None = None, top: int | None = None
 ) -> Cut:
     if top is not None and top < 1:
         raise UsageError("--top must be at least 1")
     current = CurrentOpinions.of(db, domain)
-    key = current.fit, filter_of(filters), by or None, top if by else None
+    key = current.fit, filter_of(filters), grouping(by) if by else None, top if by else None
     cuts = _shared.get({})
     if key not in cuts:
         cuts[key] = Cut(current, *key[1:])

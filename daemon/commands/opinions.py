@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Literal, Unpack, get_args
 
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query
-from topicloom.daemon.commands.cuts import Aspect, ThemeId, Top, cut_of, praise_movements
+from topicloom.daemon.commands.cuts import Aspect, ThemeId, Top, cut_of, grouping, praise_movements
 from topicloom.daemon.commands.examples import ExampleCommands
 from topicloom.daemon.commands.filters import By, ReviewFilters
 from topicloom.daemon.commands.mentions import MentionCommands
@@ -171,6 +171,7 @@ class OpinionCommands(MentionCommands, ExampleCommands):
         """Praise and complaint over time, by aspect. A row with no aspect counts whole reviews."""
         if aspect is not None and theme is not None:
             raise UsageError("name an aspect or a theme, not both")
+        by = grouping(by)
         cut = cut_of(self.db, domain, filters, None if by in get_args(Period) else by, top)
         by_time, rows = by in PERIODS, list[results.TrendRow]()
         length = by if by_time else period

@@ -30,7 +30,7 @@ class RankingCommands(Session):
         """Aspects by their weight in the rating, against satisfaction: what to fix first."""
         cut = cut_of(self.db, domain, filters)
         grouped = cut_of(self.db, domain, filters, by, top)
-        items = grouped.groups if by == "item" else [cut.only.item or ""]
+        items = grouped.groups if grouped.by == "item" else [cut.only.item or ""]
         weighing = stored_weighing(cut.current, *items)
         if weighing is None:
             name = cut.current.domain

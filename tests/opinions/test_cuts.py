@@ -202,3 +202,11 @@ def test_groups_are_found_by_name_and_ignore_letter_case_as_the_filter_does(shop
     for by, kept in (("region", {"north"}), ("quarter", {"2025-Q4"}), ("item", {"a"})):
         assert {row["group"] for row in store.aspects("watch", by=by, top=1)["groups"]} == kept
         assert {row["group"] for row in store.rank("watch", by=by, top=1)["groups"]} == kept
+
+
+@pytest.mark.parametrize(
+    ("command", "by"), [("rank", "item"), ("items", "item"), ("trends", "quarter")]
+)
+def test_the_letter_case_of_by_changes_nothing(demo_store, command, by):
+    ask = getattr(demo_store, command)
+    assert ask("camera", by=by.title()) == ask("camera", by=by)
