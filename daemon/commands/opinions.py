@@ -172,7 +172,8 @@ class OpinionCommands(MentionCommands, ExampleCommands):
         if aspect is not None and theme is not None:
             raise UsageError("name an aspect or a theme, not both")
         by = grouping(by)
-        cut = cut_of(self.db, domain, filters, None if by in get_args(Period) else by, top)
+        of_months = by in get_args(Period) and top is None  # an ungrouped cut has those already
+        cut = cut_of(self.db, domain, filters, None if of_months else by, top)
         by_time, rows = by in PERIODS, list[results.TrendRow]()
         length = by if by_time else period
         for group, months in cut.months().items():

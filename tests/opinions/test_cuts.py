@@ -210,3 +210,9 @@ def test_groups_are_found_by_name_and_ignore_letter_case_as_the_filter_does(shop
 def test_the_letter_case_of_by_changes_nothing(demo_store, command, by):
     ask = getattr(demo_store, command)
     assert ask("camera", by=by.title()) == ask("camera", by=by)
+
+
+@pytest.mark.parametrize("by", ["month", "quarter"])
+def test_top_keeps_the_latest_periods_of_a_trend(demo_store, by):
+    rows = demo_store.trends("camera", aspect="battery", by=by)
+    assert demo_store.trends("camera", aspect="battery", by=by, top=2) == rows[-2:]
