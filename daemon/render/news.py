@@ -46,9 +46,9 @@ def chains_table(chains: list[Chain], brief: bool) -> Table:
     )
 
 
-def chain_tables(chain: Story, brief: bool) -> Row:
+def chain_tables(chain: Story, brief: bool) -> Row | Table:
     if not brief:
-        return {"articles": chain["articles"], **chain}
+        return chain["articles"]
     focus = {shift["starts"]: shift["names"] for shift in reversed(chain["shifts"])}
     timeline = [
         _only(row, "starts", "n_articles", "about") | {"focus_shifts_to": focus.get(row["starts"])}
@@ -104,9 +104,9 @@ def events_table(events: list[Event], brief: bool) -> Table:
     return _events(events, "id", "title", "names", "chain_id") if brief else events
 
 
-def event_tables(event: EventInFull, brief: bool) -> Row:
+def event_tables(event: EventInFull, brief: bool) -> Row | Table:
     if not brief:
-        return {"articles": event["articles"], **event}
+        return event["articles"]
     return _only(event, "id", "title", "redirected_from", "names", "groups") | {
         "chain": event["chain"] and f"{event['chain']} ({event['chain_id']})",
         "span": f"{_minute(event['first_published'])} to {_minute(event['last_published'])}",
@@ -137,9 +137,9 @@ def subjects_table(subjects: list[Subject], brief: bool) -> Table:
     return [_only(row, *shown) | {"last": str(row["last_published"])[:10]} for row in subjects]
 
 
-def subject_tables(subject: SubjectInFull, brief: bool) -> Row:
+def subject_tables(subject: SubjectInFull, brief: bool) -> Row | Table:
     if not brief:
-        return {"chains": subject["chains"], **subject}
+        return subject["chains"]
     first, last = subject["first_published"], subject["last_published"]
     return _only(subject, "id", "label", "redirected_from", "groups") | {
         "size": f"articles {subject['n_articles']}, chains {subject['n_chains']}",
@@ -149,9 +149,9 @@ def subject_tables(subject: SubjectInFull, brief: bool) -> Row:
     }
 
 
-def sources_tables(coverage: Coverage, brief: bool) -> Row | str:
+def sources_tables(coverage: Coverage, brief: bool) -> Row | Table | str:
     if not brief:
-        return dict(coverage)
+        return coverage["sources"]
     if not coverage["n_articles"]:
         return "No article matches, or none has been read yet: `topicloom status` shows which."
     sources = [

@@ -80,9 +80,9 @@ def page_of(brief: Any) -> BriefPage:
     return BriefPage(f"{title}, {days}", summary, [s for s in sections if s.rows or s.when_empty])
 
 
-def brief_tables(result: NewsBrief | DomainBrief, brief: bool) -> Mapping[str, object]:
+def brief_tables(result: Any, brief: bool) -> Any:
     if not brief:
-        return result
+        return result["signals" if "domain" in result else "events"]
     title, summary, sections = page_of(result)
     tables: Row = {s.heading.lower(): s.rows or s.when_empty for s in sections}
     return {"brief": title, "summary": summary} | tables

@@ -80,3 +80,18 @@ def test_a_command_is_found_without_the_whole_store():
         group = group_for(command.name.split()[0])
         assert group.commands()[command] is method
         assert group is not Store or command.name == "report"
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "brief --until 2001-01-01",
+        "brief --domain camera",
+        "chain 1 --limit 0",
+        "event 1 --by source --limit 0",
+        "subject 1 --limit 0",
+        "sources --offset 100",
+    ],
+)
+def test_csv_holds_no_other_table_when_the_first_is_empty(cli, demo_store, asked):
+    assert cli(*asked.split(), "--csv").out == ""
