@@ -1,5 +1,6 @@
 """Commands that keep running, or that make a store of their own."""
 
+import os
 from pathlib import Path
 
 import click
@@ -31,7 +32,7 @@ def demo(context: click.Context, no_serve: bool, folder: Path | None) -> None:
             from topicloom.daemon.service import run_daemon
 
             print("\nOpen the address below in a browser. Ctrl-C stops the demo.", flush=True)
-            run_daemon(store, load_settings().self_contained())
+            run_daemon(store, load_settings(os.environ.get("TOPICLOOM_CONFIG")).self_contained())
 
 
 @click.command()

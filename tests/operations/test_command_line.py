@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import topicloom
+from topicloom.daemon.cli import build
 from topicloom.daemon.cli.groups import group_for
 from topicloom.daemon.store import Store
 
@@ -95,3 +96,13 @@ def test_a_command_is_found_without_the_whole_store():
 )
 def test_csv_holds_no_other_table_when_the_first_is_empty(cli, demo_store, asked):
     assert cli(*asked.split(), "--csv").out == ""
+
+
+def test_the_demo_is_served_under_the_settings_that_built_it(tmp_path, monkeypatch):
+    config, served = tmp_path / "settings.toml", []
+    config.write_text("[news]\nslice_days = 7\n[kafka]\nservers = 'localhost:1'")
+    monkeypatch.setenv("TOPICLOOM_CONFIG", str(config))
+    monkeypatch.setattr("topicloom.daemon.demo.tour.run_demo", lambda folder, run: folder)
+    monkeypatch.setattr("topicloom.daemon.service.run_daemon", lambda _, its: served.append(its))
+    build("demo")(["demo"], standalone_mode=False)
+    assert [(its.news.slice_days, its.kafka.servers) for its in served] == [(7, "")]
