@@ -64,7 +64,8 @@ def adapt(group: type[Session], command: Command, method: Callable[..., Any]) ->
         else:
             output.print_text(command.tabulate(result, brief=True))
         if result == [] and not missing:
-            log.info(command.when_empty)
+            paged = given.get("offset") or given.get("limit") == 0
+            log.info("No row is within this --offset and --limit." if paged else command.when_empty)
         if capped and isinstance(result, list) and len(result) == TABLE_ROWS:
             log.info("These are the first %d. For more, use --limit, --json or --csv.", TABLE_ROWS)
 

@@ -117,7 +117,7 @@ class MentionCommands(Session):
         """One review, clause by clause, with each clause's aspect and polarity."""
         return CurrentOpinions.of(self.db, domain).review(id)
 
-    @query("label", as_rows=render.clause_table, computes=True)
+    @query("label", "There is no text to read.", as_rows=render.clause_table, computes=True)
     def label(
         self,
         domain: DomainName,

@@ -89,7 +89,7 @@ class OpinionCommands(MentionCommands, ExampleCommands):
             ]
         return found
 
-    @query("items", "None of these reviews names an item, or has been matched to one.")
+    @query("items", "None of these reviews names such an item, or has been matched to one.")
     def items(
         self,
         domain: DomainName,
@@ -154,7 +154,7 @@ class OpinionCommands(MentionCommands, ExampleCommands):
             "themes": [] if note else _differing_themes({a: one, b: other}),
         }
 
-    @query("trends", "None of these reviews has a date.")
+    @query("trends", "No review that has a date matches.")
     def trends(
         self,
         domain: DomainName,

@@ -106,3 +106,9 @@ def test_the_demo_is_served_under_the_settings_that_built_it(tmp_path, monkeypat
     monkeypatch.setattr("topicloom.daemon.service.run_daemon", lambda _, its: served.append(its))
     build("demo")(["demo"], standalone_mode=False)
     assert [(its.news.slice_days, its.kafka.servers) for its in served] == [(7, "")]
+
+
+@pytest.mark.parametrize("asked", ["domains --offset 1", "domains --limit 0"])
+def test_an_empty_page_does_not_say_that_nothing_is_fitted(cli, store, asked):
+    store.add("reviews", [{"domain": "pots", "text": "fine"}])
+    assert cli(*asked.split()).err == "No row is within this --offset and --limit.\n"
