@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from topicloom.daemon.advice import rankings
+from topicloom.daemon.commands.cuts import theme_shares
 from topicloom.daemon.watching import Watcher
 from topicloom.knowledge.database import Database
 from topicloom.knowledge.filters import Filter
@@ -27,7 +28,6 @@ from topicloom.knowledge.signals.results import (
     Signal,
     ToFix,
 )
-from topicloom.models.core.changes import Count
 from topicloom.models.core.praise import too_few
 from topicloom.models.opinions import trend
 
@@ -148,15 +148,7 @@ def _figures(cut: Cut) -> DomainFigures:
 
 def _moves(now: Cut, before: Cut) -> tuple[list[MovedAspect], list[MovedTheme]]:
     """Only what is beyond chance, the clearest first."""
-    current, cuts = now.current, (now, before)
-    said = [{theme.number: theme.reviews for theme in cut.themes()[ALL].themes} for cut in cuts]
-    shares = {
-        k: (
-            Count(said[0].get(k, 0), now.whole.reviews),
-            Count(said[1].get(k, 0), before.whole.reviews),
-        )
-        for k in sorted(said[0] | said[1])
-    }
+    current, shares = now.current, theme_shares(now, before)
     themes: dict[int, MovedTheme] = {
         k: {**current.themes[k].described, "reviews": a.n, "expected": round(b.share * a.of, 1)}
         for k, (a, b) in shares.items()

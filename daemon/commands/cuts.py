@@ -13,6 +13,7 @@ from topicloom.knowledge.filters import PERIODS
 from topicloom.knowledge.opinions.codes import WHOLE_REVIEWS
 from topicloom.knowledge.opinions.current import CurrentOpinions
 from topicloom.knowledge.opinions.cuts import ALL, Cut
+from topicloom.models.core.changes import Count
 from topicloom.models.opinions import trend
 
 Aspect = Annotated[str | None, Help("Only this aspect; `other` for what mentions none")]
@@ -57,3 +58,12 @@ def praise_movements(cut: Cut) -> dict[int, trend.Movement]:
     reviews = {month: totals.reviews for month, totals in months.items()}
     keys = range(WHOLE_REVIEWS, len(cut.current.names))
     return cut.once("praise", lambda: trend.praise_movements(counts, reviews, keys))
+
+
+def theme_shares(one: Cut, other: Cut) -> dict[int, tuple[Count, Count]]:
+    """For each theme that either says, how many of each one's reviews say it."""
+    a, b = ({t.number: t.reviews for t in cut.themes()[ALL].themes} for cut in (one, other))
+    return {
+        k: (Count(a.get(k, 0), one.whole.reviews), Count(b.get(k, 0), other.whole.reviews))
+        for k in sorted(a | b)
+    }

@@ -5,7 +5,15 @@ from dataclasses import replace
 from typing import Annotated, Literal, Unpack, get_args
 
 from topicloom.daemon.commands.command import DomainName, Help, Limit, Offset, query
-from topicloom.daemon.commands.cuts import Aspect, ThemeId, Top, cut_of, grouping, praise_movements
+from topicloom.daemon.commands.cuts import (
+    Aspect,
+    ThemeId,
+    Top,
+    cut_of,
+    grouping,
+    praise_movements,
+    theme_shares,
+)
 from topicloom.daemon.commands.examples import ExampleCommands
 from topicloom.daemon.commands.filters import By, ReviewFilters
 from topicloom.daemon.commands.mentions import MentionCommands
@@ -19,7 +27,6 @@ from topicloom.knowledge.opinions.cuts import ALL, Cut, Totals
 from topicloom.knowledge.opinions.quotes import aspect_quotes
 from topicloom.knowledge.opinions.seeds import seeds_version
 from topicloom.knowledge.paging import Page
-from topicloom.models.core.changes import Count
 from topicloom.models.core.praise import MentionCounts, best_and_worst, too_few, total
 from topicloom.models.opinions import trend
 from topicloom.models.ranking.effects import CountedTheme
@@ -270,14 +277,7 @@ def _narrowed(cut: Cut, value: str) -> Cut:
 def _differing_themes(cuts: dict[str, Cut]) -> list[results.ComparedTheme]:
     """The clearest differences first."""
     (a, one), (b, other) = cuts.items()
-    said = [{t.number: t.reviews for t in cut.themes()[ALL].themes} for cut in (one, other)]
-    pairs = {
-        k: (
-            Count(said[0].get(k, 0), one.whole.reviews),
-            Count(said[1].get(k, 0), other.whole.reviews),
-        )
-        for k in sorted(said[0] | said[1])
-    }
+    pairs = theme_shares(one, other)
     return [
         {
             **one.current.themes[k].described,
