@@ -58,6 +58,8 @@ class Session:
     def _other_file(self, given: str | Path, *, may_exist: bool) -> Path:
         """A file that a command is to write or to read, which must not be the store."""
         file = Path(given)
+        if not file.parent.is_dir():
+            raise NotFoundError(f"there is no folder {file.parent}")
         if file.exists() and self.path.exists() and file.samefile(self.path):
             raise UsageError(f"{file} is the store itself")
         if file.exists() and not may_exist:

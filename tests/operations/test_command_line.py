@@ -37,6 +37,8 @@ def test_an_empty_store_says_that_nothing_is_fitted_yet(cli, store_path, command
         ("sql nonsense", 2, "syntax error"),
         ("status --json --csv", 2, "one of"),
         ("prune", 2, "--before"),
+        ("backup nowhere/copy.db", 1, "there is no folder nowhere"),
+        ("knowledge export nowhere/k.json", 1, "there is no folder nowhere"),
     ],
 )
 def test_mistakes_are_named(cli, store, arguments, code, cause):
