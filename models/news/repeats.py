@@ -36,7 +36,7 @@ def boilerplate(prose: Prose) -> Mask:
     if not repeated.any():
         return repeated
 
-    own = np.bincount(article_of, ~repeated)
+    own = np.bincount(article_of, ~repeated, n_articles)
     enough = own >= OWN_WORDS
     sizes = np.diff(found_in.indptr)
     needless = found_in @ enough > sizes / 2

@@ -199,3 +199,11 @@ def test_the_most_typical_headline_gives_way_if_it_reports_nothing(room, week):
     room.learn([*week, call_out], schedule=NEVER_QUIET)
     sql = "SELECT title FROM events JOIN article_events ON event_id = id WHERE article_id = ?"
     assert room.db.value(sql, "leeds-9") in HAPPENINGS["leeds"]
+
+
+def test_a_batch_with_a_recurring_sentence_may_end_in_an_article_with_no_words():
+    footer = "Subscribe to our daily newsletter for offers."
+    articles = [RawArticle(title, footer) for title in ("Harbour wall gives way", "Fares rise")]
+    articles.append(RawArticle("What we said this week"))
+    grouped = group_articles(articles, [0, 0, 0], [], np.zeros((0, BINS), np.uint8), "en")
+    assert list(grouped.members) == [0, 1, 2]
