@@ -13,7 +13,7 @@ from topicloom.models.text.words import WORD, normal_form
 LONGEST, DEEPEST = 500, 10  # characters, and brackets within brackets
 
 # A quotation mark that opens no phrase, as in 55", is punctuation like any other.
-_PIECE = re.compile(r'-(?=[\w"“„«(])|["“„«][^"“”«»]*["“”»]|[()]|[^\s()]+')
+_PIECE = re.compile(r'-(?=["“„«(]|[^\s)>-]?\w)|["“„«][^"“”«»]*["“”»]|[()]|[^\s()]+')
 _PHRASE = re.compile(r'["“„«].*["“”»]', re.S)
 _UNREADABLE = re.compile(rf"[\0\ud800-\udfff{MARK}]|(?<!\S)-(?!\S)")  # and a dash alone
 _NOT = ("-", "NOT")
