@@ -1,6 +1,7 @@
 """A query is matched against text in hand: to show why a record matched, and to try a label."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from topicloom.models.search.types import AllOf, Query, Term
@@ -11,6 +12,7 @@ BEFORE, LENGTH = 80, 240  # characters
 
 _LETTER = rf"[^\W_{UNSPACED}]"
 _RUN = re.compile(r"[^\W_]+")
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")  # the index ignores only Latin's accents
 
 
 def pattern_of(spellings: Iterable[str]) -> re.Pattern[str]:
@@ -19,11 +21,12 @@ def pattern_of(spellings: Iterable[str]) -> re.Pattern[str]:
     >>> pattern_of(["WHO", "9 11", "flu"]).findall("Who told the WHO of Flu, or fluid, on 9/11?")
     ['WHO', 'Flu', '9/11']
     """
+    forms = dict.fromkeys(form for each in spellings for form in (each, _unaccented(each)))
     choices = [
-        f"(?{'' if spelling.isupper() and spelling.isalpha() else 'i'}:"
-        + r"[\W_]*".join(_RUN.findall(spelling))
-        + ")"
-        for spelling in sorted(spellings, key=len, reverse=True)
+        r"\.?".join(form)
+        if form.isupper() and form.isalpha()
+        else "(?i:" + r"[\W_]*".join(_RUN.findall(form)) + ")"
+        for form in sorted(forms, key=len, reverse=True)
     ]
     return re.compile(f"(?<!{_LETTER})(?:{'|'.join(choices)})(?!{_LETTER})")
 
@@ -45,10 +48,15 @@ def excerpt(text: str, pattern: re.Pattern[str]) -> str:
     """Around the first match, or else the opening; cut between words where there are spaces."""
     text = " ".join(plain_text(text).split())
     start = 0
-    if (found := pattern.search(text)) and found.end() > LENGTH - BEFORE:
+    if (found := pattern.search(_unaccented(text))) and found.end() > LENGTH - BEFORE:
         start = max(found.start() - BEFORE, 0)
         start = text.find(" ", start, found.start()) + 1 or start
     shown = text[start : start + LENGTH]
     if start + LENGTH < len(text):
         shown = shown[: max(shown.rfind(" "), LENGTH - BEFORE // 2)] + "…"
     return "…" * bool(start) + shown
+
+
+def _unaccented(text: str) -> str:
+    """Letter for letter, so that offsets hold."""
+    return _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)

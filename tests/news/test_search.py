@@ -122,6 +122,16 @@ def test_counts_cover_every_match(room, wire):
         assert room.store.search("quill", **narrower)["n_matches"] == n
 
 
+@pytest.mark.parametrize(
+    ("query", "written"), [("zurich", "Zürich"), ("Zürich", "Zurich"), ("US", "U.S.")]
+)
+def test_an_excerpt_shows_a_match_that_is_written_otherwise(room, wire, query, written):
+    text = "The talks went on. " * 20 + f"Then the {written} envoy left."
+    room.learn([{"id": "a", "published": wire.day(0), "text": text}])
+    (found,) = room.store.search(query)["articles"]
+    assert written in found["excerpt"]
+
+
 def test_a_chain_is_found_by_its_label(room, wire):
     room.learn(wire.slices("flood chess"))
     flood = room.chain_of("flood")
