@@ -9,6 +9,8 @@ from topicloom.models.text.markup import plain_text
         ("<h1>Storm</h1><p>It <em>rain</em>ed.<br>Hard</p>", "Storm\nIt rained.\nHard"),
         ("<style>p{}</style><!-- x --><a href='y'>AT&amp;T</a><script>z()</script>", "AT&T"),
         ("fish &amp; chips &#233; R&D &copy=1", "fish & chips é R&D &copy=1"),
+        ("<p>One</p><script src='a.js' /><p>Two</p>", "One\nTwo"),
+        ("<iframe src='a'/><p>One</p><iframe src='b'><b>Two</b></iframe>", "One\nTwo"),
         ("Acme <ACME.L> rose, as 3 < 4 and a <b or c > d", None),
     ],
 )
