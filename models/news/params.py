@@ -1,4 +1,4 @@
-"""The constants of the default news models. docs/models/news.md says what they were chosen on."""
+"""The constants of the default news models. README.md beside it says what they were chosen on."""
 
 from dataclasses import dataclass
 
