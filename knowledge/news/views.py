@@ -114,13 +114,13 @@ def _about(condition: str) -> str:
 
 def chains_labelled(db: Database, words: Iterable[str], wanted: Filter) -> list[tuple[int, str]]:
     """The id and label of each chain of those days whose label may hold a word, largest first."""
-    # LIKE folds the case of ASCII alone.
+    # LIKE folds the case of ASCII alone, and no accents.
     loosely = {f"%{re.sub('[^a-z0-9]', '_', word.lower())}%" for word in words}
     since, until = wanted.days
     return db.execute(
         f"""WITH patterns AS MATERIALIZED (SELECT value FROM json_each(:words))
         SELECT id, label FROM chain_summaries WHERE {overlapping()}
-            AND EXISTS (SELECT 1 FROM patterns WHERE label LIKE value)
+            AND (EXISTS (SELECT 1 FROM patterns WHERE label LIKE value) OR label GLOB '*[^ -~]*')
         ORDER BY +n_articles DESC, id""",
         {"words": json.dumps(sorted(loosely)), "since": since, "until": until},
     ).fetchall()

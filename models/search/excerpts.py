@@ -37,7 +37,7 @@ def longest_word(spelling: str) -> str:
 
 def holds(text: str, query: Query, patterns: Mapping[Term, re.Pattern[str]]) -> bool:
     if isinstance(query, Term):
-        return bool(patterns[query].search(text))
+        return bool(patterns[query].search(_unaccented(text)))
     held = (holds(text, part, patterns) for part in query.parts)
     if isinstance(query, AllOf):
         return all(held) and not any(holds(text, part, patterns) for part in query.without)

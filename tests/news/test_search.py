@@ -138,6 +138,7 @@ def test_a_chain_is_found_by_its_label(room, wire):
     room.store.label_chain(flood, "Überflutung im März")
     for query, wanted in [("überflutung", [flood]), ('"im märz"', [flood]), ("märz -im", [])]:
         assert [chain["id"] for chain in room.store.search(query)["chains"]] == wanted
+    assert [chain["id"] for chain in room.store.search("marz")["chains"]] == [flood]
 
 
 def indexed_words(db, table):
