@@ -44,7 +44,7 @@ class Access:
         scraper = _stored_token(file, 0o644, "metrics") if file else None
         address = _address(http.host)
         loopback = address.is_loopback if address else http.host == "localhost"
-        proxies = frozenset(map(str.lower, http.allowed_hosts))
+        proxies = frozenset(_host(f"//{name}") or name.lower() for name in http.allowed_hosts)
         own = "localhost", http.host if loopback else socket.gethostname(), http.host
         return cls(
             token, loopback and not proxies, proxies.union(map(str.lower, own)), proxies, scraper

@@ -52,6 +52,12 @@ def test_with_no_token_set_one_is_made_for_the_owner_alone(serve, store_path):
     assert serve(token=None).post("/api/ingest/reviews", json=[REVIEW], headers=headers).is_success
 
 
+def test_an_allowed_host_may_be_written_with_its_port(serve):
+    client = serve(allowed_hosts=["News.example:8443"])
+    for host, status in (("news.example:8443", 200), ("other.example:8443", 421)):
+        assert client.get("/api/status", headers=BEARER | {"Host": host}).status_code == status
+
+
 @pytest.mark.parametrize("exposed", [{"host": "0.0.0.0"}, {"allowed_hosts": ["news.example"]}])
 def test_off_loopback_reads_need_the_token_too(serve, exposed):
     client = serve(**exposed)
