@@ -30,6 +30,8 @@ class _Application(click.Group):
             family = [name for name in self.commands if name.startswith(f"{args[0]} ")]
             if family:
                 raise UsageError(f"choose one of: {', '.join(family)}")
+        if not args or args[0].startswith("-"):  # no command, as in `--db FILE --help`
+            shared = []
         return super().parse_args(ctx, [*args[:1], *shared, *args[1:]])
 
 

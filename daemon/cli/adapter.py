@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 TABLE_ROWS = 100  # shown when no --limit is given; JSON and CSV are never cut
 
+_NEED_A_STORE = ("forget", "knowledge export")  # an empty one would mislead
 _PATH = click.Path(path_type=Path, readable=False)
 db_option = click.option(
     "--db", type=_PATH, default="topicloom.db", envvar="TOPICLOOM_DB", help="The store"
@@ -52,6 +53,8 @@ def adapt(group: type[Session], command: Command, method: Callable[..., Any]) ->
         capped = not (as_json or as_csv) and given.get("limit", 0) is None
         if capped:
             arguments["limit"] = TABLE_ROWS
+        if command.name.startswith(_NEED_A_STORE):
+            group(db)._require_store()
         missing = command.access == "query" and not db.exists()
         if missing:  # a mistyped path must not leave an empty store behind
             log.info("There is no store at %s. %s", db, NOTHING_FITTED)

@@ -6,7 +6,9 @@ from topicloom.daemon.settings.section import SettingsSection
 
 
 class ScheduleSettings(SettingsSection):
-    tick_seconds: float = Field(5, gt=0, description="How often the daemon looks for due work")
+    tick_seconds: float = Field(
+        5, gt=0, allow_inf_nan=False, description="How often the daemon looks for due work"
+    )
     quiet_seconds: float = Field(
         60, ge=0, description="A slice or domain is fitted once nothing has arrived for this long"
     )

@@ -41,6 +41,22 @@ def test_an_unknown_variable_is_an_error(monkeypatch, variable):
         load_settings()
 
 
+def test_an_endless_tick_is_refused_by_name(cli, monkeypatch):
+    monkeypatch.setenv("TOPICLOOM_SCHEDULE__TICK_SECONDS", "inf")
+    assert "tick_seconds" in cli("tick", code=2).err
+
+
+def test_help_is_given_after_a_shared_option(cli):
+    assert "Commands:" in cli("--help").out
+
+
+def test_a_mistyped_store_is_not_taken_for_an_empty_one(cli, store_path, tmp_path):
+    export = "knowledge", "export", tmp_path / "out.json"
+    for command in (("forget", "article", "a"), export):
+        assert "no store" in cli(*command, code=1).err
+    assert not store_path.exists()
+
+
 def test_a_missing_file_is_an_error(tmp_path):
     with pytest.raises(UsageError, match="No such file"):
         load_settings(tmp_path / "absent.toml")
