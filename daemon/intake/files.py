@@ -76,7 +76,7 @@ class Ingestion:
                 self._judge_file(path, lookout, still_open, len(files) == 1) for path in files
             ]
             for folder, documents in folders:
-                source = Source(str(folder).encode("utf-8", "replace").decode())
+                source = Source.of_file(str(folder).encode("utf-8", "replace").decode())
                 entries = read_documents(folder, documents, encoding)
                 stores.append(partial(self._store, source, self.rules, Surveyed(), entries))
             for store in stores:
@@ -123,16 +123,16 @@ class Ingestion:
             opened = still_open.enter_context(opening())
             opening = lambda: nullcontext(opened)  # noqa: E731
         with opening() as (name, file):
-            size = file.seek(0, io.SEEK_END)
+            source, size = Source.of_file(name), file.seek(0, io.SEEK_END)
             table = read_table(file, name, lookout)
             replay = _Replay(table.entries, math.inf if table.in_memory else _REPLAYED_BYTES)
-            rules, found = self._judge(Source(name), table._replace(entries=iter(replay)), True)
+            rules, found = self._judge(source, table._replace(entries=iter(replay)), True)
         kept = replay.again() if alone else None
 
         def store() -> None:
             with opening() as (name, file), progress_bar(name, size) as advance:
                 entries = kept or read_table(file, name, lookout).entries
-                self._store(Source(name), rules, found, entries, _following(file, advance))
+                self._store(source, rules, found, entries, _following(file, advance))
 
         return store
 

@@ -63,6 +63,11 @@ class Source:
     name: str
 
     @classmethod
+    def of_file(cls, path: str) -> Self:
+        """A path such as `topic lists/a.csv` must not read as another kind of source."""
+        return cls(path if cls(path).is_file else f"./{path}")
+
+    @classmethod
     def of_topic(cls, topic: str) -> Self:
         return cls(_TOPIC + topic)
 

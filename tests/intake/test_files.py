@@ -114,6 +114,15 @@ def test_doubt_stops_a_file_until_an_option_settles_it(
     assert store.db.column(f"SELECT {column} FROM reviews ORDER BY key") == values
 
 
+def test_a_file_is_no_topic_whatever_its_name(store, write, monkeypatch):
+    path = write("topic study.csv", "id,text,date\n1,Slow,03/04/2025")
+    monkeypatch.chdir(path.parent)
+    with pytest.raises(TopicloomError, match="give --date-order"):
+        store.ingest("reviews", [path.name], domain="x")
+    store.ingest("reviews", [path.name], domain="x", date_order="dmy")
+    assert store.db.column("SELECT kafka_topic FROM reviews") == [None]
+
+
 def test_long_text_is_used_or_named(cli, write):
     unknown = write("a.csv", f"headline,date,Artikel\nStay,2025-03-04,{PROSE}")
     assert "text=Artikel" in cli("ingest", "news", unknown).out
