@@ -145,8 +145,9 @@ class Ingestion:
         judge = Judge(
             self.kind, rules, source.name, self._tally, find_items, source.is_file, is_saved
         )
-        known = Surveyed(self._found_for.get(shape, Surveyed()).paths)
-        self._found_for[shape] = judge.judge(sample, rest, known)
+        earlier = self._found_for.get(shape, Surveyed())
+        judge.earlier_scale = earlier.rating_scale
+        self._found_for[shape] = judge.judge(sample, rest, Surveyed(earlier.paths))
         return rules, self._found_for[shape]
 
     def _store(

@@ -34,6 +34,7 @@ class Judge:
     find_items: bool  # not beside a catalogue, where a review with no item is matched to one
     is_file: bool = False
     is_saved: bool = False  # whether it is in a file's format, as a request's body is
+    earlier_scale: str | None = None  # of the last file with the same columns
 
     def judge(self, sample: list[Entry], rest: Iterable[list[Entry]], known: Surveyed) -> Surveyed:
         """`rest` is read only if the sample leaves the scale or the order of dates open."""
@@ -109,7 +110,8 @@ class Judge:
                 ratings.update(given if len(ratings) < _DISTINCT_RATINGS else ())
             if not ratings and (order or not ambiguous):
                 break
-        found, note = with_scale(replace(found, date_order=order), ratings, is_file=self.is_file)
+        found = replace(found, date_order=order)
+        found, note = with_scale(found, ratings, self.earlier_scale, is_file=self.is_file)
         self.tally.note(note)
         if found.scale_doubt and self.is_file:
             raise TopicloomError(f"{self.name} has {found.scale_doubt}")

@@ -13,7 +13,9 @@ from topicloom.daemon.intake.values import present
 _ENOUGH = 10  # ratings, before the lack of any above 1 says anything
 
 
-def with_scale(found: Surveyed, ratings: Counter[object], *, is_file: bool) -> tuple[Surveyed, str]:
+def with_scale(
+    found: Surveyed, ratings: Counter[object], earlier: str | None, *, is_file: bool
+) -> tuple[Surveyed, str]:
     """What the ratings show, and a note on it, which may be empty.
 
     On a scale of ten, rejecting the high ratings would still store the low ones wrongly. A few
@@ -43,7 +45,7 @@ def with_scale(found: Surveyed, ratings: Counter[object], *, is_file: bool) -> t
             )
             return replace(found, scale_doubt=doubt), ""
         scale = "0-10"
-    elif n >= _ENOUGH and 0 <= low < high <= 1:
+    elif 0 <= low <= high <= 1 and (earlier == "0-1" or (n >= _ENOUGH and low < high)):
         scale = "0-1"
     elif is_file and numbers[0] and high > 1:
         note = "a rating of 0 is taken for none; if it is the lowest, give --rating-scale 0-5"

@@ -260,6 +260,14 @@ def test_a_sorted_file_is_judged_whole_before_any_of_it_is_stored(
     assert stored(store, "id") == []
 
 
+@pytest.mark.parametrize(("earlier", "stars"), [(0, [1, 5]), (4, [4, 1])])
+def test_a_1_is_a_thumb_if_it_was_in_the_last_part_of_an_export(store, write, earlier, stars):
+    first = write("1.csv", table([{"text": BAD, "recommended": earlier}]))
+    second = write("2.csv", table([{"text": GOOD, "recommended": 1}]))
+    store.ingest("reviews", [first, second], domain="x")
+    assert [rating for (rating,) in stored(store, "rating")] == stars
+
+
 def test_a_late_date_settles_the_order_of_the_early_ones(store, write, monkeypatch):
     monkeypatch.setattr(entries, "BATCH_RECORDS", 5)
     ingest(store, write, table([{"text": GOOD, "date": f"{n + 1}/03/2025"} for n in ROWS]))
