@@ -89,13 +89,13 @@ def _copy_of(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
 def read_table(file: IO[bytes], name: str, lookout: Lookout) -> Table:
     """From the start of the file."""
     stream, packed = _unpacked(file, name, lookout.limit)
-    start = stream.peek(100)
+    start, suffix = stream.peek(100), Path(name.lower().removesuffix(".gz")).suffix
     if start.startswith((b"PAR1", b"ARROW1")):
         whole = io.BytesIO(_whole(stream, name)) if packed else file
         return Table(read_arrow(whole, name, lookout), has_header=True)
     if start.startswith(b"PK\x03\x04"):
         return Table(read_workbook(_whole(stream, name), name, lookout), True, in_memory=True)
-    if _XML.match(start):
+    if _XML.match(start) or (start and suffix in (".xml", ".rss", ".atom")):
         return Table(read_feed(_whole(stream, name), name, lookout), False, in_memory=True)
     if start.startswith(_OTHER_FORMATS):
         raise TopicloomError(f"{name} is in a format that is not read: save it as xlsx or CSV")
@@ -103,7 +103,6 @@ def read_table(file: IO[bytes], name: str, lookout: Lookout) -> Table:
     line, blank = _read_line(text, name).removeprefix("\ufeff"), 0
     while line.isspace():
         line, blank = _read_line(text, name), blank + 1
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
     if ("\0" in line[:100] and suffix not in (".jsonl", ".ndjson")) or line[:1] == "\udcff":
         raise _not_text(name, text)
     lines = _lines([line], text, name)

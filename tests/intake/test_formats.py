@@ -128,6 +128,16 @@ def test_feeds(store, write, text, encoding):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(RSS, "utf-16"), (f"<!-- made by hand -->\n{ATOM}", "utf-8")],
+    ids=["utf-16", "comment"],
+)
+def test_a_feed_is_also_known_by_its_name(store, write, text, encoding):
+    store.ingest("news", [write("feed.xml", text.format(encoding), encoding)])
+    assert store.db.column("SELECT title FROM articles") == ["Café reopens"]
+
+
 def test_a_feed_reads_no_other_file(store, write):
     secret = write("secret.txt", "hidden words")
     entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]><rss'
