@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 _VOID = {  # no value, as databases, data frames and spreadsheets write it
     *("-", "–", "—", "n/a", "na", "nan", "nat", "none", "null", "\\n", "<na>"),
@@ -43,7 +44,7 @@ def present(value: Any) -> Any:
         return (value.replace("\0", " ") if "\0" in value else value).strip() or None
     if isinstance(value, float):
         return None if math.isnan(value) else int(value) if value.is_integer() else value
-    return value
+    return str(value) if type(value) is UUID else value
 
 
 def is_void(value: object) -> bool:

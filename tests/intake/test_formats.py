@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zipfile
+from uuid import UUID
 
 import numpy as np
 import openpyxl
@@ -49,6 +50,12 @@ FRAMES = {
 def test_frames_are_stored_with_their_missing_values(store, name):
     assert store.add("reviews", FRAMES[name](), domain="x")["rejected"] == 0
     assert stored(store) == EXPECTED
+
+
+def test_uuids_name_records_and_items(store):
+    id_, item = UUID(int=1), UUID(int=2)
+    store.add("reviews", [{"id": id_, "product_id": item, "text": "Fine"}], domain="x")
+    assert store.db.row("SELECT id, item FROM reviews") == {"id": str(id_), "item": str(item)}
 
 
 def test_numpy_values_and_numbered_columns(store):
