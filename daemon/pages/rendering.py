@@ -32,10 +32,12 @@ def render_page(template: str, place: Place, shown: Row) -> str:
 
 
 def render_report(template: str, shown: Row) -> str:
-    """Chains lead to their part of the file, and other links become plain text."""
+    """Chains that have a part of the file lead to it, and other links become plain text."""
+    parts = {chain["id"] for chain, _ in shown.get("details", ())}
 
     def to(view: str = "", /, **parameters: object) -> Markup:
-        return href(f"#chain-{parameters['id']}") if view == "chain" else Markup()
+        has_part = view == "chain" and parameters["id"] in parts
+        return href(f"#chain-{parameters['id']}") if has_part else Markup()
 
     frame = {
         "served": False,

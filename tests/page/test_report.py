@@ -7,7 +7,9 @@ def file(tmp_path):
     return tmp_path / "report.html"
 
 
-@pytest.mark.parametrize("options", [(), ("--domain", "camera"), ("--until", "2025-04-01")])
+@pytest.mark.parametrize(
+    "options", [(), ("--domain", "camera"), ("--until", "2025-04-01"), ("--brief",)]
+)
 def test_a_report_refers_to_nothing_outside_itself(demo_store, cli, file, options):
     cli("report", file, *options)
     tree = LexborHTMLParser(file.read_text())
