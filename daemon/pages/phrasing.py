@@ -1,5 +1,6 @@
 """Numbers, dates and messages as people read them."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -77,6 +78,17 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
+def field_value(value: object) -> str:
+    """One of a record's own fields.
+
+    >>> field_value(["café", 2, True])
+    'café, 2, true'
+    """
+    if isinstance(value, list):
+        return ", ".join(map(field_value, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def message(text: str) -> Markup:
     """One of the product's messages, with `commands` set as code and options named as fields.
 
@@ -131,6 +143,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     for each in (
         *(number, decimal, percent, counted),
         *(day, minute, duration, last_day, days),
-        *(clipped, message, sentence, marked, web_link),
+        *(clipped, field_value, message, sentence, marked, web_link),
     )
 }

@@ -152,3 +152,15 @@ def test_a_summary_tells_of_an_open_signal_and_not_that_nothing_changed(demo_sto
         ]
         assert any(signal["label"] in each for each in told)
         assert not any("Nothing has clearly changed" in each for each in told)
+
+
+def test_a_records_own_fields_are_shown_as_they_were_written(demo_store, visit):
+    own = {"id": "tagged", "tags": ["café", "men's"], "uses": ["R&D"] * 200}
+    review = next(row for row in sample.reviews() if row["domain"] == "camera")
+    demo_store.add("reviews", [review | own])
+    demo_store.add("news", [next(iter(sample.articles())) | own])
+    demo_store.tick()
+    for tree in (visit("/review", domain="camera", id="tagged"), visit("/article", id="tagged")):
+        shown = dict(zip(*(map(text, tree.css(f".facts {x}")) for x in ("dt", "dd")), strict=True))
+        assert shown["tags"] == "café, men's"
+        assert shown["uses"].startswith("R&D, R&D") and shown["uses"].endswith("…")
