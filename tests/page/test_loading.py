@@ -101,3 +101,7 @@ def test_a_preview_finds_the_kind_stores_nothing_and_keeps_text_as_text(preview,
 
 def test_a_preview_needs_the_token(store, connect):
     assert connect().post("/load?file=a.csv", content=NEWS).status_code == 401
+
+
+def test_columns_keep_a_number_sign_in_their_names(preview):
+    assert [node.text() for node in preview(b"#,# likes\n1,2\n").css("th")] == ["#", "# likes"]
