@@ -37,7 +37,7 @@ async function request(url, options) {
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
   const message = answer.error ?? `The server answered ${response.status}.`;
-  throw Object.assign(new Error(message[0].toUpperCase() + message.slice(1)), { status: response.status, answer });
+  throw Object.assign(new Error(message[0].toUpperCase() + message.slice(1)), { status: response.status });
 }
 
 addEventListener("pageshow", (event) => event.persisted && location.reload());
