@@ -7,9 +7,9 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from topicloom.daemon.commands.viewed import Viewed
-from topicloom.daemon.pages.phrasing import unaccented
 from topicloom.daemon.render.output import counted
 from topicloom.knowledge.filters import PERIODS
+from topicloom.models.search.excerpts import unaccented
 
 OFFERED = 12
 

@@ -2,14 +2,13 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 
 from markupsafe import Markup, escape
 
 from topicloom.daemon.render.output import counted
-from topicloom.models.search.excerpts import longest_word, pattern_of
+from topicloom.models.search.excerpts import longest_word, pattern_of, unaccented
 
 NOTHING = "–"
 FIELD_NAMES = {
@@ -22,7 +21,6 @@ FIELD_NAMES = {
     "stars": "Stars",
     "by": "Compare by",
 }
-_ACCENTS = re.compile("[\u0300-\u036f]+")
 _OPTION = re.compile(rf"(?<![\w-])--({'|'.join(FIELD_NAMES)})\b(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)")
 
 
@@ -104,27 +102,13 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?', '…')) else '.'}"
 
 
-def unaccented(text: str) -> str:
-    """Letter for letter, so that a place in it is the same place in the text.
-
-    >>> unaccented("Café, 한국, バス")
-    'Cafe, 한국, バス'
-    """
-
-    def bare(letter: str) -> str:
-        parts = unicodedata.normalize("NFD", letter)
-        return parts[0] if _ACCENTS.fullmatch(parts, 1) else letter
-
-    return text if text.isascii() else "".join(map(bare, text))
-
-
 def marked(text: str, spellings: Iterable[str]) -> Markup:
     """The text, with those words and phrases marked wherever they stand whole.
 
     >>> marked("<Café> or cafés", ["cafe"])
     Markup('&lt;<mark>Café</mark>&gt; or cafés')
     """
-    wanted = [unaccented(each) for each in spellings if longest_word(each)]
+    wanted = list(filter(longest_word, spellings))
     parts, end = [], 0
     for found in pattern_of(wanted).finditer(unaccented(text)) if wanted else ():
         match = Markup("<mark>{}</mark>").format(text[found.start() : found.end()])

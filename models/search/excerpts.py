@@ -21,7 +21,7 @@ def pattern_of(spellings: Iterable[str]) -> re.Pattern[str]:
     >>> pattern_of(["WHO", "9 11", "flu"]).findall("Who told the WHO of Flu, or fluid, on 9/11?")
     ['WHO', 'Flu', '9/11']
     """
-    forms = dict.fromkeys(form for each in spellings for form in (each, _unaccented(each)))
+    forms = dict.fromkeys(form for each in spellings for form in (each, unaccented(each)))
     choices = [
         r"\.?".join(form)
         if form.isupper() and form.isalpha()
@@ -37,7 +37,7 @@ def longest_word(spelling: str) -> str:
 
 def holds(text: str, query: Query, patterns: Mapping[Term, re.Pattern[str]]) -> bool:
     if isinstance(query, Term):
-        return bool(patterns[query].search(_unaccented(text)))
+        return bool(patterns[query].search(unaccented(text)))
     held = (holds(text, part, patterns) for part in query.parts)
     if isinstance(query, AllOf):
         return all(held) and not any(holds(text, part, patterns) for part in query.without)
@@ -48,7 +48,7 @@ def excerpt(text: str, pattern: re.Pattern[str]) -> str:
     """Around the first match, or else the opening; cut between words where there are spaces."""
     text = " ".join(plain_text(text).split())
     start = 0
-    if (found := pattern.search(_unaccented(text))) and found.end() > LENGTH - BEFORE:
+    if (found := pattern.search(unaccented(text))) and found.end() > LENGTH - BEFORE:
         start = max(found.start() - BEFORE, 0)
         start = text.find(" ", start, found.start()) + 1 or start
     shown = text[start : start + LENGTH]
@@ -57,6 +57,6 @@ def excerpt(text: str, pattern: re.Pattern[str]) -> str:
     return "…" * bool(start) + shown
 
 
-def _unaccented(text: str) -> str:
+def unaccented(text: str) -> str:
     """Letter for letter, so that offsets hold."""
     return _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
