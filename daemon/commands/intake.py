@@ -233,7 +233,7 @@ def _rules(
 
 def _by_field(pairs: Sequence[str] | None, usage: str) -> dict[str, str]:
     fields = {}
-    for pair in pairs or ():
+    for pair in [pairs] if isinstance(pairs, str) else pairs or ():
         field, equals, given = pair.partition("=")
         if not equals:
             raise UsageError(f"{usage}, not {pair!r}")

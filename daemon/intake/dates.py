@@ -24,7 +24,11 @@ _NEAREST_UNIX_TIME, _YEAR_SECONDS = 3.2e8, 366 * 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])")
-_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)| \([^()]*\)$")
+# A zone's name beside an offset adds nothing, and dateutil would reverse or drop the offset.
+_ZONE_BESIDE_OFFSET = re.compile(
+    r"(?:GMT|UTC) ?(?=[+-]\d)| \([^()]*\)$|(?<=[+-]\d{4}) [A-Z]+$|(?<=[\dZ])\[[\w/+-]+\]$"
+)
+_SPACED_OFFSET = re.compile(r"(?:GMT|UTC) ([+-])(\d\d?):?(\d\d)?$")
 _ZONES_AT = {  # by hours from UTC: those of RFC 2822, and the European ones that mean one thing
     0: "UT WET",
     1: "WEST BST CET",
@@ -51,11 +55,17 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
     return moment.isoformat()[:19] + "Z"
 
 
-def as_hashed(value: object) -> str | None:
-    """A number as a default id has it: Unix time, however unlikely. None for any other value.
+def as_hashed(value: object, read: object) -> str | None:
+    """A date as a default id has it, where that is not as it was `read`.
 
-    Ids must not change with how such a number is read, or a file would be stored twice.
+    A number is Unix time, however unlikely, and an offset as in "UTC -5" is not applied. Ids must
+    not change with how a date is read, or a file would be stored twice.
     """
+    if isinstance(value, str) and (found := _SPACED_OFFSET.search(value)):
+        sign, hours, minutes = found.groups("0")
+        offset = timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+        with suppress(ValueError):  # it was refused
+            return (datetime.fromisoformat(str(read)) + offset).isoformat()[:19] + "Z"
     if isinstance(value, str) and not (value.isdecimal() and len(value) < 20):
         return None
     if not isinstance(value, str | int) or not 0 <= (number := int(value)) < 10**19:
@@ -132,7 +142,7 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
         if not 1 <= int(month) <= 12:
             raise UnsettledError(f"is not a date in the order {order}")
         text = f"{text[: found.start()]}{month}/{day}/{found[4]}{text[found.end() :]}"
-    text = _ZONE_BEFORE_OFFSET.sub("", text)
+    text = _ZONE_BESIDE_OFFSET.sub("", text)
     try:  # dateutil fills in what is missing, which two different defaults give away
         first, second = (
             parser.parse(text, default=default, tzinfos=_zone)

@@ -25,7 +25,7 @@ def hash_as_named(sheet: Sheet, kind: str, written_dates: Sequence[object]) -> C
     as_named = {name: sheet.columns[name].copy() for name in FIELDS[kind]}
     unix_times = []
     if any(map(is_not, written_dates, as_named.get("published", ()))):
-        unix_times = list(map(as_hashed, written_dates))
+        unix_times = list(map(as_hashed, written_dates, as_named["published"]))
         paired = zip(unix_times, as_named["published"], strict=True)
         as_named["published"] = [unix_time or date for unix_time, date in paired]
     extras: list[object] = [None] * len(sheet.rows)

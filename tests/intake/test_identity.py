@@ -55,6 +55,18 @@ def test_equal_rows_without_ids_are_as_many_records_and_stay_so(store, write):
     assert store.add("reviews", [{"text": "Great!", "rating": 5}] * 4, domain="x")["stored"] == 0
 
 
+def test_a_date_whose_offset_was_once_dropped_corrects_its_record(store):
+    store.add("news", [{"published": "2025-03-04 09:30", "title": "Storm"}])
+    report = store.add("news", [{"published": "2025-03-04 09:30 UTC -5", "title": "Storm"}])
+    assert report["corrected"] == 1
+    assert store.db.column("SELECT published FROM articles") == ["2025-03-04T14:30:00Z"]
+
+
+def test_one_mapping_may_be_given_as_a_string(store):
+    store.add("reviews", [{"a": "Bright", "b": "Dim"}], domain="lamp", map="text=b")
+    assert store.db.column("SELECT text FROM reviews") == ["Dim"]
+
+
 def test_equal_rows_that_were_rejected_come_back_as_many(store):
     store.add("reviews", [{"text": "Great!"}] * 3)
     assert store.rejections_retry(domain="x")["stored"] == 3
