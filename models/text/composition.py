@@ -15,7 +15,7 @@ from topicloom.models.core.arrays import Floats, Ints, Mask, owners, starts_of
 from topicloom.models.text.degrees import find_degrees
 from topicloom.models.text.en import grammar
 from topicloom.models.text.en.lexicon import HINT, review_phrases, word_grades
-from topicloom.models.text.phrases import PhraseFinder
+from topicloom.models.text.phrases import PhraseFinder, PhraseMatches
 from topicloom.models.text.review_text import ReviewText, clause_of
 from topicloom.models.text.terms import NEGATED, find_phrase, is_one_of, listed_in, negated, tags_of
 
@@ -81,11 +81,8 @@ class Wording:
         roles = np.array([_role_numbers()[phrase.role] for phrase in phrases])
         # "Freeze" may be a mishap, but "freezes" is a fault in itself.
         kept = (roles[found] != _role_numbers()["mishap"]) | (self.grades[starts] >= -HINT)
-        found, starts, ends = found[kept], starts[kept], ends[kept]
-        edges = np.zeros(len(self.grades) + 1, np.int8)
-        edges[starts] += 1
-        edges[ends] -= 1
-        self.free: Mask = edges.cumsum()[:-1] == 0  # per token: no seed, and not part of a phrase
+        found, starts, ends = matches = PhraseMatches(found[kept], starts[kept], ends[kept])
+        self.free: Mask = ~matches.covered(len(self.grades))  # per token: no seed, and in no phrase
         self.grades *= self.free
         self.grades[starts] = np.array([phrase.grade for phrase in phrases])[found]
         self.roles[starts] = roles[found]

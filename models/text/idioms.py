@@ -21,11 +21,7 @@ def _finder() -> PhraseFinder:
 @remembered
 def in_idiom(text: ReviewText) -> Mask:
     """Per token, as "costs" is in "avoid at all costs"."""
-    _, starts, ends = _finder().find(text, {})
-    edges = np.zeros(len(text.content) + 1, np.int8)
-    edges[starts] += 1
-    edges[ends] -= 1
-    return edges.cumsum()[:-1] > 0
+    return _finder().find(text, {}).covered(len(text.content))
 
 
 def are_set_phrases(phrases: Sequence[str]) -> Mask:

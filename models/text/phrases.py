@@ -24,6 +24,13 @@ class PhraseMatches(NamedTuple):
     starts: Ints  # into the text's tokens
     ends: Ints
 
+    def covered(self, n_tokens: int) -> Mask:
+        """Per token, whether it is part of one."""
+        edges = np.zeros(n_tokens + 1, np.int8)
+        edges[self.starts] += 1
+        edges[self.ends] -= 1
+        return edges.cumsum()[:-1] > 0
+
 
 class PhraseFinder:
     """`classes` names the classes that `find` is given. A phrase cannot open with one."""
