@@ -20,9 +20,9 @@ class LanguageCount(TypedDict):
     set_aside: int  # kept in `rejections`, as their language cannot be split into words
 
 
-def default_language(db: Database, kind: str) -> str:
+def default_language(db: Database, kind: str, unread: str = "en") -> str:
     """That in which the store's news or reviews were read, unless they declared their own."""
-    return str(db.fact("layout", {}).get(f"{kind}.language", "en"))
+    return str(db.fact("layout", {}).get(f"{kind}.language", unread))
 
 
 def languages_read(db: Database) -> list[LanguageCount]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from topicloom.daemon.commands.command import Command
 from topicloom.errors import NotFoundError, UsageError
 from topicloom.knowledge.database import Database, connect
+from topicloom.knowledge.languages import default_language
 
 if TYPE_CHECKING:
     from topicloom.daemon.bounds import Bounds
@@ -48,8 +49,7 @@ class Session:
 
     def _review_language(self) -> str:
         """The one that the store's reviews were read in, if any have been."""
-        stored = self.db.fact("layout", {}).get("reviews.language")
-        return str(stored or self.configured.reviews.language)
+        return default_language(self.db, "reviews", "") or self.configured.reviews.language
 
     def _require_store(self) -> None:
         if not self.path.exists():
