@@ -122,7 +122,7 @@ class Cut:
         """As `Selection.rows`, with each group spelled as it is in `groups`."""
         if not self.by or self.by == "item" or self.by.lower() in ORDERED:
             return self.selection.rows(columns, rest, **named)
-        spellings = {_folded(group): group for group in self.groups}
+        spellings = self.once("spellings", lambda: {_folded(group): group for group in self.groups})
         return (
             (group and spellings.get(_folded(group), group), *row)
             for group, *row in self.selection.rows(columns, rest, **named)
