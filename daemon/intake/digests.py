@@ -23,15 +23,15 @@ _CONTENT = {kind: [n for n in names if n not in ("id", "domain")] for kind, name
 def hash_as_named(sheet: Sheet, kind: str, written_dates: Sequence[object]) -> Columns:
     """Give each record its digest, as its columns' names have it. Returns what was hashed."""
     as_named = {name: sheet.columns[name].copy() for name in FIELDS[kind]}
-    unix_times = []
+    id_dates = []
     if any(map(is_not, written_dates, as_named.get("published", ()))):
-        unix_times = list(map(as_hashed, written_dates, as_named["published"]))
-        paired = zip(unix_times, as_named["published"], strict=True)
-        as_named["published"] = [unix_time or date for unix_time, date in paired]
+        id_dates = list(map(as_hashed, written_dates, as_named["published"]))
+        paired = zip(id_dates, as_named["published"], strict=True)
+        as_named["published"] = [id_date or date for id_date, date in paired]
     extras: list[object] = [None] * len(sheet.rows)
 
     def fold_extra(row: int) -> None:
-        hashed = sheet.plans[row].fields["published"] if unix_times and unix_times[row] else None
+        hashed = sheet.plans[row].fields["published"] if id_dates and id_dates[row] else None
         cells = [(fold_name(c), as_cell(v)) for c, v in sheet.extras[row].items() if c != hashed]
         extras[row] = sorted(cells) or None
 
