@@ -1,5 +1,6 @@
 """Options for a field, as it is typed in."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain, islice
 from typing import NotRequired
@@ -12,6 +13,7 @@ from topicloom.knowledge.filters import PERIODS
 from topicloom.models.search.excerpts import unaccented
 
 OFFERED = 12
+_LETTERS = re.compile("[\u00c0-\u04ff\u1e00-\u1fff]")  # Latin, Greek and Cyrillic
 
 
 class Option(TypedDict):
@@ -22,8 +24,8 @@ class Option(TypedDict):
 
 def matching(typed: str, options: Iterable[Option]) -> list[Option]:
     """The first that hold every typed word, in any case and with or without accents."""
-    words = unaccented(typed).lower().split()
-    texts = ((o, unaccented(f"{o['label']} {o['value']}").lower()) for o in options)
+    words = unaccented(typed, _LETTERS).lower().split()
+    texts = ((o, unaccented(f"{o['label']} {o['value']}", _LETTERS).lower()) for o in options)
     return list(islice((o for o, text in texts if all(w in text for w in words)), OFFERED))
 
 

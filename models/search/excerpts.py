@@ -57,6 +57,6 @@ def excerpt(text: str, pattern: re.Pattern[str]) -> str:
     return "…" * bool(start) + shown
 
 
-def unaccented(text: str) -> str:
+def unaccented(text: str, letters: re.Pattern[str] = _ACCENTED) -> str:
     """Letter for letter, so that offsets hold."""
-    return _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
+    return letters.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)

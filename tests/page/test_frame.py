@@ -4,6 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from topicloom.daemon.pages.finding import matching
 from topicloom.daemon.pages.links import Place
 from topicloom.daemon.pages.views import views
 
@@ -66,3 +67,10 @@ def test_back_shows_what_has_changed_since(someone):
     someone.store.add("news", [{"title": "Undated", "published": "soon"}])
     someone.tab.go_back()
     someone.sees("Undated")
+
+
+def test_options_are_found_without_their_accents_in_any_alphabet():
+    options = [{"value": name, "label": name} for name in ("Café", "Αθήνα", "Ёлка")]
+    assert [matching(typed, options) for typed in ("cafe", "αθηνα", "елка")] == [
+        [option] for option in options
+    ]
